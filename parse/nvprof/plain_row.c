@@ -1,21 +1,18 @@
 #include "parse/nvprof/plain_row.h"
 
 #include "parse/nvprof/vocabulary.h"
-#include "parse/text/memo.h"
 
 /* All else is inlined into the loop over rows. */
 #define RARE __attribute__((noinline, cold))
 #define GIVE_UP INT64_C(-1)
 
-struct memos {
-    struct memo kinds, processors, words;
-};
+_Static_assert((int)COLUMN_COUNT <= SHAPE_CELLS, "a shape holds every column");
 
 struct plain_row {
     struct decoder *decoder;
     const struct layout *layout;
     const char *text;
-    const uint16_t *bounds;
+    const struct row_shape *shape;
 };
 
 /* An event's fields as plain numbers, which stay in registers where bit fields and unions would not. */
@@ -38,12 +35,7 @@ static inline bool is(const struct draft *event, unsigned kinds)
  */
 static inline struct cell field(const struct plain_row *row, enum column column)
 {
-    size_t position = row->layout->positions[column];
-    if (position == NO_COLUMN)
-        return (struct cell){row->text, 0};
-    size_t start = row->bounds[position];
-    size_t quoted = row->text[start] == '"';
-    return (struct cell){row->text + start + quoted, row->bounds[position + 1] - start - 1 - 2 * quoted};
+    return row_shape_cell(row->shape, row->text, column);
 }
 
 /* Older versions print short times with an exponent. */
@@ -255,32 +247,35 @@ static inline bool decode(const struct plain_row *row, struct event *result)
 }
 
 /* A first cell that is not read could start with the prefix of an MPI rank. */
-static inline bool may_hide_rank(const struct plain_row *row)
+RARE static bool may_hide_rank(const char *text, char delimiter)
 {
-    const char *first = row->text + row->bounds[0];
-    return row->layout->positions[COLUMN_START] != 0 && *first != '"' &&
-           memchr(first, ' ', (size_t)(row->bounds[1] - row->bounds[0]));
+    const char ends[] = {' ', '"', '\n', delimiter, '\0'};
+    return *text == '[' || text[strcspn(text, ends)] == ' ';
 }
 
-__attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const struct layout *layout,
-                                                  const char *text, uint16_t *bounds, size_t count,
-                                                  struct event *events)
+__attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
+                                                  const struct layout *layout, const char **text,
+                                                  struct event events[SPLIT_ROWS])
 {
-    if (!count || !layout->start_unit || !layout->duration_unit ||
+    if (!layout->start_unit || !layout->duration_unit ||
         max64(layout->start_unit, layout->duration_unit) > TIB)
         return 0;
     if (!decoder->memos)
         decoder->memos = memory_zeroed(1, sizeof *decoder->memos);
-    size_t width = layout->width;
-    for (size_t i = 0; i < count; i++, bounds += width) {
-        const struct plain_row row = {decoder, layout, text, bounds};
-        uint16_t next_row = bounds[width];
-        if (text[next_row - 2] == '\r')
-            bounds[width]--;
-        bool decoded = !may_hide_rank(&row) && decode(&row, &events[i]);
-        bounds[width] = next_row;
-        if (!decoded)
-            return i;
+    struct row_shapes *shapes = &decoder->memos->shapes;
+    row_shapes_prepare(
+        shapes, &(struct wanted_cells){layout->delimiter, layout->width, layout->positions, COLUMN_COUNT},
+        SPLIT_ROWS);
+    struct split_row rows[SPLIT_ROWS + 1];
+    size_t count = splitter->split(shapes, *text, rows);
+    bool starts_with_time = layout->positions[COLUMN_START] == 0;
+    size_t decoded = 0;
+    for (; decoded < count; decoded++) {
+        const struct plain_row row = {decoder, layout, rows[decoded].text, rows[decoded].shape};
+        if ((!starts_with_time && may_hide_rank(row.text, layout->delimiter)) ||
+            !decode(&row, &events[decoded]))
+            break;
     }
-    return count;
+    *text = rows[decoded].text;
+    return decoded;
 }

@@ -6,9 +6,13 @@
 #define UMSCOPE_PARSE_NVPROF_PLAIN_ROW_H
 
 #include "parse/nvprof/trace_row.h"
+#include "parse/text/splitter.h"
 
-/* Stops at the first row that it gives up on, having added nothing for it. Returns the number of events. */
-size_t plain_rows_decode(struct decoder *decoder, const struct layout *layout, const char *text,
-                         uint16_t *bounds, size_t count, struct event *events);
+/*
+ * Decodes up to SPLIT_ROWS rows, and moves `text` past them. It stops at the first that it gives up on,
+ * having added nothing for it. Returns the number of events.
+ */
+size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
+                         const struct layout *layout, const char **text, struct event events[SPLIT_ROWS]);
 
 #endif

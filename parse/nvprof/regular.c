@@ -15,20 +15,6 @@ struct stretch {
     size_t first_event, count;
 };
 
-/* Decodes one window's rows, and moves past them. Returns how many; `more` says whether all were good. */
-static size_t decode_rows(struct decoder *decoder, const struct splitter *splitter,
-                          const struct layout *layout, const char **text, struct event events[SINK_BATCH],
-                          bool *more)
-{
-    uint16_t bounds[SPLIT_BOUNDS];
-    size_t rows = splitter->split(*text, layout->delimiter, layout->width, bounds);
-    rows = rows < SINK_BATCH ? rows : SINK_BATCH;
-    size_t count = plain_rows_decode(decoder, layout, *text, bounds, rows, events);
-    *text += bounds[count * layout->width];
-    *more = count && count == rows;
-    return count;
-}
-
 static void forget_numbering(struct preview *preview)
 {
     preview->name_count = 0;
@@ -49,11 +35,11 @@ static struct stretch decode_stretch(struct preview *preview, const struct split
 {
     const char *text = block->data + start;
     size_t next = first_event;
-    for (bool more = true; more;) {
-        preview->events = memory_reserve(preview->events, &preview->event_capacity, next + SINK_BATCH,
+    for (size_t count = SPLIT_ROWS; count == SPLIT_ROWS; next += count) {
+        preview->events = memory_reserve(preview->events, &preview->event_capacity, next + SPLIT_ROWS,
                                          sizeof(struct event));
-        next +=
-            decode_rows(&preview->decoder, splitter, &preview->layout, &text, preview->events + next, &more);
+        count =
+            plain_rows_decode(&preview->decoder, splitter, &preview->layout, &text, preview->events + next);
     }
     return (struct stretch){start, (size_t)(text - block->data), first_event, next - first_event};
 }
@@ -162,10 +148,10 @@ bool regular_take(struct reader *reader, struct line *line, const struct splitte
         *offset = stretch->end;
         return take_events(reader, line, events, stretch->count);
     }
-    struct event events[SINK_BATCH];
+    struct event events[SPLIT_ROWS];
     const char *text = block->data + *offset;
-    for (bool more = true; more;) {
-        size_t count = decode_rows(trace_decoder(reader), splitter, layout, &text, events, &more);
+    for (size_t count = SPLIT_ROWS; count == SPLIT_ROWS;) {
+        count = plain_rows_decode(trace_decoder(reader), splitter, layout, &text, events);
         if (!take_events(reader, line, events, count))
             return false;
     }

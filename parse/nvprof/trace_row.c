@@ -281,6 +281,8 @@ void decoder_free(struct decoder *decoder)
 {
     names_free(&decoder->mangled);
     free(decoder->demangled);
+    if (decoder->memos)
+        row_shapes_free(&decoder->memos->shapes);
     free(decoder->memos);
     text_free(&decoder->scratch);
 }

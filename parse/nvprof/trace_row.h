@@ -3,6 +3,8 @@
 #define UMSCOPE_PARSE_NVPROF_TRACE_ROW_H
 
 #include "parse/nvprof/quantity.h"
+#include "parse/text/memo.h"
+#include "parse/text/row_shapes.h"
 
 enum column {
     COLUMN_START,
@@ -52,10 +54,16 @@ struct layout {
     bool address_known;
 };
 
+/* What the fast path remembers of earlier rows. */
+struct memos {
+    struct memo kinds, processors, words;
+    struct row_shapes shapes;
+};
+
 /* Where names and GPUs are added, with a memory of those just seen. Starts as {.run = ...}. */
 struct decoder {
     struct run *run;
-    struct memos *memos; /* the fast path's, or NULL */
+    struct memos *memos; /* or NULL */
     struct names mangled;
     uint32_t *demangled; /* by id in `mangled` */
     size_t demangled_capacity;

@@ -7,7 +7,7 @@
 
 enum {
     LINE_LIMIT = 1 << 20,
-    BLOCK_PADDING = 64 /* NULs after a block's end, so that vector loads may run past it */
+    BLOCK_PADDING = 192 /* NULs after a block's end, so that vector loads may run past it */
 };
 
 /* Starts as {0}; free `data`. Only the last block, or one with a line over the limit, ends inside a line. */

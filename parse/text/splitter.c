@@ -1,8 +1,8 @@
 #include "parse/text/splitter.h"
 
+#include "parse/text/blocks.h"
 #include "parse/text/plain_number.h"
-
-#include <pthread.h>
+#include "parse/text/row_shapes.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -14,132 +14,79 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum {
-    STRIDE = 64
+    STRIDE = MARKED_BYTES,
+    USUAL_STRIDES = 3, /* they cover a row of Unified Memory */
+    MOST_STRIDES = SHAPE_ROW_LIMIT / STRIDE
 };
+
+_Static_assert(BLOCK_PADDING >= USUAL_STRIDES * STRIDE, "so much is read from the start of any row");
 
 /* One bit for each of 64 bytes. */
 struct masks {
-    uint64_t delimiters, quotes, line_feeds;
-    uint64_t unprintable; /* control characters, line feeds among them, and bytes beyond ASCII */
+    uint64_t delimiters, quotes;
+    uint64_t unprintable; /* control characters, line ends among them, and bytes beyond ASCII */
 };
 
-/* Each bit becomes the parity of those up to it: set from an opening quote to just before its closing one. */
-INLINE uint64_t running_parity(uint64_t bits)
-{
-    bits ^= bits << 1;
-    bits ^= bits << 2;
-    bits ^= bits << 4;
-    bits ^= bits << 8;
-    bits ^= bits << 16;
-    return bits ^ bits << 32;
-}
+typedef struct masks classifier(const char *text, char delimiter);
 
-typedef uint16_t eight_positions __attribute__((vector_size(16)));
-
-/* For each byte, where its set bits are. */
-static eight_positions positions_of[UINT8_MAX + 1];
-
-static void tabulate_positions(void)
-{
-    for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
-        for (uint16_t bit = 0, count = 0; bit < 8; bit++)
-            if (byte >> bit & 1)
-                positions_of[byte][count++] = bit;
-}
-
-/* Each byte becomes the number of bits set in it and in the bytes below it. */
-INLINE uint64_t running_counts(uint64_t bits)
-{
-    bits -= bits >> 1 & EACH_BYTE(0x55);
-    bits = (bits & EACH_BYTE(0x33)) + (bits >> 2 & EACH_BYTE(0x33));
-    return ((bits + (bits >> 4)) & EACH_BYTE(0x0f)) * EACH_BYTE(1);
-}
-
-/*
- * Lists the position after each set bit, and returns how many. It writes eight for each byte, however few
- * bits are set, since a branch would be mispredicted.
- */
-INLINE size_t write_positions(const uint64_t *words, size_t word_count, uint16_t *out)
-{
-    uint64_t counts[SPLIT_WINDOW / STRIDE];
-    for (size_t i = 0; i < word_count; i++)
-        counts[i] = running_counts(words[i]);
-    eight_positions bases = (eight_positions){0} + 1;
-    uint16_t *next = out;
-    for (size_t i = 0; i < word_count; i++) {
-        uint64_t word = words[i];
-        uint64_t offsets = counts[i] << 8;
-        size_t total = counts[i] >> 56;
-#pragma GCC unroll 8
-        for (int at = 0; at < STRIDE; at += 8) {
-            eight_positions positions = positions_of[(uint8_t)(word >> at)] + bases;
-            memcpy(next + (uint8_t)(offsets >> at), &positions, sizeof positions);
-            bases += 8;
-        }
-        next += total;
-    }
-    return (size_t)(next - out);
-}
-
-/* What one stride leaves for the next, each in the lowest bit but `quoted`, which is all ones or zero. */
-struct carry {
-    uint64_t quoted, separator, closing_quote;
+/* The search for a row's first unprintable byte. Starts with `open` all ones. */
+struct scan {
+    uint64_t open, stop;
+    size_t strides_passed;
 };
 
-/* Gives the delimiters and line feeds that end cells, and returns the bytes that make a row irregular. */
-INLINE uint64_t find_separators(const char *text, struct masks masks, uint64_t parity, struct carry *carry,
-                                uint64_t *separators)
+/* It does without branches, since the length of a row is hard to predict. */
+INLINE struct marks mark_stride(struct scan *scan, struct masks masks)
 {
-    uint64_t quoted = parity ^ carry->quoted;
-    uint64_t closing = masks.quotes & ~quoted;
-    *separators = (masks.delimiters & ~quoted) | masks.line_feeds;
-    uint64_t irregular = (masks.quotes & quoted & ~(*separators << 1 | carry->separator)) |
-                         ((closing << 1 | carry->closing_quote) & ~*separators) |
-                         (masks.line_feeds & quoted) | (masks.unprintable ^ masks.line_feeds);
-    *carry = (struct carry){-(quoted >> 63), *separators >> 63, closing >> 63};
-    /* CRLF is rare enough to be let through afterwards. */
-    while (irregular && text[__builtin_ctzll(irregular)] == '\r' &&
-           text[__builtin_ctzll(irregular) + 1] == '\n')
-        irregular &= irregular - 1;
-    return irregular;
+    uint64_t inside = (masks.unprintable ^ (masks.unprintable - 1)) & scan->open;
+    scan->stop |= masks.unprintable & scan->open;
+    scan->open = -(uint64_t)!scan->stop;
+    scan->strides_passed -= scan->open;
+    return (struct marks){masks.delimiters & inside, masks.quotes & inside};
 }
 
-/* How many rows in turn have exactly `width` cells, given that the cells hold `lines` line feeds in all. */
-INLINE size_t count_rows(const char *text, const uint16_t *bounds, size_t cells, size_t width, size_t lines)
+/* Moves `*text` to the next row, if this one is regular. */
+INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **text, struct scan scan,
+                                        const struct marks *marks, size_t strides)
 {
-    size_t rows = 0;
-    for (size_t end = width; end <= cells && text[bounds[end] - 1] == '\n'; end += width)
-        rows++;
-    if (rows == lines)
-        return rows;
-    /* Some line feed ends no row, and short lines may have added up to one. */
-    size_t whole = 0;
-    for (; whole < rows; whole++, bounds += width)
-        if (memchr(text + bounds[0], '\n', (size_t)(bounds[width] - bounds[0] - 1)))
-            break;
-    return whole;
+    size_t length = scan.strides_passed * STRIDE + (size_t)__builtin_ctzll(scan.stop);
+    const char *end = *text + length;
+    if (*end != '\n' && (*end != '\r' || *++end != '\n'))
+        return NULL;
+    const struct row_shape *shape =
+        row_shapes_find(shapes, (struct marked_row){*text, length, marks, strides});
+    if (shape)
+        *text = end + 1;
+    return shape;
 }
 
-INLINE size_t split_with(struct masks (*classify)(const char *, char), uint64_t (*parity)(uint64_t),
-                         size_t (*write)(const uint64_t *, size_t, uint16_t *), const char *text,
-                         char delimiter, size_t width, uint16_t *bounds)
+INLINE const struct row_shape *split_row(classifier *classify, char delimiter, struct row_shapes *shapes,
+                                         const char **text, struct marks marks[MOST_STRIDES])
 {
-    /* Several passes, since loads wait behind a store whose address is still being worked out. */
-    uint64_t words[SPLIT_WINDOW / STRIDE];
-    struct carry carry = {.separator = 1};
+    struct scan scan = {.open = UINT64_MAX};
     size_t strides = 0;
-    size_t lines = 0;
-    for (uint64_t irregular = 0; strides < SPLIT_WINDOW / STRIDE && !irregular; strides++) {
-        const char *at = text + strides * STRIDE;
-        struct masks masks = classify(at, delimiter);
-        uint64_t separators;
-        irregular = find_separators(at, masks, parity(masks.quotes), &carry, &separators);
-        separators &= (irregular & -irregular) - 1;
-        lines += (size_t)__builtin_popcountll(separators & masks.line_feeds);
-        words[strides] = separators;
+#pragma GCC unroll 3
+    for (; strides < USUAL_STRIDES; strides++)
+        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter));
+    /* A call of its own, for which the loops over the marks are unrolled. */
+    if (__builtin_expect(scan.stop != 0, 1))
+        return take_row(shapes, text, scan, marks, USUAL_STRIDES);
+    for (; !scan.stop && strides < MOST_STRIDES; strides++)
+        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter));
+    return scan.stop ? take_row(shapes, text, scan, marks, strides) : NULL;
+}
+
+INLINE size_t split_with(classifier *classify, struct row_shapes *shapes, const char *text,
+                         struct split_row *rows)
+{
+    const char delimiter = shapes->delimiter;
+    struct marks marks[MOST_STRIDES];
+    for (size_t count = 0;; count++) {
+        rows[count].text = text;
+        if (count == SPLIT_ROWS ||
+            !(rows[count].shape = split_row(classify, delimiter, shapes, &text, marks)))
+            return count;
     }
-    bounds[0] = 0;
-    return count_rows(text, bounds, write(words, strides, bounds + 1), width, lines);
 }
 
 /* The top bits of eight bytes, as eight bits. */
@@ -161,23 +108,20 @@ INLINE struct masks classify_portable(const char *text, char delimiter)
     for (int at = 0; at < STRIDE; at += 8) {
         uint64_t word = eight_characters(text + at);
         uint64_t ascii = word & EACH_BYTE(0x7f);
-        uint64_t beyond = gather(word);
         masks.delimiters |= bytes_equal(ascii, delimiter) << at;
         masks.quotes |= bytes_equal(ascii, '"') << at;
-        masks.line_feeds |= (bytes_equal(ascii, '\n') & ~beyond) << at;
-        masks.unprintable |= (beyond | gather(~(ascii + EACH_BYTE(0x80 - ' ')))) << at;
+        masks.unprintable |= gather(word | ~(ascii + EACH_BYTE(0x80 - ' '))) << at;
     }
     return masks;
 }
 
-static size_t split_portable(const char *text, char delimiter, size_t width, uint16_t bounds[SPLIT_BOUNDS])
+static size_t split_portable(struct row_shapes *shapes, const char *text, struct split_row *rows)
 {
-    return split_with(classify_portable, running_parity, write_positions, text, delimiter, width, bounds);
+    return split_with(classify_portable, shapes, text, rows);
 }
 
 #if defined(__x86_64__)
-#define AVX2 __attribute__((target("avx2,bmi,popcnt,pclmul")))
-#define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,popcnt,pclmul")))
+#define AVX2 __attribute__((target("avx2,bmi")))
 
 INLINE uint64_t equal_sse2(__m128i bytes, char byte)
 {
@@ -192,22 +136,14 @@ INLINE struct masks classify_sse2(const char *text, char delimiter)
         __m128i bytes = _mm_loadu_si128((const __m128i *)(text + at));
         masks.delimiters |= equal_sse2(bytes, delimiter) << at;
         masks.quotes |= equal_sse2(bytes, '"') << at;
-        masks.line_feeds |= equal_sse2(bytes, '\n') << at;
         masks.unprintable |= (uint64_t)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_set1_epi8(' '), bytes)) << at;
     }
     return masks;
 }
 
-static size_t split_sse2(const char *text, char delimiter, size_t width, uint16_t bounds[SPLIT_BOUNDS])
+static size_t split_sse2(struct row_shapes *shapes, const char *text, struct split_row *rows)
 {
-    return split_with(classify_sse2, running_parity, write_positions, text, delimiter, width, bounds);
-}
-
-/* running_parity() is a multiplication without carries by all ones. */
-AVX2 INLINE uint64_t multiplied_parity(uint64_t bits)
-{
-    return (uint64_t)_mm_cvtsi128_si64(
-        _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)bits), _mm_set1_epi8(-1), 0));
+    return split_with(classify_sse2, shapes, text, rows);
 }
 
 AVX2 INLINE uint64_t bits_of(__m256i low, __m256i high)
@@ -227,65 +163,21 @@ AVX2 INLINE struct masks classify_avx2(const char *text, char delimiter)
     __m256i high = _mm256_loadu_si256((const __m256i *)text + 1);
     __m256i blanks = _mm256_set1_epi8(' ');
     return (struct masks){equal_avx2(low, high, delimiter), equal_avx2(low, high, '"'),
-                          equal_avx2(low, high, '\n'),
                           bits_of(_mm256_cmpgt_epi8(blanks, low), _mm256_cmpgt_epi8(blanks, high))};
 }
 
-AVX2 static size_t split_avx2(const char *text, char delimiter, size_t width, uint16_t bounds[SPLIT_BOUNDS])
+AVX2 static size_t split_avx2(struct row_shapes *shapes, const char *text, struct split_row *rows)
 {
-    return split_with(classify_avx2, multiplied_parity, write_positions, text, delimiter, width, bounds);
+    return split_with(classify_avx2, shapes, text, rows);
 }
 
-AVX512 INLINE struct masks classify_avx512(const char *text, char delimiter)
-{
-    __m512i bytes = _mm512_loadu_si512(text);
-    struct masks masks = {_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(delimiter)),
-                          _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')),
-                          _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\n')),
-                          _mm512_cmplt_epi8_mask(bytes, _mm512_set1_epi8(' '))};
-    /* Without this, gcc moves the masks back and forth between the two kinds of register. */
-    __asm__("" : "+r"(masks.delimiters), "+r"(masks.quotes), "+r"(masks.line_feeds), "+r"(masks.unprintable));
-    return masks;
-}
-
-AVX512 INLINE void compress_word(uint64_t bits, unsigned base, uint16_t *out)
-{
-    const __m512i indices =
-        _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-                         0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    __m512i packed = _mm512_maskz_compress_epi8(bits, indices);
-    __m512i bases = _mm512_set1_epi16((short)base);
-    _mm512_storeu_si512(out, _mm512_add_epi16(bases, _mm512_cvtepu8_epi16(_mm512_castsi512_si256(packed))));
-    if (__builtin_popcountll(bits) > 32)
-        _mm512_storeu_si512(
-            out + 32, _mm512_add_epi16(bases, _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(packed, 1))));
-}
-
-AVX512 INLINE size_t compress_positions(const uint64_t *words, size_t word_count, uint16_t *out)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < word_count; i++) {
-        compress_word(words[i], (unsigned)(i * STRIDE + 1), out + count);
-        count += (size_t)__builtin_popcountll(words[i]);
-    }
-    return count;
-}
-
-AVX512 static size_t split_avx512(const char *text, char delimiter, size_t width,
-                                  uint16_t bounds[SPLIT_BOUNDS])
-{
-    return split_with(classify_avx512, multiplied_parity, compress_positions, text, delimiter, width, bounds);
-}
-
+/* AVX-512 is no faster here. */
 static const struct splitter SPLITTERS[] = {
-    {"AVX-512", split_avx512}, {"AVX2", split_avx2}, {"SSE2", split_sse2}, {"portable", split_portable}};
+    {"AVX2", split_avx2}, {"SSE2", split_sse2}, {"portable", split_portable}};
 
 static size_t first_supported(void)
 {
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
-        !__builtin_cpu_supports("pclmul"))
-        return 2;
-    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") ? 0 : 1;
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? 0 : 1;
 }
 
 #else
@@ -311,14 +203,14 @@ INLINE struct masks classify_neon(const char *text, char delimiter)
     const int8_t *at = (const int8_t *)text;
     int8x16x4_t bytes = {{vld1q_s8(at), vld1q_s8(at + 16), vld1q_s8(at + 32), vld1q_s8(at + 48)}};
     int8x16_t blanks = vdupq_n_s8(' ');
-    return (struct masks){equal_neon(bytes, delimiter), equal_neon(bytes, '"'), equal_neon(bytes, '\n'),
+    return (struct masks){equal_neon(bytes, delimiter), equal_neon(bytes, '"'),
                           bits_of(vcltq_s8(bytes.val[0], blanks), vcltq_s8(bytes.val[1], blanks),
                                   vcltq_s8(bytes.val[2], blanks), vcltq_s8(bytes.val[3], blanks))};
 }
 
-static size_t split_neon(const char *text, char delimiter, size_t width, uint16_t bounds[SPLIT_BOUNDS])
+static size_t split_neon(struct row_shapes *shapes, const char *text, struct split_row *rows)
 {
-    return split_with(classify_neon, running_parity, write_positions, text, delimiter, width, bounds);
+    return split_with(classify_neon, shapes, text, rows);
 }
 
 static const struct splitter SPLITTERS[] = {{"NEON", split_neon}, {"portable", split_portable}};
@@ -334,8 +226,6 @@ static size_t first_supported(void)
 
 const struct splitter *splitter_available(size_t index)
 {
-    static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
-    pthread_once(&tabulated, tabulate_positions);
     index += first_supported();
     return index < sizeof SPLITTERS / sizeof *SPLITTERS ? &SPLITTERS[index] : NULL;
 }

@@ -232,11 +232,11 @@ static void assert_same(const char *expected, char *actual, uint64_t seed)
 static const struct splitter *counted;
 static size_t rows_split;
 
-static size_t split_and_count(const char *text, char delimiter, size_t width, uint16_t bounds[SPLIT_BOUNDS])
+static size_t split_and_count(struct row_shapes *shapes, const char *text, struct split_row *rows)
 {
-    size_t rows = counted->split(text, delimiter, width, bounds);
-    rows_split += rows > 0;
-    return rows;
+    size_t count = counted->split(shapes, text, rows);
+    rows_split += count > 0;
+    return count;
 }
 
 TEST(every_way_of_reading_agrees)

@@ -2,7 +2,6 @@
 #include "parse/text/line.h"
 #include "parse/text/number.h"
 #include "parse/text/plain_number.h"
-#include "parse/text/splitter.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -128,45 +127,6 @@ TEST(plain_numbers_agree_with_general_ones)
     assert_true(decimals > 40000 && addresses > 40000);
 }
 
-TEST(splitters_agree_with_libcsv)
-{
-    uint64_t seed = 2;
-    struct row row = {0};
-    uint16_t bounds[SPLIT_BOUNDS];
-    int regular = 0;
-    for (int trial = 0; trial < 30000; trial++) {
-        char text[256 + BLOCK_PADDING] = {0};
-        size_t length = 0;
-        for (int64_t cells = random_between(&seed, 1, 40); cells > 0 && length < 220; cells--) {
-            static const char *const CELLS[] = {"", "", "", "7", "1.5", "\"a, b\"", "\"\"", "word"};
-            length =
-                (size_t)(stpcpy(stpcpy(text + length, CELLS[random_next(&seed) % COUNT_OF(CELLS)]), ",") -
-                         text);
-        }
-        text[length++] = 'z';
-        if (trial % 2)
-            text[random_next(&seed) % length] = "\",\t\x8a\xac"[random_next(&seed) % 5];
-        text[length] = '\n';
-        row_split_csv(&row, (struct cell){text, length}, ',');
-        const struct splitter *splitter;
-        for (size_t which = 0; (splitter = splitter_available(which)); which++) {
-            assert_int_equal(splitter->split(text, ',', row.count + 1, bounds), 0);
-            size_t rows = splitter->split(text, ',', row.count, bounds);
-            assert_true(rows == 1 || trial % 2);
-            regular += (int)rows;
-            for (size_t i = 0; rows && i < row.count; i++) {
-                size_t quoted = text[bounds[i]] == '"';
-                struct cell cell = cell_trim(
-                    (struct cell){text + bounds[i] + quoted, bounds[i + 1] - bounds[i] - 1 - 2 * quoted});
-                assert_true(cell.length == row.cells[i].length &&
-                            memcmp(cell.text, row.cells[i].text, cell.length) == 0);
-            }
-        }
-    }
-    assert_true(regular >= 15000);
-    row_free(&row);
-}
-
 TEST(a_header_gives_the_dialect)
 {
     struct header header = {0};
@@ -227,11 +187,8 @@ TEST(lines_lose_what_was_added_to_them)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_are_exact_in_every_spelling),
-        cmocka_unit_test(suffixes_counts_and_units),
-        cmocka_unit_test(plain_numbers_agree_with_general_ones),
-        cmocka_unit_test(splitters_agree_with_libcsv),
-        cmocka_unit_test(a_header_gives_the_dialect),
+        cmocka_unit_test(numbers_are_exact_in_every_spelling),   cmocka_unit_test(suffixes_counts_and_units),
+        cmocka_unit_test(plain_numbers_agree_with_general_ones), cmocka_unit_test(a_header_gives_the_dialect),
         cmocka_unit_test(lines_lose_what_was_added_to_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

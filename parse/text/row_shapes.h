@@ -1,0 +1,96 @@
+/*
+ * Rows of one length with their delimiters and quotes in the same places have their cells in the same places.
+ * Millions of rows share a few dozen such shapes, so the cells are found once for each shape.
+ */
+#ifndef UMSCOPE_PARSE_TEXT_ROW_SHAPES_H
+#define UMSCOPE_PARSE_TEXT_ROW_SHAPES_H
+
+#include "parse/text/cell.h"
+
+#include <stdint.h>
+
+enum {
+    SHAPE_CELLS = 24,       /* the most columns that a reader can ask for */
+    SHAPE_ROW_LIMIT = 8192, /* bytes; a row is shorter */
+    SHAPE_SLOT_BITS = 12,
+    MARKED_BYTES = 64
+};
+
+/* One bit for each of 64 bytes of a row, and none past its end. */
+struct marks {
+    uint64_t delimiters, quotes;
+};
+
+/* Rows of one length must come with equally many marks. */
+struct marked_row {
+    const char *text;
+    size_t length;
+    const struct marks *marks;
+    size_t mark_count;
+};
+
+struct row_shape {
+    struct cell_place {
+        uint16_t start, length;
+    } cells[SHAPE_CELLS];
+    size_t length;
+    struct marks marks[];
+};
+
+/* What a reader wants of a table. A position past the width gives an empty cell. */
+struct wanted_cells {
+    char delimiter;
+    size_t width;
+    const size_t *positions;
+    size_t count;
+};
+
+/* Starts as {0}. */
+struct row_shapes {
+    char delimiter;
+    size_t width, positions[SHAPE_CELLS], position_count;
+    uint64_t *store; /* the shapes, end to end */
+    size_t stored_words, count;
+    uint16_t slots[1 << SHAPE_SLOT_BITS]; /* where a shape starts in the store, plus one */
+};
+
+/* Makes room for `more` shapes, at most 128. It may forget those so far, which are otherwise kept. */
+void row_shapes_prepare(struct row_shapes *shapes, const struct wanted_cells *wanted, size_t more);
+/* For row_shapes_find(). */
+const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, size_t free_slot);
+void row_shapes_free(struct row_shapes *shapes);
+
+/* For a line of printable ASCII. NULL if it has another width, or a quote inside a cell. */
+__attribute__((always_inline)) static inline const struct row_shape *
+row_shapes_find(struct row_shapes *shapes, struct marked_row row)
+{
+    const uint64_t scatter = UINT64_C(0x9E3779B97F4A7C15);
+    const size_t last_slot = (1 << SHAPE_SLOT_BITS) - 1;
+    uint64_t hash = 0;
+    uint64_t factor = 1;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < row.mark_count; i++)
+        hash += (row.marks[i].delimiters + 2 * row.marks[i].quotes) * (factor *= scatter);
+    size_t slot = (hash >> (64 - SHAPE_SLOT_BITS) ^ row.length) & last_slot;
+    for (; shapes->slots[slot]; slot = (slot + 1) & last_slot) {
+        const struct row_shape *shape = (const struct row_shape *)&shapes->store[shapes->slots[slot] - 1];
+        if (shape->length != row.length)
+            continue;
+        uint64_t difference = 0;
+#pragma GCC unroll 3
+        for (size_t i = 0; i < row.mark_count; i++)
+            difference |= (shape->marks[i].delimiters ^ row.marks[i].delimiters) |
+                          (shape->marks[i].quotes ^ row.marks[i].quotes);
+        if (!difference)
+            return shape;
+    }
+    return row_shapes_learn(shapes, row, slot);
+}
+
+/* One of the wanted cells, without its quotes. Unlike libcsv's, it is not trimmed. */
+static inline struct cell row_shape_cell(const struct row_shape *shape, const char *row, size_t index)
+{
+    return (struct cell){row + shape->cells[index].start, shape->cells[index].length};
+}
+
+#endif
