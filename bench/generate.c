@@ -11,11 +11,12 @@
 
 #define USAGE                                                                                                \
     "usage: generate SHAPE ROWS [SEED] >FILE\n"                                                              \
-    "  mix       faults and migrations over four arrays, with some kernels and copies\n"                     \
-    "  reversed  the same rows, last first\n"                                                                \
-    "  shuffled  the same rows, in random order\n"                                                           \
-    "  kernels   only kernels, with up to a million distinct names\n"                                        \
-    "  bounce    one page moving to the GPU and back, once in five rows\n"
+    "  mix        faults and migrations over four arrays, with some kernels and copies\n"                    \
+    "  reversed   the same rows, last first\n"                                                               \
+    "  shuffled   the same rows, in random order\n"                                                          \
+    "  scattered  the same rows, at random addresses in 16 GiB\n"                                            \
+    "  kernels    only kernels, with up to a million distinct names\n"                                       \
+    "  bounce     one page moving to the GPU and back, once in five rows\n"
 
 #define HEAD                                                                                                 \
     "======== umscope: synthetic: generated for benchmarks\n"                                                \
@@ -116,13 +117,13 @@ static void put_migration(struct trace *trace, uint64_t row, bool to_gpu, uint64
 }
 
 /* Rows come in pairs: a copy and a kernel open each phase, and the rest are a fault and its migration. */
-static void put_mixed_row(struct trace *trace, uint64_t row)
+static void put_paging_row(struct trace *trace, uint64_t row, uint64_t offset)
 {
     uint64_t pair = row / 2;
     uint64_t random = scramble(trace->seed + 2, pair);
     bool second = row % 2;
     bool to_gpu = random % 8 < 5;
-    uint64_t address = BASE_ADDRESS + ((random >> 8) % 4 << 32) + pair / 4 % 4096 * 64 * KIB;
+    uint64_t address = BASE_ADDRESS + ((random >> 8) % 4 << 32) + offset;
     if (pair % PAIRS_PER_PHASE == 0 && second)
         put_kernel(trace, row, (2 * PAIRS_PER_PHASE - 2) * (uint64_t)SLOT_NS + (random >> 32) % 9000,
                    (random >> 16) % 12);
@@ -132,6 +133,17 @@ static void put_mixed_row(struct trace *trace, uint64_t row)
         put_migration(trace, row, to_gpu, address, 4 * KIB << (random >> 16) % 5);
     else
         put_fault(trace, row, to_gpu, address);
+}
+
+/* Sweeps 256 MiB of each array, over and over. */
+static void put_mixed_row(struct trace *trace, uint64_t row)
+{
+    put_paging_row(trace, row, row / 8 % 4096 * 64 * KIB);
+}
+
+static void put_scattered_row(struct trace *trace, uint64_t row)
+{
+    put_paging_row(trace, row, scramble(trace->seed + 7, row / 2) % 65536 * 64 * KIB);
 }
 
 static void put_reversed_row(struct trace *trace, uint64_t row)
@@ -172,8 +184,13 @@ static const struct shape {
     const char *name;
     void (*put_row)(struct trace *trace, uint64_t row);
 } SHAPES[] = {
-    {"mix", put_mixed_row},      {"reversed", put_reversed_row}, {"shuffled", put_shuffled_row},
-    {"kernels", put_kernel_row}, {"bounce", put_bouncing_row},   {NULL, NULL},
+    {"mix", put_mixed_row},
+    {"reversed", put_reversed_row},
+    {"shuffled", put_shuffled_row},
+    {"scattered", put_scattered_row},
+    {"kernels", put_kernel_row},
+    {"bounce", put_bouncing_row},
+    {NULL, NULL},
 };
 
 static bool read_count(const char *text, uint64_t *count)

@@ -32,16 +32,32 @@ def measure(command: Command) -> Measurement:
         return Measurement(seconds, int(peak.read()) * 1024, result.stdout)
 
 
-def measure_warm(command: Command, repeats: int) -> Measurement:
-    """The median time and the highest peak, after an untimed run.
+class Series(NamedTuple):
+    """One command's runs, with a time for each round."""
 
-    That run fills the page cache. On a virtual machine it also takes back the memory that the host had
-    reclaimed, which can cost more than the job.
+    times: list[float]
+    peak_bytes: int
+    output: str
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.times)
+
+    def ratios_to(self, other: "Series") -> list[float]:
+        return [mine / theirs for mine, theirs in zip(self.times, other.times)]
+
+
+def measure_each(commands: Mapping[str, Command], rounds: int) -> dict[str, Series]:
+    """The commands take turns, so that a slow minute on a shared machine does not fall on one of them alone.
+
+    An untimed run comes before each timed one. It fills the page cache. On a virtual machine it also takes back
+    the memory that the host had reclaimed, which can cost more than the job.
     """
-    results = [measure(command) for _ in range(1 + repeats)]
-    seconds = statistics.median(result.seconds for result in results[1:])
-    return Measurement(seconds, max(result.peak_bytes for result in results), results[0].output)
-
-
-def measure_each(commands: Mapping[str, Command], repeats: int) -> dict[str, Measurement]:
-    return {name: measure_warm(command, repeats) for name, command in commands.items()}
+    runs: dict[str, list[Measurement]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            runs[name] += [measure(command), measure(command)]
+    return {
+        name: Series([run.seconds for run in own[1::2]], max(run.peak_bytes for run in own), own[0].output)
+        for name, own in runs.items()
+    }

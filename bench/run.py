@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("generator", type=Path, help="bench/generate.c, built")
     parser.add_argument("--part", choices=PARTS, help="run only this part")
     parser.add_argument("--rows", type=int, default=5_000_000, help="the scale part goes to ten times this")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5, help="rounds, in which the commands take turns")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--scratch", type=Path, help="where the traces lie meanwhile; it needs 1.6 KB a row")
     arguments = parser.parse_args()
@@ -38,7 +38,7 @@ def main() -> None:
         if not shutil.which(program):
             sys.exit(f"The benchmarks need {program} (Debian: {package}).")
 
-    print(f"{describe_machine()}; seed {arguments.seed}; medians of {arguments.repeats} warm runs")
+    print(f"{describe_machine()}; seed {arguments.seed}; medians of {arguments.repeats} rounds")
     scorecard = Scorecard()
     with tempfile.TemporaryDirectory(prefix="umscope-bench-", dir=arguments.scratch) as folder:
         programs = arguments.umscope.resolve(), arguments.generator.resolve()

@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from measuring import Measurement, measure, measure_each
+from measuring import Series, measure, measure_each
 from scorecard import Scorecard, memory_limit, print_header, print_row, seconds_cell
 from workspace import Workspace
 
-SHAPES = ("mix", "reversed", "shuffled", "kernels", "bounce")
+SHAPES = ("mix", "reversed", "shuffled", "scattered", "kernels", "bounce")
 JOBS = ("summary", "explain", "report")
 GROWTH = 10
 # What a row of the large trace may cost, over a row of the small one. It leaves room for caches and sorting.
@@ -28,7 +28,7 @@ def report_sizes(folder: Path) -> Sizes:
     return sizes.pop("index.html"), max(sizes.values())
 
 
-def measure_shape(workspace: Workspace, shape: str, rows: int, repeats: int) -> dict[str, Measurement]:
+def measure_shape(workspace: Workspace, shape: str, rows: int, repeats: int) -> dict[str, Series]:
     trace = workspace.csv_trace(shape, rows)
     results = measure_each({job: getattr(workspace, job)(trace) for job in JOBS}, repeats)
     trace.unlink()

@@ -1,6 +1,6 @@
 """Prints Markdown tables as the results come in, and remembers the targets that were missed."""
 
-from measuring import MIB, Measurement
+from measuring import MIB, Series
 
 BASE_MEMORY = 64 * MIB
 MEMORY_PER_EVENT = 56
@@ -11,8 +11,8 @@ def memory_limit(job: str, events: int) -> int:
     return BASE_MEMORY + (0 if job == "summary" else MEMORY_PER_EVENT * events)
 
 
-def seconds_cell(measurement: Measurement) -> str:
-    return f"{measurement.seconds:.2f} s"
+def seconds_cell(series: Series) -> str:
+    return f"{series.seconds:.2f} s"
 
 
 def print_row(*cells: str) -> None:
@@ -40,8 +40,8 @@ class Scorecard:
         self.misses.append(f"{subject}: {shown}, over {bound}")
         return f"**{shown} (over {bound})**"
 
-    def judge_memory(self, subject: str, measurement: Measurement, limit: int) -> str:
-        return self.judge(f"{subject}, memory", measurement.peak_bytes / MIB, limit / MIB, " MiB")
+    def judge_memory(self, subject: str, series: Series, limit: int) -> str:
+        return self.judge(f"{subject}, memory", series.peak_bytes / MIB, limit / MIB, " MiB")
 
     def conclude(self) -> None:
         print(f"\n{self.count - len(self.misses)} of {self.count} targets hold.")

@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+import statistics
 import sys
 from pathlib import Path
 
@@ -40,20 +41,24 @@ def compare(
     results = measure_each(commands, workspace.repeats)
 
     title = f"{trace.name}: {rows:,} rows, {trace.stat().st_size / 1e6:.0f} MB"
-    print_header(title, "Job", "Wall time", "× `wc -l`", f"× {rival}", "Peak memory")
+    print_header(title, "Job", "Wall time", "× `wc -l`", f"× {rival}", "Range of rounds", "Peak memory")
     for job, result in results.items():
-        ratio, memory = "", f"{result.peak_bytes / MIB:.0f} MiB"
+        ratio, spread, memory = "", "", f"{result.peak_bytes / MIB:.0f} MiB"
         subject = f"{job} of {trace.name}"
         if job in targets:
             memory = scorecard.judge_memory(subject, result, memory_limit(job, rows))
         if job in targets and rival in results:
-            multiple = result.seconds / results[rival].seconds
-            ratio = scorecard.judge(f"{subject}, times {rival}", multiple, targets[job], "", 3)
+            ratios = result.ratios_to(results[rival])
+            ratio = scorecard.judge(
+                f"{subject}, times {rival}", statistics.median(ratios), targets[job], "", 3
+            )
+            spread = f"{min(ratios):.3f}–{max(ratios):.3f}"
         print_row(
             f"`{job}`",
             seconds_cell(result),
-            f"{result.seconds / results['wc -l'].seconds:.1f}",
+            f"{statistics.median(result.ratios_to(results['wc -l'])):.1f}",
             ratio,
+            spread,
             memory,
         )
     if rival in results:
