@@ -9,6 +9,10 @@
 
 #define NEVER (-TIME_LIMIT)
 
+enum {
+    RECENT_RANGE_BITS = 15
+};
+
 /* Hands each nanosecond of active time to the first record that claims it. */
 struct clock {
     int64_t busy_until;    /* any activity */
@@ -37,7 +41,7 @@ struct pass {
     struct moment moment;
     struct unseen unseen;
     int64_t ns_left, bytes_left; /* of the migration whose pieces are being visited */
-    size_t recent_range;
+    uint16_t *recent_ranges;     /* by a hash of the block; a guess, which usage_at() checks */
     struct usage *last_throttled;
     uint64_t last_fault_address;
     bool has_causes;
@@ -76,13 +80,15 @@ static int64_t clock_in(struct pass *pass, const struct event *event)
 static struct usage *usage_at(struct pass *pass, uint64_t address)
 {
     const struct ranges *ranges = &pass->result->ranges;
-    size_t index = pass->recent_range;
+    uint16_t *recent = &pass->recent_ranges[address / DRIVER_BLOCK * UINT64_C(0x9E3779B97F4A7C15) >>
+                                            (64 - RECENT_RANGE_BITS)];
+    size_t index = *recent;
     if (index == ranges->count ||
         address - ranges->items[index].address >= (uint64_t)ranges->items[index].size) {
         index = ranges_search(ranges, address);
         if (index < ranges->count && ranges->items[index].address > address)
             index = ranges->count;
-        pass->recent_range = index;
+        *recent = (uint16_t)index;
     }
     return &pass->result->usages[index];
 }
@@ -299,6 +305,7 @@ __attribute__((flatten)) static void attribute_events(struct attribution *result
 {
     const struct run *run = result->run;
     struct pass pass = {.result = result,
+                        .recent_ranges = memory_zeroed(1 << RECENT_RANGE_BITS, sizeof(uint16_t)),
                         .kernels = kernels_begin(run),
                         .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
                         .unseen.possible = !known(result->tallies[EVENT_GPU_FAULT].ns),
@@ -308,8 +315,9 @@ __attribute__((flatten)) static void attribute_events(struct attribution *result
     pass.replay = traffic_begin(run, &(struct traffic_visitor){visit_piece, visit_history, &pass});
     result->renewals = renewals_begin(run);
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
-        see(&pass, &run->events[i]);
+        see(&pass, event_streamed(&run->events[i]));
     finish(&pass);
+    free(pass.recent_ranges);
 }
 
 static void tally_kinds(struct attribution *result)

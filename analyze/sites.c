@@ -48,7 +48,7 @@ static bool count_events(struct site_index *index, const struct run *run)
     struct fault_matches matches = match_partners(run, page_size_of(run).bytes);
     const uint32_t *partners = matches.partners;
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
-        const struct event *event = &run->events[i];
+        const struct event *event = event_streamed(&run->events[i]);
         bool matched = partners && i < run->event_count && partners[i] != NO_PARTNER;
         if (event->kind == EVENT_CPU_FAULT) {
             struct site *site = site_for(index, event->pc, event->name);

@@ -8,7 +8,7 @@
 /* To a GPU and to the host, then from a peer to each GPU: passing data along a chain repeats nothing. */
 enum {
     ROUTE_LIMIT = BETWEEN_GPUS + DEVICE_CPU + 1,
-    LOOK_AHEAD = 8
+    BATCH = 128
 };
 
 /*
@@ -22,7 +22,8 @@ struct traffic_replay {
     struct crossings crossings;
     struct stretches last;                 /* see last_crossing(); 0 for none */
     struct stretches crossed[ROUTE_LIMIT]; /* each made when first needed */
-    const struct event *events_end;
+    const struct event *events_end, *batch, *batch_end;
+    struct cell_span spans[BATCH]; /* of the batch's migrations; a GPU fault's has only its `first` */
     bool has_causes;
     bool sees_first_work; /* no GPU work can have preceded the run's events */
     bool gpu_has_worked;
@@ -99,12 +100,67 @@ struct traffic_replay *traffic_begin(const struct run *run, const struct traffic
         replay->visitor = *visitor;
     replay->has_causes = run_has(run, DETAIL_CAUSES) || !run_shows(run, KINDS_MIGRATION);
     replay->sees_first_work = sees_first_work(run);
-    replay->events_end = run->event_count ? run->events + run->event_count : run->events;
+    size_t count = run->event_count + run->untimed_count;
+    replay->events_end = count ? run->events + count : run->events;
+    replay->batch = replay->batch_end = run->events;
     replay->cells = cells_cut(run);
     replay->crossings = crossings_new(&replay->cells, run);
     replay->last = stretches_new(replay->cells.count);
     replay->crossed[TO_GPU] = stretches_new(replay->cells.count);
+    replay->crossed[TO_CPU] = stretches_new(replay->cells.count);
     return replay;
+}
+
+/* Positions in a batch. */
+struct listing {
+    uint32_t positions[BATCH];
+    size_t count;
+};
+
+/* Without a branch, since kinds come in no predictable order. */
+static inline void list_if(struct listing *listing, size_t position, bool wanted)
+{
+    listing->positions[listing->count] = (uint32_t)position;
+    listing->count += wanted;
+}
+
+static void warm_state(const struct traffic_replay *replay, size_t cell, enum direction direction)
+{
+    memory_warm(&replay->cells.starts[cell]);
+    memory_warm(&replay->last.values[cell]);
+    memory_warm(&replay->crossed[direction].values[cell]);
+    memory_warm(&replay->crossings.steps[direction][cell]);
+}
+
+/* With scattered accesses, the replay mostly waits for memory. Each loop here lets those waits overlap. */
+__attribute__((noinline, flatten)) static void locate_batch(struct traffic_replay *replay,
+                                                            const struct event *events)
+{
+    size_t count = (size_t)min64(replay->events_end - events, BATCH);
+    replay->batch = events;
+    replay->batch_end = events + count;
+    struct listing migrations = {0};
+    struct listing faults = {0};
+    for (size_t i = 0; i < count; i++) {
+        list_if(&migrations, i, event_is(&events[i], KINDS_MIGRATION));
+        list_if(&faults, i, events[i].kind == EVENT_GPU_FAULT);
+    }
+    const uint32_t *end = migrations.positions + migrations.count;
+    for (const uint32_t *at = migrations.positions; at < end; at++)
+        cells_warm(&replay->cells, events[*at].address);
+    for (const uint32_t *at = migrations.positions; at < end; at++)
+        replay->spans[*at] = cells_of(&replay->cells, &events[*at]);
+    for (const uint32_t *at = migrations.positions; at < end; at++)
+        warm_state(replay, replay->spans[*at].first, events[*at].kind == EVENT_UM_DTOH ? TO_CPU : TO_GPU);
+    for (const uint32_t *at = faults.positions; at < faults.positions + faults.count; at++)
+        replay->spans[*at].first = cells_find(&replay->cells, events[*at].address);
+}
+
+static struct cell_span span_of(struct traffic_replay *replay, const struct event *event)
+{
+    if (event >= replay->batch_end)
+        locate_batch(replay, event);
+    return replay->spans[event - replay->batch];
 }
 
 static enum traffic_class classify(struct traffic_replay *replay, const struct event *event, uint16_t last,
@@ -131,7 +187,7 @@ static void migrate(struct traffic_replay *replay, const struct event *event)
     struct stretches *route = &replay->crossed[route_of(direction, to)];
     if (!route->values)
         *route = stretches_new(replay->cells.count);
-    struct cell_span span = cells_of(&replay->cells, event);
+    struct cell_span span = span_of(replay, event);
     struct cell_span counted = span;
     struct traffic_piece piece = {.event = event, .address = event->address, .to = to};
     for (size_t cell = span.first, end; cell < span.end; cell = end, piece.address += (uint64_t)piece.size) {
@@ -183,27 +239,10 @@ static void forget(struct traffic_replay *replay, struct cell_span span)
             stretches_assign(&replay->crossed[route], span.first, span.end, false);
 }
 
-/*
- * The event stream keeps pushing the replay's state out of the cache, so ask for it a few events ahead.
- * Unless this is inlined, GCC finds that it has no effect and drops it.
- */
-__attribute__((always_inline)) static inline void look_ahead(const struct traffic_replay *replay,
-                                                             const struct event *event)
-{
-    if (replay->events_end - event <= 2 * LOOK_AHEAD)
-        return;
-    __builtin_prefetch(cells_likely_group(&replay->cells, event[2 * LOOK_AHEAD].address));
-    size_t cell = cells_likely_cell(&replay->cells, event[LOOK_AHEAD].address);
-    __builtin_prefetch(&replay->cells.starts[cell + 1]);
-    __builtin_prefetch(&replay->last.values[cell]);
-    __builtin_prefetch(&replay->crossings.steps[event[LOOK_AHEAD].kind == EVENT_UM_DTOH][cell]);
-}
-
 void traffic_step(struct traffic_replay *replay, const struct event *event)
 {
     if (!replay->traffic.classified)
         return;
-    look_ahead(replay, event);
     if (event_is(event, KINDS_MIGRATION))
         migrate(replay, event);
     else if (event->kind == EVENT_FREE)
@@ -212,11 +251,11 @@ void traffic_step(struct traffic_replay *replay, const struct event *event)
         replay->gpu_has_worked |= event_is(event, KINDS_GPU_WORK);
 }
 
-struct crossing traffic_serving(const struct traffic_replay *replay, const struct event *fault)
+struct crossing traffic_serving(struct traffic_replay *replay, const struct event *fault)
 {
     if (!replay->traffic.classified)
         return (struct crossing){TO_GPU, TRAFFIC_FIRST};
-    size_t cell = cells_find(&replay->cells, fault->address);
+    size_t cell = span_of(replay, fault).first;
     uint16_t last = stretches_value(&replay->last, cell);
     if (!last || place_after(last) == fault->device)
         return (struct crossing){(enum direction)(last >> 12), class_of(last)};
@@ -266,7 +305,7 @@ struct traffic traffic_classify(const struct run *run, const struct traffic_visi
         return *run->kept_traffic;
     struct traffic_replay *replay = traffic_begin(run, visitor);
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
-        traffic_step(replay, &run->events[i]);
+        traffic_step(replay, event_streamed(&run->events[i]));
     return traffic_end(replay);
 }
 

@@ -96,10 +96,10 @@ struct crossing {
 NEVER_NULL struct traffic_replay *traffic_begin(const struct run *run, const struct traffic_visitor *visitor);
 /* Whether the result will be `classified`. */
 bool traffic_classifiable(const struct run *run);
-/* Give it every event of the run, in order. */
+/* Give it the events of the run itself, in order. CPU faults may be left out. */
 void traffic_step(struct traffic_replay *replay, const struct event *event);
 /* The crossing that serves this GPU fault, whether it is still to come or has just begun. */
-struct crossing traffic_serving(const struct traffic_replay *replay, const struct event *fault);
+struct crossing traffic_serving(struct traffic_replay *replay, const struct event *fault);
 /* Frees the replay. */
 struct traffic traffic_end(struct traffic_replay *replay);
 

@@ -143,6 +143,14 @@ static inline bool event_is(const struct event *event, unsigned kinds)
     return (KIND(event->kind) & kinds) != 0;
 }
 
+/* For a pass over a run's events: the CPU's own prefetching stops at every page. It may reach past them. */
+__attribute__((always_inline)) static inline const struct event *event_streamed(const struct event *event)
+{
+    const uintptr_t ahead = 256 * sizeof *event;
+    __builtin_prefetch((const void *)((uintptr_t)event + ahead)); // NOLINT(performance-no-int-to-ptr)
+    return event;
+}
+
 /* Why the event's numbers cannot be used, or NULL. Readers ask first, so that they can name the line. */
 static inline const char *event_problem(const struct event *event)
 {

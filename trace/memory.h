@@ -23,6 +23,12 @@ void *memory_try_resize(void *items, size_t count, size_t size);
 /* Makes room for `needed` items, growing geometrically. New room is not zeroed. */
 NEVER_NULL void *memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);
 
+/* Brings a byte into the cache. A load, since CPUs drop prefetches that come in a burst. */
+static inline void memory_warm(const void *address)
+{
+    (void)*(const volatile char *)address;
+}
+
 /* NULL is copied as NULL. */
 char *string_copy(const char *string);
 NEVER_NULL char *string_slice(const char *start, size_t length);

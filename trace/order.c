@@ -155,7 +155,7 @@ static void permute(struct event *events, struct key *keys, size_t count)
 void events_sort(struct event *events, size_t count)
 {
     size_t ordered = 1;
-    while (ordered < count && time_of(&events[ordered - 1]) <= time_of(&events[ordered]))
+    while (ordered < count && time_of(&events[ordered - 1]) <= time_of(event_streamed(&events[ordered])))
         ordered++;
     if (ordered >= count)
         return;

@@ -49,7 +49,7 @@ static void take_census(struct census *census, const struct run *run)
     uint32_t recent = census_number(census, recent_key);
     census->numbers = memory_resize(NULL, run->event_count, sizeof *census->numbers);
     for (size_t i = 0; i < run->event_count; i++) {
-        const struct event *event = &run->events[i];
+        const struct event *event = event_streamed(&run->events[i]);
         uint64_t key = event->address >> BLOCK_SHIFT;
         if (!event_is(event, KINDS_GROUPED)) {
             census->numbers[i] = UNGROUPED;

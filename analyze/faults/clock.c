@@ -46,12 +46,12 @@ static bool may_have_upload_between(const struct address_block *block, uint32_t 
 }
 
 /* A page's last fault against its last record: first touches, which have no record, come at the other end. */
-static size_t sample_block(const struct address_block *block, const struct pairing *pairing,
+static size_t sample_block(const struct address_block *block, const struct page_histories *pages,
                            struct sample *samples)
 {
     size_t count = 0;
-    for (size_t i = 0; i < pairing->page_count && count < SAMPLES_PER_BLOCK; i++) {
-        const struct page_history *page = &pairing->pages[i];
+    for (size_t i = 0; i < pages->count && count < SAMPLES_PER_BLOCK; i++) {
+        const struct page_history *page = &pages->items[i];
         uint32_t fault = page->faults[page->fault_count - 1];
         uint32_t record = page->records[page->record_count - 1];
         int64_t offset = block->events[record].start - block->events[fault].start;
@@ -78,54 +78,57 @@ static int64_t jitter_around(int64_t offset, struct sample *samples, size_t coun
     return LEAST_JITTER + 4 * median_offset(samples, count);
 }
 
-static size_t sampling_stride(const struct address_blocks *blocks)
-{
-    return blocks->count / BLOCKS_SAMPLED + 1;
-}
+struct sampled_blocks {
+    struct page_histories pages[BLOCKS_SAMPLED];
+    size_t block_count;
+    struct sample samples[SAMPLE_LIMIT];
+    size_t sample_count;
+};
 
-/* Late faults that moved nothing can mislead the sample, so the offset has to prove itself. */
-static bool pairs_fewer(const struct address_blocks *blocks, struct pairing *pairing,
-                        struct fault_clock clock, size_t pairs_to_match)
+static size_t count_pairs(const struct sampled_blocks *sampled, struct fault_clock clock)
 {
     size_t pairs = 0;
-    for (size_t i = 0; i < blocks->count; i += sampling_stride(blocks)) {
-        if (blocks->count > 1) /* the only one is still loaded */
-            pairing_load(pairing, &blocks->items[i]);
-        pairs += pairing_run(pairing, clock, NULL);
-    }
-    return pairs < pairs_to_match;
+    for (size_t i = 0; i < sampled->block_count; i++)
+        pairs += pairing_count(&sampled->pages[i], clock);
+    return pairs;
 }
 
-struct clock_estimate clock_estimate(const struct run *run, const struct address_blocks *blocks,
-                                     struct pairing *pairing)
+static struct clock_estimate estimate_from(struct sampled_blocks *sampled, const struct run *run)
 {
     int64_t drift = (run->extent.end - run->extent.start) / DRIFT_ALLOWANCE;
     const struct clock_estimate unshifted = {{0, TOLERANCE + drift}, TOLERANCE + drift, drift};
-    struct sample *samples = memory_resize(NULL, SAMPLE_LIMIT, sizeof *samples);
-    size_t count = 0;
-    size_t unshifted_pairs = 0;
-    for (size_t i = 0; i < blocks->count; i += sampling_stride(blocks)) {
-        pairing_load(pairing, &blocks->items[i]);
-        count += sample_block(&blocks->items[i], pairing, samples + count);
-        unshifted_pairs += pairing_run(pairing, unshifted.clock, NULL);
-    }
-    struct clock_estimate shifted = unshifted;
-    bool credible = false;
-    if (count > 0) {
-        shifted.clock.offset = median_offset(samples, count);
-        credible = is_credible(shifted.clock, samples, count);
-        shifted.jitter = jitter_around(shifted.clock.offset, samples, count);
-    }
-    free(samples);
-    if (!credible)
+    if (!sampled->sample_count)
         return unshifted;
-    if (!pairs_fewer(blocks, pairing, shifted.clock, unshifted_pairs))
+    struct clock_estimate shifted = unshifted;
+    shifted.clock.offset = median_offset(sampled->samples, sampled->sample_count);
+    if (!is_credible(shifted.clock, sampled->samples, sampled->sample_count))
+        return unshifted;
+    shifted.jitter = jitter_around(shifted.clock.offset, sampled->samples, sampled->sample_count);
+    /* Late faults that moved nothing can mislead the sample, so the offset has to prove itself. */
+    if (count_pairs(sampled, shifted.clock) >= count_pairs(sampled, unshifted.clock))
         return shifted;
     if (run_has(run, DETAIL_CAUSES) || llabs(shifted.clock.offset) > shifted.clock.tolerance)
         return unshifted;
     /* Without causes the extra pairs may be false ones, so leave room for both. */
     shifted.clock.tolerance += llabs(shifted.clock.offset);
     return shifted;
+}
+
+struct clock_estimate clock_estimate(const struct run *run, const struct address_blocks *blocks,
+                                     struct pairing *pairing)
+{
+    struct sampled_blocks *sampled = memory_zeroed(1, sizeof *sampled);
+    for (size_t i = 0; i < blocks->count; i += blocks->count / BLOCKS_SAMPLED + 1) {
+        pairing_load(pairing, &blocks->items[i]);
+        sampled->sample_count +=
+            sample_block(&blocks->items[i], &pairing->pages, sampled->samples + sampled->sample_count);
+        sampled->pages[sampled->block_count++] = pairing_take_pages(pairing);
+    }
+    struct clock_estimate estimate = estimate_from(sampled, run);
+    for (size_t i = 0; i < sampled->block_count; i++)
+        page_histories_free(&sampled->pages[i]);
+    free(sampled);
+    return estimate;
 }
 
 int64_t clock_measure(const struct run *run, const uint32_t *partners, size_t pair_count)

@@ -43,9 +43,11 @@ void pairing_load(struct pairing *pairing, const struct address_block *block)
     pairing->places =
         memory_reserve(pairing->places, &pairing->place_capacity, block->count, sizeof(uint16_t));
     size_t touched_count = tally_pages(pairing, block, touched);
-    pairing->sorted =
-        memory_reserve(pairing->sorted, &pairing->sorted_capacity, block->count + 1, sizeof(uint32_t));
-    pairing->page_count = 0;
+    struct page_histories *pages = &pairing->pages;
+    pages->items = memory_reserve(pages->items, &pairing->page_capacity, touched_count, sizeof *pages->items);
+    pages->indices =
+        memory_reserve(pages->indices, &pairing->index_capacity, block->count + 1, sizeof(uint32_t));
+    pages->count = 0;
     uint32_t next = 1; /* members of SIDE_NONE are all written to 0 */
     for (size_t i = 0; i < touched_count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): each is written before it is counted */
@@ -53,8 +55,8 @@ void pairing_load(struct pairing *pairing, const struct address_block *block)
         uint32_t faults = tally[SIDE_FAULT];
         uint32_t records = tally[SIDE_RECORD];
         if (faults > 0 && records > 0)
-            pairing->pages[pairing->page_count++] = (struct page_history){
-                block->events, pairing->sorted + next, pairing->sorted + next + faults, faults, records};
+            pages->items[pages->count++] = (struct page_history){
+                block->events, pages->indices + next, pages->indices + next + faults, faults, records};
         tally[SIDE_FAULT] = next;
         tally[SIDE_RECORD] = next + faults;
         next += faults + records;
@@ -62,11 +64,25 @@ void pairing_load(struct pairing *pairing, const struct address_block *block)
     for (size_t i = 0; i < block->count; i++) {
         enum side side = pairing->places[i] & 3;
         uint32_t *place = &pairing->tallies[pairing->places[i] >> 2][side];
-        pairing->sorted[*place] = block->members[i];
+        pages->indices[*place] = block->members[i];
         *place += side != SIDE_NONE;
     }
     for (size_t i = 0; i < touched_count; i++)
         pairing->tallies[touched[i]][SIDE_FAULT] = pairing->tallies[touched[i]][SIDE_RECORD] = 0;
+}
+
+struct page_histories pairing_take_pages(struct pairing *pairing)
+{
+    struct page_histories pages = pairing->pages;
+    pairing->pages = (struct page_histories){0};
+    pairing->page_capacity = pairing->index_capacity = 0;
+    return pages;
+}
+
+void page_histories_free(struct page_histories *pages)
+{
+    free(pages->items);
+    free(pages->indices);
 }
 
 /* How long after the fault the record starts, on one clock. */
@@ -75,7 +91,7 @@ static int64_t lag(const struct page_history *page, struct fault_clock clock, si
     return page->events[page->records[record]].start - page->events[page->faults[fault]].start - clock.offset;
 }
 
-/* Pairing greedily from the end makes the most pairs. `latest` gets them, last first. */
+/* Pairing greedily from the end makes the most pairs. `latest` gets them, last first, unless it is NULL. */
 static size_t pair_from_end(const struct page_history *page, struct fault_clock clock,
                             struct pair_positions *latest)
 {
@@ -84,12 +100,16 @@ static size_t pair_from_end(const struct page_history *page, struct fault_clock 
     size_t record = page->record_count;
     while (fault > 0 && record > 0) {
         int64_t gap = lag(page, clock, fault - 1, record - 1);
-        if (gap > clock.tolerance)
+        if (gap > clock.tolerance) {
             record--;
-        else if (gap < -clock.tolerance)
+        } else if (gap < -clock.tolerance) {
             fault--;
-        else
-            latest[count++] = (struct pair_positions){(uint32_t)--fault, (uint32_t)--record};
+        } else {
+            struct pair_positions pair = {(uint32_t)--fault, (uint32_t)--record};
+            if (latest)
+                latest[count] = pair;
+            count++;
+        }
     }
     return count;
 }
@@ -113,27 +133,32 @@ static struct pair_positions closest_pair(const struct page_history *page, struc
     return at;
 }
 
-size_t pairing_run(struct pairing *pairing, struct fault_clock clock, uint32_t *partners)
+size_t pairing_count(const struct page_histories *pages, struct fault_clock clock)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < pairing->page_count; i++) {
-        const struct page_history *page = &pairing->pages[i];
+    size_t count = 0;
+    for (size_t i = 0; i < pages->count; i++)
+        count += pair_from_end(&pages->items[i], clock, NULL);
+    return count;
+}
+
+void pairing_run(struct pairing *pairing, struct fault_clock clock, uint32_t *partners)
+{
+    for (size_t i = 0; i < pairing->pages.count; i++) {
+        const struct page_history *page = &pairing->pages.items[i];
         pairing->latest = memory_reserve(pairing->latest, &pairing->latest_capacity, page->record_count,
                                          sizeof *pairing->latest);
         size_t count = pair_from_end(page, clock, pairing->latest);
-        total += count;
-        for (struct pair_positions at = {0}; partners && count > 0; at.fault++, at.record++) {
+        for (struct pair_positions at = {0}; count > 0; at.fault++, at.record++) {
             at = closest_pair(page, clock, at, pairing->latest[--count]);
             partners[page->faults[at.fault]] = page->records[at.record];
             partners[page->records[at.record]] = page->faults[at.fault];
         }
     }
-    return total;
 }
 
 void pairing_free(struct pairing *pairing)
 {
     free(pairing->places);
-    free(pairing->sorted);
+    page_histories_free(&pairing->pages);
     free(pairing->latest);
 }

@@ -21,26 +21,33 @@ struct pair_positions {
     uint32_t fault, record;
 };
 
+/* Those of one block that have both faults and records. */
+struct page_histories {
+    struct page_history *items;
+    size_t count;
+    uint32_t *indices; /* what they point into */
+};
+
 /* Working space, reused from block to block. Starts as {0}. */
 struct pairing {
-    struct page_history pages[BLOCK_PAGE_LIMIT]; /* those that have both faults and records */
-    size_t page_count;
+    struct page_histories pages;
+    size_t page_capacity, index_capacity;
     uint32_t tallies[BLOCK_PAGE_LIMIT][3];
     uint16_t *places; /* each member's page and side, in `tallies` */
     size_t place_capacity;
-    uint32_t *sorted;
-    size_t sorted_capacity;
     struct pair_positions *latest;
     size_t latest_capacity;
 };
 
 /* Fills `pages` for a block. */
 void pairing_load(struct pairing *pairing, const struct address_block *block);
-/*
- * Makes as many pairs as can be made without crossing, and returns their number. Where there is a choice, the
- * nearest in time wins. Each pair is entered both ways in `partners`, unless that is NULL.
- */
-size_t pairing_run(struct pairing *pairing, struct fault_clock clock, uint32_t *partners);
+/* Takes `pages` away, so that they outlast the next load. */
+struct page_histories pairing_take_pages(struct pairing *pairing);
+void page_histories_free(struct page_histories *pages);
+/* As many pairs as can be made without crossing. */
+size_t pairing_count(const struct page_histories *pages, struct fault_clock clock);
+/* Enters that many both ways in `partners`. Where there is a choice, the nearest in time wins. */
+void pairing_run(struct pairing *pairing, struct fault_clock clock, uint32_t *partners);
 void pairing_free(struct pairing *pairing);
 
 #endif

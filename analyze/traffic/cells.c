@@ -5,13 +5,44 @@
 enum {
     SMALL_PAGE_BITS = 12,
     LARGE_PAGE_BITS = 16,
-    FIRST_SLOTS = 256
+    FIRST_SLOTS = 256,
+    LOOK_AHEAD = 32
 };
+
+/* The cuts among 64 neighbouring granules. */
+struct cut_group {
+    uint64_t key;
+    uint64_t cuts; /* 0 in an empty slot */
+    size_t first_cell;
+};
+
+static inline size_t home_slot(const struct cells *cells, uint64_t key)
+{
+    return (size_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> __builtin_clzll(cells->slot_count - 1));
+}
+
+static inline const struct cut_group *home_group(const struct cells *cells, uint64_t address)
+{
+    return &cells->groups[home_slot(cells, (address >> cells->granule_bits) / 64)];
+}
+
+/* Written out, since the builtin is a library call on baseline x86-64. */
+static inline size_t count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & UINT64_C(0x5555555555555555);
+    bits = (bits & UINT64_C(0x3333333333333333)) + (bits >> 2 & UINT64_C(0x3333333333333333));
+    return ((bits + (bits >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) * UINT64_C(0x0101010101010101) >> 56;
+}
+
+static inline size_t cell_in_group(const struct cut_group *group, uint64_t granule)
+{
+    return group->first_cell + count_bits(group->cuts << (63 - granule % 64)) - 1;
+}
 
 static inline struct cut_group *slot_for(const struct cells *cells, uint64_t key)
 {
     size_t mask = cells->slot_count - 1;
-    size_t slot = cells_home_slot(cells, key);
+    size_t slot = home_slot(cells, key);
     while (cells->groups[slot].cuts && cells->groups[slot].key != key)
         slot = (slot + 1) & mask;
     return &cells->groups[slot];
@@ -47,10 +78,13 @@ static uint64_t cut_at_migrations(struct cells *cells, const struct run *run, in
     resize(cells, FIRST_SLOTS);
     cut(cells, 0);
     uint64_t bits = UINT64_C(1) << LARGE_PAGE_BITS;
-    for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
-        const struct event *event = &run->events[i];
+    size_t count = run->event_count + run->untimed_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct event *event = event_streamed(&run->events[i]);
         if (!event_is(event, KINDS_MIGRATION))
             continue;
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(&home_group(cells, event[LOOK_AHEAD].address)->cuts);
         bits |= event->address | (uint64_t)event->bytes;
         cut(cells, event->address);
         cut(cells, event->address + (uint64_t)event->bytes);
@@ -149,6 +183,13 @@ struct cell_span cells_of(const struct cells *cells, const struct event *event)
         return (struct cell_span){0};
     return (struct cell_span){cell_from(cells, page_floor(cells, event->address)),
                               cell_from(cells, freed_end(cells, event))};
+}
+
+void cells_warm(const struct cells *cells, uint64_t address)
+{
+    const struct cut_group *group = home_group(cells, address);
+    memory_warm(&group->key);
+    memory_warm(&group->first_cell);
 }
 
 void cells_free(struct cells *cells)

@@ -67,7 +67,7 @@ void footprint_limit(struct ranges *ranges, size_t limit)
     }
 }
 
-static void spill(struct footprint *footprint, struct extent extent)
+__attribute__((noinline)) static void spill(struct footprint *footprint, struct extent extent)
 {
     struct ranges *spilled = &footprint->spilled;
     ranges_append(spilled, (struct address_range){.address = extent.low,
@@ -81,7 +81,7 @@ static void spill(struct footprint *footprint, struct extent extent)
     }
 }
 
-static void touch(struct footprint *footprint, uint64_t low, uint64_t high)
+static inline void touch(struct footprint *footprint, uint64_t low, uint64_t high)
 {
     struct extent *extent = &footprint->recent[low / DRIVER_BLOCK % RECENT_BLOCKS];
     if (extent->high && extent->low / DRIVER_BLOCK == low / DRIVER_BLOCK) {
@@ -98,7 +98,7 @@ struct ranges footprint_find(const struct run *run)
 {
     struct footprint footprint = {.recent = memory_zeroed(RECENT_BLOCKS, sizeof *footprint.recent)};
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
-        const struct event *event = &run->events[i];
+        const struct event *event = event_streamed(&run->events[i]);
         uint64_t page = event->address / SMALL_PAGE * SMALL_PAGE;
         if (!event_is(event, KINDS_UM) || (!event->address && !event_is(event, KINDS_MIGRATION)))
             continue;

@@ -168,6 +168,56 @@ TEST(the_replay_agrees_with_a_page_by_page_reference)
     }
 }
 
+/* Returns whether there was anything to check. */
+static bool check_serving(struct reference *reference, struct traffic_replay *replay, size_t index)
+{
+    const struct event *fault = &reference->run->events[index];
+    replay_up_to(reference, index);
+    const struct page *page = &reference->pages[page_at(reference, fault->address)];
+    if (fault->kind != EVENT_GPU_FAULT || page->place != DEVICE_CPU)
+        return false;
+    struct crossing serving = traffic_serving(replay, fault);
+    assert_int_equal(serving.direction, TO_GPU);
+    assert_int_equal(serving.class, page->evicted             ? TRAFFIC_REFETCH
+                                    : page->crossings[TO_GPU] ? TRAFFIC_REPEAT
+                                                              : TRAFFIC_FIRST);
+    return true;
+}
+
+TEST(a_fault_on_a_host_page_is_served_by_its_next_crossing)
+{
+    uint64_t seed = 7;
+    int checked = 0;
+    for (int round = 0; round < 300; round++) {
+        struct reference *reference = memory_zeroed(1, sizeof *reference);
+        struct run *run = random_run(&seed, reference->page_size = 4 * KIB);
+        reference->run = run;
+        struct traffic_replay *replay =
+            traffic_begin(run, &(struct traffic_visitor){check_piece, NULL, reference});
+        for (size_t i = 0; i < run->event_count; i++) {
+            checked += check_serving(reference, replay, i);
+            if (run->events[i].kind != EVENT_CPU_FAULT)
+                traffic_step(replay, &run->events[i]);
+        }
+        traffic_end(replay);
+        free(reference);
+        run_free(run);
+    }
+    assert_true(checked > 300);
+}
+
+static int64_t bytes_migrated_in(const struct run *run, const struct address_range *range,
+                                 enum direction direction)
+{
+    int64_t bytes = 0;
+    for (const struct event *event = run->events; event < run->events + run->event_count; event++)
+        if (event_is(event, KINDS_MIGRATION) && direction_of(event) == direction)
+            bytes += max64(min64((int64_t)event->address + event->bytes, (int64_t)range_end(range)) -
+                               max64((int64_t)event->address, (int64_t)range->address),
+                           0);
+    return bytes;
+}
+
 static void check_ranges_add_up(const struct attribution *attribution)
 {
     struct usage sum = {0};
@@ -177,6 +227,9 @@ static void check_ranges_add_up(const struct attribution *attribution)
         for (int direction = 0; direction < DIRECTION_COUNT; direction++)
             for (int class = 0; class < TRAFFIC_CLASS_COUNT; class ++)
                 cost_add(&sum.costs[direction][class], &usage->costs[direction][class]);
+        for (int direction = 0; direction < DIRECTION_COUNT; direction++)
+            assert_int_equal(usage_in_direction(usage, direction).bytes,
+                             bytes_migrated_in(attribution->run, usage->range, direction));
         sum.round_trip_bytes += usage->round_trip_bytes;
     }
     for (int direction = 0; direction < DIRECTION_COUNT; direction++)
@@ -369,6 +422,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_replay_agrees_with_a_page_by_page_reference),
+        cmocka_unit_test(a_fault_on_a_host_page_is_served_by_its_next_crossing),
         cmocka_unit_test(ranges_and_kernels_add_up_to_the_whole),
         cmocka_unit_test(stretches_behave_like_an_array_at_every_depth),
         cmocka_unit_test(wide_migrations_over_narrow_ones_take_few_steps),
