@@ -152,12 +152,21 @@ static void permute(struct event *events, struct key *keys, size_t count)
     distribute(events, keys, 0, count, bits > BUCKET_BITS ? bits - BUCKET_BITS : 0);
 }
 
+static bool in_order(const struct event *events, size_t count)
+{
+    uint64_t latest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t time = time_of(event_streamed(&events[i]));
+        if (time < latest)
+            return false;
+        latest = time;
+    }
+    return true;
+}
+
 void events_sort(struct event *events, size_t count)
 {
-    size_t ordered = 1;
-    while (ordered < count && time_of(&events[ordered - 1]) <= time_of(event_streamed(&events[ordered])))
-        ordered++;
-    if (ordered >= count)
+    if (in_order(events, count))
         return;
     struct key *keys = memory_resize(NULL, count, sizeof *keys);
     for (size_t i = 0; i < count; i++)

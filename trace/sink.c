@@ -78,11 +78,14 @@ static bool keep_events(const struct sink *sink, struct run *run, const struct e
     if (!sink_reserve(run, count, error))
         return false;
     size_t before = run->event_count;
-    struct event *next = run->events + before;
-    for (size_t i = 0; i < count; i++)
-        if (event_is(&events[i], sink->keep))
-            *next++ = events[i];
-    run->event_count = (size_t)(next - run->events);
+    if (sink->keep == KINDS_ALL) {
+        memcpy(run->events + before, events, count * sizeof *events);
+        run->event_count += count;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            if (event_is(&events[i], sink->keep))
+                run->events[run->event_count++] = events[i];
+    }
     int64_t cost = (int64_t)(run->event_count - before) * BUDGET_PER_EVENT;
     if (sink->budget && atomic_fetch_add(&sink->budget->used, cost) + cost > sink->budget->limit)
         return error_set(error,

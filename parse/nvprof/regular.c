@@ -91,6 +91,14 @@ static inline unsigned renumber_device(struct preview *preview, struct run *run,
     return preview->devices[processor];
 }
 
+static bool numbers_devices_alike(const struct preview *preview)
+{
+    for (size_t device = 1; device <= preview->decoder.run->device_count; device++)
+        if (preview->devices[device] != device)
+            return false;
+    return true;
+}
+
 static void renumber(struct preview *preview, struct run *run, struct event *events, size_t count)
 {
     const uint32_t unseen = UINT32_MAX;
@@ -102,7 +110,10 @@ static void renumber(struct preview *preview, struct run *run, struct event *eve
         memory_reserve(preview->names, &preview->name_capacity, names->count + 1, sizeof *preview->names);
     for (; preview->name_count <= names->count; preview->name_count++)
         preview->names[preview->name_count] = unseen;
+    bool same_devices = numbers_devices_alike(preview);
     for (struct event *event = events; event < events + count; event++) {
+        if (same_devices && event->name == NAME_NONE)
+            continue;
         uint32_t *name = &preview->names[event->name];
         if (*name == unseen) {
             /* Ids are in order of first appearance, so the later ones come next. */
