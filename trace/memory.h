@@ -23,7 +23,7 @@ void *memory_try_resize(void *items, size_t count, size_t size);
 /* Makes room for `needed` items, growing geometrically. New room is not zeroed. */
 NEVER_NULL void *memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);
 
-/* Brings a byte into the cache. A load, since CPUs drop prefetches that come in a burst. */
+/* Brings a byte into the cache. A load, since a CPU may drop prefetches that come in a burst. */
 static inline void memory_warm(const void *address)
 {
     (void)*(const volatile char *)address;
