@@ -44,8 +44,8 @@ def measure(command: Command) -> Measurement:
 def measure_warm(command: Command) -> Measurement:
     """Times a run after an untimed one, and again if the system had dropped the file from its cache.
 
-    On a virtual machine the untimed run also takes back the memory that the host had reclaimed, which can cost
-    more than the job.
+    On a virtual machine the untimed run also takes back the memory that the host had reclaimed, which can
+    cost more than the job.
     """
     peak_bytes = measure(command).peak_bytes
     for _ in range(MOST_TRIES):
