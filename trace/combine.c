@@ -1,5 +1,6 @@
 #include "trace/combine.h"
 
+#include "trace/host.h"
 #include "trace/sink.h"
 
 #include <stdlib.h>
@@ -157,24 +158,38 @@ static const struct note_type NOTE_FAULTS_NOT_LISTED = {
 static const struct note_type NOTE_MIGRATIONS_NOT_LISTED = {
     "um_not_traced", NOTE_INFO, "nsys cannot trace migrations on every platform."};
 
-static bool allocates_managed_memory(const struct run *run)
+/*
+ * A table of memory operations lists migrations only where nsys could trace them, which it does not say. So
+ * their absence means zero only with faults, or with calls or copies that show a program without managed
+ * memory.
+ */
+static const char *why_migrations_are_unknown(const struct run *run)
 {
-    for (size_t i = 0; i < run->totals.count; i++)
-        if (run->totals.rows[i].kind == EVENT_API &&
-            strstr(names_text(&run->names, run->totals.rows[i].name), "Managed"))
-            return true;
-    return false;
+    if (run_shows(run, KINDS_UM))
+        return NULL;
+    if (run_shows_managed_memory(run))
+        return "the program uses managed memory, but no migrations are listed";
+    if (host_hides_migrations(run))
+        return HIDDEN_MIGRATIONS;
+    if (run_shows(run, KIND(EVENT_API)) || run_has(run, DETAIL_TIMELINE))
+        return NULL;
+    return "no migrations are listed, and no table of API calls shows whether the program uses managed "
+           "memory";
 }
 
 void run_settle_reports(struct run *run)
 {
+    host_infer(run);
     notes_remove(&run->notes, NOTE_FAULTS_NOT_LISTED.id);
     if (run_shows(run, KINDS_MIGRATION) && !(run->recorded & KINDS_FAULT))
         notes_add(&run->notes, &NOTE_FAULTS_NOT_LISTED, 1, 0,
                   "these reports list migrations but no page faults");
-    if ((run->recorded & KINDS_MIGRATION) && !run_shows(run, KINDS_UM) && allocates_managed_memory(run)) {
+    if (notes_find(&run->notes, NOTE_MIGRATIONS_NOT_LISTED.id))
+        run->recorded |= KINDS_MIGRATION;
+    notes_remove(&run->notes, NOTE_MIGRATIONS_NOT_LISTED.id);
+    const char *reason = run->recorded & KINDS_MIGRATION ? why_migrations_are_unknown(run) : NULL;
+    if (reason) {
         run->recorded &= ~KINDS_MIGRATION;
-        notes_add(&run->notes, &NOTE_MIGRATIONS_NOT_LISTED, 1, 0,
-                  "the program uses managed memory, but no migrations are listed");
+        notes_add(&run->notes, &NOTE_MIGRATIONS_NOT_LISTED, 1, 0, "%s", reason);
     }
 }

@@ -155,6 +155,35 @@ void sink_end(struct run *run)
     run->untimed_count = count - run->event_count;
 }
 
+static int by_pid(const void *a, const void *b)
+{
+    const struct run *one = *(struct run *const *)a;
+    const struct run *other = *(struct run *const *)b;
+    if (one->pid != other->pid)
+        return one->pid < other->pid ? -1 : 1;
+    return one->serial < other->serial ? -1 : 1;
+}
+
+void sink_infer_ranks(const struct sink *sink, size_t count)
+{
+    static const struct note_type NOTE_RANKS_INFERRED = {
+        "ranks_inferred", NOTE_INFO,
+        "For their true numbers, profile with `nsys profile --trace=cuda,mpi`, or give each rank its own "
+        "file."};
+    struct run **latest = sink->runs + sink->run_count - count;
+    for (size_t i = 0; i < count; i++)
+        if (latest[i]->label.rank >= 0)
+            return;
+    struct run **runs =
+        memcpy(memory_resize(NULL, count, sizeof(struct run *)), latest, count * sizeof(struct run *));
+    qsort(runs, count, sizeof(struct run *), by_pid);
+    for (size_t i = 0; i < count; i++)
+        runs[i]->label.rank = (int)i;
+    notes_add(&runs[0]->notes, &NOTE_RANKS_INFERRED, 1, 0,
+              "%zu processes of one job were taken as its ranks, in order of process id", count);
+    free(runs);
+}
+
 void sink_discard(struct sink *sink, struct run *run)
 {
     size_t at = sink->run_count - 1;

@@ -48,6 +48,8 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
 bool sink_total(struct run *run, const struct total *row, struct error *error);
 /* Puts the events in order. Call it once for each run that is not discarded. */
 void sink_end(struct run *run);
+/* The latest `count` runs are parts of one job. Unless one has a rank, they get theirs in order of pid. */
+void sink_infer_ranks(const struct sink *sink, size_t count);
 /* Forgets a run that turned out to hold nothing. */
 void sink_discard(struct sink *sink, struct run *run);
 

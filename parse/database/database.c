@@ -21,14 +21,17 @@ bool sniff_database(const char *head, size_t length)
 static void note_unapplied_logs(const char *path, struct run *run)
 {
     static const char *const SUFFIXES[] = {"-wal", "-journal"};
+    /* They lie beside the file itself, not beside a link to it. */
+    char *target = realpath(path, NULL);
     for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
-        char *log = string_format("%s%s", path, SUFFIXES[i]);
+        char *log = string_format("%s%s", target ? target : path, SUFFIXES[i]);
         struct stat status;
         if (stat(log, &status) == 0 && status.st_size > 0)
             notes_add(&run->notes, &NOTE_UNFINISHED_DATABASE, 1, 0, "a %s file lies beside the database",
                       SUFFIXES[i]);
         free(log);
     }
+    free(target);
 }
 
 static bool read_tables(struct database *database, const struct read_options *options, struct sink *sink)

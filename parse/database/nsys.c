@@ -1,5 +1,6 @@
 /* Decides what an export was tracing, since a missing table may mean "none" or "not collected". */
 #include "parse/database/nsys.h"
+#include "trace/host.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -92,6 +93,12 @@ static void decide_what_was_traced(struct run *run, const struct collection *col
     if (run->recorded & KINDS_GPU_ACTIVITY || um_records)
         run->recorded |= KINDS_GPU_ACTIVITY;
     run->recorded |= collection->on & ~KINDS_UM;
+    host_infer(run);
+    if (!um_records && host_is(run, HOST_INTEGRATED))
+        notes_add(&run->notes, &NOTE_UM_UNSUPPORTED, 1, 0,
+                  "this GPU shares the CPU's memory, so there are no migrations to trace");
+    if (!um_records && host_hides_migrations(run))
+        notes_add(&run->notes, &NOTE_UM_UNSUPPORTED, 1, 0, HIDDEN_MIGRATIONS);
     bool unsupported = notes_find(&run->notes, NOTE_UM_UNSUPPORTED.id);
     if (um_records ||
         (!unsupported && run->recorded & KINDS_GPU_ACTIVITY && run_allocates_only_explicitly(run)))
@@ -109,13 +116,28 @@ static int64_t count_in(const char *message)
     return count > 0 ? count : 1;
 }
 
+/* Under WSL nsys blames peer-to-peer transfers, even on a machine with one GPU. */
+static void note_untraced(struct database *database, struct run *run, const char *message)
+{
+    if (strstr(message, "peer-to-peer") && !run->windows && database_has_table(database, "TARGET_INFO_GPU") &&
+        database_one_integer(database, database_prepare(database, "SELECT count(*) FROM TARGET_INFO_GPU")) ==
+            1)
+        host_mark(run, HOST_WSL);
+    host_mark(run, HOST_NO_UM_TRACING);
+    if (host_is(run, HOST_WSL))
+        notes_add(&run->notes, &NOTE_UM_UNSUPPORTED, 1, 0,
+                  "Unified Memory was not traced: this looks like WSL2, where nsys cannot trace it");
+    else
+        notes_add(&run->notes, &NOTE_UM_UNSUPPORTED, 1, 0, "nsys says: %s", message);
+}
+
 /* Only messages that we recognise are repeated: others can quote the program's environment. */
-static void note_diagnostic(struct run *run, const char *message)
+static void note_diagnostic(struct database *database, struct run *run, const char *message)
 {
     bool cuda = strstr(message, "CUPTI") || strstr(message, "CUDA");
     if (strstr(message, "Unified Memory") &&
         (strstr(message, "cannot be traced") || strstr(message, "not supported")))
-        notes_add(&run->notes, &NOTE_UM_UNSUPPORTED, 1, 0, "nsys says: %s", message);
+        note_untraced(database, run, message);
     else if (cuda && strstr(message, "dropped"))
         notes_add(&run->notes, &NOTE_DROPPED_RECORDS, count_in(message), 0, "nsys says: %s", message);
     else if (cuda && (strstr(message, "might be missing") || strstr(message, "might have been collected")))
@@ -130,10 +152,10 @@ static void read_diagnostics(struct import *import)
     while (database_next(import->database, query)) {
         int64_t key = nsys_process_key(cell_integer(query, 0));
         if (import_select(import, key, false))
-            note_diagnostic(import->current->run, cell_text(query, 1));
+            note_diagnostic(import->database, import->current->run, cell_text(query, 1));
         else if (!nsys_low_id(key) || cell_integer(query, 0) < 0) /* about the whole session */
             for (size_t i = 0; i < import->process_count; i++)
-                note_diagnostic(import->processes[i]->run, cell_text(query, 1));
+                note_diagnostic(import->database, import->processes[i]->run, cell_text(query, 1));
     }
     sqlite3_finalize(query);
 }

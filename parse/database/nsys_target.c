@@ -3,6 +3,7 @@
  * output, so every value here is asked for by name.
  */
 #include "parse/database/nsys.h"
+#include "trace/host.h"
 #include "trace/text.h"
 
 #include <limits.h>
@@ -49,6 +50,48 @@ static void set_fact_of_all(const struct import *import, const char *key, const 
         run_set_fact(import->processes[i]->run, key, value);
 }
 
+/* Older exports pack 515.105.01 as 51510501, which leaves only the major version clear. */
+static void read_versions(const struct import *import)
+{
+    char *driver = named_value(import->database, "TARGET_INFO_SYSTEM_ENV", "NvDriverVersion");
+    char *cuda = named_value(import->database, "TARGET_INFO_SYSTEM_ENV", "CudaDriverVersion");
+    if (driver && strlen(driver) > 3 && !strchr(driver, '.'))
+        driver[3] = '\0';
+    if (driver && strlen(driver) >= 3)
+        set_fact_of_all(import, "driver", driver);
+    long packed = cuda ? strtol(cuda, NULL, 10) : 0;
+    char *version = packed >= 1000 ? string_format("%ld.%ld", packed / 1000, packed % 1000 / 10) : NULL;
+    set_fact_of_all(import, "cuda", version);
+    free(version);
+    free(cuda);
+    free(driver);
+}
+
+static void read_traits(const struct import *import)
+{
+    /* SQLite does the matching, so that no value of the environment is ever read here. */
+    static const struct {
+        enum host_trait trait;
+        const char *table, *columns, *clause;
+    } SIGNS[] = {
+        {HOST_INTEGRATED, "TARGET_INFO_GPU", "isDiscrete", "GROUP BY NULL HAVING max(isDiscrete) = 0"},
+        {HOST_ARM, "TARGET_INFO_SYSTEM_ENV", "name, value",
+         "WHERE name = 'CpuArchitecture' AND value = 'aarch64'"},
+        {HOST_POWER, "TARGET_INFO_SYSTEM_ENV", "name, value",
+         "WHERE name = 'CpuArchitecture' AND value LIKE 'ppc64%'"},
+        {HOST_WSL, "TARGET_INFO_SYSTEM_ENV", "value",
+         "WHERE value GLOB '*WSL_DISTRO_NAME=*' OR value GLOB '*-microsoft-standard*'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
+        sqlite3_stmt *query =
+            database_select(import->database, SIGNS[i].table, SIGNS[i].columns, SIGNS[i].clause);
+        bool shown = database_next(import->database, query);
+        for (size_t at = 0; shown && at < import->process_count; at++)
+            host_mark(import->processes[at]->run, SIGNS[i].trait);
+        sqlite3_finalize(query);
+    }
+}
+
 static void read_provenance(const struct import *import)
 {
     struct database *database = import->database;
@@ -80,12 +123,44 @@ static void read_commands(struct import *import)
     for (size_t i = 0; i < import->process_count; i++)
         import->processes[i]->run->command = string_copy(launched);
     sqlite3_stmt *query = launched ? NULL : database_select(database, "PROCESSES", "globalPid, name", "");
-    while (database_next(database, query))
-        if (import_select(import, nsys_process_key(cell_integer(query, 0)), false) &&
-            !import->current->run->command)
-            import->current->run->command = string_copy(cell_text(query, 1));
+    /* A process is listed again after each exec, and the first name is that of nsys's own launcher. */
+    while (database_next(database, query)) {
+        const char *name = cell_text(query, 1);
+        if (*name && !strstr(name, "nsys-launcher") &&
+            import_select(import, nsys_process_key(cell_integer(query, 0)), false)) {
+            free(import->current->run->command);
+            import->current->run->command = string_copy(name);
+        }
+    }
     sqlite3_finalize(query);
     free(launched);
+}
+
+static bool was_launched_by_mpi(const struct import *import)
+{
+    static const char *const LAUNCHERS[] = {"mpirun", "mpiexec", "srun",    "jsrun",
+                                            "aprun",  "orterun", "torchrun"};
+    char *program = nsys_setting(import->database, "PROCESS_0:COMMAND");
+    const char *name = program && strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+    bool found = false;
+    for (size_t i = 0; name && i < COUNT_OF(LAUNCHERS); i++)
+        found |= strncmp(name, LAUNCHERS[i], strlen(LAUNCHERS[i])) == 0;
+    free(program);
+    return found;
+}
+
+/* A script that runs a program several times does so one after another. */
+static bool ran_side_by_side(const struct import *import)
+{
+    for (size_t i = 1; i < import->process_count; i++) {
+        struct span one = import->processes[i]->run->extent;
+        for (size_t at = 0; at < i; at++) {
+            struct span other = import->processes[at]->run->extent;
+            if (one.start < other.end && other.start < one.end)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void read_ranks(struct import *import)
@@ -98,6 +173,8 @@ static void read_ranks(struct import *import)
             import->current->run->label.rank = (int)rank;
     }
     sqlite3_finalize(query);
+    if (import->process_count > 1 && (was_launched_by_mpi(import) || ran_side_by_side(import)))
+        sink_infer_ranks(import->sink, import->process_count);
 }
 
 /*
@@ -180,4 +257,6 @@ void nsys_describe_runs(struct import *import)
     read_ranks(import);
     read_devices(import);
     read_provenance(import);
+    read_versions(import);
+    read_traits(import);
 }

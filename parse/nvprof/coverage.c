@@ -1,5 +1,6 @@
 /* nvprof prints what happened and is silent about the rest. This decides where silence means zero. */
 #include "parse/nvprof/nvprof.h"
+#include "trace/host.h"
 
 #include <string.h>
 
@@ -17,26 +18,6 @@ static const struct note_type NOTE_KERNELS_MISSING = {
 
 static const struct note_type NOTE_PER_GPU_FAULTS = {"per_gpu_cpu_faults", NOTE_PROFILER_LOSS,
                                                      "Print the profile without --print-summary-per-gpu."};
-
-static bool calls(const struct run *run, const char *part_of_name)
-{
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->kind == EVENT_API && strstr(names_text(&run->names, row->name), part_of_name))
-            return true;
-    }
-    return false;
-}
-
-static bool uses_managed_memory(const struct run *run)
-{
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->source_memory == MEMORY_MANAGED || row->target_memory == MEMORY_MANAGED)
-            return true;
-    }
-    return calls(run, "Managed");
-}
 
 static bool ran_on_windows(const char *command)
 {
@@ -57,7 +38,7 @@ static void settle_gpu_activity(struct process *process)
     run->recorded |= KINDS_GPU_ACTIVITY & ~KIND(EVENT_KERNEL);
     if (run_shows(run, KIND(EVENT_KERNEL)) || (process->signs & SIGN_RECORDS_DROPPED))
         return;
-    if (calls(run, "Launch") || run_shows(run, KIND(EVENT_GPU_FAULT)))
+    if (run_calls(run, "Launch") || run_shows(run, KIND(EVENT_GPU_FAULT)))
         notes_add(&run->notes, &NOTE_KERNELS_MISSING, 1, 0, "kernels were launched, but none was recorded");
     else
         run->recorded |= KIND(EVENT_KERNEL);
@@ -94,7 +75,7 @@ static void settle_absent_unified_memory(struct process *process)
         (process->signs & (SIGN_UNIFIED_FAILED | SIGN_UNIFIED_ANNOUNCED | SIGN_SUMMARY_PARTIAL)))
         return;
     bool calls_listed = run_shows(run, KIND(EVENT_API)) && !notes_find(&run->notes, NOTE_TRUNCATED.id);
-    if (uses_managed_memory(run))
+    if (run_shows_managed_memory(run))
         notes_add(&run->notes, &NOTE_UNIFIED_MISSING, 1, 0,
                   "the program uses managed memory, but the profile lists no migrations or faults");
     else if (calls_listed || run_shows(run, KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH)))
@@ -105,6 +86,8 @@ static void finish(struct process *process)
 {
     struct run *run = process->run;
     run->windows = ran_on_windows(run->command);
+    if (process->signs & SIGN_PLATFORM_UNTRACED)
+        host_mark(run, HOST_NO_UM_TRACING);
     settle_gpu_activity(process);
     if (process->parts & PART_CUDA6_COUNTERS)
         return;

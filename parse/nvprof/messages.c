@@ -15,6 +15,9 @@ static const struct note_type NOTE_UNSUPPORTED_GPU = {"unsupported_gpu", NOTE_PR
 static const struct note_type NOTE_UNIFIED_FAILED = {
     "unified_memory_failed", NOTE_PROFILER_LOSS,
     "Make a single GPU visible with CUDA_VISIBLE_DEVICES, or use `umscope record`."};
+static const struct note_type NOTE_PLATFORM_UNTRACED = {
+    "um_not_traced", NOTE_INFO,
+    "This platform, such as Jetson or WSL, has no Unified Memory tracing; the other figures stand."};
 static const struct note_type NOTE_NO_PERMISSION = {
     "no_permission", NOTE_PROFILER_LOSS,
     "Profile as root, or have the driver loaded with NVreg_RestrictProfilingToAdminUsers=0."};
@@ -49,6 +52,8 @@ static const struct message MESSAGES[] = {
     {"received signal", &NOTE_PROGRAM_FAILED, 0,
      "The program was killed: get it to run without nvprof first."},
     {"Execution timeout", &NOTE_PROGRAM_FAILED, 0, "Raise nvprof's --timeout."},
+    {"not supported on the underlying platform", &NOTE_PLATFORM_UNTRACED,
+     SIGN_UNIFIED_FAILED | SIGN_PLATFORM_UNTRACED, NULL},
     {"unified memory profiling", &NOTE_UNIFIED_FAILED, SIGN_UNIFIED_FAILED, NULL},
     {"compute capability", &NOTE_UNSUPPORTED_GPU, SIGN_GPU_SKIPPED, NULL},
     {"GPU profiling skipped", &NOTE_UNSUPPORTED_GPU, SIGN_GPU_SKIPPED, NULL},

@@ -53,6 +53,7 @@ enum nvprof_sign {
     SIGN_UNIFIED_ANNOUNCED = 1 << 8,
     SIGN_SUMMARY_PARTIAL = 1 << 9, /* its shares do not add up, so what followed may be gone too */
     SIGN_GPU_PARTIAL = 1 << 10,    /* and it is GPU activities that are missing */
+    SIGN_PLATFORM_UNTRACED = 1 << 11,
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "parse/nvprof/messages.h"
 #include "parse/nvprof/nvprof.h"
+#include "trace/host.h"
 #include "trace/recorded_words.h"
 
 #include <limits.h>
@@ -104,8 +105,9 @@ static void read_message(struct process *process, int64_t line, struct cell key,
 static void read_description(struct run *run, struct cell key, struct cell value)
 {
     static const char *const FACTS[][2] = {
-        {"tool", "tool version"}, {"driver", "driver"},           {"host", "host"},
-        {"origin", "origin"},     {"exit status", "exit status"}, {"exit signal", "exit signal"},
+        {"tool", "tool version"},       {"driver", "driver"}, {"host", "host"},
+        {FACT_PLATFORM, FACT_PLATFORM}, {"origin", "origin"}, {"exit status", "exit status"},
+        {"exit signal", "exit signal"},
     };
     int64_t number = count_in(value);
     if (cell_is(key, "recorded"))

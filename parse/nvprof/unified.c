@@ -199,6 +199,8 @@ static enum verdict take_row(struct reader *reader, struct unified *unified, str
         enum verdict verdict = read_tally(reader, fields, ROWS[i].kind, &total.tally);
         struct cell device =
             unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
+        if (cell_is(fields[FIELD_NAME], "Remote mapping to device"))
+            device = cell_of("CPU");
         return verdict == LINE_TAKEN ? add_total(reader, unified, &total, device) : verdict;
     }
     if (named)

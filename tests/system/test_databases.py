@@ -5,6 +5,7 @@ import csv
 import gzip
 import os
 import random
+import re
 import resource
 import sqlite3
 import unittest
@@ -287,6 +288,64 @@ class Nsys(DatabaseTest):
             "export", self.database(write_nsys, [KERNEL], script), "--format", "nvprof-csv", "-o", "-"
         )
         self.assertIn("umscope: rank: 3\n", done.stdout)
+
+    def ranks(self, records, script=""):
+        path = self.database(write_nsys, records, script)
+        ranks = {}
+        for number, run in enumerate(umscope_json("summary", path)["runs"], 1):
+            exported = umscope("export", f"{path}#{number}", "--format", "nvprof-csv", "-o", "-").stdout
+            found = re.search(r"umscope: rank: (\d+)", exported)
+            ranks[run["pid"]] = found and int(found[1])
+        return ranks
+
+    def test_processes_of_one_job_are_ranks_and_those_of_a_loop_are_not(self):
+        together = [KERNEL._replace(pid=78), KERNEL._replace(pid=77)]
+        in_turn = [KERNEL._replace(pid=77), KERNEL._replace(pid=78, start=90000)]
+        mpirun = """
+            DROP TABLE IF EXISTS META_DATA_CAPTURE;
+            CREATE TABLE META_DATA_CAPTURE AS SELECT 'PROCESS_0:COMMAND' AS name, '/bin/mpirun' AS value"""
+        self.assertEqual(self.ranks(together), {77: 0, 78: 1})
+        self.assertEqual(self.ranks(in_turn, mpirun), {77: 0, 78: 1})
+        self.assertEqual(self.ranks(in_turn), {77: None, 78: None})
+
+    def test_the_command_is_not_that_of_the_launcher(self):
+        script = f"""
+            DROP TABLE IF EXISTS META_DATA_CAPTURE;
+            DROP TABLE IF EXISTS PROCESSES;
+            CREATE TABLE PROCESSES(globalPid, name);
+            INSERT INTO PROCESSES VALUES ({global_id(PID)}, 'nsys-launcher'), ({global_id(PID)}, 'blend')"""
+        self.assertEqual(summary(self.database(write_nsys, [KERNEL], script))["command"], "blend")
+
+    def test_platforms_that_hide_migrations_are_named(self):
+        system = """
+            DROP TABLE IF EXISTS TARGET_INFO_SYSTEM_ENV;
+            CREATE TABLE TARGET_INFO_SYSTEM_ENV AS SELECT 'NvDriverVersion' AS name, '{}' AS value;
+            UPDATE TARGET_INFO_GPU SET name = 'NVIDIA GH200 480GB';"""
+        blames_peers = """
+            CREATE TABLE DIAGNOSTIC_EVENT AS SELECT -1 AS globalPid,
+                'Unified Memory cannot be traced on devices that lack peer-to-peer transfers' AS text;"""
+        integrated = """
+            DROP TABLE TARGET_INFO_GPU;
+            CREATE TABLE TARGET_INFO_GPU AS SELECT 0 AS id, 'Orin' AS name, 0 AS isDiscrete"""
+        for script, words in [
+            (system.format("5509007"), "driver 580"),
+            (blames_peers, "peer-to-peer"),
+            (blames_peers + "DELETE FROM TARGET_INFO_GPU WHERE id > 0", "WSL2"),
+            (integrated, "shares the CPU's memory"),
+        ]:
+            with self.subTest(words):
+                run = summary(self.database(write_nsys, [MALLOC, KERNEL], script))
+                self.assertIn(words, notes(run)["um_not_traced"]["message"])
+                self.assertIsNone(run["totals"]["um_htod_bytes"])
+        run = summary(self.database(write_nsys, [MALLOC, KERNEL], system.format("580.65.06")))
+        self.assertEqual(run["totals"]["um_htod_bytes"], 0)
+
+    def test_a_link_does_not_hide_an_unapplied_log(self):
+        path = self.database(write_nsys, [KERNEL])
+        path.with_name("profile-wal").write_text("pending")
+        link = scratch(self) / "link"
+        link.symlink_to(path)
+        self.assertIn("unfinished_database", notes(summary(link)))
 
     def test_lost_records_and_whole_graphs_are_noted(self):
         script = f"""
