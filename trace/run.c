@@ -57,6 +57,7 @@ void run_free(struct run *run)
     totals_free(&run->totals);
     counters_free(&run->counters);
     notes_free(&run->notes);
+    code_log_free(&run->code);
     digest_free(run->digest);
     run_drop_events(run);
     free(run);

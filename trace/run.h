@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_TRACE_RUN_H
 #define UMSCOPE_TRACE_RUN_H
 
+#include "trace/code.h"
 #include "trace/counters.h"
 #include "trace/notes.h"
 #include "trace/totals.h"
@@ -77,6 +78,7 @@ struct run {
     struct totals totals;
     struct counters counters;
     struct notes notes;
+    struct code_log code;
 
     /* Only if the sink keeps them: `event_count` in order of start, then `untimed_count` more. */
     struct event *events;

@@ -116,6 +116,8 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
         bool inside = !event->untimed && window_contains(&run->window, event->start);
         if ((inside || event_is(event, KINDS_ALLOCATION)) && !accept(sink, run, event, 1, error))
             return false;
+        if (!inside && event->kind == EVENT_RANGE && !event->untimed && (sink->keep & KIND(EVENT_ALLOCATE)))
+            code_keep_range(run, event);
     }
     return true;
 }
@@ -153,6 +155,7 @@ void sink_end(struct run *run)
     for (run->event_count = count; run->event_count && run->events[run->event_count - 1].untimed;)
         run->event_count--;
     run->untimed_count = count - run->event_count;
+    code_end(run);
 }
 
 static int by_pid(const void *a, const void *b)
