@@ -63,9 +63,10 @@ static int run_parsed(const struct arguments *arguments)
     const struct command *command = arguments->command;
     if (option_given(arguments, "help"))
         return print_help(command);
-    if (option_given(arguments, "json") + option_given(arguments, "csv") +
-            option_given(arguments, "markdown") >
-        1)
+    int formats = 0;
+    for (const struct option *format = TABLE_OPTIONS; format->name; format++)
+        formats += option_given(arguments, format->name);
+    if (formats > 1)
         return refuse_usage(arguments, "choose one output format.");
     if (command->first_words && !arguments->operand_count)
         return refuse_usage(arguments, "%s needs one of %s.", command->name, command->first_words);

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "os/files.h"
 #include "report/render/csv.h"
+#include "report/render/latex.h"
 #include "report/render/markdown.h"
 #include "report/render/terminal.h"
 
@@ -17,6 +18,7 @@ const struct option TABLE_OPTIONS[] = {
     {.name = "json", .help = "print JSON, in nanoseconds and bytes"},
     {.name = "csv", .help = "print the main table as CSV, in nanoseconds and bytes"},
     {.name = "markdown", .help = "print Markdown, for a pull request or a notebook"},
+    {.name = "latex", .help = "print the tables as LaTeX, for a paper that uses booktabs"},
     {0},
 };
 
@@ -54,6 +56,8 @@ int print_document(const struct arguments *arguments, struct document *document)
     struct text text = {0};
     if (option_given(arguments, "markdown"))
         markdown_render(&text, document);
+    else if (option_given(arguments, "latex"))
+        latex_render(&text, document);
     else
         terminal_render(&text, document, (struct terminal){output_width(), wants_colour()});
     document_free(document);

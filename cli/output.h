@@ -7,10 +7,10 @@
 #include "report/render/document.h"
 #include "report/render/json.h"
 
-/* --json, --csv and --markdown. At most one of them gets past main(). */
+/* --json, --csv, --markdown and --latex. At most one of them gets past main(). */
 extern const struct option TABLE_OPTIONS[];
 
-/* Each frees what it is given. A document becomes Markdown under --markdown. */
+/* Each frees what it is given. A document follows --markdown and --latex. */
 int print_document(const struct arguments *arguments, struct document *document);
 int print_json(json_t *document);
 int print_csv(struct table *table);

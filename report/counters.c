@@ -13,9 +13,9 @@ static void add_value(struct table *table, double value, const char *unit)
     if (isnan(value))
         table_unknown(table);
     else if (strcmp(unit, COUNTER_LEVEL) == 0)
-        table_textf(table, "level %s", number.text);
+        table_quantity(table, value, "level %s", number.text);
     else
-        table_textf(table, "%s%s%s", number.text, *unit && *unit != '%' ? " " : "", unit);
+        table_quantity(table, value, "%s%s%s", number.text, *unit && *unit != '%' ? " " : "", unit);
 }
 
 static const char *text_or_null(const struct run *run, uint32_t id)
@@ -65,9 +65,9 @@ static void describe_kernel(struct document *document, const struct run *run,
                             const struct counter *const *counters, size_t count)
 {
     static const struct column COLUMNS[] = {{NULL, "Counter", COLUMN_TEXT},
-                                            {NULL, "Mean", COLUMN_TEXT},
-                                            {NULL, "Least", COLUMN_TEXT},
-                                            {NULL, "Most", COLUMN_TEXT},
+                                            {NULL, "Mean", COLUMN_QUANTITY},
+                                            {NULL, "Least", COLUMN_QUANTITY},
+                                            {NULL, "Most", COLUMN_QUANTITY},
                                             {NULL, "Launches", COLUMN_COUNT}};
     char *device = run->device_count > 1 ? identity_processor(run, counters[0]->device) : NULL;
     document_add(document, BLOCK_SUBHEADING, "Counters of %s%s%s",
@@ -172,8 +172,8 @@ static void describe_changes(struct document *document, const struct comparison 
     struct short_name baseline = shorten(pair->baseline.variant);
     struct short_name candidate = shorten(pair->candidate.variant);
     const struct column columns[] = {{NULL, "Counter", COLUMN_TEXT},
-                                     {NULL, baseline.text, COLUMN_TEXT},
-                                     {NULL, candidate.text, COLUMN_TEXT},
+                                     {NULL, baseline.text, COLUMN_QUANTITY},
+                                     {NULL, candidate.text, COLUMN_QUANTITY},
                                      {NULL, "Ratio", COLUMN_RATIO}};
     bool renamed = strcmp(changes->baseline_kernel, changes->candidate_kernel) != 0;
     document_add(document, BLOCK_SUBHEADING, "Counters of %s%s%s, mean per launch",

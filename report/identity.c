@@ -40,6 +40,7 @@ static void describe_window(struct document *document, const struct run *run)
 void identity_caveats(struct document *document, const struct run *run)
 {
     if (run->synthetic) {
+        document->synthetic = true;
         char *text = text_clean(run->synthetic, LONGEST_FACT);
         document_add(document, BLOCK_WARNING, "%s is synthetic, not measured%s%s", run_title(run),
                      *text ? ": " : ".", text);

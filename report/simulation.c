@@ -125,6 +125,7 @@ void simulation_describe(struct document *document, const struct named_simulatio
     const struct simulation *result = &simulation->result;
     const struct cost *total = &result->total;
     bool cuda6 = result->model.kind == MODEL_CUDA6;
+    document->synthetic = true;
     document_add(document, BLOCK_HEADING, "%s%s%s (simulated)", simulation->name,
                  simulation->preset ? ": " : "", simulation->preset ? simulation->preset->title : "");
     document_add(

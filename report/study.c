@@ -194,6 +194,8 @@ void study_describe_unpaired(struct document *document, const struct study *stud
 
 void study_describe(struct document *document, const struct study *study)
 {
+    for (size_t i = 0; i < study->pair_count; i++)
+        document->synthetic |= study->pairs[i].synthetic;
     conclude(document, study);
     document_table(document, overview_table(study));
     if (study->pair_count > MOST_PAIRS)

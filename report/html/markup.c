@@ -82,8 +82,9 @@ static void add_cell(struct text *out, const struct table *table, size_t row, si
         text_addf(out, "<td class=\"unknown%s\">", alignment);
     else if (column->type == COLUMN_TEXT)
         text_add(out, text_characters(text) > LONGEST_UNBROKEN_CELL ? "<td class=\"long\">" : "<td>");
-    else if (column_is_real(column))
-        text_addf(out, "<td class=\"number\" data-value=\"%.9g\">", cell->real);
+    else if (column_is_real(column) || column->type == COLUMN_QUANTITY)
+        text_addf(out, "<td class=\"number\" data-value=\"%.15g\">",
+                  column->type == COLUMN_QUANTITY ? cell->quantity->value : cell->real);
     else
         text_addf(out, "<td class=\"number\" data-value=\"%" PRId64 "\">", cell->integer);
     html_text(out, text);

@@ -1,4 +1,4 @@
-/* What a command has to say to people, before it becomes terminal text, Markdown or HTML. */
+/* What a command has to say to people, before it becomes terminal text, Markdown, LaTeX or HTML. */
 #ifndef UMSCOPE_REPORT_RENDER_DOCUMENT_H
 #define UMSCOPE_REPORT_RENDER_DOCUMENT_H
 
@@ -37,6 +37,7 @@ struct block {
 struct document {
     struct block *blocks;
     size_t count, capacity;
+    bool synthetic; /* of any of its data: a table that is printed apart from the sentences must say so */
 };
 
 PRINTF_LIKE(3) void document_add(struct document *document, enum block_kind kind, const char *format, ...);

@@ -60,8 +60,7 @@ static void render_block(struct text *out, const struct block *block)
     if (block->kind == BLOCK_TABLE) {
         render_table(out, block->table);
     } else if (block->kind == BLOCK_CODE) {
-        /* The text is on one line, so it cannot start with the closing fence after our indent. */
-        text_addf(out, "```\n    %s\n```\n", block->text);
+        text_addf(out, "    %s\n", block->text);
     } else {
         text_add(out, MARKUP[block->kind].before);
         if (block->label) {
@@ -77,9 +76,16 @@ void markdown_render(struct text *out, const struct document *document)
 {
     for (size_t i = 0; i < document->count; i++) {
         const struct block *block = &document->blocks[i];
+        bool code = block->kind == BLOCK_CODE;
         bool listed = block->kind == BLOCK_ITEM || block->kind == BLOCK_WARNING || block->kind == BLOCK_FACT;
-        if (i && !(listed && block[-1].kind == block->kind))
+        bool continues = i && (listed || code) && block[-1].kind == block->kind;
+        if (i && !continues)
             text_add(out, "\n");
+        /* Each line of code is indented, so none can close the fence. */
+        if (code && !continues)
+            text_add(out, "```\n");
         render_block(out, block);
+        if (code && (i + 1 == document->count || block[1].kind != BLOCK_CODE))
+            text_add(out, "```\n");
     }
 }

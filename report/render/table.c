@@ -16,7 +16,7 @@ struct table *table_new(const struct column *columns, size_t count)
 
 void table_add_column(struct table *table, struct column column)
 {
-    assert(!table->cell_count);
+    assert(!table->cell_count && !(column.type == COLUMN_QUANTITY && column.key));
     table->columns = memory_resize(table->columns, table->column_count + 1, sizeof column);
     table->columns[table->column_count++] =
         (struct column){string_copy(column.key), string_copy(column.title), column.type};
@@ -35,6 +35,8 @@ void table_free(struct table *table)
     for (size_t i = 0; i < table->cell_count; i++)
         if (column_of(table, i)->type == COLUMN_TEXT && table->cells[i].state == CELL_VALUE)
             free(table->cells[i].text);
+        else if (column_of(table, i)->type == COLUMN_QUANTITY && table->cells[i].state == CELL_VALUE)
+            free(table->cells[i].quantity);
     for (size_t i = 0; i < table->column_count; i++) {
         free((void *)table->columns[i].key);
         free((void *)table->columns[i].title);
@@ -73,6 +75,20 @@ void table_textf(struct table *table, const char *format, ...)
     va_start(arguments, format);
     next_cell(table, COLUMN_TEXT, COLUMN_TEXT, true)->text = string_vformat(format, arguments);
     va_end(arguments);
+}
+
+void table_quantity(struct table *table, double value, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    size_t size = strlen(text) + 1;
+    struct quantity *quantity = memory_zeroed(1, sizeof *quantity + size);
+    quantity->value = value;
+    memcpy(quantity->text, text, size);
+    next_cell(table, COLUMN_QUANTITY, COLUMN_QUANTITY, true)->quantity = quantity;
+    free(text);
 }
 
 void table_integer(struct table *table, int64_t value)
@@ -199,5 +215,7 @@ char *table_show(const struct table *table, size_t row, size_t column, size_t ma
         return string_format("%s", cell->state == CELL_UNKNOWN ? NOT_RECORDED : "");
     if (type == COLUMN_TEXT)
         return show_text(cell->text, max_characters);
+    if (type == COLUMN_QUANTITY)
+        return text_clean(cell->quantity->text, max_characters);
     return string_format("%s", show_number(cell, type).text);
 }

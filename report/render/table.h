@@ -1,4 +1,4 @@
-/* A table whose columns are described once, for text, Markdown, HTML, CSV and JSON. */
+/* A table whose columns are described once, for text, Markdown, LaTeX, HTML, CSV and JSON. */
 #ifndef UMSCOPE_REPORT_RENDER_TABLE_H
 #define UMSCOPE_REPORT_RENDER_TABLE_H
 
@@ -7,6 +7,7 @@
 
 enum column_type {
     COLUMN_TEXT,        /* table_text, table_textf */
+    COLUMN_QUANTITY,    /* table_quantity */
     COLUMN_COUNT,       /* table_integer */
     COLUMN_BYTES,       /* table_integer */
     COLUMN_TIME,        /* table_integer, in ns */
@@ -31,10 +32,16 @@ enum cell_state {
     CELL_BLANK
 };
 
+struct quantity {
+    double value;
+    char text[];
+};
+
 struct cell {
     enum cell_state state;
     union {
         char *text;
+        struct quantity *quantity;
         int64_t integer;
         uint64_t address;
         double real;
@@ -56,6 +63,11 @@ void table_free(struct table *table);
 /* Each fills the next cell, left to right. NULL, UNKNOWN and NaN read "not recorded", or null. */
 void table_text(struct table *table, const char *text);
 PRINTF_LIKE(2) void table_textf(struct table *table, const char *format, ...);
+/*
+ * A number in words of its own, such as "1.33× to 1.94×" or a unit that varies by row. It sorts by `value`.
+ * For people only: its column has no key.
+ */
+PRINTF_LIKE(3) void table_quantity(struct table *table, double value, const char *format, ...);
 void table_integer(struct table *table, int64_t value);
 void table_real(struct table *table, double value);
 void table_address(struct table *table, uint64_t address);

@@ -1,0 +1,296 @@
+#include "report/render/latex.h"
+
+#include "report/render/sheet.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_LINES = 44,     /* of a tabular's body, to fit a page with its caption */
+    MOST_FLOATS = 16,    /* LaTeX holds back only so many */
+    LONGEST_UNBROKEN = 8 /* characters of a long name between the places where it may wrap */
+};
+
+static const char PREAMBLE[] =
+    "% Written by umscope; needs \\usepackage{booktabs}. Inside a table environment of your own, \\input "
+    "gives\n"
+    "% the bare tabular; anywhere else, a float with a caption. Those marked table* need both columns.\n"
+    "\\providecommand{\\umscopetable}[3]{\\par\\ifinner{\\umscopestyle#3\\par}\\else\n"
+    "  \\begin{#1}[tp]\\centering\\caption{#2}\\smallskip\\umscopestyle#3\\end{#1}\\fi}\n"
+    "\\providecommand{\\umscopestyle}{\\fontsize{8}{10}\\selectfont\\setlength{\\tabcolsep}{4pt}}\n";
+
+struct paper {
+    struct text *out;
+    const char *heading, *subheading, *conclusion; /* for the next caption */
+    bool concluded;                                /* a caption has given the conclusion */
+    bool synthetic;
+    size_t floats;
+};
+
+static const char *symbol_for(const char *character)
+{
+    static const char *const SYMBOLS[][2] = {
+        {"\\", "\\textbackslash{}"},
+        {"~", "\\textasciitilde{}"},
+        {"^", "\\textasciicircum{}"},
+        {"<", "\\textless{}"},
+        {">", "\\textgreater{}"},
+        {"|", "\\textbar{}"},
+        {"`", "\\texttt{\\char18}"},
+        {"\"", "\\texttt{\\char34}"},
+        {"$", "$\\$$"}, /* in text it would come from a bitmap font */
+        {"[", "{[}"},   /* these two would be read as part of the \\ before them */
+        {"*", "{*}"},
+        {"×", "$\\times$"},
+        {"µ", "$\\mu$"},
+        {"→", "$\\rightarrow$"},
+        {"↔", "$\\leftrightarrow$"},
+        {"≤", "$\\leq$"},
+        {"≥", "$\\geq$"},
+        {"≈", "$\\approx$"},
+        {"±", "$\\pm$"},
+        {"÷", "$\\div$"},
+        {"−", "$-$"},
+        {"·", "$\\cdot$"},
+        {"–", "--"},
+        {"—", "---"},
+        {"…", "\\dots{}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(SYMBOLS); i++)
+        if (strncmp(character, SYMBOLS[i][0], strlen(SYMBOLS[i][0])) == 0)
+            return SYMBOLS[i][1];
+    return NULL;
+}
+
+/* Of valid UTF-8. Returns its length in bytes. */
+static size_t add_character(struct text *out, const char *at)
+{
+    size_t length = 1;
+    while ((at[length] & 0xC0) == 0x80)
+        length++;
+    unsigned code = (unsigned char)*at & (length > 1 ? 0x7FU >> length : 0x7FU);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (at[i] & 0x3FU);
+    /* pdflatex's default fonts have Latin-1's letters but for eth and thorn, and stop at a letter they lack.
+     */
+    bool is_letter = code >= 0xC0 && code <= 0xFF && (code | 0x20) != 0xF0 && (code | 0x20) != 0xFE;
+    if (symbol_for(at))
+        text_add(out, symbol_for(at));
+    else if (length > 1 && !is_letter)
+        text_addf(out, "{\\tiny U+%04X}", code);
+    else if (strchr("#%&_{}", *at))
+        text_addf(out, "\\%c", *at);
+    else
+        text_add_bytes(out, at, length);
+    if (strchr("-',", *at) && at[1] == *at)
+        text_add(out, "{}"); /* no ligature */
+    return length;
+}
+
+static void add_escaped(struct text *out, const char *text, bool breakable)
+{
+    size_t unbroken = 0;
+    for (const char *at = text; *at;) {
+        bool separates = strchr("_/:<,(", *at) != NULL;
+        unbroken = *at == ' ' ? 0 : unbroken + 1;
+        at += add_character(out, at);
+        if (breakable && *at && *at != ' ' && unbroken >= (separates ? 1U : 2U) * LONGEST_UNBROKEN) {
+            text_add(out, "\\allowbreak{}");
+            unbroken = 0;
+        }
+    }
+}
+
+static void add_cell(struct text *out, const struct sheet_column *column, const char *cell)
+{
+    if (column->numeric) {
+        bool has_sign = *cell == '-' || *cell == '+';
+        if (has_sign)
+            text_addf(out, "$%c$", *cell);
+        add_escaped(out, cell + has_sign, false);
+        int missing = column->decimals - sheet_decimals(cell);
+        if (*cell && missing > 0 && strcmp(cell, SHEET_UNKNOWN) != 0)
+            text_addf(out, "\\phantom{%s%0*d}", missing == column->decimals ? "." : "", missing, 0);
+    } else if (sheet_text_width(cell) > column->width) {
+        text_addf(out, "\\parbox[t]{%.0fpt}{\\raggedright ", column->width);
+        add_escaped(out, cell, true);
+        text_add(out, "\\strut}");
+    } else {
+        add_escaped(out, cell, false);
+    }
+}
+
+/* The part of a sheet that makes one tabular. */
+struct piece {
+    const struct sheet *sheet;
+    const struct sheet_column **columns;
+    size_t column_count;
+    size_t first_row, end_row;
+    double width;
+};
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (const char *at = text; *at; at++)
+        count += *at == '\n';
+    return count;
+}
+
+/* Titles stand on the rule, with their units on a last line of their own. */
+static void add_titles(struct text *out, const struct piece *piece)
+{
+    size_t height = 0;
+    for (size_t i = 0; i < piece->column_count; i++)
+        height = (size_t)max64((int64_t)height, (int64_t)count_lines(piece->columns[i]->title));
+    for (size_t left = height; left > 0; left--) {
+        for (size_t i = 0; i < piece->column_count; i++) {
+            const char *rest = piece->columns[i]->title;
+            while (count_lines(rest) > left)
+                rest = strchr(rest, '\n') + 1;
+            char *line = string_slice(rest, count_lines(rest) == left ? strcspn(rest, "\n") : 0);
+            text_add(out, i ? " & " : "");
+            add_escaped(out, line, false);
+            free(line);
+        }
+        text_add(out, " \\\\\n");
+    }
+    text_add(out, height ? "\\midrule\n" : "");
+}
+
+static void add_caption(struct paper *paper, bool continued)
+{
+    struct text caption = {0};
+    if (paper->heading)
+        text_join(&caption, ": ", paper->heading);
+    if (paper->subheading)
+        text_join(&caption, ": ", paper->subheading);
+    if (continued)
+        text_join(&caption, " ", "(continued)");
+    else if (paper->conclusion)
+        text_join(&caption, ". ", paper->conclusion);
+    add_escaped(paper->out, caption.length ? caption.data : "", true);
+    text_free(&caption);
+}
+
+static void add_footnote(struct text *out, const struct piece *piece, const char *note)
+{
+    text_addf(out, "\\multicolumn{%zu}{@{}l@{}}{%s} \\\\\n", piece->column_count, note);
+}
+
+static void add_piece(struct paper *paper, const struct piece *piece, bool continued)
+{
+    struct text *out = paper->out;
+    if (paper->floats++ && paper->floats % MOST_FLOATS == 1)
+        text_add(out, "\\ifinner\\else\\clearpage\\fi\n");
+    text_addf(out, "\\umscopetable{table%s}{", piece->width > SHEET_COLUMN ? "*" : "");
+    add_caption(paper, continued);
+    text_add(out, "}{%\n\\begin{tabular}{@{}");
+    bool has_unknown = false;
+    for (size_t i = 0; i < piece->column_count; i++) {
+        text_add(out, piece->columns[i]->numeric ? "r" : "l");
+        has_unknown |= piece->columns[i]->has_unknown;
+    }
+    text_add(out, "@{}}\n\\toprule\n");
+    add_titles(out, piece);
+    for (size_t row = piece->first_row; row < piece->end_row; row++) {
+        for (size_t i = 0; i < piece->column_count; i++) {
+            text_add(out, i ? " & " : "");
+            add_cell(out, piece->columns[i], piece->columns[i]->cells[row]);
+        }
+        text_add(out, " \\\\\n");
+    }
+    text_add(out, "\\bottomrule\n");
+    if (has_unknown)
+        add_footnote(out, piece, SHEET_UNKNOWN ": " NOT_RECORDED ".");
+    if (paper->synthetic)
+        add_footnote(out, piece, "Includes synthetic data.");
+    text_add(out, "\\end{tabular}}\n");
+}
+
+static size_t end_of_page(const struct piece *piece)
+{
+    size_t row = piece->first_row;
+    for (double lines = 0; row < piece->sheet->row_count && lines < MOST_LINES; row++) {
+        double tallest = 1;
+        for (size_t i = 0; i < piece->column_count; i++)
+            tallest =
+                fmax(tallest, sheet_text_width(piece->columns[i]->cells[row]) / piece->columns[i]->width);
+        lines += tallest > 1 ? ceil(1.2 * tallest) : 1; /* wrapped lines end ragged */
+    }
+    return row;
+}
+
+/* One too wide or long for a page is split, and each piece repeats the titles and what names its rows. */
+static void render_table(struct paper *paper, const struct table *table)
+{
+    struct sheet sheet = sheet_of(table);
+    struct piece piece = {.sheet = &sheet, .columns = memory_zeroed(sheet.column_count, sizeof(void *))};
+    size_t first = sheet.key_count;
+    do {
+        size_t end = sheet_panel_end(&sheet, first);
+        piece.column_count = 0;
+        for (size_t i = 0; i < end; i++)
+            if (i < sheet.key_count || i >= first)
+                piece.columns[piece.column_count++] = &sheet.columns[i];
+        piece.width = sheet_width(&sheet, first, end);
+        for (piece.first_row = 0; end && piece.first_row < sheet.row_count; piece.first_row = piece.end_row) {
+            piece.end_row = end_of_page(&piece);
+            add_piece(paper, &piece, piece.first_row || first > sheet.key_count);
+        }
+        first = end;
+    } while (first < sheet.column_count);
+    paper->concluded = true;
+    free((void *)piece.columns);
+    sheet_free(&sheet);
+}
+
+/* Returns how many facts there were. */
+static size_t render_facts(struct paper *paper, const struct block *blocks, size_t count)
+{
+    static const struct column COLUMNS[] = {{NULL, "", COLUMN_TEXT}, {NULL, "", COLUMN_TEXT}};
+    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
+    size_t used = 0;
+    for (; used < count && blocks[used].kind == BLOCK_FACT; used++) {
+        table_text(table, blocks[used].label);
+        table_text(table, blocks[used].text);
+    }
+    render_table(paper, table);
+    table_free(table);
+    return used;
+}
+
+static void render_words(struct paper *paper, const struct block *block)
+{
+    if (block->kind == BLOCK_HEADING) {
+        paper->heading = block->text;
+        paper->subheading = paper->conclusion = NULL;
+    } else if (block->kind == BLOCK_SUBHEADING) {
+        paper->subheading = block->text;
+        paper->conclusion = paper->concluded ? NULL : paper->conclusion;
+    } else if (block->kind == BLOCK_CONCLUSION) {
+        paper->concluded = false;
+        paper->conclusion = block->text;
+    }
+    const char *label = block->kind == BLOCK_WARNING ? "Warning" : block->label;
+    text_addf(paper->out, "%% %s%s%s\n", label ? label : "", label ? ": " : "", block->text);
+}
+
+void latex_render(struct text *out, const struct document *document)
+{
+    struct paper paper = {.out = out, .synthetic = document->synthetic};
+    bool has_table = false;
+    for (size_t i = 0; i < document->count; i++)
+        has_table |= document->blocks[i].kind == BLOCK_TABLE;
+    text_add(out, PREAMBLE);
+    for (size_t i = 0; i < document->count; i++) {
+        const struct block *block = &document->blocks[i];
+        if (block->kind == BLOCK_TABLE)
+            render_table(&paper, block->table);
+        else if (block->kind == BLOCK_FACT && !has_table)
+            i += render_facts(&paper, block, document->count - i) - 1;
+        else
+            render_words(&paper, block);
+    }
+}
