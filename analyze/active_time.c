@@ -158,7 +158,7 @@ static int64_t warm_up_ns(const struct run *run)
     return ns;
 }
 
-static bool recap(struct timing *timing, int64_t gap_cap)
+bool active_time_recap(struct timing *timing, int64_t gap_cap)
 {
     for (int i = 0; i < GAP_CAP_COUNT; i++)
         if (GAP_CAPS[i] == gap_cap) {
@@ -172,11 +172,6 @@ static bool recap(struct timing *timing, int64_t gap_cap)
 
 bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *timing)
 {
-    if (run->digest) {
-        *timing = run->digest->timing;
-        if (run->window.range || recap(timing, gap_cap))
-            return true;
-    }
     bool empty_window = run->window.limited && !run_shows(run, KINDS_ACTIVE);
     if (!run_has(run, DETAIL_TIMELINE) || (!run->event_count && !empty_window))
         return false;
@@ -186,10 +181,6 @@ bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *
 
 int64_t *active_time_per_gpu(const struct run *run, int64_t gap_cap)
 {
-    const struct digest *digest = run->digest;
-    if (digest && digest->gpu_ns && (run->window.range || digest->timing.gap_cap == gap_cap))
-        return memcpy(memory_zeroed(run->device_count, sizeof(int64_t)), digest->gpu_ns,
-                      run->device_count * sizeof(int64_t));
     bool used[DEVICE_CPU + 1] = {false};
     size_t used_count = 0;
     for (size_t i = 0; i < run->totals.count; i++) {

@@ -21,11 +21,10 @@ const char *part_title(enum part part);
  */
 struct active_time active_time_sweep(const struct run *run, unsigned processor, int64_t gap_cap);
 
-/*
- * The whole run, from its digest if it has one, or else from its events. False if it has neither, or if the
- * digest cannot give this cap.
- */
+/* The whole run. False if it has no events. */
 bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *timing);
+/* Restates it under another gap cap. False unless that is its own or one of GAP_CAPS. */
+bool active_time_recap(struct timing *timing, int64_t gap_cap);
 /* One total for each of the run's devices, to be freed. NULL unless two or more of them can be measured. */
 int64_t *active_time_per_gpu(const struct run *run, int64_t gap_cap);
 

@@ -64,7 +64,7 @@ static int64_t clock_in(struct pass *pass, const struct event *event)
     if (event->untimed)
         return 0;
     bool begun = clock->busy_until > NEVER;
-    int64_t gap = begun ? min64(max64(event->start - clock->busy_until, 0), DEFAULT_GAP_CAP) : 0;
+    int64_t gap = begun ? min64(max64(event->start - clock->busy_until, 0), pass->result->gap_cap) : 0;
     pass->result->active_ns += gap + extend(&clock->busy_until, event);
     if (!event_is(event, KINDS_MIGRATION | KIND(EVENT_GPU_FAULT)))
         return 0;
@@ -342,9 +342,10 @@ static enum ability demand_paging_of(const struct attribution *result)
     return result->tallies[EVENT_CPU_FAULT].count > 0 ? result->gpu.demand_paging : ABILITY_UNKNOWN;
 }
 
-struct attribution attribute_traffic(const struct run *run, const struct ranges *names)
+struct attribution attribute_traffic(const struct run *run, const struct ranges *names, int64_t gap_cap)
 {
-    struct attribution result = {.run = run, .from_totals = run->event_count + run->untimed_count == 0};
+    struct attribution result = {
+        .run = run, .gap_cap = gap_cap, .from_totals = run->event_count + run->untimed_count == 0};
     tally_kinds(&result);
     result.gpu = gpu_of_run(run);
     result.demand_paging = demand_paging_of(&result);

@@ -9,6 +9,7 @@
 
 struct attribution {
     const struct run *run;
+    int64_t gap_cap;
     bool from_totals; /* there were no events: only the last usage and the times are filled, as estimates */
     struct tally tallies[EVENT_KIND_COUNT]; /* run_tally() of each kind */
     struct gpu gpu;
@@ -23,7 +24,7 @@ struct attribution {
 };
 
 /* `names` may be NULL. The result borrows from the run and the names. */
-struct attribution attribute_traffic(const struct run *run, const struct ranges *names);
+struct attribution attribute_traffic(const struct run *run, const struct ranges *names, int64_t gap_cap);
 void attribution_free(struct attribution *attribution);
 
 /* Whether the run was tracing this kind, so that a count of zero means none. */

@@ -86,10 +86,16 @@ static size_t list_busy_gpus(const struct run *run, const int64_t *ns, unsigned 
     return count;
 }
 
+static const int64_t *time_per_gpu(const struct side *side, int64_t gap_cap)
+{
+    const struct digest *digest = side->analysis->digest;
+    return digest && (side->run->window.range || digest->timing.gap_cap == gap_cap) ? digest->gpu_ns : NULL;
+}
+
 static void compare_gpus(struct comparison *pair)
 {
-    int64_t *baseline_ns = active_time_per_gpu(pair->baseline.run, pair->gap_cap);
-    int64_t *candidate_ns = active_time_per_gpu(pair->candidate.run, pair->gap_cap);
+    const int64_t *baseline_ns = time_per_gpu(&pair->baseline, pair->gap_cap);
+    const int64_t *candidate_ns = time_per_gpu(&pair->candidate, pair->gap_cap);
     unsigned baseline[DEVICE_LIMIT];
     unsigned candidate[DEVICE_LIMIT];
     size_t count = list_busy_gpus(pair->baseline.run, baseline_ns, baseline);
@@ -101,8 +107,6 @@ static void compare_gpus(struct comparison *pair)
             pair->gpus[i] = (struct gpu_change){candidate[i], baseline_ns[baseline[i] - 1],
                                                 candidate_ns[candidate[i] - 1]};
     }
-    free(baseline_ns);
-    free(candidate_ns);
 }
 
 static void compare_ranks(struct comparison *pair, const struct method *method)
@@ -112,8 +116,8 @@ static void compare_ranks(struct comparison *pair, const struct method *method)
     double *ratios = memory_zeroed(candidate->rank_count, sizeof *ratios);
     size_t count = 0;
     for (size_t b = 0, c = 0; b < baseline->rank_count && c < candidate->rank_count;) {
-        int baseline_rank = baseline->ranks[b]->label.rank;
-        int candidate_rank = candidate->ranks[c]->label.rank;
+        int baseline_rank = baseline->ranks[b]->run->label.rank;
+        int candidate_rank = candidate->ranks[c]->run->label.rank;
         if (baseline_rank == candidate_rank)
             ratios[count++] = known_ratio(method_apply(method, candidate->ranks[c]).time.total,
                                           method_apply(method, baseline->ranks[b]).time.total);
@@ -148,7 +152,7 @@ static void measure(struct comparison *pair, const struct method *method)
 static bool any_synthetic(const struct run_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
-        if (set->runs[i]->synthetic)
+        if (set->runs[i]->run->synthetic)
             return true;
     return false;
 }

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_ANALYZE_COMPARISON_H
 #define UMSCOPE_ANALYZE_COMPARISON_H
 
-#include "analyze/active_time.h"
+#include "analyze/measures.h"
 
 enum basis {
     BASIS_NONE,    /* the runs cannot be compared: see `obstacle` */
@@ -29,7 +29,7 @@ enum reading {
 /* The runs of one variant of one program: its repeats, each of which may be many ranks. */
 struct run_set {
     const char *variant;
-    const struct run **runs;
+    const struct analysis **runs;
     size_t count;
 };
 
@@ -37,12 +37,13 @@ struct side {
     char *variant; /* "explicit"; the run's title if file names do not tell the sides apart */
     /* The one to draw: the median repeat, and its slowest rank. Never NULL. */
     const struct run *run;
-    const struct run **runs; /* all of them, in order of repeat and rank */
+    const struct analysis *analysis; /* of that run */
+    const struct analysis **runs;    /* all of them, in order of repeat and rank */
     size_t run_count;
     size_t repeat_count;
-    const struct run **ranks; /* those of the median repeat: `rank_count` entries within `runs` */
-    size_t rank_count;        /* in the median repeat; 1 for a lone process */
-    int64_t *repeat_ns;       /* `repeat_count` totals, ascending; NULL under BASIS_NONE */
+    const struct analysis **ranks; /* those of the median repeat: `rank_count` entries within `runs` */
+    size_t rank_count;             /* in the median repeat; 1 for a lone process */
+    int64_t *repeat_ns;            /* `repeat_count` totals, ascending; NULL under BASIS_NONE */
 
     /* Of `run`; with an even number of repeats, the mean of the middle two. Zero under BASIS_NONE. */
     struct active_time time;
@@ -50,9 +51,9 @@ struct side {
     bool part_recorded[PART_COUNT]; /* false: write "not recorded", not 0 */
 
     /* These are summed over the ranks of the median repeat, and may be UNKNOWN. */
-    int64_t measures[MEASURE_TOTAL]; /* as in MEASURES */
-    int64_t kernel_ns;               /* durations summed, stalls and overlaps included */
-    int64_t bytes[ROUTE_COUNT];      /* copied and migrated together; ROUTE_OTHER is GPU to GPU */
+    int64_t measures[MEASURES_IN_TOTALS]; /* as in MEASURES */
+    int64_t kernel_ns;                    /* durations summed, stalls and overlaps included */
+    int64_t bytes[ROUTE_COUNT];           /* copied and migrated together; ROUTE_OTHER is GPU to GPU */
 };
 
 struct warning {

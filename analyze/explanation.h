@@ -12,14 +12,6 @@ struct explanation {
     struct sites sites;
 };
 
-/* Works on any run, with events or without. `names` may be NULL. */
-struct explanation explain_run(const struct run *run, const struct ranges *names);
-
-/* The same in parts, which may run on different threads. Start from {0}, and call it once for each. */
-#define EXPLANATION_PARTS 2
-void explain_part(struct explanation *explanation, size_t part, const struct run *run,
-                  const struct ranges *names);
-
 void explanation_free(struct explanation *explanation);
 
 #endif

@@ -57,9 +57,10 @@ static const char *first_that(bool (*lacks)(const struct run *, const struct run
 {
     const struct side *baseline = &pair->baseline;
     for (size_t i = 0; i < pair->candidate.run_count; i++) {
-        const struct run *run = pair->candidate.runs[i];
+        const struct run *run = pair->candidate.runs[i]->run;
         /* A rank that does no GPU work is held against its like. */
-        if (lacks(run, baseline->rank_count > 1 ? baseline->runs[i % baseline->run_count] : baseline->run))
+        if (lacks(run,
+                  baseline->rank_count > 1 ? baseline->runs[i % baseline->run_count]->run : baseline->run))
             return run_title(run);
     }
     return NULL;
@@ -99,13 +100,13 @@ static struct gate_line judge(const struct comparison *pair, size_t number, cons
 {
     struct gate_line line = {number, *budget, UNKNOWN, UNKNOWN, UNKNOWN, STANDING_MISSING};
     if (number != BUDGET_SLOWDOWN) {
-        line.baseline = side_gauge(&pair->baseline, number);
-        line.candidate = side_gauge(&pair->candidate, number);
+        line.baseline = side_median(&pair->baseline, number);
+        line.candidate = side_median(&pair->candidate, number);
     } else if (pair->basis) {
         line.baseline = pair->baseline.time.total;
         line.candidate = pair->candidate.time.total;
     }
-    bool is_class = number >= GAUGES_FROM_TOTALS && number < GAUGE_COUNT;
+    bool is_class = number < MEASURE_COUNT && MEASURES[number].source == FROM_TRAFFIC;
     line.limit = budget_limit(budget, is_class && !classes_mean_the_same(pair) ? UNKNOWN : line.baseline);
     if (known(line.limit) && known(line.candidate))
         line.standing = line.candidate > line.limit ? STANDING_OVER : STANDING_WITHIN;
@@ -116,11 +117,11 @@ static struct gate_line judge(const struct comparison *pair, size_t number, cons
 
 static const char *how_to_record(const struct run *run, size_t number)
 {
-    if (number >= GAUGES_FROM_TOTALS)
+    if (number >= MEASURE_ACTIVE_NS)
         return "Traffic classes need a trace with addresses, and evictions one with causes: an nvprof "
                "database, an "
                "nsys export or a recording";
-    if (number < MEASURE_TOTAL && !(KIND(MEASURES[number].kind) & KINDS_UM))
+    if (number < MEASURES_IN_TOTALS && !(MEASURES[number].kinds & KINDS_UM))
         return "Give a GPU trace rather than a summary";
     if (run->profiler == PROFILER_NSYS)
         return "Profile with --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true and give the "

@@ -30,7 +30,7 @@ bool dispersion_is_outlier(const struct dispersion *dispersion, int64_t value)
 
 int rank_set_number(const struct rank_set *set, size_t member)
 {
-    const struct run_label *label = &set->members[member]->label;
+    const struct run_label *label = &set->members[member]->run->label;
     return set->are_ranks ? label->rank : label->repeat;
 }
 
@@ -67,15 +67,14 @@ static struct dispersion disperse(const int64_t *values, size_t count)
 }
 
 /*
- * From 0 to 1, so that gauges of different units and medians of zero can be ranked together. A small amount
+ * From 0 to 1, so that measures of different units and medians of zero can be ranked together. A small amount
  * is added to the divisor, or the rank that alone copies eight bytes would come before the one that thrashes.
  */
-static double how_far_out(const struct rank_set *set, size_t gauge, int64_t value)
+static double how_far_out(const struct rank_set *set, size_t measure, int64_t value)
 {
-    static const int64_t SMALL[] = {
-        [MEASURE_COUNT] = 100, [MEASURE_NS] = MILLISECOND, [MEASURE_BYTES] = MIB, [MEASURE_FAULTS] = 100};
-    int64_t median = set->dispersions[gauge].median;
-    return fabs((double)(value - median)) / (double)(max64(value, median) + SMALL[gauge_at(gauge).unit]);
+    static const int64_t SMALL[] = {[IN_COUNTS] = 100, [IN_NS] = MILLISECOND, [IN_BYTES] = MIB};
+    int64_t median = set->dispersions[measure].median;
+    return fabs((double)(value - median)) / (double)(max64(value, median) + SMALL[MEASURES[measure].unit]);
 }
 
 static int by_distance(const void *a, const void *b, void *context)
@@ -83,7 +82,7 @@ static int by_distance(const void *a, const void *b, void *context)
     const struct outlier *left = a;
     const struct outlier *right = b;
     double difference =
-        how_far_out(context, right->gauge, right->value) - how_far_out(context, left->gauge, left->value);
+        how_far_out(context, right->measure, right->value) - how_far_out(context, left->measure, left->value);
     if (difference != 0)
         return difference > 0 ? 1 : -1;
     if (left->value != right->value)
@@ -91,28 +90,28 @@ static int by_distance(const void *a, const void *b, void *context)
     return left->member < right->member ? -1 : 1;
 }
 
-static void measure(struct rank_set *set)
+static void measure_members(struct rank_set *set)
 {
     int64_t *values = memory_zeroed(set->count, sizeof *values);
     set->outliers = memory_zeroed(set->count, sizeof *set->outliers);
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++) {
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++) {
         for (size_t i = 0; i < set->count; i++)
-            values[i] = gauge_read(set->members[i], gauge);
-        struct dispersion *dispersion = &set->dispersions[gauge];
+            values[i] = measure_read(set->members[i], measure);
+        struct dispersion *dispersion = &set->dispersions[measure];
         *dispersion = disperse(values, set->count);
         for (size_t i = 0; i < set->count; i++) {
             struct outlier *outlier = &set->outliers[i];
             if (!dispersion_is_outlier(dispersion, values[i]))
                 continue;
             dispersion->outlier_count++;
-            if (!outlier->gauge_count++ ||
-                how_far_out(set, gauge, values[i]) > how_far_out(set, outlier->gauge, outlier->value))
-                *outlier = (struct outlier){i, gauge, values[i], outlier->gauge_count};
+            if (!outlier->measure_count++ ||
+                how_far_out(set, measure, values[i]) > how_far_out(set, outlier->measure, outlier->value))
+                *outlier = (struct outlier){i, measure, values[i], outlier->measure_count};
         }
     }
     free(values);
     for (size_t i = 0; i < set->count; i++)
-        if (set->outliers[i].gauge_count)
+        if (set->outliers[i].measure_count)
             set->outliers[set->outlier_count++] = set->outliers[i];
     qsort_r(set->outliers, set->outlier_count, sizeof *set->outliers, by_distance, set);
 }
@@ -121,7 +120,7 @@ static void take_stock(struct rank_set *set)
 {
     int expected = 0;
     for (size_t i = 0; i < set->count; i++) {
-        const struct run *run = set->members[i];
+        const struct run *run = set->members[i]->run;
         int number = rank_set_number(set, i);
         if (set->are_ranks && number > expected) {
             set->first_missing = set->missing_count ? set->first_missing : expected;
@@ -131,7 +130,7 @@ static void take_stock(struct rank_set *set)
         expected = number + 1;
         set->incomplete_count += notes_loss(&run->notes) != NULL;
         set->synthetic_count += run->synthetic != NULL;
-        set->mixed_gpus |= gpus_differ(run, set->members[0]);
+        set->mixed_gpus |= gpus_differ(run, set->members[0]->run);
     }
 }
 
@@ -168,9 +167,9 @@ static struct rank_set make_set(const struct set *runs)
     set.members = memory_zeroed(runs->count, sizeof *set.members);
     qsort(runs->members, runs->count, sizeof *runs->members, by_number);
     for (size_t i = 0; i < runs->count; i++)
-        set.members[i] = runs->members[i]->run;
+        set.members[i] = runs->members[i]->analysis;
     take_stock(&set);
-    measure(&set);
+    measure_members(&set);
     return set;
 }
 
@@ -183,13 +182,13 @@ static bool is_enough(const struct set *runs)
            set_first(runs)->label.repeat != runs->members[runs->count - 1]->run->label.repeat;
 }
 
-struct rank_sets rank_sets_find(struct run *const *runs, size_t count)
+struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count)
 {
     struct study_input *inputs = memory_zeroed(count + 1, sizeof *inputs);
     struct sets sets = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct run_label *label = &runs[i]->label;
-        inputs[i].run = runs[i];
+        const struct run_label *label = &runs[i]->run->label;
+        inputs[i] = (struct study_input){.analysis = runs[i], .run = runs[i]->run};
         if (label->rank < 0 && label->repeat < 0)
             continue;
         char *title = title_of(label);

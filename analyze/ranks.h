@@ -4,9 +4,9 @@
 #ifndef UMSCOPE_ANALYZE_RANKS_H
 #define UMSCOPE_ANALYZE_RANKS_H
 
-#include "analyze/gauges.h"
+#include "analyze/measures.h"
 
-/* One gauge over the members that record it. The values are UNKNOWN if none does. */
+/* One measure over the members that record it. The values are UNKNOWN if none does. */
 struct dispersion {
     size_t known_count;
     int64_t min, median, max, sum;
@@ -20,18 +20,18 @@ bool dispersion_is_outlier(const struct dispersion *dispersion, int64_t value);
 
 struct outlier {
     size_t member;
-    size_t gauge; /* the one on which it lies furthest out */
+    size_t measure; /* the one on which it lies furthest out */
     int64_t value;
-    size_t gauge_count; /* on how many it stands out */
+    size_t measure_count; /* on how many it stands out */
 };
 
 struct rank_set {
-    char *title;                /* "GROUP/NAME-VARIANT", with the repeat if the ranks have one */
-    bool are_ranks;             /* otherwise they are numbered runs */
-    const struct run **members; /* ascending by number */
+    char *title;                     /* "GROUP/NAME-VARIANT", with the repeat if the ranks have one */
+    bool are_ranks;                  /* otherwise they are numbered runs */
+    const struct analysis **members; /* ascending by number */
     size_t count;
-    struct dispersion dispersions[GAUGES_FROM_TOTALS]; /* by gauge */
-    struct outlier *outliers;                          /* furthest out first */
+    struct dispersion dispersions[MEASURES_OF_RANKS]; /* by measure */
+    struct outlier *outliers;                         /* furthest out first */
     size_t outlier_count;
 
     size_t missing_count; /* ranks below the highest that have no profile */
@@ -52,7 +52,7 @@ struct rank_sets {
 };
 
 /* Runs whose labels differ only in rank (two or more), or only in repeat (four or more), make a set. */
-struct rank_sets rank_sets_find(struct run *const *runs, size_t count);
+struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count);
 void rank_sets_free(struct rank_sets *sets);
 
 #endif

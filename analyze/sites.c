@@ -1,7 +1,6 @@
 #include "analyze/sites.h"
 
 #include "analyze/faults/match.h"
-#include "analyze/faults/page_size.h"
 
 #include <stdlib.h>
 
@@ -43,10 +42,8 @@ static struct site *site_for(struct site_index *index, uint64_t pc, uint32_t nam
 }
 
 /* Returns whether the faults could be matched to migrations. */
-static bool count_events(struct site_index *index, const struct run *run)
+static bool count_events(struct site_index *index, const struct run *run, const uint32_t *partners)
 {
-    struct fault_matches matches = match_partners(run, page_size_of(run).bytes);
-    const uint32_t *partners = matches.partners;
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
         bool matched = partners && i < run->event_count && partners[i] != NO_PARTNER;
@@ -63,9 +60,7 @@ static bool count_events(struct site_index *index, const struct run *run)
             site->migration_ns += event->duration;
         }
     }
-    bool could_match = partners && (run->recorded & KIND(EVENT_UM_DTOH));
-    fault_matches_free(&matches);
-    return could_match;
+    return partners && (run->recorded & KIND(EVENT_UM_DTOH));
 }
 
 static void count_totals(struct site_index *index, const struct run *run)
@@ -90,14 +85,14 @@ static int compare_sites(const void *a, const void *b)
     return (left->name > right->name) - (left->name < right->name);
 }
 
-struct sites sites_find(const struct run *run)
+struct sites sites_find(const struct run *run, const struct fault_matches *matches)
 {
     if (!run_shows(run, KIND(EVENT_CPU_FAULT)))
         return (struct sites){0};
     struct site_index *index = memory_zeroed(1, sizeof *index);
     bool matched = false;
     if (run->event_count + run->untimed_count)
-        matched = count_events(index, run);
+        matched = count_events(index, run, matches->partners);
     else
         count_totals(index, run);
     struct sites sites = index->sites;

@@ -24,7 +24,9 @@ struct sites {
     size_t count, capacity;
 };
 
+struct fault_matches;
+
 /* A summary that counts faults by function gives those counts. */
-struct sites sites_find(const struct run *run);
+struct sites sites_find(const struct run *run, const struct fault_matches *matches);
 
 #endif

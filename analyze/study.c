@@ -83,7 +83,7 @@ static struct run_set list_runs(const struct set *set, const struct set *other, 
     struct run_set runs = {side_name(set_first(set), set_first(other), set, role),
                            memory_zeroed(set->count, sizeof *runs.runs), set->count};
     for (size_t i = 0; i < set->count; i++)
-        runs.runs[i] = set->members[i]->run;
+        runs.runs[i] = set->members[i]->analysis;
     return runs;
 }
 
@@ -225,7 +225,7 @@ void study_build(struct study *study, const struct study_input *inputs, size_t c
     for (size_t i = 0; i < count; i++)
         if (builder.fates[i] != FATE_PAIRED)
             study->unpaired[study->unpaired_count++] =
-                (struct unpaired){inputs[i].run, why_unpaired(&builder, i)};
+                (struct unpaired){inputs[i].analysis, inputs[i].run, why_unpaired(&builder, i)};
     free(builder.fates);
     if (!study->pairs)
         return;

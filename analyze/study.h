@@ -5,6 +5,7 @@
 #include "analyze/comparison.h"
 
 struct study_input {
+    const struct analysis *analysis;
     const struct run *run;
     size_t operand; /* what the user typed to get it */
     size_t file;    /* runs of one file share this */
@@ -26,6 +27,7 @@ struct study_options {
 };
 
 struct unpaired {
+    const struct analysis *analysis;
     const struct run *run;
     char *reason; /* no capital, no full stop */
 };

@@ -301,19 +301,8 @@ struct traffic traffic_end(struct traffic_replay *replay)
 
 struct traffic traffic_classify(const struct run *run, const struct traffic_visitor *visitor)
 {
-    if (run->kept_traffic && !visitor)
-        return *run->kept_traffic;
     struct traffic_replay *replay = traffic_begin(run, visitor);
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
         traffic_step(replay, event_streamed(&run->events[i]));
     return traffic_end(replay);
-}
-
-void keep_traffic(struct run *run)
-{
-    if (run->kept_traffic || !run->event_count || !run_shows(run, KINDS_MIGRATION))
-        return;
-    struct traffic traffic = traffic_classify(run, NULL);
-    run->kept_traffic = memory_resize(NULL, 1, sizeof traffic);
-    *run->kept_traffic = traffic;
 }

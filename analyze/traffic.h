@@ -79,11 +79,6 @@ struct traffic_visitor {
 
 /* The visitor may be NULL, and is not called unless the result is `classified`. */
 struct traffic traffic_classify(const struct run *run, const struct traffic_visitor *visitor);
-/*
- * Classifies a finished run once, for a command with several views of it. Calls without a visitor then cost
- * nothing.
- */
-void keep_traffic(struct run *run);
 
 /* The same in steps, for a caller that makes its own pass over the events. */
 struct traffic_replay;

@@ -52,6 +52,8 @@ struct loading {
     const struct input_request *request;
     struct input_files files;
     struct reading reading;
+    struct analysis_options analysing;
+    struct inputs *inputs;
     struct memory_budget budget;
     struct staging spools;
     unsigned threads;
@@ -75,6 +77,8 @@ static int read_options(struct loading *loading, const struct arguments *argumen
     static const int64_t TIME_UNITS[] = {0, 1, MICROSECOND, MILLISECOND, SECOND};
     static const int64_t SIZE_UNITS[] = {0, 1, KIB, MIB, GIB};
     loading->threads = inputs_threads(arguments);
+    loading->analysing = loading->request->options ? *loading->request->options : ANALYSIS_DEFAULTS;
+    loading->analysing.for_each = parallel_for;
     loading->one_run = option_given(arguments, "one-run");
     loading->budget.limit = option_number(arguments, "max-memory", memory_available() / 2);
     struct reading *reading = &loading->reading;
@@ -82,7 +86,7 @@ static int read_options(struct loading *loading, const struct arguments *argumen
         .options = {.time_unit = TIME_UNITS[option_number(arguments, "time-unit", -1) + 1],
                     .size_unit = SIZE_UNITS[option_number(arguments, "size-unit", -1) + 1]},
         .budget = &loading->budget,
-        .keep_events = loading->request->keep_events,
+        .keep_events = loading->request->keep_events || loading->request->parts,
         .pick = option_number(arguments, "run", 0),
         .range = option_text(arguments, "range"),
         .from = option_number(arguments, "from", UNKNOWN),
@@ -118,12 +122,21 @@ static int spool_pipes(struct loading *loading)
     return STATUS_OK;
 }
 
-static void reduce(struct loading *loading, struct run *run)
+/* A pipe could not be read again, should the rank's events be wanted after all. */
+static bool loses_events(const struct input_request *request, const struct run *run)
 {
-    size_t before = run->event_count + run->untimed_count;
-    if (loading->request->reduce)
-        loading->request->reduce(run, loading->request->reduce_context);
-    memory_budget_release(&loading->budget, before - run->event_count - run->untimed_count);
+    return !request->keep_events ||
+           (request->reduce_ranks && run->label.rank >= 0 && path_is_regular(run->source));
+}
+
+static const struct analysis *analyse(struct loading *loading, struct run *run)
+{
+    struct analysis *analysis = analysis_make(run, loading->request->parts, &loading->analysing);
+    if (loses_events(loading->request, run)) {
+        memory_budget_release(&loading->budget, run->event_count + run->untimed_count);
+        analysis_drop_events(analysis, run);
+    }
+    return analysis;
 }
 
 /* Whether the run may yet be read again, limited to the measured range. */
@@ -137,14 +150,15 @@ static void read_file(void *context, size_t index)
     struct loading *loading = context;
     struct input_file *file = &loading->files.items[index];
     reading_read(&loading->reading, file);
+    file->analyses = memory_zeroed(file->sink.run_count + 1, sizeof(const struct analysis *));
     for (size_t i = 0; i < file->sink.run_count; i++) {
         struct run *run = file->sink.runs[i];
         if (!run)
             continue;
         label_from_stem(&run->label, file->stem);
         run->label.group = string_copy(file->group);
-        if (!is_provisional(loading, run))
-            reduce(loading, run);
+        if (run->event_count && loses_events(loading->request, run) && !is_provisional(loading, run))
+            file->analyses[i] = analyse(loading, run);
     }
     progress_update(++loading->files_read, (int64_t)loading->files.count);
 }
@@ -162,11 +176,11 @@ static void read_files(struct loading *loading)
     loading->files_read = 0;
     loading->budget.used = 0;
     if (loading->files.count >= 4 * (size_t)loading->threads) {
-        options->threads = 1;
+        loading->analysing.threads = options->threads = 1;
         progress_step("Reading profiles");
         parallel_for(loading->files.count, loading->threads, read_file, loading);
     } else {
-        options->threads = loading->threads;
+        loading->analysing.threads = options->threads = loading->threads;
         options->progress = show_bytes_read;
         for (size_t i = 0; i < loading->files.count; i++) {
             char *step = string_format("Reading %s", path_base(loading->files.items[i].path));
@@ -195,15 +209,13 @@ static void settle_measured_range(struct loading *loading)
     }
     if (with)
         say("only some runs have the range '%s', so all are taken whole", MEASURED_RANGE);
-    for (struct input_file *file = loading->files.items; file < end; file++)
-        for (size_t i = 0; i < file->sink.run_count; i++)
-            if (file->sink.runs[i] && is_provisional(loading, file->sink.runs[i]))
-                reduce(loading, file->sink.runs[i]);
 }
 
 static void take_runs(struct inputs *inputs, struct input_file *file, size_t file_index)
 {
     inputs->runs = memory_resize(inputs->runs, inputs->count + file->sink.run_count, sizeof(struct run *));
+    inputs->analyses = memory_resize(inputs->analyses, inputs->count + file->sink.run_count,
+                                     sizeof(const struct analysis *));
     inputs->origins =
         memory_resize(inputs->origins, inputs->count + file->sink.run_count, sizeof *inputs->origins);
     for (size_t i = 0; i < file->sink.run_count; i++) {
@@ -214,6 +226,8 @@ static void take_runs(struct inputs *inputs, struct input_file *file, size_t fil
         run->label.title = string_format("%s%s%s%s", file->group ? file->group : "", file->group ? "/" : "",
                                          file->stem, number);
         inputs->origins[inputs->count] = (struct origin){file->operand, file_index, file->folder != 0};
+        inputs->analyses[inputs->count] = file->analyses[i];
+        file->analyses[i] = NULL;
         inputs->runs[inputs->count++] = run;
         file->sink.runs[i] = NULL;
     }
@@ -261,10 +275,17 @@ static void make_titles_distinct(const struct inputs *inputs)
     names_free(&titles);
 }
 
+static void analyse_kept_run(void *context, size_t index)
+{
+    struct loading *loading = context;
+    if (!loading->inputs->analyses[index])
+        loading->inputs->analyses[index] = analyse(loading, loading->inputs->runs[index]);
+}
+
 int inputs_load(struct inputs *inputs, const struct arguments *arguments, const struct input_request *request)
 {
     *inputs = (struct inputs){0};
-    struct loading loading = {.request = request};
+    struct loading loading = {.request = request, .inputs = inputs};
     int status = read_options(&loading, arguments);
     if (status == STATUS_OK)
         status = input_files_find(&loading.files, request->operands, request->operand_count);
@@ -283,18 +304,23 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
     if (!request->quiet)
         inputs_say_notes(inputs);
     progress_step("Analysing");
+    loading.analysing.threads = inputs->count < loading.threads ? loading.threads : 1;
+    parallel_for(inputs->count, loading.threads, analyse_kept_run, &loading);
     return option_given(arguments, "strict") ? inputs_insist_on_whole_data(inputs) : STATUS_OK;
 }
 
 void inputs_free(struct inputs *inputs)
 {
-    for (size_t i = 0; i < inputs->count; i++)
+    for (size_t i = 0; i < inputs->count; i++) {
+        analysis_free(inputs->analyses[i]);
         run_free(inputs->runs[i]);
+    }
     for (size_t i = 0; i < inputs->file_count; i++)
         free(inputs->files[i]);
     for (size_t i = 0; i < inputs->failure_count; i++)
         free(inputs->failures[i]);
     free(inputs->runs);
+    free(inputs->analyses);
     free(inputs->origins);
     free(inputs->files);
     free(inputs->failures);

@@ -2,8 +2,8 @@
 #ifndef UMSCOPE_CLI_INPUTS_H
 #define UMSCOPE_CLI_INPUTS_H
 
+#include "analyze/analysis.h"
 #include "cli/arguments.h"
-#include "trace/run.h"
 
 /* The NVTX range that our benchmarks put around the work to be timed. */
 #define MEASURED_RANGE "umscope:measured"
@@ -18,12 +18,10 @@ struct input_request {
     bool quiet; /* the notes have been said already */
     /* Without --range, --from or --to, limit the runs to MEASURED_RANGE if all of them have it. */
     bool prefer_measured_range;
-    /*
-     * If set, called once for each run as soon as its file is read, on any thread. It may free the run's
-     * events (run_drop_events), which lets a thousand ranks fit in memory.
-     */
-    void (*reduce)(struct run *run, void *context);
-    void *reduce_context;
+    unsigned parts; /* of each run's analysis. Without `keep_events`, events go as soon as it is made */
+    const struct analysis_options *options; /* or NULL for the defaults */
+    bool reduce_ranks; /* even with `keep_events`, drop those of files named as ranks: there may be thousands
+                        */
 };
 
 /* Where a run came from. */
@@ -35,6 +33,7 @@ struct origin {
 
 struct inputs {
     struct run **runs; /* in the order of the operands, each with its source and label */
+    const struct analysis **analyses;
     struct origin *origins;
     size_t count;
     char **files; /* every path that was read, for output_publish() */

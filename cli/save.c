@@ -64,7 +64,8 @@ int save_baseline(const struct arguments *arguments, const char *path)
         status = study_load_digests(&whole, arguments, false);
     if (status == STATUS_OK) {
         struct text text = {0};
-        baseline_render(&text, inputs.runs, whole.count == inputs.count ? whole.runs : NULL, inputs.count);
+        baseline_render(&text, inputs.analyses, whole.count == inputs.count ? whole.analyses : NULL,
+                        inputs.count);
         status = strcmp(path, "-") == 0 ? print_text(&text) : write_file(path, &text, &inputs);
         text_free(&text);
         warn_of_loss(&inputs);

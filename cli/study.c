@@ -1,9 +1,7 @@
 #include "cli/study.h"
 
-#include "analyze/digest.h"
 #include "cli/console.h"
 #include "cli/pair_list.h"
-#include "os/files.h"
 
 #include <stdlib.h>
 
@@ -28,37 +26,19 @@ const struct option STUDY_OPTIONS[] = {
     {0},
 };
 
-struct reduction {
-    int64_t gap_cap;
-    const struct study_request *request;
-};
-
-/* A pipe could not be read again, should the rank's events be wanted after all. */
-static bool is_rank_file(const struct run *run)
-{
-    return run->label.rank >= 0 && path_is_regular(run->source);
-}
-
-static void reduce(struct run *run, void *context)
-{
-    const struct reduction *reduction = context;
-    digest_timing(run, reduction->gap_cap);
-    if (reduction->request->for_gate)
-        digest_traffic(run);
-    if (!reduction->request->keep_events || (reduction->request->reduce_ranks && is_rank_file(run)))
-        run_drop_events(run);
-}
-
 static int load(struct inputs *inputs, const struct arguments *arguments, const struct study_request *request,
                 bool prefer_measured_range)
 {
-    struct reduction reduction = {option_number(arguments, "gap", DEFAULT_GAP_CAP), request};
+    struct analysis_options options = request->options ? *request->options : ANALYSIS_DEFAULTS;
+    options.gap_cap = option_number(arguments, "gap", DEFAULT_GAP_CAP);
     struct input_request input = {.operands = request->operands,
                                   .operand_count = request->operand_count,
-                                  .keep_events = true,
+                                  .keep_events = request->keep_events,
                                   .prefer_measured_range = prefer_measured_range,
-                                  .reduce = reduce,
-                                  .reduce_context = &reduction};
+                                  .parts = request->parts |
+                                           (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING),
+                                  .options = &options,
+                                  .reduce_ranks = request->reduce_ranks};
     return inputs_load(inputs, arguments, &input);
 }
 
@@ -75,7 +55,8 @@ static void build(struct loaded_study *loaded, const struct study_options *optio
     struct study_input *list = memory_zeroed(inputs->count, sizeof *list);
     for (size_t i = 0; i < inputs->count; i++) {
         const struct origin *origin = &inputs->origins[i];
-        list[i] = (struct study_input){inputs->runs[i], origin->operand, origin->file, origin->in_folder};
+        list[i] = (struct study_input){inputs->analyses[i], inputs->runs[i], origin->operand, origin->file,
+                                       origin->in_folder};
     }
     study_build(&loaded->study, list, inputs->count, options);
     free(list);

@@ -15,6 +15,8 @@ struct study_request {
     size_t operand_count;
     /* Otherwise each run's events are dropped once they are measured, so that any number of files fit. */
     bool keep_events;
+    unsigned parts;                         /* of the analysis, beside ANALYSIS_TIMING */
+    const struct analysis_options *options; /* or NULL; --gap sets the gap cap */
     bool reduce_ranks; /* even so, drop those of files named as ranks: there may be thousands */
     bool for_gate; /* classify traffic too, and take the first operand for the baseline whatever its name */
 };

@@ -55,14 +55,14 @@ static bool is_paired(const struct study *study, const struct run *run)
     for (size_t i = 0; study && i < study->pair_count * 2; i++) {
         const struct side *side = i % 2 ? &study->pairs[i / 2].candidate : &study->pairs[i / 2].baseline;
         for (size_t j = 0; j < side->run_count; j++)
-            if (side->runs[j] == run)
+            if (side->runs[j]->run == run)
                 return true;
     }
     return false;
 }
 
-static void gather_rows(struct breakdown *figure, const struct study *study, const struct run *const *runs,
-                        size_t count)
+static void gather_rows(struct breakdown *figure, const struct study *study,
+                        const struct analysis *const *runs, size_t count)
 {
     figure->rows = memory_zeroed(2 * figure->blocks.pair_count + SINGLE_LIMIT, sizeof *figure->rows);
     for (const struct pair_block *block = figure->blocks.items;
@@ -73,14 +73,14 @@ static void gather_rows(struct breakdown *figure, const struct study *study, con
             add_row(figure, pairs[i]->name, pairs[i]->candidate.variant, &pairs[i]->candidate, pairs[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        const struct run *run = runs[i];
+        const struct run *run = runs[i]->run;
         if (is_paired(study, run))
             continue;
         if (figure->single_count == SINGLE_LIMIT) {
             roll_add(&figure->left_out, run);
             continue;
         }
-        struct side side = side_begin(&(struct run_set){"", &run, 1});
+        struct side side = side_begin(&(struct run_set){"", &(const struct analysis *){runs[i]}, 1});
         add_row(figure, run_title(run), "", &side, NULL);
         side_free(&side);
         figure->single_count++;
@@ -294,7 +294,7 @@ static void draw(struct breakdown *breakdown, struct figure *figure)
     frame_close(canvas, DRAWING, figure);
 }
 
-bool figure_breakdown(struct figure *figure, const struct study *study, const struct run *const *runs,
+bool figure_breakdown(struct figure *figure, const struct study *study, const struct analysis *const *runs,
                       size_t count, struct error *error)
 {
     struct breakdown breakdown = {.blocks = pair_blocks_of(study, false)};

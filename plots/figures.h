@@ -6,8 +6,8 @@
 #ifndef UMSCOPE_PLOTS_FIGURES_H
 #define UMSCOPE_PLOTS_FIGURES_H
 
+#include "analyze/analysis.h"
 #include "plots/figure.h"
-#include "trace/run.h"
 
 struct study;
 struct rank_set;
@@ -19,13 +19,13 @@ enum {
 /*
  * Lanes of activity against time, one panel a run, on one scale and aligned at their first kernels. Needs
  * events; runs without a timeline are named in a footnote. With two runs, the first is the baseline.
- * `gap_ns` caps idle gaps in the active time that the headings give.
  */
-bool figure_timeline(struct figure *figure, const struct run *const *runs, size_t count, int64_t gap_ns,
+bool figure_timeline(struct figure *figure, const struct analysis *const *runs, size_t count,
                      struct error *error);
 
 /* Address against time with residency shading, one panel for each run that has migrations with addresses. */
-bool figure_pages(struct figure *figure, const struct run *const *runs, size_t count, struct error *error);
+bool figure_pages(struct figure *figure, const struct analysis *const *runs, size_t count,
+                  struct error *error);
 
 /* Each pair's ratio with its range or interval, beside the parts of both sides' time. */
 bool figure_slowdown(struct figure *figure, const struct study *study, struct error *error);
@@ -37,10 +37,10 @@ bool figure_slowdown(struct figure *figure, const struct study *study, struct er
 bool figure_ratios(struct figure *figure, const struct study *study, struct error *error);
 
 /*
- * Bytes moved each way, with avoidable traffic hatched where a run still has its events. Draws the pairs of
+ * Bytes moved each way, with avoidable traffic hatched where its traffic was classified. Draws the pairs of
  * `study`, which may be NULL, and then those of `runs` that are in no pair.
  */
-bool figure_breakdown(struct figure *figure, const struct study *study, const struct run *const *runs,
+bool figure_breakdown(struct figure *figure, const struct study *study, const struct analysis *const *runs,
                       size_t count, struct error *error);
 
 /* Each measure against rank, with the median and the outliers named. */

@@ -84,7 +84,8 @@ static void add_footnotes(struct canvas *canvas, const struct panels *runs, cons
                    enlarged ? " Small ranges are enlarged." : "");
 }
 
-bool figure_pages(struct figure *figure, const struct run *const *runs, size_t count, struct error *error)
+bool figure_pages(struct figure *figure, const struct analysis *const *runs, size_t count,
+                  struct error *error)
 {
     static const char DRAWING[] = {
 #include "plots/pages.gp.inc"
@@ -123,6 +124,5 @@ bool figure_pages(struct figure *figure, const struct run *const *runs, size_t c
     for (size_t i = 0; i < chosen.count; i++)
         page_panel_free(&panels[i]);
     free(panels);
-    panels_free(&chosen);
     return true;
 }

@@ -30,7 +30,7 @@ struct chart {
 };
 
 struct row {
-    size_t gauge;
+    size_t measure;
     const struct dispersion *dispersion;
     size_t number;
     double base, px_per_unit;
@@ -41,20 +41,10 @@ static double x_of(const struct chart *chart, double rank)
     return CHART_LEFT + (rank - (double)chart->first) * chart->rank_width;
 }
 
-static const char *colour_of(size_t gauge)
+static bool varies(const struct rank_set *set, size_t measure)
 {
-    static const char *const COLOURS[][2] = {{"kernel", "kernel"},       {"htod", "to_gpu"},
-                                             {"dtoh", "to_cpu"},         {"dtod", "on_gpus"},
-                                             {"gpu_fault", "gpu_fault"}, {"thrash", "thrash"}};
-    for (size_t i = 0; i < COUNT_OF(COLOURS); i++)
-        if (strstr(gauge_at(gauge).key, COLOURS[i][0]))
-            return COLOURS[i][1];
-    return "ratio";
-}
-
-static bool varies(const struct rank_set *set, size_t gauge)
-{
-    return set->dispersions[gauge].known_count && set->dispersions[gauge].min != set->dispersions[gauge].max;
+    return set->dispersions[measure].known_count &&
+           set->dispersions[measure].min != set->dispersions[measure].max;
 }
 
 static int64_t distance(const struct row *row, int64_t value)
@@ -78,7 +68,7 @@ static struct point add_bar(struct chart *chart, const struct row *row, size_t *
     int64_t most = UNKNOWN;
     struct point outlier = {.value = UNKNOWN};
     for (; *next < set->count && rank_set_number(set, *next) <= last; ++*next) {
-        int64_t value = gauge_read(set->members[*next], row->gauge);
+        int64_t value = measure_read(set->members[*next], row->measure);
         if (!known(value))
             continue;
         least = min64(least, value);
@@ -90,7 +80,7 @@ static struct point add_bar(struct chart *chart, const struct row *row, size_t *
     if (!known(most))
         return outlier;
     text_addf(&chart->bars, "%zu %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s  # %s\n", row->number,
-              first, last, least, most, colour_of(row->gauge), gauge_at(row->gauge).key);
+              first, last, least, most, MEASURES[row->measure].colour, MEASURES[row->measure].key);
     if (known(outlier.value))
         text_addf(&chart->outliers, "%zu %d %" PRId64 "\n", row->number, outlier.number, outlier.value);
     return outlier;
@@ -104,8 +94,8 @@ static void name_outliers(struct chart *chart, const struct row *row, struct poi
         for (size_t i = 1; i < count; i++)
             furthest =
                 distance(row, points[i].value) > distance(row, furthest->value) ? &points[i] : furthest;
-        struct name text =
-            named("%s %d: %s", chart->noun, furthest->number, gauge_format(row->gauge, furthest->value).text);
+        struct name text = named("%s %d: %s", chart->noun, furthest->number,
+                                 measure_format(row->measure, furthest->value).text);
         double half = lettering_width(text.text, TEXT_SMALL) / 2;
         double x = fmax(CHART_LEFT + half, fmin(x_of(chart, furthest->number + 0.5), PAGE_RIGHT - half));
         canvas_try_label(&chart->canvas,
@@ -115,22 +105,22 @@ static void name_outliers(struct chart *chart, const struct row *row, struct poi
     }
 }
 
-static void draw_row(struct chart *chart, size_t gauge)
+static void draw_row(struct chart *chart, size_t measure)
 {
     struct canvas *canvas = &chart->canvas;
-    const struct dispersion *dispersion = &chart->set->dispersions[gauge];
-    struct row row = {gauge, dispersion, .base = canvas->y += ROW_PITCH,
+    const struct dispersion *dispersion = &chart->set->dispersions[measure];
+    struct row row = {measure, dispersion, .base = canvas->y += ROW_PITCH,
                       .px_per_unit = CHART_HEIGHT / (double)dispersion->max};
     row.number = numbers_add(&chart->row_ys, row.base);
     numbers_add(&chart->row_scales, row.px_per_unit);
-    canvas_section(canvas, "%s", gauge_at(gauge).title);
+    canvas_section(canvas, "%s", MEASURES[measure].title);
     struct label label = {PAGE_LEFT, row.base - 44, TEXT_STRONG, .width = CHART_LEFT - PAGE_LEFT - 8};
-    canvas_label(canvas, label, "%s", gauge_at(gauge).title);
+    canvas_label(canvas, label, "%s", MEASURES[measure].title);
     label = (struct label){PAGE_LEFT, label.y + 18, TEXT_SMALL, .width = label.width};
-    canvas_label(canvas, label, "median %s", gauge_format(gauge, dispersion->median).text);
+    canvas_label(canvas, label, "median %s", measure_format(measure, dispersion->median).text);
     label = (struct label){PAGE_LEFT, label.y + 17, TEXT_MUTED, .width = label.width};
-    canvas_label(canvas, label, "%s to %s", gauge_format(gauge, dispersion->min).text,
-                 gauge_format(gauge, dispersion->max).text);
+    canvas_label(canvas, label, "%s to %s", measure_format(measure, dispersion->min).text,
+                 measure_format(measure, dispersion->max).text);
     double right = x_of(chart, (double)chart->last + 1);
     double median = row.base - (double)dispersion->median * row.px_per_unit;
     canvas_line(canvas, (struct box){CHART_LEFT, row.base, right, row.base}, LINE_RULE);
@@ -145,7 +135,7 @@ static void draw_row(struct chart *chart, size_t gauge)
     }
     name_outliers(chart, &row, outliers, count);
     if (dispersion->known_count < chart->set->count)
-        frame_footnote(canvas, "%s: not recorded in %zu of the %ss.", gauge_at(gauge).title,
+        frame_footnote(canvas, "%s: not recorded in %zu of the %ss.", MEASURES[measure].title,
                        chart->set->count - dispersion->known_count, chart->noun);
 }
 
@@ -170,7 +160,7 @@ static void open_frame(struct chart *chart)
     const struct rank_set *set = chart->set;
     struct caveats caveats = {0};
     for (size_t i = 0; i < set->count; i++)
-        caveats_add(&caveats, set->members[i]);
+        caveats_add(&caveats, set->members[i]->run);
     struct name all = named("%s %ss", format_count((int64_t)set->count).text, chart->noun);
     struct name finding = named("none of the %s stands out", all.text);
     if (set->outlier_count) {
@@ -179,9 +169,9 @@ static void open_frame(struct chart *chart)
         who = set->outlier_count == 1
                   ? named("of %s, %s stands out", all.text, who.text)
                   : named("%zu of %s stand out, %s most", set->outlier_count, all.text, who.text);
-        finding = named("%s (%s: %s, median %s)", who.text, gauge_at(worst->gauge).title,
-                        gauge_format(worst->gauge, worst->value).text,
-                        gauge_format(worst->gauge, set->dispersions[worst->gauge].median).text);
+        finding = named("%s (%s: %s, median %s)", who.text, MEASURES[worst->measure].title,
+                        measure_format(worst->measure, worst->value).text,
+                        measure_format(worst->measure, set->dispersions[worst->measure].median).text);
     }
     struct name sharing = named(" Each bar holds %" PRId64 " %ss: solid to the least, pale to the greatest.",
                                 chart->ranks_in_bar, chart->noun);
@@ -204,18 +194,19 @@ static void open_frame(struct chart *chart)
 static void draw_rows(struct chart *chart)
 {
     bool any_varies = false;
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++)
-        any_varies |= varies(chart->set, gauge);
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++)
+        any_varies |= varies(chart->set, measure);
     struct text constant = {0};
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++) {
-        const struct dispersion *dispersion = &chart->set->dispersions[gauge];
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++) {
+        const struct dispersion *dispersion = &chart->set->dispersions[measure];
         if (dispersion->max <= 0)
             continue;
-        if (!any_varies || varies(chart->set, gauge) || dispersion->known_count < chart->set->count)
-            draw_row(chart, gauge);
+        if (!any_varies || varies(chart->set, measure) || dispersion->known_count < chart->set->count)
+            draw_row(chart, measure);
         else
-            text_join(&constant, "; ",
-                      named("%s, %s", gauge_at(gauge).title, gauge_format(gauge, dispersion->max).text).text);
+            text_join(
+                &constant, "; ",
+                named("%s, %s", MEASURES[measure].title, measure_format(measure, dispersion->max).text).text);
     }
     if (constant.length)
         frame_footnote(&chart->canvas, "The same in every %s: %s.", chart->noun, constant.data);
@@ -228,8 +219,8 @@ bool figure_ranks(struct figure *figure, const struct rank_set *set, struct erro
 #include "plots/ranks.gp.inc"
     };
     bool any = false;
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++)
-        any |= set->dispersions[gauge].max > 0;
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++)
+        any |= set->dispersions[measure].max > 0;
     if (!any)
         return error_set(error, "%s records no kernels, transfers or faults", name_of_text(set->title).text);
     struct chart chart = {set, set->are_ranks ? "rank" : "run", .first = rank_set_number(set, 0),

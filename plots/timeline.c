@@ -323,7 +323,7 @@ static void draw(struct timeline *timeline, struct figure *figure)
     frame_close(canvas, DRAWING, figure);
 }
 
-bool figure_timeline(struct figure *figure, const struct run *const *runs, size_t count, int64_t gap_ns,
+bool figure_timeline(struct figure *figure, const struct analysis *const *runs, size_t count,
                      struct error *error)
 {
     struct timeline timeline = {0};
@@ -337,14 +337,10 @@ bool figure_timeline(struct figure *figure, const struct run *const *runs, size_
     timeline.fine = time_axis_bins(&timeline.axis, TICK_PX);
     for (size_t i = 0; i < panels->count; i++) {
         timeline_lanes_fill(&timeline.lanes[i], &panels->tracks[i], &timeline.coarse, &timeline.fine);
-        const struct digest *digest = panels->runs[i]->digest;
-        timeline.active[i] = digest && digest->timing.gap_cap == gap_ns
-                                 ? digest->timing.time
-                                 : active_time_sweep(panels->runs[i], DEVICE_NONE, gap_ns);
+        timeline.active[i] = panels->tracks[i].analysis->digest->timing.time;
     }
     draw(&timeline, figure);
     for (size_t i = 0; i < panels->count; i++)
         timeline_lanes_free(&timeline.lanes[i]);
-    panels_free(panels);
     return true;
 }

@@ -88,13 +88,14 @@ static json_t *kernel_bytes_json(const char *name, const int64_t bytes[ROUTE_COU
     return json_pack("{soso}", "name", json_of_text(name), "bytes", integers_json(bytes, ROUTE_COUNT));
 }
 
-static void add_kernel_bytes(json_t *list, const struct run *run, const unsigned *kept)
+static void add_kernel_bytes(json_t *list, const struct run *run, const struct digest *digest,
+                             const unsigned *kept)
 {
     int64_t pooled[ROUTE_COUNT] = {0};
     bool any_pooled = false;
-    for (size_t i = 0; i < run->digest->kernel_count; i++) {
-        const struct kernel_bytes *kernel = &run->digest->kernels[i];
-        if (!kernel->name || (kept[kernel->name] & KIND(EVENT_KERNEL))) {
+    for (size_t i = 0; i < digest->kernel_count; i++) {
+        const struct kernel_bytes *kernel = &digest->kernels[i];
+        if (!kernel->pooled && (!kernel->name || (kept[kernel->name] & KIND(EVENT_KERNEL)))) {
             json_array_append_new(list,
                                   kernel_bytes_json(names_text(&run->names, kernel->name), kernel->bytes));
             continue;
@@ -107,9 +108,8 @@ static void add_kernel_bytes(json_t *list, const struct run *run, const unsigned
         json_array_append_new(list, kernel_bytes_json(POOLED_NAME, pooled));
 }
 
-static void add_digest(json_t *view, const struct run *run, const unsigned *kept)
+static void add_digest(json_t *view, const struct run *run, const struct digest *digest, const unsigned *kept)
 {
-    const struct digest *digest = run->digest;
     const struct active_time *time = &digest->timing.time;
     json_t *timing = json_set_object(view, "active_ns");
     json_object_set_new(timing, part_id(PART_MIGRATION), integers_json(time->migration, ROUTE_COUNT));
@@ -127,11 +127,12 @@ static void add_digest(json_t *view, const struct run *run, const unsigned *kept
     for (int i = 0; i < DIGEST_TRAFFIC_COUNT; i++)
         json_set_integer(traffic, DIGEST_TRAFFIC_KEYS[i], digest->traffic[i]);
     if (digest->has_kernel_bytes)
-        add_kernel_bytes(json_set_array(view, "kernel_bytes"), run, kept);
+        add_kernel_bytes(json_set_array(view, "kernel_bytes"), run, digest, kept);
 }
 
-static json_t *view_json(const struct run *run)
+static json_t *view_json(const struct analysis *analysis)
 {
+    const struct run *run = analysis->run;
     json_t *identity = identity_json(run);
     json_t *view = json_object();
     json_object_set(view, "window", json_object_get(identity, "window"));
@@ -148,8 +149,8 @@ static json_t *view_json(const struct run *run)
     unsigned *kept = choose_names(run, &pooled_kernels);
     json_set_integer(view, "pooled_kernels", (int64_t)pooled_kernels);
     add_totals(json_set_array(view, "totals"), run, kept);
-    if (run->digest)
-        add_digest(view, run, kept);
+    if (analysis->digest)
+        add_digest(view, run, analysis->digest, kept);
     free(kept);
     return view;
 }
@@ -179,8 +180,9 @@ static void add_machine(json_t *object, const struct run *run)
     }
 }
 
-static json_t *run_json(const struct run *run, const struct run *whole, bool alone)
+static json_t *run_json(const struct analysis *analysis, const struct analysis *whole, bool alone)
 {
+    const struct run *run = analysis->run;
     json_t *object = json_object();
     /* A lone run is labelled by the name of the baseline's own file, like any profile. */
     if (!alone || run->label.rank >= 0) {
@@ -199,7 +201,7 @@ static json_t *run_json(const struct run *run, const struct run *whole, bool alo
     json_t *views = json_set_array(object, "views");
     if (whole)
         json_array_append_new(views, view_json(whole));
-    json_array_append_new(views, view_json(run));
+    json_array_append_new(views, view_json(analysis));
     return object;
 }
 
@@ -236,7 +238,8 @@ static void add_indented(struct text *out, json_t *value, int depth)
     text_addf(out, "\n%*s%s", depth, "", is_object ? "}" : "]");
 }
 
-void baseline_render(struct text *out, struct run *const *runs, struct run *const *whole, size_t count)
+void baseline_render(struct text *out, const struct analysis *const *runs,
+                     const struct analysis *const *whole, size_t count)
 {
     json_t *json = json_object();
     json_set_text(json, "format", BASELINE_FORMAT);

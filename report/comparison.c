@@ -156,10 +156,10 @@ static void describe_bytes(struct document *document, const struct comparison *p
     if (!table_rows(table))
         document_add(document, BLOCK_PARAGRAPH, "Neither side shows any data moving.");
     document_table(document, table);
-    for (size_t i = 0; i < MEASURE_TOTAL; i++) {
+    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++) {
         int64_t baseline = pair->baseline.measures[i];
         int64_t candidate = pair->candidate.measures[i];
-        if ((KIND(MEASURES[i].kind) & KINDS_FAULT) && (baseline > 0 || candidate > 0))
+        if ((MEASURES[i].kinds & KINDS_FAULT) && (baseline > 0 || candidate > 0))
             add_both(document, pair, MEASURES[i].title, format_count(baseline), format_count(candidate));
     }
     describe_copies(document, &pair->baseline);

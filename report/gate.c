@@ -16,7 +16,7 @@ static const char *const ROUTE_TITLES[] = {"to the GPU", "to the CPU", "GPU to G
 
 static struct formatted format_value(const struct gate_line *line, int64_t value)
 {
-    return line->number == BUDGET_SLOWDOWN ? format_time(value) : gauge_format(line->number, value);
+    return line->number == BUDGET_SLOWDOWN ? format_time(value) : measure_format(line->number, value);
 }
 
 static struct formatted format_growth(const struct gate_line *line)
@@ -43,7 +43,7 @@ static const char *change_title(enum change_topic topic, const char *name)
         if (strcmp(name, cause_id(cause)) == 0)
             return CAUSES[cause];
     if (topic == CHANGE_CLASS)
-        return gauge_at(budget_find(name)).title;
+        return MEASURES[measure_find(name)].title;
     return *name ? name : "(outside kernels)";
 }
 

@@ -27,9 +27,9 @@ static void conclude(struct document *document, const struct rank_set *set)
                  "%s of %s %ss stand%s out%s %s %d (%s: %s, against a median of %s).",
                  format_count((int64_t)set->outlier_count).text, count.text, noun(set),
                  set->outlier_count == 1 ? "s" : "", set->outlier_count == 1 ? "," : ", most of all",
-                 noun(set), rank_set_number(set, first->member), gauge_at(first->gauge).title,
-                 gauge_format(first->gauge, first->value).text,
-                 gauge_format(first->gauge, set->dispersions[first->gauge].median).text);
+                 noun(set), rank_set_number(set, first->member), MEASURES[first->measure].title,
+                 measure_format(first->measure, first->value).text,
+                 measure_format(first->measure, set->dispersions[first->measure].median).text);
 }
 
 static void describe_caveats(struct document *document, const struct rank_set *set)
@@ -46,7 +46,7 @@ static void describe_caveats(struct document *document, const struct rank_set *s
         document_add(document, BLOCK_WARNING, "%zu profile%s the number of another %s; each is counted.",
                      set->duplicate_count, set->duplicate_count == 1 ? " has" : "s have", noun(set));
     for (size_t i = 0; i < set->count; i++) {
-        const struct note *loss = notes_loss(&set->members[i]->notes);
+        const struct note *loss = notes_loss(&set->members[i]->run->notes);
         if (!loss)
             continue;
         document_add(
@@ -57,18 +57,18 @@ static void describe_caveats(struct document *document, const struct rank_set *s
     }
     if (set->mixed_gpus)
         document_add(document, BLOCK_WARNING, "These %ss ran on different models of GPU.", noun(set));
-    const struct window *window = &set->members[0]->window;
+    const struct window *window = &set->members[0]->run->window;
     if (window->range)
         document_add(document, BLOCK_ITEM, "Limited to the range '%s'.", shorten(window->range).text);
     else if (window->limited)
         document_add(document, BLOCK_ITEM, "Limited by --from and --to.");
 }
 
-static void add_extreme(struct table *table, const struct rank_set *set, size_t gauge, size_t member)
+static void add_extreme(struct table *table, const struct rank_set *set, size_t measure, size_t member)
 {
-    const struct dispersion *dispersion = &set->dispersions[gauge];
-    struct formatted value = gauge_format(gauge, gauge_read(set->members[member], gauge));
-    if (gauge_read(set->members[member], gauge) == dispersion->median)
+    const struct dispersion *dispersion = &set->dispersions[measure];
+    struct formatted value = measure_format(measure, measure_read(set->members[member], measure));
+    if (measure_read(set->members[member], measure) == dispersion->median)
         table_text(table, value.text);
     else
         table_textf(table, "%s (%s %d)", value.text, noun(set), rank_set_number(set, member));
@@ -85,9 +85,9 @@ static void describe_measures(struct document *document, const struct rank_set *
     struct table *table = table_new(columns, COUNT_OF(columns));
     struct text zero = {0};
     struct text unrecorded = {0};
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++) {
-        const struct dispersion *dispersion = &set->dispersions[gauge];
-        const char *title = gauge_at(gauge).title;
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++) {
+        const struct dispersion *dispersion = &set->dispersions[measure];
+        const char *title = MEASURES[measure].title;
         bool whole = dispersion->known_count == set->count;
         if (!dispersion->known_count || (whole && !dispersion->max)) {
             text_join(whole ? &zero : &unrecorded, ", ", title);
@@ -97,10 +97,10 @@ static void describe_measures(struct document *document, const struct rank_set *
             table_text(table, title);
         else
             table_textf(table, "%s (%zu record it)", title, dispersion->known_count);
-        add_extreme(table, set, gauge, dispersion->min_at);
-        table_text(table, gauge_format(gauge, dispersion->median).text);
-        add_extreme(table, set, gauge, dispersion->max_at);
-        table_text(table, gauge_format(gauge, dispersion->sum).text);
+        add_extreme(table, set, measure, dispersion->min_at);
+        table_text(table, measure_format(measure, dispersion->median).text);
+        add_extreme(table, set, measure, dispersion->max_at);
+        table_text(table, measure_format(measure, dispersion->sum).text);
         table_integer(table, (int64_t)dispersion->outlier_count);
     }
     document_table(document, table);
@@ -125,18 +125,18 @@ static struct table *outlier_table(const struct rank_set *set, size_t most)
     struct table *table = table_new(columns, COUNT_OF(columns));
     for (size_t i = 0; i < set->outlier_count && i < most; i++) {
         const struct outlier *outlier = &set->outliers[i];
-        int64_t median = set->dispersions[outlier->gauge].median;
+        int64_t median = set->dispersions[outlier->measure].median;
         table_integer(table, rank_set_number(set, outlier->member));
         table_textf(table, "%d", rank_set_number(set, outlier->member));
-        table_text(table, gauge_at(outlier->gauge).key);
+        table_text(table, MEASURES[outlier->measure].key);
         table_integer(table, outlier->value);
-        table_text(table, gauge_at(outlier->gauge).title);
-        table_text(table, gauge_format(outlier->gauge, outlier->value).text);
+        table_text(table, MEASURES[outlier->measure].title);
+        table_text(table, measure_format(outlier->measure, outlier->value).text);
         if (median)
             table_real(table, known_ratio(outlier->value, median));
         else
             table_blank(table);
-        table_integer(table, (int64_t)outlier->gauge_count);
+        table_integer(table, (int64_t)outlier->measure_count);
     }
     return table;
 }
@@ -183,8 +183,9 @@ json_t *ranks_json(const struct rank_set *set)
     json_object_set_new(object, "mixed_gpus", json_boolean(set->mixed_gpus));
     json_object_set_new(object, "synthetic", json_boolean(set->synthetic_count));
     json_t *measures = json_set_object(object, "measures");
-    for (size_t gauge = 0; gauge < GAUGES_FROM_TOTALS; gauge++)
-        json_object_set_new(measures, gauge_at(gauge).key, dispersion_json(set, &set->dispersions[gauge]));
+    for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++)
+        json_object_set_new(measures, MEASURES[measure].key,
+                            dispersion_json(set, &set->dispersions[measure]));
     json_object_set_new(object, "outliers", json_of_table(outlier_table(set, set->outlier_count)));
     return object;
 }

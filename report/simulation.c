@@ -70,7 +70,7 @@ enum {
 static void pair_figures(const struct named_simulation *simulation,
                          struct figure_pair pairs[PUBLISHED_FIGURES])
 {
-    const struct cost *total = &simulation->result.total;
+    const struct simulated_cost *total = &simulation->result.total;
     const struct preset *preset = simulation->preset;
     pairs[0] =
         (struct figure_pair){"cpu_faults", "CPU faults", format_count, total->cpu_faults, preset->cpu_faults};
@@ -123,7 +123,7 @@ static void describe_published(struct document *document, const struct named_sim
 void simulation_describe(struct document *document, const struct named_simulation *simulation)
 {
     const struct simulation *result = &simulation->result;
-    const struct cost *total = &result->total;
+    const struct simulated_cost *total = &result->total;
     bool cuda6 = result->model.kind == MODEL_CUDA6;
     document->synthetic = true;
     document_add(document, BLOCK_HEADING, "%s%s%s (simulated)", simulation->name,
@@ -199,7 +199,7 @@ static void start_row(struct table *table, const struct named_simulation *simula
     table_text(table, row);
 }
 
-static void add_total_cells(struct table *table, struct cost total)
+static void add_total_cells(struct table *table, struct simulated_cost total)
 {
     add_blanks(table, 7);
     table_integer(table, total.cpu_faults);
@@ -222,10 +222,10 @@ struct table *simulation_table(const struct named_simulation *simulations, size_
         const struct preset *preset = simulation->preset;
         if (preset) {
             start_row(table, simulation, "published", false);
-            add_total_cells(table, (struct cost){.cpu_faults = preset->cpu_faults,
-                                                 .gpu_faults = UNKNOWN,
-                                                 .htod_bytes = preset->htod_bytes,
-                                                 .dtoh_bytes = preset->dtoh_bytes});
+            add_total_cells(table, (struct simulated_cost){.cpu_faults = preset->cpu_faults,
+                                                           .gpu_faults = UNKNOWN,
+                                                           .htod_bytes = preset->htod_bytes,
+                                                           .dtoh_bytes = preset->dtoh_bytes});
         }
     }
     return table;

@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "analyze/measures.h"
 #include "analyze/rankings.h"
 #include "report/counters.h"
 
@@ -255,8 +256,8 @@ json_t *summary_json(const struct run *run, size_t top)
 {
     json_t *object = identity_json(run);
     json_t *totals = json_set_object(object, "totals");
-    for (size_t i = 0; i < MEASURE_TOTAL; i++)
-        json_set_integer(totals, MEASURES[i].key, run_measure(run, &MEASURES[i]));
+    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
+        json_set_integer(totals, MEASURES[i].key, measure_of_run(run, i));
     json_t *provenance = json_set_object(object, "provenance");
     for (size_t i = 0; i < run->fact_count; i++)
         json_set_text(provenance, shorten(run->facts[i].key).text, run->facts[i].value);
@@ -280,15 +281,15 @@ struct table *summary_table(struct run *const *runs, size_t count)
     static const struct column COLUMNS[] = {
         {"format", NULL, COLUMN_TEXT}, {"pid", NULL, COLUMN_COUNT}, {"command", NULL, COLUMN_TEXT}};
     struct table *table = identity_table(COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < MEASURE_TOTAL; i++)
+    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
         table_add_column(table, (struct column){MEASURES[i].key, NULL, COLUMN_COUNT});
     for (size_t i = 0; i < count; i++) {
         identity_cells(table, runs[i]);
         table_text(table, runs[i]->format);
         table_integer(table, runs[i]->pid);
         table_text(table, runs[i]->command);
-        for (size_t j = 0; j < MEASURE_TOTAL; j++)
-            table_integer(table, run_measure(runs[i], &MEASURES[j]));
+        for (size_t j = 0; j < MEASURES_IN_TOTALS; j++)
+            table_integer(table, measure_of_run(runs[i], j));
     }
     return table;
 }

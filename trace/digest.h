@@ -60,6 +60,7 @@ extern const char *const DIGEST_TRAFFIC_KEYS[DIGEST_TRAFFIC_COUNT];
 /* What migrated for one kernel. */
 struct kernel_bytes {
     uint32_t name; /* in the run's names; NAME_NONE for what no kernel accounts for */
+    bool pooled;   /* many lesser kernels as one, with no name */
     int64_t bytes[ROUTE_COUNT];
 };
 

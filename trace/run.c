@@ -5,20 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct measure MEASURES[MEASURE_TOTAL] = {
-    {"kernel_count", "Kernel launches", EVENT_KERNEL, MEASURE_COUNT},
-    {"kernel_ns", "Kernel time", EVENT_KERNEL, MEASURE_NS},
-    {"copy_htod_bytes", "Copied to GPU", EVENT_COPY_HTOD, MEASURE_BYTES},
-    {"copy_dtoh_bytes", "Copied to CPU", EVENT_COPY_DTOH, MEASURE_BYTES},
-    {"copy_dtod_bytes", "Copied GPU to GPU", EVENT_COPY_DTOD, MEASURE_BYTES},
-    {"um_htod_bytes", "Migrated to GPU", EVENT_UM_HTOD, MEASURE_BYTES},
-    {"um_dtoh_bytes", "Migrated to CPU", EVENT_UM_DTOH, MEASURE_BYTES},
-    {"um_dtod_bytes", "Migrated GPU to GPU", EVENT_UM_DTOD, MEASURE_BYTES},
-    {"cpu_faults", "CPU faults", EVENT_CPU_FAULT, MEASURE_COUNT},
-    {"gpu_fault_groups", "GPU fault groups", EVENT_GPU_FAULT, MEASURE_COUNT},
-    {"gpu_faults", "GPU faults", EVENT_GPU_FAULT, MEASURE_FAULTS},
-};
-
 const char *profiler_id(enum profiler profiler)
 {
     static const char *const IDS[] = {"unknown", "nvprof", "nsys", "umscope"};
@@ -58,7 +44,7 @@ void run_free(struct run *run)
     counters_free(&run->counters);
     notes_free(&run->notes);
     code_log_free(&run->code);
-    digest_free(run->digest);
+    digest_free(run->saved);
     run_drop_events(run);
     free(run);
 }
@@ -66,11 +52,7 @@ void run_free(struct run *run)
 void run_drop_events(struct run *run)
 {
     free(run->events);
-    free(run->kept_matches);
-    free(run->kept_traffic);
     run->events = NULL;
-    run->kept_matches = NULL;
-    run->kept_traffic = NULL;
     run->event_count = run->untimed_count = run->event_capacity = 0;
 }
 
@@ -153,12 +135,4 @@ const char *run_title(const struct run *run)
     if (run->label.title)
         return run->label.title;
     return run->source ? run->source : "run";
-}
-
-int64_t run_measure(const struct run *run, const struct measure *measure)
-{
-    struct tally tally = run_tally(run, KIND(measure->kind));
-    if (measure->unit == MEASURE_COUNT)
-        return tally.count;
-    return measure->unit == MEASURE_NS ? tally.ns : tally.bytes;
 }

@@ -83,9 +83,8 @@ struct run {
     /* Only if the sink keeps them: `event_count` in order of start, then `untimed_count` more. */
     struct event *events;
     size_t event_count, untimed_count, event_capacity;
-    struct kept_matches *kept_matches; /* see keep_fault_matches(); one allocation, freed with the events */
-    struct traffic *kept_traffic;      /* likewise: see keep_traffic() */
-    struct digest *digest;             /* or NULL; it stands in for events that were dropped or never saved */
+
+    struct digest *saved; /* read from a saved baseline, which has this in place of events; otherwise NULL */
 
     size_t serial; /* how many runs its sink had begun before it */
 };
@@ -110,27 +109,5 @@ bool run_shows(const struct run *run, unsigned kinds);
 bool run_has(const struct run *run, unsigned details);
 /* The label's title, or else the source. */
 const char *run_title(const struct run *run);
-
-/* The totals that every output and budget knows by name: "kernel_ns", "um_htod_bytes" and so on. */
-enum measure_unit {
-    MEASURE_COUNT,
-    MEASURE_NS,
-    MEASURE_BYTES,
-    MEASURE_FAULTS
-};
-
-struct measure {
-    const char *key;
-    const char *title;
-    enum event_kind kind;
-    enum measure_unit unit;
-};
-
-enum {
-    MEASURE_TOTAL = 11
-};
-extern const struct measure MEASURES[MEASURE_TOTAL];
-
-int64_t run_measure(const struct run *run, const struct measure *measure);
 
 #endif

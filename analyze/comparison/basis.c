@@ -41,39 +41,35 @@ static char *unlike_windows(const struct run *run, const struct run *first)
                          run_title(ranged), ranged->window.range, run_title(ranged == run ? first : run));
 }
 
-static char *cap_not_saved(const struct run *run, int64_t gap_cap)
+static char *cap_not_saved(const struct analysis *analysis, int64_t gap_cap)
 {
     struct timing timing;
-    if (!run->digest || active_time_measure(run, gap_cap, &timing))
+    if (!analysis->digest || analysis_timing(analysis, gap_cap, &timing))
         return NULL;
     return string_format(
         "%s was saved with a gap cap of %s, and cannot give %s. Save it again with this --gap.",
-        run_title(run), format_time(run->digest->timing.gap_cap).text, format_time(gap_cap).text);
+        run_title(analysis->run), format_time(timing.gap_cap).text, format_time(gap_cap).text);
 }
 
-static bool has_timeline(const struct run *run)
+static bool has_timeline(const struct analysis *analysis)
 {
-    if (run->digest)
-        return run->digest->timing.time.at_cap[0] > 0;
-    for (size_t i = 0; run_has(run, DETAIL_TIMELINE) && i < run->event_count; i++)
-        if (event_is(&run->events[i], KINDS_ACTIVE) && run->events[i].duration)
-            return true;
-    return false;
+    return analysis->digest && analysis->digest->timing.time.at_cap[0] > 0;
 }
 
 struct method basis_choose(struct comparison *comparison)
 {
-    const struct run *first = comparison->baseline.runs[0];
+    const struct run *first = comparison->baseline.runs[0]->run;
     struct method method = {first->window.range ? BASIS_RANGE : BASIS_TRACE, comparison->gap_cap, true};
     const struct side *sides[] = {&comparison->baseline, &comparison->candidate};
     for (size_t which = 0; which < COUNT_OF(sides); which++)
         for (size_t i = 0; i < sides[which]->run_count; i++) {
-            const struct run *run = sides[which]->runs[i];
+            const struct analysis *analysis = sides[which]->runs[i];
+            const struct run *run = analysis->run;
             if ((comparison->obstacle = unlike_windows(run, first)) ||
                 (comparison->obstacle = missing_time(run)) ||
-                (comparison->obstacle = cap_not_saved(run, comparison->gap_cap)))
+                (comparison->obstacle = cap_not_saved(analysis, comparison->gap_cap)))
                 return (struct method){BASIS_NONE, 0, false};
-            if (!has_timeline(run) && !run->window.range)
+            if (!has_timeline(analysis) && !run->window.range)
                 method.basis = BASIS_SUMMARY;
             method.with_waiting &= known(active_time_waiting(run));
         }

@@ -169,9 +169,9 @@ void counters_compare(struct comparison *comparison)
     struct side_counters baseline = {0};
     struct side_counters candidate = {0};
     for (size_t i = 0; i < comparison->baseline.run_count; i++)
-        add_run(&baseline, comparison->baseline.runs[i]);
+        add_run(&baseline, comparison->baseline.runs[i]->run);
     for (size_t i = 0; i < comparison->candidate.run_count; i++)
-        add_run(&candidate, comparison->candidate.runs[i]);
+        add_run(&candidate, comparison->candidate.runs[i]->run);
     if (baseline.items && candidate.items)
         match(comparison, &baseline, &candidate);
     comparison->lone_counters = baseline.keys.count + candidate.keys.count - 2 * comparison->counter_count;

@@ -78,7 +78,7 @@ static struct pool *pool_for(struct pools *pools, char *key)
 static void add_side(struct pools *pools, const struct side *side, int which)
 {
     for (size_t rank = 0; rank < side->rank_count; rank++) {
-        const struct run *run = side->ranks[rank];
+        const struct run *run = side->ranks[rank]->run;
         for (size_t i = 0; i < run->totals.count; i++) {
             const struct total *row = &run->totals.rows[i];
             if (row->kind != EVENT_KERNEL)

@@ -1,7 +1,7 @@
 #include "analyze/comparison/side.h"
 
-#include "analyze/gauges.h"
 #include "analyze/gpus.h"
+#include "analyze/measures.h"
 #include "analyze/statistics.h"
 
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 
 struct repeat {
     size_t first, count; /* in the side's runs */
-    const struct run *slowest;
+    const struct analysis *slowest;
     struct timing timing;
 };
 
@@ -27,18 +27,19 @@ bool run_uses_managed_memory(const struct run *run)
     return run_shows(run, KINDS_UM);
 }
 
-struct timing method_apply(const struct method *method, const struct run *run)
+struct timing method_apply(const struct method *method, const struct analysis *analysis)
 {
     struct timing timing;
-    if (method->basis != BASIS_SUMMARY && active_time_measure(run, method->gap_cap, &timing))
+    if (method->basis != BASIS_SUMMARY && analysis_timing(analysis, method->gap_cap, &timing))
         return timing;
-    return (struct timing){.time = active_time_estimate(run, method->with_waiting), .warm_up_ns = UNKNOWN};
+    return (struct timing){.time = active_time_estimate(analysis->run, method->with_waiting),
+                           .warm_up_ns = UNKNOWN};
 }
 
 static int by_repeat_and_rank(const void *a, const void *b)
 {
-    const struct run *left = *(const struct run *const *)a;
-    const struct run *right = *(const struct run *const *)b;
+    const struct run *left = (*(const struct analysis *const *)a)->run;
+    const struct run *right = (*(const struct analysis *const *)b)->run;
     if (left->label.repeat != right->label.repeat)
         return left->label.repeat < right->label.repeat ? -1 : 1;
     if (left->label.rank != right->label.rank)
@@ -49,9 +50,9 @@ static int by_repeat_and_rank(const void *a, const void *b)
 /* The runs from `first` on that are ranks of one job. */
 static size_t count_ranks(const struct side *side, size_t first)
 {
-    const struct run_label *label = &side->runs[first]->label;
+    const struct run_label *label = &side->runs[first]->run->label;
     size_t end = first + 1;
-    while (label->rank >= 0 && end < side->run_count && side->runs[end]->label.repeat == label->repeat)
+    while (label->rank >= 0 && end < side->run_count && side->runs[end]->run->label.repeat == label->repeat)
         end++;
     return end - first;
 }
@@ -72,9 +73,9 @@ static void sum_ranks(struct side *side)
     memset(side->bytes, 0, sizeof side->bytes);
     side->kernel_ns = 0;
     for (size_t rank = 0; rank < side->rank_count; rank++) {
-        const struct run *run = side->ranks[rank];
-        for (size_t i = 0; i < MEASURE_TOTAL; i++)
-            side->measures[i] = sum_over_runs(side->measures[i], run_measure(run, &MEASURES[i]));
+        const struct run *run = side->ranks[rank]->run;
+        for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
+            side->measures[i] = sum_over_runs(side->measures[i], measure_of_run(run, i));
         for (int route = 0; route < ROUTE_COUNT; route++)
             side->bytes[route] = sum_over_runs(
                 side->bytes[route], moved_bytes(run, EVENT_COPY_HTOD + route, EVENT_UM_HTOD + route));
@@ -90,7 +91,8 @@ struct side side_begin(const struct run_set *set)
     qsort(side.runs, side.run_count, sizeof *side.runs, by_repeat_and_rank);
     for (size_t first = 0; first < side.run_count; first += count_ranks(&side, first))
         side.repeat_count++;
-    side.run = side.runs[0];
+    side.analysis = side.runs[0];
+    side.run = side.analysis->run;
     side.ranks = side.runs;
     side.rank_count = count_ranks(&side, 0);
     sum_ranks(&side);
@@ -173,7 +175,8 @@ void side_measure(struct side *side, const struct method *method)
 
     const struct repeat *lower = &repeats[(side->repeat_count - 1) / 2];
     const struct repeat *upper = &repeats[side->repeat_count / 2];
-    side->run = lower->slowest;
+    side->analysis = lower->slowest;
+    side->run = side->analysis->run;
     side->ranks = side->runs + lower->first;
     side->rank_count = lower->count;
     side->time = mean_time(&lower->timing.time, &upper->timing.time);
@@ -183,12 +186,12 @@ void side_measure(struct side *side, const struct method *method)
     find_recorded_parts(side, method);
 }
 
-int64_t side_gauge(const struct side *side, size_t gauge)
+int64_t side_median(const struct side *side, size_t measure)
 {
     int64_t *sums = memory_zeroed(side->repeat_count, sizeof *sums);
     for (size_t i = 0, at = 0; i < side->repeat_count; i++)
         for (size_t end = at + count_ranks(side, at); at < end; at++)
-            sums[i] = sum_over_runs(sums[i], gauge_read(side->runs[at], gauge));
+            sums[i] = sum_over_runs(sums[i], measure_read(side->runs[at], measure));
     sort_integers(sums, side->repeat_count);
     int64_t median = known(sums[0]) ? median_integer(sums, side->repeat_count) : UNKNOWN;
     free(sums);

@@ -15,12 +15,12 @@ struct method {
 struct side side_begin(const struct run_set *set);
 /* A repeat takes as long as its slowest rank, and the side as long as its median repeat. */
 void side_measure(struct side *side, const struct method *method);
-/* The median over repeats of the gauge's sum over ranks; UNKNOWN unless every run records it. */
-int64_t side_gauge(const struct side *side, size_t gauge);
+/* The median over repeats of the measure's sum over ranks; UNKNOWN unless every run records it. */
+int64_t side_median(const struct side *side, size_t measure);
 void side_free(struct side *side);
 
 /* The basis must be one that the run can give. */
-struct timing method_apply(const struct method *method, const struct run *run);
+struct timing method_apply(const struct method *method, const struct analysis *analysis);
 
 /* Whether anything in the profile shows that the program used managed memory. */
 bool run_uses_managed_memory(const struct run *run);

@@ -37,7 +37,7 @@ static const struct side *other_side(const struct comparison *pair, const struct
 
 static bool was_traced(const struct run *run)
 {
-    return run->digest || run_has(run, DETAIL_TIMELINE);
+    return run->saved || run_has(run, DETAIL_TIMELINE);
 }
 
 static int64_t launches(const struct run *run)
@@ -200,7 +200,7 @@ static char *reads_back_less(const struct comparison *pair, const struct side *s
 static char *unlike_repeats(__attribute__((unused)) const struct comparison *pair, const struct side *side)
 {
     for (size_t i = 0; i < side->run_count; i++) {
-        const struct run *run = side->runs[i];
+        const struct run *run = side->runs[i]->run;
         if (run->label.rank == side->run->label.rank &&
             (launches(run) != launches(side->run) || numbers_differ(run, side->run) ||
              gpus_differ(run, side->run)))
@@ -216,10 +216,10 @@ static char *unlike_repeats(__attribute__((unused)) const struct comparison *pai
 static char *incomplete(__attribute__((unused)) const struct comparison *pair, const struct side *side)
 {
     for (size_t i = 0; i < side->run_count; i++) {
-        const struct note *loss = notes_loss(&side->runs[i]->notes);
+        const struct note *loss = notes_loss(&side->runs[i]->run->notes);
         if (loss)
             return string_format("%s is incomplete (note %s), so its figures may be too low.",
-                                 run_title(side->runs[i]), loss->id);
+                                 run_title(side->runs[i]->run), loss->id);
     }
     return NULL;
 }

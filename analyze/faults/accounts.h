@@ -8,7 +8,8 @@
 
 #include "analyze/faults/ledger.h"
 
-enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run);
+enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run,
+                                      const struct fault_matches *matches);
 /* `run` is NULL for bare numbers. */
 enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *run);
 

@@ -67,15 +67,19 @@ static enum ledger_reason judge(const struct ledger *ledger, const struct run *r
     return ledger->dtoh_bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
 }
 
-enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run)
+enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run,
+                                      const struct fault_matches *matches)
 {
-    struct replay replay;
-    struct fault_matches matches = match_and_replay(run, ledger->page.bytes, &replay);
+    struct fault_matches own = {0};
+    if (!matches || !matches->partners) {
+        own = match_and_replay(run, ledger->page.bytes);
+        matches = &own;
+    }
     for (size_t i = 0; i < run->untimed_count; i++)
         ledger->faults_untimed += run->events[run->event_count + i].kind == EVENT_CPU_FAULT;
-    ledger->clock_offset = matches.clock_offset;
-    enter_replay(ledger, &replay);
-    enum ledger_reason reason = judge(ledger, run, matches.partners);
-    fault_matches_free(&matches);
+    ledger->clock_offset = matches->clock_offset;
+    enter_replay(ledger, &matches->replay);
+    enum ledger_reason reason = judge(ledger, run, matches->partners);
+    fault_matches_free(&own);
     return reason;
 }

@@ -132,16 +132,19 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
     return verdict == VERDICT_MISMATCH && run->window.limited ? REASON_WINDOW : reason;
 }
 
-static enum ledger_reason account(struct ledger *ledger, const struct run *run)
+static enum ledger_reason account(struct ledger *ledger, const struct run *run,
+                                  const struct fault_matches *matches)
 {
     if (!known(ledger->product_bytes))
         return REASON_FAULTS_NOT_RECORDED;
     if (!known(ledger->dtoh_bytes))
         return REASON_BYTES_NOT_RECORDED;
-    return ledger->basis == BASIS_RECORDS ? account_by_records(ledger, run) : account_by_totals(ledger, run);
+    return ledger->basis == BASIS_RECORDS ? account_by_records(ledger, run, matches)
+                                          : account_by_totals(ledger, run);
 }
 
-struct ledger ledger_of_run(const struct run *run, const struct ledger_options *options)
+struct ledger ledger_of_run(const struct run *run, const struct ledger_options *options,
+                            const struct fault_matches *matches)
 {
     struct tally to_host = run_tally(run, KIND(EVENT_UM_DTOH));
     struct ledger ledger =
@@ -156,7 +159,7 @@ struct ledger ledger_of_run(const struct run *run, const struct ledger_options *
         presume_page_rule(&ledger);
     if (known(to_host.bytes))
         enter_recorded_causes(&ledger, run);
-    close_ledger(&ledger, allow_for_losses(&ledger, run, account(&ledger, run)));
+    close_ledger(&ledger, allow_for_losses(&ledger, run, account(&ledger, run, matches)));
     return ledger;
 }
 
@@ -166,7 +169,7 @@ struct ledger ledger_of_numbers(int64_t cpu_faults, int64_t dtoh_bytes, const st
         open_ledger(cpu_faults, dtoh_bytes, (struct page_size){SMALL_PAGE, PAGE_ASSUMED}, options);
     ledger.basis = BASIS_NUMBERS;
     presume_page_rule(&ledger);
-    close_ledger(&ledger, account(&ledger, NULL));
+    close_ledger(&ledger, account(&ledger, NULL, NULL));
     return ledger;
 }
 

@@ -84,7 +84,11 @@ struct ledger {
     struct gpu_faults gpu;
 };
 
-struct ledger ledger_of_run(const struct run *run, const struct ledger_options *options);
+struct fault_matches;
+
+/* `matches` is NULL, or from match_faults() at the same page size. */
+struct ledger ledger_of_run(const struct run *run, const struct ledger_options *options,
+                            const struct fault_matches *matches);
 /* `dtoh_bytes` may be UNKNOWN. The page rule is in force unless the options name the other. */
 struct ledger ledger_of_numbers(int64_t cpu_faults, int64_t dtoh_bytes, const struct ledger_options *options);
 

@@ -12,12 +12,6 @@
 /* A faulting page can wait this long behind the rest of its block, at 10 GB/s. */
 #define BURST_LENGTH (200 * MICROSECOND)
 
-struct kept_matches {
-    int64_t page_size, clock_offset;
-    struct replay replay;
-    uint32_t partners[];
-};
-
 struct matcher {
     struct clock_estimate estimate;
     struct pairing pairing;
@@ -179,27 +173,22 @@ static void fill_partners(uint32_t *partners, const struct run *run, const struc
     free(matcher);
 }
 
-/* Without a `total`, the clock offset is not measured. */
-static struct fault_matches match_afresh(const struct run *run, int64_t page_size, struct replay *total)
+/* Without the replay, the clock offset is not measured. */
+static struct fault_matches match(const struct run *run, int64_t page_size, bool with_replay)
 {
     struct address_blocks blocks = blocks_of_run(run, page_size);
-    uint32_t *partners = memory_resize(NULL, run->event_count, sizeof *partners);
-    if (total)
-        *total = (struct replay){0};
-    fill_partners(partners, run, &blocks, total);
+    struct fault_matches matches = {.partners = memory_resize(NULL, run->event_count, sizeof(uint32_t)),
+                                    .clock_offset = UNKNOWN};
+    fill_partners(matches.partners, run, &blocks, with_replay ? &matches.replay : NULL);
     blocks_free(&blocks);
-    return (struct fault_matches){
-        partners, total ? clock_measure(run, partners, (size_t)total->faults) : UNKNOWN, false};
+    if (with_replay)
+        matches.clock_offset = clock_measure(run, matches.partners, (size_t)matches.replay.faults);
+    return matches;
 }
 
-struct fault_matches match_and_replay(const struct run *run, int64_t page_size, struct replay *total)
+struct fault_matches match_and_replay(const struct run *run, int64_t page_size)
 {
-    struct kept_matches *kept = run->kept_matches;
-    if (!kept || kept->page_size != page_size)
-        return match_afresh(run, page_size, total);
-    if (total)
-        *total = kept->replay;
-    return (struct fault_matches){kept->partners, kept->clock_offset, true};
+    return match(run, page_size, true);
 }
 
 static bool can_match(const struct run *run)
@@ -210,34 +199,16 @@ static bool can_match(const struct run *run)
 
 struct fault_matches match_faults(const struct run *run, int64_t page_size)
 {
-    struct replay unused;
-    return can_match(run) ? match_and_replay(run, page_size, &unused)
-                          : (struct fault_matches){.clock_offset = UNKNOWN};
+    return can_match(run) ? match(run, page_size, true) : (struct fault_matches){.clock_offset = UNKNOWN};
 }
 
 struct fault_matches match_partners(const struct run *run, int64_t page_size)
 {
-    return can_match(run) ? match_and_replay(run, page_size, NULL)
-                          : (struct fault_matches){.clock_offset = UNKNOWN};
-}
-
-void keep_fault_matches(struct run *run)
-{
-    if (run->kept_matches || !can_match(run))
-        return;
-    struct kept_matches head = {.page_size = page_size_of(run).bytes};
-    struct fault_matches matches = match_afresh(run, head.page_size, &head.replay);
-    head.clock_offset = matches.clock_offset;
-    size_t size = run->event_count * sizeof *matches.partners;
-    run->kept_matches = memory_resize(NULL, 1, sizeof head + size);
-    *run->kept_matches = head;
-    memcpy(run->kept_matches->partners, matches.partners, size);
-    fault_matches_free(&matches);
+    return can_match(run) ? match(run, page_size, false) : (struct fault_matches){.clock_offset = UNKNOWN};
 }
 
 void fault_matches_free(struct fault_matches *matches)
 {
-    if (!matches->borrowed)
-        free(matches->partners);
+    free(matches->partners);
     *matches = (struct fault_matches){.clock_offset = UNKNOWN};
 }

@@ -17,21 +17,16 @@ struct fault_matches {
      * Add this to a CPU fault's time to put it on the migrations' clock. UNKNOWN if no fault has a partner.
      */
     int64_t clock_offset;
-    bool borrowed; /* from the run */
+    struct replay replay; /* how the matches stand to the rules */
 };
 
 /* `page_size` is usually page_size_of(run).bytes. Keeps 4 bytes an event. */
 struct fault_matches match_faults(const struct run *run, int64_t page_size);
 /* Quicker, for a caller that does not need the clock offset, which may be left UNKNOWN. */
 struct fault_matches match_partners(const struct run *run, int64_t page_size);
-/* As match_faults(), and how the matches stand to the rules. The run must have addresses and sizes. */
-struct fault_matches match_and_replay(const struct run *run, int64_t page_size, struct replay *total);
+/* As match_faults(), even with no CPU fault. The run must have addresses and sizes. */
+struct fault_matches match_and_replay(const struct run *run, int64_t page_size);
 void fault_matches_free(struct fault_matches *matches);
-/*
- * Matches a finished run once, for a command with several views of it. Calls at its own page size then cost
- * nothing.
- */
-void keep_fault_matches(struct run *run);
 
 /* For the timed CPU fault at `index`: a first touch, or a fault on a page that was already on its way. */
 static inline bool fault_moved_nothing(const struct fault_matches *matches, size_t index)

@@ -25,7 +25,7 @@ struct budgets budgets_default(void)
 
 const char *budget_key(size_t number)
 {
-    return number == BUDGET_SLOWDOWN ? "slowdown" : gauge_at(number).key;
+    return number == BUDGET_SLOWDOWN ? "slowdown" : MEASURES[number].key;
 }
 
 size_t budget_find(const char *key)
@@ -58,9 +58,9 @@ static bool parse_ratio(const char *text, bool bare, double *ratio)
 
 static bool parse_amount(const char *text, enum measure_unit unit, int64_t *amount)
 {
-    if (unit == MEASURE_NS && parse_time(text, amount))
+    if (unit == IN_NS && parse_time(text, amount))
         return true;
-    if (unit == MEASURE_BYTES && parse_size(text, amount))
+    if (unit == IN_BYTES && parse_size(text, amount))
         return true;
     /* The keys say "ns" and "bytes", so a bare number is one of those. */
     size_t digits = strspn(text, "0123456789");
@@ -79,11 +79,11 @@ bool budget_parse(struct budget *budget, size_t number, const char *text, struct
     if (number == BUDGET_SLOWDOWN)
         return error_set(error, "'%s' is no limit for slowdown; give a ratio such as 1.2, +20%%, or off",
                          text);
-    enum measure_unit unit = gauge_at(number).unit;
+    enum measure_unit unit = MEASURES[number].unit;
     budget->kind = *text == '+' ? BUDGET_INCREASE : BUDGET_ABSOLUTE;
     if (parse_amount(text + (*text == '+'), unit, &budget->amount))
         return true;
-    const char *example = unit == MEASURE_NS ? "20ms" : unit == MEASURE_BYTES ? "64MiB" : "100";
+    const char *example = unit == IN_NS ? "20ms" : unit == IN_BYTES ? "64MiB" : "100";
     return error_set(error, "'%s' is no limit for %s; give +5%%, 1.5x, +%s, %s or off", text,
                      budget_key(number), example, example);
 }
@@ -112,6 +112,6 @@ struct formatted budget_format(const struct budget *budget, size_t number)
         snprintf(out.text, sizeof out.text, "%+g%%", (budget->ratio - 1) * 100);
     else
         snprintf(out.text, sizeof out.text, "%s%.40s", budget->kind == BUDGET_INCREASE ? "+" : "",
-                 gauge_format(number, budget->amount).text);
+                 measure_format(number, budget->amount).text);
     return out;
 }

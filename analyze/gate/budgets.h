@@ -1,13 +1,13 @@
-/* How far each gauge may go in a candidate. */
+/* How far each measure may go in a candidate. */
 #ifndef UMSCOPE_ANALYZE_GATE_BUDGETS_H
 #define UMSCOPE_ANALYZE_GATE_BUDGETS_H
 
-#include "analyze/gauges.h"
+#include "analyze/measures.h"
 #include "trace/error.h"
 
-/* Budgets are numbered as gauges are, with the slowdown after them. */
+/* Budgets are numbered as measures are, with the slowdown after them. */
 enum {
-    BUDGET_SLOWDOWN = GAUGE_COUNT,
+    BUDGET_SLOWDOWN = MEASURE_COUNT,
     BUDGET_COUNT
 };
 
@@ -22,7 +22,8 @@ struct budget {
     enum budget_kind kind;
     int64_t amount;
     double ratio;
-    bool if_recorded; /* a default that many formats cannot meet: it lapses if the baseline lacks the gauge */
+    bool if_recorded; /* a default that many formats cannot meet: it lapses if the baseline lacks the measure
+                       */
 };
 
 /* {0} holds nothing. */

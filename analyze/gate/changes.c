@@ -6,57 +6,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct ledger {
+struct change_sums {
     struct names keys;
     struct change *items;
     size_t capacity;
     bool is_candidate;
 };
 
-static void enter(struct ledger *ledger, const char *name, enum route route, int64_t bytes)
+static void enter(struct change_sums *sums, const char *name, enum route route, int64_t bytes)
 {
-    size_t before = ledger->keys.count;
+    size_t before = sums->keys.count;
     char *key = string_format("%d %s", route, name);
-    size_t index = names_intern_string(&ledger->keys, key) - 1;
+    size_t index = names_intern_string(&sums->keys, key) - 1;
     free(key);
     if (index == before) {
-        ledger->items = memory_reserve(ledger->items, &ledger->capacity, index + 1, sizeof *ledger->items);
-        ledger->items[index] = (struct change){string_copy(name), route, 0, 0};
+        sums->items = memory_reserve(sums->items, &sums->capacity, index + 1, sizeof *sums->items);
+        sums->items[index] = (struct change){string_copy(name), route, 0, 0};
     }
-    int64_t *sum = ledger->is_candidate ? &ledger->items[index].candidate : &ledger->items[index].baseline;
+    int64_t *sum = sums->is_candidate ? &sums->items[index].candidate : &sums->items[index].baseline;
     *sum = sum_over_runs(*sum, bytes);
 }
 
 /* Each returns whether the run records its topic. */
-static bool enter_causes(struct ledger *ledger, const struct run *run)
+static bool enter_causes(struct change_sums *sums, const struct analysis *analysis)
 {
+    const struct run *run = analysis->run;
     for (size_t i = 0; i < run->totals.count; i++) {
         const struct total *row = &run->totals.rows[i];
         if (KIND(row->kind) & KINDS_MIGRATION)
-            enter(ledger, cause_id(row->cause), row->kind - EVENT_UM_HTOD, row->tally.bytes);
+            enter(sums, cause_id(row->cause), row->kind - EVENT_UM_HTOD, row->tally.bytes);
     }
     if (run_shows(run, KINDS_MIGRATION))
         return run_has(run, DETAIL_CAUSES);
     return run->recorded & KIND(EVENT_UM_HTOD);
 }
 
-static bool enter_classes(struct ledger *ledger, const struct run *run)
+static bool enter_classes(struct change_sums *sums, const struct analysis *analysis)
 {
-    for (int i = 0; run->digest && i < DIGEST_TRAFFIC_COUNT; i++)
-        enter(ledger, DIGEST_TRAFFIC_KEYS[i], ROUTE_COUNT, run->digest->traffic[i]);
-    return run->digest && known(run->digest->traffic[0]);
+    for (int i = 0; analysis->digest && i < DIGEST_TRAFFIC_COUNT; i++)
+        enter(sums, DIGEST_TRAFFIC_KEYS[i], ROUTE_COUNT, analysis->digest->traffic[i]);
+    return analysis->digest && known(analysis->digest->traffic[0]);
 }
 
-static bool enter_kernels(struct ledger *ledger, const struct run *run)
+static bool enter_kernels(struct change_sums *sums, const struct analysis *analysis)
 {
-    for (size_t i = 0; run->digest && i < run->digest->kernel_count; i++) {
-        const struct kernel_bytes *kernel = &run->digest->kernels[i];
-        char *name = kernel_bare_name(names_text(&run->names, kernel->name));
+    const struct run *run = analysis->run;
+    for (size_t i = 0; analysis->digest && i < analysis->digest->kernel_count; i++) {
+        const struct kernel_bytes *kernel = &analysis->digest->kernels[i];
+        char *name = kernel_bare_name(kernel->pooled ? POOLED_NAME : names_text(&run->names, kernel->name));
         for (int route = 0; route < ROUTE_COUNT; route++)
-            enter(ledger, name, route, kernel->bytes[route]);
+            enter(sums, name, route, kernel->bytes[route]);
         free(name);
     }
-    return run->digest && run->digest->has_kernel_bytes && !notes_find(&run->notes, NOTE_ID_NAMES_POOLED);
+    return analysis->digest && analysis->digest->has_kernel_bytes &&
+           !notes_find(&run->notes, NOTE_ID_NAMES_POOLED);
 }
 
 static int by_rise(const void *a, const void *b)
@@ -73,26 +76,26 @@ static int by_rise(const void *a, const void *b)
 
 struct changes changes_find(const struct comparison *pair, enum change_topic topic)
 {
-    static bool (*const ENTER[CHANGE_TOPIC_COUNT])(struct ledger *, const struct run *) = {
+    static bool (*const ENTER[CHANGE_TOPIC_COUNT])(struct change_sums *, const struct analysis *) = {
         enter_causes, enter_classes, enter_kernels};
-    struct ledger ledger = {0};
+    struct change_sums sums = {0};
     bool recorded = topic != CHANGE_CLASS || classes_mean_the_same(pair);
     for (size_t i = 0; i < pair->baseline.rank_count; i++)
-        recorded &= ENTER[topic](&ledger, pair->baseline.ranks[i]);
-    ledger.is_candidate = true;
+        recorded &= ENTER[topic](&sums, pair->baseline.ranks[i]);
+    sums.is_candidate = true;
     for (size_t i = 0; i < pair->candidate.rank_count; i++)
-        recorded &= ENTER[topic](&ledger, pair->candidate.ranks[i]);
+        recorded &= ENTER[topic](&sums, pair->candidate.ranks[i]);
 
-    struct changes changes = {recorded, ledger.items, 0};
-    for (size_t i = 0; i < ledger.keys.count; i++) {
-        struct change change = ledger.items[i];
+    struct changes changes = {recorded, sums.items, 0};
+    for (size_t i = 0; i < sums.keys.count; i++) {
+        struct change change = sums.items[i];
         if (recorded && known(change.baseline) && known(change.candidate) &&
             change.baseline != change.candidate)
             changes.items[changes.count++] = change;
         else
             free(change.name);
     }
-    names_free(&ledger.keys);
+    names_free(&sums.keys);
     if (changes.count)
         qsort(changes.items, changes.count, sizeof *changes.items, by_rise);
     return changes;

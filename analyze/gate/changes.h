@@ -12,7 +12,7 @@ enum change_topic {
 };
 
 struct change {
-    char *name;       /* a cause's id, a traffic gauge's key, or a kernel's bare name ("" for no kernel) */
+    char *name;       /* a cause's id, a traffic measure's key, or a kernel's bare name ("" for no kernel) */
     enum route route; /* ROUTE_COUNT for a class, which covers all */
     int64_t baseline, candidate; /* bytes; they differ */
 };

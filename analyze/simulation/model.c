@@ -24,7 +24,7 @@ static void add_record(struct block_outcome *outcome, struct event record)
 
 static void take_fault(const struct visit *visit, unsigned page, enum page_state to)
 {
-    struct cost *cost = &visit->outcome->costs[visit->block->states[page]][to];
+    struct simulated_cost *cost = &visit->outcome->costs[visit->block->states[page]][to];
     bool by_gpu = visit->touch.by_gpu;
     cost->gpu_faults += by_gpu;
     cost->cpu_faults += !by_gpu;
@@ -38,7 +38,7 @@ static void take_fault(const struct visit *visit, unsigned page, enum page_state
 static void change_state(const struct visit *visit, unsigned page, enum page_state to, enum cause cause)
 {
     enum page_state from = visit->block->states[page];
-    struct cost *cost = &visit->outcome->costs[from][to];
+    struct simulated_cost *cost = &visit->outcome->costs[from][to];
     bool by_gpu = visit->touch.by_gpu;
     int64_t bytes = visit->model->page_size;
     visit->block->states[page] = (uint8_t)to;
@@ -107,7 +107,7 @@ void model_touch(const struct model *model, struct model_block *block, struct to
         touch_on_demand(&visit);
 }
 
-void cost_add(struct cost *sum, const struct cost *part, int64_t times)
+void simulated_cost_add(struct simulated_cost *sum, const struct simulated_cost *part, int64_t times)
 {
     sum->pages += part->pages * times;
     sum->cpu_faults += part->cpu_faults * times;

@@ -27,7 +27,7 @@ enum page_state {
 };
 
 /* What it cost for pages to go from one state to another. A fault counts with its own page. */
-struct cost {
+struct simulated_cost {
     int64_t pages;
     int64_t cpu_faults, gpu_faults;
     int64_t htod_bytes, dtoh_bytes;
@@ -40,7 +40,7 @@ struct model_block {
 
 /* Starts as {0}, and is filled for one block and one access. */
 struct block_outcome {
-    struct cost costs[STATE_COUNT][STATE_COUNT];
+    struct simulated_cost costs[STATE_COUNT][STATE_COUNT];
     /* Faults and migrations in order, with addresses from the start of the block and no times. */
     struct event *records;
     size_t record_count, record_capacity;
@@ -54,7 +54,7 @@ struct touch {
 /* One thread goes through the pages in order. Under CUDA 6, the GPU's touch is a launch. */
 void model_touch(const struct model *model, struct model_block *block, struct touch touch,
                  struct block_outcome *outcome);
-void cost_add(struct cost *sum, const struct cost *part, int64_t times);
+void simulated_cost_add(struct simulated_cost *sum, const struct simulated_cost *part, int64_t times);
 
 /* "cuda6" or "on-demand"; "Invalid". */
 const char *model_id(enum model_kind kind);

@@ -26,7 +26,7 @@ static void add_change(struct simulation *result, struct state_change change)
     result->changes =
         memory_reserve(result->changes, &result->change_capacity, result->change_count + 1, sizeof change);
     result->changes[result->change_count++] = change;
-    cost_add(&result->total, &change.cost, 1);
+    simulated_cost_add(&result->total, &change.cost, 1);
     if (change.from == STATE_INVALID)
         result->faults_moving_data += change.cost.cpu_faults;
 }
@@ -42,7 +42,7 @@ static struct page_range pages_covered(const struct extent *extent, const struct
 }
 
 struct cost_matrix {
-    struct cost cells[STATE_COUNT][STATE_COUNT];
+    struct simulated_cost cells[STATE_COUNT][STATE_COUNT];
 };
 
 static void touch_extent(struct simulator *simulator, struct extent *extent,
@@ -53,7 +53,7 @@ static void touch_extent(struct simulator *simulator, struct extent *extent,
     model_touch(model, &extent->block, touch, &simulator->outcome);
     for (size_t from = 0; from < STATE_COUNT; from++)
         for (size_t to = 0; to < STATE_COUNT; to++)
-            cost_add(&costs->cells[from][to], &simulator->outcome.costs[from][to], extent->count);
+            simulated_cost_add(&costs->cells[from][to], &simulator->outcome.costs[from][to], extent->count);
     if (simulator->recorder)
         recorder_add_blocks(simulator->recorder, &simulator->outcome, access->array, extent->first,
                             extent->count);

@@ -11,7 +11,7 @@ struct state_change {
     const struct statement *statement;
     const struct script_array *array; /* NULL: the statement changed nothing, which is noted the first time */
     enum page_state from, to;
-    struct cost cost;
+    struct simulated_cost cost;
 };
 
 /* Points into its script. */
@@ -20,7 +20,7 @@ struct simulation {
     struct state_change *changes;
     size_t change_count, change_capacity;
     int64_t steps;
-    struct cost total;
+    struct simulated_cost total;
     int64_t faults_moving_data; /* the CPU faults whose own page came from the GPU */
     struct run *trace;          /* labelled synthetic; NULL unless asked for */
 };

@@ -4,7 +4,6 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/range_names.h"
-#include "os/threads.h"
 #include "report/identity.h"
 
 #include <stdlib.h>
@@ -34,29 +33,12 @@ static int print_explanations(const struct arguments *arguments, const struct ex
     return print_document(arguments, &document);
 }
 
-struct work {
-    const struct inputs *inputs;
-    const struct ranges *names;
-    struct explanation *explanations;
-};
-
-static void explain_job(void *context, size_t job)
+static int explain_inputs(const struct arguments *arguments, const struct inputs *inputs)
 {
-    const struct work *work = context;
-    size_t run = job / EXPLANATION_PARTS;
-    explain_part(&work->explanations[run], job % EXPLANATION_PARTS, work->inputs->runs[run], work->names);
-}
-
-static int explain_inputs(const struct arguments *arguments, const struct inputs *inputs,
-                          const struct ranges *names)
-{
-    progress_step("Analysing");
     struct explanation *explanations = memory_zeroed(inputs->count, sizeof *explanations);
-    parallel_for(inputs->count * EXPLANATION_PARTS, inputs_threads(arguments), explain_job,
-                 &(struct work){inputs, names, explanations});
-    int status = print_explanations(arguments, explanations, inputs->count);
     for (size_t i = 0; i < inputs->count; i++)
-        explanation_free(&explanations[i]);
+        explanations[i] = *inputs->analyses[i]->explanation;
+    int status = print_explanations(arguments, explanations, inputs->count);
     free(explanations);
     return status;
 }
@@ -65,15 +47,18 @@ static int run_explain(const struct arguments *arguments)
 {
     if (option_given(arguments, "table") && !option_given(arguments, "csv"))
         return refuse_usage(arguments, "--table goes with --csv");
-    struct input_request request = {
-        .operands = arguments->operands, .operand_count = arguments->operand_count, .keep_events = true};
-    struct inputs inputs = {0};
     struct ranges names;
+    struct input_request request = {.operands = arguments->operands,
+                                    .operand_count = arguments->operand_count,
+                                    .parts = ANALYSIS_EXPLANATION,
+                                    .keep_events = true,
+                                    .options = &(struct analysis_options){DEFAULT_GAP_CAP, .names = &names}};
+    struct inputs inputs = {0};
     int status = range_names_read(&names, arguments);
     if (status == STATUS_OK)
         status = inputs_load(&inputs, arguments, &request);
     if (status == STATUS_OK)
-        status = explain_inputs(arguments, &inputs, &names);
+        status = explain_inputs(arguments, &inputs);
     inputs_free(&inputs);
     ranges_free(&names);
     return status;

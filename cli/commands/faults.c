@@ -65,15 +65,18 @@ static int check_numbers(const struct arguments *arguments, const struct ledger_
 
 static int check_profiles(const struct arguments *arguments, const struct ledger_options *options)
 {
-    struct input_request request = {
-        .operands = arguments->operands, .operand_count = arguments->operand_count, .keep_events = true};
+    struct input_request request = {.operands = arguments->operands,
+                                    .operand_count = arguments->operand_count,
+                                    .parts = ANALYSIS_LEDGER,
+                                    .keep_events = true,
+                                    .options =
+                                        &(struct analysis_options){DEFAULT_GAP_CAP, .ledger = *options}};
     struct inputs inputs;
     int status = inputs_load(&inputs, arguments, &request);
     if (status == STATUS_OK) {
         struct ledger *ledgers = memory_zeroed(inputs.count, sizeof *ledgers);
-        progress_step("Matching faults");
         for (size_t i = 0; i < inputs.count; i++)
-            ledgers[i] = ledger_of_run(inputs.runs[i], options);
+            ledgers[i] = *inputs.analyses[i]->ledger;
         status = conclude(arguments, inputs.runs, ledgers, inputs.count);
         free(ledgers);
     }

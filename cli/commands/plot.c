@@ -16,7 +16,7 @@ struct job {
     struct loaded_study loaded;
     /* Those that --only leaves. The study's pairs are borrowed. */
     struct study study;
-    const struct run **runs;
+    const struct analysis **runs;
     size_t run_count;
 };
 
@@ -24,9 +24,9 @@ struct job {
 static const struct run *first_trace(const struct job *job)
 {
     for (size_t i = 0; i < job->run_count; i++)
-        if (run_has(job->runs[i], DETAIL_TIMELINE))
-            return job->runs[i];
-    return job->runs[0];
+        if (run_has(job->runs[i]->run, DETAIL_TIMELINE))
+            return job->runs[i]->run;
+    return job->runs[0]->run;
 }
 
 static bool build_timeline(struct figure *figure, struct job *job, struct error *error)
@@ -36,11 +36,11 @@ static bool build_timeline(struct figure *figure, struct job *job, struct error 
     size_t kept = 0;
     for (size_t i = 0; i < job->run_count; i++)
         if (!job->loaded.inputs.origins[0].in_folder || !job->study.pair_count ||
-            same_text(job->runs[i]->label.name, program))
+            same_text(job->runs[i]->run->label.name, program))
             job->runs[kept++] = job->runs[i];
     if (kept < job->run_count)
         say("drawing %s; choose another program with --only NAME", name_of_text(program).text);
-    return figure_timeline(figure, job->runs, kept, job->loaded.gap_cap, error);
+    return figure_timeline(figure, job->runs, kept, error);
 }
 
 static bool build_pages(struct figure *figure, struct job *job, struct error *error)
@@ -66,10 +66,10 @@ static bool build_breakdown(struct figure *figure, struct job *job, struct error
 static bool build_ranks(struct figure *figure, struct job *job, struct error *error)
 {
     const char *only = option_text(job->arguments, "only");
-    struct rank_sets sets = rank_sets_find(job->loaded.inputs.runs, job->loaded.inputs.count);
+    struct rank_sets sets = rank_sets_find(job->loaded.inputs.analyses, job->loaded.inputs.count);
     const struct rank_set *chosen = NULL;
     for (const struct rank_set *set = sets.items; set < sets.items + sets.count && !chosen; set++)
-        if (!only || same_text(set->title, only) || same_text(set->members[0]->label.name, only))
+        if (!only || same_text(set->title, only) || same_text(set->members[0]->run->label.name, only))
             chosen = set;
     if (chosen && sets.count > 1 && !same_text(chosen->title, only))
         say("drawing %s, one of %zu sets; choose another with --only, as in --only %s",
@@ -88,13 +88,18 @@ static bool build_ranks(struct figure *figure, struct job *job, struct error *er
 /* In the order of the command's first words. */
 static const struct kind {
     bool needs_events;
+    unsigned parts;
     bool (*build)(struct figure *figure, struct job *job, struct error *error);
 } KINDS[] = {
-    {true, build_timeline},  {false, build_slowdown}, {false, build_ratios},
-    {true, build_breakdown}, {true, build_pages},     {false, build_ranks},
+    {true, ANALYSIS_MATCHES, build_timeline},
+    {false, 0, build_slowdown},
+    {false, 0, build_ratios},
+    {false, ANALYSIS_TRAFFIC, build_breakdown},
+    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC, build_pages},
+    {false, 0, build_ranks},
 };
 
-static void add_run(struct job *job, const struct run *run)
+static void add_run(struct job *job, const struct analysis *run)
 {
     for (size_t i = 0; i < job->run_count; i++)
         if (job->runs[i] == run)
@@ -111,7 +116,7 @@ static int choose_runs(struct job *job)
     job->runs = memory_zeroed(inputs->count, sizeof *job->runs);
     for (size_t i = 0; i < inputs->count; i++)
         if (!inputs->origins[i].in_folder && (!only || same_text(inputs->runs[i]->label.name, only)))
-            add_run(job, inputs->runs[i]);
+            add_run(job, inputs->analyses[i]);
 
     job->study = only ? (struct study){0} : *all;
     job->study.pairs = memory_zeroed(all->pair_count, sizeof *all->pairs);
@@ -120,12 +125,12 @@ static int choose_runs(struct job *job)
         if (only && !same_text(pair->name, only))
             continue;
         job->study.pairs[job->study.pair_count++] = *pair;
-        add_run(job, pair->baseline.run);
-        add_run(job, pair->candidate.run);
+        add_run(job, pair->baseline.analysis);
+        add_run(job, pair->candidate.analysis);
     }
     for (size_t i = 0; i < all->unpaired_count; i++)
         if (!only || same_text(all->unpaired[i].run->label.name, only))
-            add_run(job, all->unpaired[i].run);
+            add_run(job, all->unpaired[i].analysis);
     return job->run_count ? STATUS_OK
                           : refuse("--only %s: no program has that name; `umscope compare` lists them", only);
 }
@@ -183,7 +188,8 @@ static int plot(const struct arguments *arguments, const struct kind *kind, cons
     struct error error = {0};
     struct study_request request = {.operands = arguments->operands + 1,
                                     .operand_count = arguments->operand_count - 1,
-                                    .keep_events = kind->needs_events};
+                                    .keep_events = kind->needs_events,
+                                    .parts = kind->parts};
     int status = output_begin_beside(&staging, target->path);
     if (status == STATUS_OK)
         status = study_load(&job.loaded, arguments, &request);

@@ -1,5 +1,3 @@
-#include "analyze/faults/match.h"
-#include "analyze/traffic.h"
 #include "cli/console.h"
 #include "cli/ledger_options.h"
 #include "cli/leftovers.h"
@@ -7,7 +5,6 @@
 #include "cli/range_names.h"
 #include "cli/study.h"
 #include "os/files.h"
-#include "os/threads.h"
 #include "report/html/page.h"
 
 #include <stdlib.h>
@@ -19,29 +16,15 @@ struct report {
     struct outline outline;
     struct inputs ranks_shown[CHAPTER_LIMIT][FIGURE_RUN_LIMIT];
     struct ranges names;
+    struct analysis_options analysing;
     struct gallery gallery;
     struct staging staging;
 };
 
-static void (*const KEEPERS[])(struct run *run) = {keep_fault_matches, keep_traffic};
-
-static void keep_job(void *runs, size_t job)
-{
-    KEEPERS[job % COUNT_OF(KEEPERS)](((struct run **)runs)[job / COUNT_OF(KEEPERS)]);
-}
-
-/* Works out once what several figures and tables each need. */
-static void keep_results(const struct report *report, const struct inputs *inputs)
-{
-    progress_step("Analysing");
-    parallel_for(inputs->count * COUNT_OF(KEEPERS), inputs_threads(report->arguments), keep_job,
-                 inputs->runs);
-}
-
 /* Ranks were reduced to totals as they were read. The few that get a chapter are read again, with events. */
-static int restore_events(struct report *report, const struct run **shown, struct inputs *inputs)
+static int restore_events(struct report *report, const struct analysis **shown, struct inputs *inputs)
 {
-    const struct run *run = *shown;
+    const struct run *run = (*shown)->run;
     if (run->label.rank < 0 || run->events || !run_has(run, DETAIL_TIMELINE))
         return STATUS_OK;
     const char *source = run->source;
@@ -49,14 +32,15 @@ static int restore_events(struct report *report, const struct run **shown, struc
                                     .operand_count = 1,
                                     .keep_events = true,
                                     .prefer_measured_range = run->window.range != NULL,
-                                    .quiet = true};
+                                    .quiet = true,
+                                    .parts = ANALYSIS_ALL,
+                                    .options = &report->analysing};
     int status = inputs_load(inputs, report->arguments, &request);
     if (status != STATUS_OK)
         return status;
     free(inputs->runs[0]->label.title);
     inputs->runs[0]->label.title = string_copy(run_title(run));
-    keep_results(report, inputs);
-    *shown = inputs->runs[0];
+    *shown = inputs->analyses[0];
     return STATUS_OK;
 }
 
@@ -66,13 +50,14 @@ static int load(struct report *report)
     struct study_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .keep_events = true,
+                                    .parts = ANALYSIS_ALL,
+                                    .options = &report->analysing,
                                     .reduce_ranks = true};
     int status = study_load(&report->loaded, arguments, &request);
     if (status != STATUS_OK)
         return status;
-    keep_results(report, &report->loaded.inputs);
     struct outline *outline = &report->outline;
-    outline_make(outline, &report->loaded.study, report->loaded.inputs.runs, report->loaded.inputs.count);
+    outline_make(outline, &report->loaded.study, report->loaded.inputs.analyses, report->loaded.inputs.count);
     for (size_t i = 0; i < outline->chapter_count; i++)
         for (size_t j = 0; j < outline->chapters[i].run_count && status == STATUS_OK; j++)
             status = restore_events(report, &outline->chapters[i].runs[j], &report->ranks_shown[i][j]);
@@ -85,8 +70,8 @@ static int draw(struct report *report)
     struct error error = {0};
     report->gallery.folder = report->staging.folder;
     report->gallery.extra_format = (enum figure_format)option_number(report->arguments, "format", FIGURE_SVG);
-    bool written = gallery_draw(&report->gallery, &report->outline, report->loaded.gap_cap,
-                                inputs_threads(report->arguments), &error);
+    bool written =
+        gallery_draw(&report->gallery, &report->outline, inputs_threads(report->arguments), &error);
     return written ? STATUS_OK : refuse_error(NULL, &error);
 }
 
@@ -104,12 +89,12 @@ static int announce(const struct report *report, const char *folder)
                   : STATUS_OK;
 }
 
-static int write_page(struct report *report, const struct ledger_options *ledger)
+static int write_page(struct report *report)
 {
     progress_step("Writing the page");
     const struct inputs *inputs = &report->loaded.inputs;
-    struct page_input input = {&report->outline, &report->gallery, *ledger,          &report->names,
-                               inputs->runs,     inputs->count,    inputs->failures, inputs->failure_count};
+    struct page_input input = {&report->outline, &report->gallery, inputs->runs,
+                               inputs->count,    inputs->failures, inputs->failure_count};
     struct text page = {0};
     struct document conclusion = {0};
     page_write(&page, &input, &conclusion);
@@ -135,8 +120,9 @@ static int run_report(const struct arguments *arguments)
     if (extension && strcmp(extension, ".html") == 0 && !path_is_folder(folder))
         return refuse_usage(arguments, "-o takes a folder, such as out/, for index.html and its figures.");
     struct report report = {.arguments = arguments};
-    struct ledger_options ledger;
-    int status = read_ledger_options(arguments, &ledger);
+    report.analysing =
+        (struct analysis_options){option_number(arguments, "gap", DEFAULT_GAP_CAP), .names = &report.names};
+    int status = read_ledger_options(arguments, &report.analysing.ledger);
     if (status == STATUS_OK)
         status = range_names_read(&report.names, arguments);
     if (status == STATUS_OK)
@@ -146,7 +132,7 @@ static int run_report(const struct arguments *arguments)
     if (status == STATUS_OK)
         status = draw(&report);
     if (status == STATUS_OK)
-        status = write_page(&report, &ledger);
+        status = write_page(&report);
     if (status == STATUS_OK)
         status = announce(&report, folder);
 

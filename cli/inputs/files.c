@@ -136,6 +136,15 @@ int input_files_find(struct input_files *files, const char *const *operands, siz
     return from_stdin > 1 ? refuse("standard input can be read only once; save it to a file") : STATUS_OK;
 }
 
+void input_file_clear(struct input_file *file)
+{
+    for (size_t i = 0; file->analyses && i < file->sink.run_count; i++)
+        analysis_free(file->analyses[i]);
+    free(file->analyses);
+    file->analyses = NULL;
+    sink_free(&file->sink);
+}
+
 void input_files_free(struct input_files *files)
 {
     for (struct input_file *file = files->items; file && file < files->items + files->count; file++) {
@@ -143,7 +152,7 @@ void input_files_free(struct input_files *files)
         free(file->spool);
         free(file->stem);
         free(file->group);
-        sink_free(&file->sink);
+        input_file_clear(file);
     }
     free(files->items);
 }

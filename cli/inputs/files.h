@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_CLI_INPUTS_FILES_H
 #define UMSCOPE_CLI_INPUTS_FILES_H
 
+#include "analyze/analysis.h"
 #include "trace/sink.h"
 
 struct input_file {
@@ -14,6 +15,7 @@ struct input_file {
     int64_t pick;  /* N of FILE#N, or 0 */
 
     struct sink sink; /* its runs, once read; an entry is NULL for a run that was passed over */
+    const struct analysis **analyses; /* beside those; an entry is NULL until it is made */
     struct error error;
 };
 
@@ -25,6 +27,8 @@ struct input_files {
 
 /* Returns an exit status, having said what is wrong. */
 int input_files_find(struct input_files *files, const char *const *operands, size_t count);
+/* Frees its runs and their analyses. */
+void input_file_clear(struct input_file *file);
 void input_files_free(struct input_files *files);
 
 static inline bool input_file_failed(const struct input_file *file)

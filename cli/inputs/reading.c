@@ -17,8 +17,8 @@ bool reading_is_limited(const struct reading *reading)
 
 bool run_has_range(const struct run *run, const char *name)
 {
-    if (run->digest && run->digest->saved)
-        return run->digest->saved_range && strcmp(run->digest->saved_range, name) == 0;
+    if (run->saved)
+        return run->saved->saved_range && strcmp(run->saved->saved_range, name) == 0;
     uint32_t id = names_find(&run->names, name);
     for (size_t i = 0; id != NAME_NONE && run_has(run, DETAIL_TIMELINE) && i < run->totals.count; i++)
         if (run->totals.rows[i].kind == EVENT_RANGE && run->totals.rows[i].name == id)
@@ -92,7 +92,7 @@ static bool find_saved_window(const struct reading *reading, const struct run *r
 static bool find_window(const struct reading *reading, const struct run *run, struct window *window,
                         struct error *error)
 {
-    if (run->digest)
+    if (run->saved)
         return find_saved_window(reading, run, window, error);
     if (!run_has(run, DETAIL_TIMELINE))
         return error_set(error,
@@ -164,7 +164,7 @@ static void read_limited(const struct reading *reading, struct input_file *file)
 
 void reading_read(const struct reading *reading, struct input_file *file)
 {
-    sink_free(&file->sink);
+    input_file_clear(file);
     file->sink = (struct sink){.keep = reading->keep_events ? KINDS_ALL : 0, .budget = reading->budget};
     file->error = (struct error){0};
     if (reading_is_limited(reading))

@@ -33,7 +33,7 @@ static void yield_to(struct input_file *file, const struct input_file *richest)
     notes_add(&first_run(richest)->notes, &NOTE_SAME_STEM, 1, 0,
               "%s is taken to be the same run, and was passed over: %s", path_base(file->path),
               input_file_failed(file) ? file->error.message : "it records no more");
-    sink_free(&file->sink);
+    input_file_clear(file);
     file->error = (struct error){0};
 }
 
@@ -57,7 +57,7 @@ static void combine_into(struct input_file *file, const struct input_file *riche
     char *names = string_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "", path_base(file->path));
     run_set_fact(run, "combined with", names);
     free(names);
-    sink_free(&file->sink);
+    input_file_clear(file);
 }
 
 /* Files with equal keys are one run; NULL for a file that stands alone. */

@@ -101,8 +101,8 @@ static void read_run(struct fields fields, struct run *run)
     size_t count = field_length(fields, "views");
     struct fields last = field_item(fields, "views", count - 1);
     baseline_read_view(run->window.range ? last : field_item(fields, "views", 0), run);
-    if (run->digest)
-        run->digest->saved_range = string_copy(field_text(field_object(last, "window"), "range"));
+    if (run->saved)
+        run->saved->saved_range = string_copy(field_text(field_object(last, "window"), "range"));
 }
 
 static void read_runs(struct fields file, struct sink *sink)

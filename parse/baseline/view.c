@@ -118,7 +118,7 @@ static void add_to_part(struct fields fields, struct active_time *time, int part
 
 static void read_timing(struct fields fields, struct run *run)
 {
-    struct timing *timing = &run->digest->timing;
+    struct timing *timing = &run->saved->timing;
     struct active_time *time = &timing->time;
     field_numbers(fields, part_id(PART_MIGRATION), LONGEST_RUN, time->migration, ROUTE_COUNT);
     field_numbers(fields, part_id(PART_COPY), LONGEST_RUN, time->copy, ROUTE_COUNT);
@@ -138,14 +138,14 @@ static void read_timing(struct fields fields, struct run *run)
         time->at_cap[2] > time->total + time->clipped || (run->window.range && time->total != least))
         field_is_wrong(fields, "active_ns", "parts that add up");
     if (json_object_get(fields.object, "per_gpu")) {
-        run->digest->gpu_ns = memory_zeroed(run->device_count + 1, sizeof(int64_t));
-        field_numbers(fields, "per_gpu", LONGEST_RUN, run->digest->gpu_ns, run->device_count);
+        run->saved->gpu_ns = memory_zeroed(run->device_count + 1, sizeof(int64_t));
+        field_numbers(fields, "per_gpu", LONGEST_RUN, run->saved->gpu_ns, run->device_count);
     }
 }
 
 static void read_traffic(struct fields view, struct run *run)
 {
-    struct digest *digest = run->digest;
+    struct digest *digest = run->saved;
     struct fields traffic = field_object(view, "traffic");
     for (int i = 0; i < DIGEST_TRAFFIC_COUNT; i++)
         digest->traffic[i] = field_optional(traffic, DIGEST_TRAFFIC_KEYS[i], LARGEST_TOTAL, UNKNOWN);
@@ -188,8 +188,8 @@ void baseline_read_view(struct fields view, struct run *run)
         field_is_wrong(view, "active_ns", "given with a window");
     if (!timing.object)
         return;
-    run->digest = digest_new();
-    run->digest->saved = true;
+    run->saved = digest_new();
+    run->saved->saved = true;
     read_timing(timing, run);
     read_traffic(view, run);
 }

@@ -20,7 +20,8 @@ static int64_t pieces_of(const struct side *side)
 {
     int64_t pieces = 0;
     for (size_t i = 0; i < side->rank_count; i++)
-        pieces = known_sum(pieces, run_tally(side->ranks[i], KINDS_MOVING & side->ranks[i]->recorded).count);
+        pieces = known_sum(
+            pieces, run_tally(side->ranks[i]->run, KINDS_MOVING & side->ranks[i]->run->recorded).count);
     return pieces;
 }
 
@@ -53,7 +54,7 @@ static bool take_migrations(struct byte_bar *bar, const struct side *side)
     for (size_t i = 0; i < side->rank_count; i++)
         for (unsigned route = 0; route < ROUTE_COUNT; route++)
             bytes[route] =
-                known_sum(bytes[route], run_tally(side->ranks[i], KIND(EVENT_UM_HTOD + route)).bytes);
+                known_sum(bytes[route], run_tally(side->ranks[i]->run, KIND(EVENT_UM_HTOD + route)).bytes);
     if (!known(byte_bar_total(bytes)))
         return false;
     memcpy(bar->bytes, bytes, sizeof bytes);
@@ -66,9 +67,9 @@ struct byte_bar byte_bar_of(const struct side *side, const struct comparison *pa
     struct traffic traffic = {0};
     int64_t avoidable = 0;
     for (size_t i = 0; i < side->rank_count; i++) {
-        if (!run_shows(side->ranks[i], KINDS_MIGRATION))
+        if (!run_shows(side->ranks[i]->run, KINDS_MIGRATION))
             continue;
-        traffic = traffic_classify(side->ranks[i], NULL);
+        traffic = *side->ranks[i]->traffic;
         bar.migrates = true;
         bar.unchecked |= !traffic.classified;
         for (int route = 0; route < ROUTE_COUNT && traffic.classified; route++) {

@@ -80,7 +80,7 @@ static void start_at_zero(struct phases *phases)
 
 struct page_panel page_panel_of(const struct track *track, double share)
 {
-    struct page_panel panel = {.track = track, .traffic = traffic_classify(track->run, NULL)};
+    struct page_panel panel = {.track = track, .traffic = *track->analysis->traffic};
     struct phases phases = phases_find(track, 1, KINDS_MAPPED, KINDS_GPU_PAGING);
     start_at_zero(&phases);
     panel.axis = time_axis_fit(&phases, (struct axis_room){MAP_LEFT, PAGE_RIGHT, .host_width = 210});

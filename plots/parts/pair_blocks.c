@@ -58,7 +58,7 @@ static void take_pair(struct pair_blocks *blocks, const struct comparison *pair)
     const struct side *sides[] = {&pair->baseline, &pair->candidate};
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side]->run_count; i++)
-            caveats_add(&blocks->caveats, sides[side]->runs[i]);
+            caveats_add(&blocks->caveats, sides[side]->runs[i]->run);
 }
 
 struct pair_blocks pair_blocks_of(const struct study *study, bool by_basis)

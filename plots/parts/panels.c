@@ -18,19 +18,19 @@ static const char *how_to_trace(const struct run *run)
     return "Collect a trace with `umscope record`";
 }
 
-bool panels_choose(struct panels *panels, const struct run *const *runs, size_t count,
+bool panels_choose(struct panels *panels, const struct analysis *const *analyses, size_t count,
                    const char *(*lack)(const struct run *run), struct error *error)
 {
     *panels = (struct panels){0};
     for (size_t i = 0; i < count; i++) {
-        if (lack(runs[i])) {
-            roll_add(&panels->unfit, runs[i]);
+        if (lack(analyses[i]->run)) {
+            roll_add(&panels->unfit, analyses[i]->run);
         } else if (panels->count == FIGURE_RUN_LIMIT) {
-            roll_add(&panels->beyond_limit, runs[i]);
+            roll_add(&panels->beyond_limit, analyses[i]->run);
         } else {
-            panels->runs[panels->count] = runs[i];
-            panels->tracks[panels->count++] = track_of(runs[i]);
-            caveats_add(&panels->caveats, runs[i]);
+            panels->runs[panels->count] = analyses[i]->run;
+            panels->tracks[panels->count++] = track_of(analyses[i]);
+            caveats_add(&panels->caveats, analyses[i]->run);
         }
     }
     if (panels->count)
@@ -38,7 +38,7 @@ bool panels_choose(struct panels *panels, const struct run *const *runs, size_t 
     if (!count)
         return error_set(error, "there is no run to draw");
     /* A trace that saw no migrations gains nothing from being collected again. */
-    const struct run *run = runs[0];
+    const struct run *run = analyses[0]->run;
     if (run->event_count && run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).count == 0)
         return error_set(error, "%s %s", name_of_run(run).text, lack(run));
     if (run->window.limited && run_has(run, DETAIL_TIMELINE | DETAIL_ADDRESSES))
@@ -66,10 +66,4 @@ void panels_footnotes(struct canvas *canvas, const struct panels *panels, const 
             frame_footnote(canvas, "%s: records without a time (%s) count in the totals but are not drawn.",
                            name_of_run(run).text, format_count((int64_t)run->untimed_count).text);
     }
-}
-
-void panels_free(struct panels *panels)
-{
-    for (size_t i = 0; i < panels->count; i++)
-        track_free(&panels->tracks[i]);
 }

@@ -15,10 +15,9 @@ struct panels {
 };
 
 /* Takes the runs for which `lack` gives NULL. If there are none, the error is what the first run lacks. */
-bool panels_choose(struct panels *panels, const struct run *const *runs, size_t count,
+bool panels_choose(struct panels *panels, const struct analysis *const *analyses, size_t count,
                    const char *(*lack)(const struct run *run), struct error *error);
 /* Says which runs and records were left out, and how clocks were aligned and corrected. */
 void panels_footnotes(struct canvas *canvas, const struct panels *panels, const char *unfit_lead);
-void panels_free(struct panels *panels);
 
 #endif

@@ -50,7 +50,7 @@ static json_t *side_json(const struct comparison *pair, const struct side *side)
     for (int route = 0; route < ROUTE_COUNT; route++)
         json_set_integer(bytes, ROUTES[route], side->bytes[route]);
     json_t *totals = json_set_object(object, "totals");
-    for (size_t i = 0; i < MEASURE_TOTAL; i++)
+    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
         json_set_integer(totals, MEASURES[i].key, side->measures[i]);
     add_bandwidths(json_set_array(object, "bandwidth"), side->run);
     return object;

@@ -55,8 +55,8 @@ static void add_bytes(struct table *table, const char *title, int64_t baseline, 
 
 static int64_t bytes_of(const struct side *side, enum event_kind kind)
 {
-    for (size_t i = 0; i < MEASURE_TOTAL; i++)
-        if (MEASURES[i].kind == kind)
+    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
+        if (MEASURES[i].kinds == KIND(kind))
             return side->measures[i];
     return UNKNOWN;
 }

@@ -30,7 +30,7 @@ struct writing {
     struct document comparisons[FIGURE_RUN_LIMIT];
     struct run_pages runs[FIGURE_RUN_LIMIT];
     size_t explained_count;
-    const struct run *explorable[FIGURE_RUN_LIMIT];
+    const struct analysis *explorable[FIGURE_RUN_LIMIT];
     size_t explorable_count;
 };
 
@@ -74,23 +74,23 @@ static void add_top_finding(struct document *conclusion, const struct finding *f
     free(bound);
 }
 
-static void explain(struct writing *writing, const struct run *run, struct run_pages *pages,
+static void explain(struct writing *writing, const struct analysis *analysis, struct run_pages *pages,
                     struct chapter_digest digest)
 {
-    struct explanation explanation = explain_run(run, writing->input->names);
-    const struct findings *findings = &explanation.findings;
+    const struct run *run = analysis->run;
+    const struct explanation *explanation = analysis->explanation;
+    const struct findings *findings = &explanation->findings;
     bool managed = run_shows(run, KINDS_UM);
     if (managed || findings->count) {
         writing->explained_count++;
-        findings_describe(&pages->findings, &explanation, OPENING_FINDINGS);
+        findings_describe(&pages->findings, explanation, OPENING_FINDINGS);
     }
     if (findings->count > OPENING_FINDINGS)
-        findings_describe(&pages->all_findings, &explanation, findings->count);
+        findings_describe(&pages->all_findings, explanation, findings->count);
     if (managed) {
-        struct ledger ledger = ledger_of_run(run, &writing->input->ledger);
-        traffic_describe(&pages->traffic, &explanation, EXPLAIN_TOP_ROWS);
-        faults_describe(&pages->ledger, run, &ledger);
-        add_verdict(digest.verdicts, run, &ledger, findings);
+        traffic_describe(&pages->traffic, explanation, EXPLAIN_TOP_ROWS);
+        faults_describe(&pages->ledger, run, analysis->ledger);
+        add_verdict(digest.verdicts, run, analysis->ledger, findings);
         if (writing->chapter->pair_count > 1)
             document_add(digest.conclusion, BLOCK_SUBHEADING, "%s", run_title(run));
         document_fact(digest.conclusion, "Bytes", "%s", opening_of(&pages->traffic));
@@ -99,7 +99,6 @@ static void explain(struct writing *writing, const struct run *run, struct run_p
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     if (findings->count && (managed || !writing->chapter->pair_count))
         add_top_finding(digest.conclusion, &findings->items[0]);
-    explanation_free(&explanation);
 }
 
 static void prepare(struct writing *writing, struct chapter_digest digest)
@@ -111,13 +110,13 @@ static void prepare(struct writing *writing, struct chapter_digest digest)
         document_move_opening(digest.conclusion, &writing->comparisons[i]);
     }
     for (size_t i = 0; i < chapter->run_count; i++) {
-        const struct run *run = chapter->runs[i];
+        const struct run *run = chapter->runs[i]->run;
         struct run_pages *pages = &writing->runs[i];
         pages->context.level = writing->level + 1;
         if (explorer_accepts(run)) {
             pages->context.explorer = (int)writing->index + 1;
             pages->context.position = writing->explorable_count;
-            writing->explorable[writing->explorable_count++] = run;
+            writing->explorable[writing->explorable_count++] = chapter->runs[i];
         }
         summary_describe(&pages->summary, run, SUMMARY_TOP);
         counters_describe(&pages->summary, run, COUNTERS_TOP);
@@ -126,7 +125,7 @@ static void prepare(struct writing *writing, struct chapter_digest digest)
             identity_caveats(digest.conclusion, run);
         }
         if (i || !chapter->pair_count || run_shows(run, KINDS_UM))
-            explain(writing, run, pages, digest);
+            explain(writing, chapter->runs[i], pages, digest);
     }
 }
 
@@ -153,7 +152,7 @@ static void add_opening(struct writing *writing, size_t index)
             continue;
         text_addf(writing->out, "<section><h%d>%s", writing->level, TITLES[i]);
         if (writing->explained_count > 1)
-            html_element(writing->out, "small", " %s", run_title(writing->chapter->runs[index]));
+            html_element(writing->out, "small", " %s", run_title(writing->chapter->runs[index]->run));
         text_addf(writing->out, "</h%d>\n", writing->level);
         html_document(writing->out, documents[i], context);
         text_add(writing->out, "</section>\n");
@@ -197,13 +196,13 @@ static void add_tables(struct writing *writing)
     }
     for (size_t i = 0; i < chapter->run_count; i++) {
         struct run_pages *pages = &writing->runs[i];
-        add_part(writing, &pages->traffic, pages->context, "Traffic in", run_title(chapter->runs[i]));
+        add_part(writing, &pages->traffic, pages->context, "Traffic in", run_title(chapter->runs[i]->run));
         add_part(writing, &pages->all_findings, pages->context, "All findings for",
-                 run_title(chapter->runs[i]));
+                 run_title(chapter->runs[i]->run));
     }
     for (size_t i = 0; i < chapter->run_count; i++)
         add_part(writing, &writing->runs[i].summary, writing->runs[i].context, "Totals of",
-                 run_title(chapter->runs[i]));
+                 run_title(chapter->runs[i]->run));
 }
 
 void chapter_add(struct text *out, const struct page_input *input, size_t index, struct chapter_digest digest)

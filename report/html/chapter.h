@@ -10,8 +10,6 @@
 struct page_input {
     const struct outline *outline;
     const struct gallery *gallery;
-    struct ledger_options ledger;
-    const struct ranges *names;
     struct run *const *runs; /* all that were read, for their notes */
     size_t run_count;
     char *const *failures;

@@ -91,13 +91,12 @@ static int64_t first_kernel_time(const struct run *run)
     return UNKNOWN;
 }
 
-static json_t *run_json(const struct run *run, size_t most_marks)
+static json_t *run_json(const struct analysis *analysis, size_t most_marks)
 {
     static const char *const TRACK_IDS[TRACK_COUNT] = {"toGpu", "gpuFault", "kernel", "onGpus",
                                                        "toCpu", "cpuFault", "thrash"};
-    struct fault_matches matches = match_faults(run, page_size_of(run).bytes);
-    int64_t fault_offset = known(matches.clock_offset) ? matches.clock_offset : 0;
-    fault_matches_free(&matches);
+    const struct run *run = analysis->run;
+    int64_t fault_offset = known(analysis->matches.clock_offset) ? analysis->matches.clock_offset : 0;
     struct sketch sketch = sketch_make(run, most_marks, fault_offset);
     struct name_list names = {.run = run, .room = most_marks * NAME_BYTES_PER_MARK};
 
@@ -124,14 +123,14 @@ static json_t *run_json(const struct run *run, size_t most_marks)
 }
 
 /* A small run takes only what it needs, which leaves the more for a large one. */
-static size_t marks_for(const struct run *run, const struct run *const *runs, size_t count, size_t marks)
+static size_t marks_for(const struct run *run, const struct analysis *const *runs, size_t count, size_t marks)
 {
     size_t share = marks / (size_t)max64((int64_t)count, 1);
     size_t large = 0;
     size_t left = marks;
     for (size_t i = 0; i < count; i++) {
-        large += runs[i]->event_count > share;
-        left -= runs[i]->event_count > share ? 0 : runs[i]->event_count;
+        large += runs[i]->run->event_count > share;
+        left -= runs[i]->run->event_count > share ? 0 : runs[i]->run->event_count;
     }
     return large && run->event_count > share ? left / large : share;
 }
@@ -150,7 +149,8 @@ static void add_script_data(struct text *out, const json_t *data)
     free(json);
 }
 
-void explorer_add(struct text *out, int number, const struct run *const *runs, size_t count, size_t budget)
+void explorer_add(struct text *out, int number, const struct analysis *const *runs, size_t count,
+                  size_t budget)
 {
     json_t *data = json_object();
     json_t *kinds = json_set_array(data, "kinds");
@@ -161,8 +161,8 @@ void explorer_add(struct text *out, int number, const struct run *const *runs, s
         json_array_append_new(causes, json_of_text(cause_id(cause)));
     json_t *list = json_set_array(data, "runs");
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(list,
-                              run_json(runs[i], marks_for(runs[i], runs, count, budget / BYTES_PER_MARK)));
+        json_array_append_new(
+            list, run_json(runs[i], marks_for(runs[i]->run, runs, count, budget / BYTES_PER_MARK)));
 
     text_addf(out, "<div class=\"explorer\" id=\"explorer-%d\" hidden><script type=\"application/json\">",
               number);

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_HTML_EXPLORER_H
 #define UMSCOPE_REPORT_HTML_EXPLORER_H
 
-#include "trace/run.h"
+#include "analyze/analysis.h"
 #include "trace/text.h"
 
 /* Whether the run has anything to explore. */
@@ -10,6 +10,7 @@ bool explorer_accepts(const struct run *run);
 /*
  * Explorer `number`, for runs that it accepts, in about `budget` bytes. It stays hidden without JavaScript.
  */
-void explorer_add(struct text *out, int number, const struct run *const *runs, size_t count, size_t budget);
+void explorer_add(struct text *out, int number, const struct analysis *const *runs, size_t count,
+                  size_t budget);
 
 #endif

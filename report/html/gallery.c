@@ -39,7 +39,7 @@ static void build_overview(struct gallery *gallery, const struct outline *outlin
         picture = add_picture(gallery, "ranks", outline->ranks.count > 1 ? i + 1 : 0, OVERVIEW);
         picture->possible = figure_ranks(&picture->figure, &outline->ranks.items[i], &picture->error);
     }
-    const struct run *singles[CHAPTER_LIMIT];
+    const struct analysis *singles[CHAPTER_LIMIT];
     size_t count = 0;
     for (size_t i = 0; i < outline->chapter_count; i++)
         if (!outline->chapters[i].pair_count)
@@ -48,11 +48,11 @@ static void build_overview(struct gallery *gallery, const struct outline *outlin
     picture->possible = figure_breakdown(&picture->figure, study, singles, count, &picture->error);
 }
 
-static size_t choose_managed(const struct chapter *chapter, const struct run **managed)
+static size_t choose_managed(const struct chapter *chapter, const struct analysis **managed)
 {
     size_t count = 0;
     for (size_t i = 0; i < chapter->run_count; i++)
-        if (run_shows(chapter->runs[i], KINDS_MIGRATION))
+        if (run_shows(chapter->runs[i]->run, KINDS_MIGRATION))
             managed[count++] = chapter->runs[i];
     return count;
 }
@@ -60,7 +60,7 @@ static size_t choose_managed(const struct chapter *chapter, const struct run **m
 static void plan_chapter(struct gallery *gallery, const struct outline *outline, size_t index)
 {
     size_t number = outline_is_single(outline) ? 0 : index + 1;
-    const struct run *managed[FIGURE_RUN_LIMIT];
+    const struct analysis *managed[FIGURE_RUN_LIMIT];
     add_picture(gallery, "timeline", number, index);
     if (choose_managed(&outline->chapters[index], managed))
         add_picture(gallery, "pages", number, index);
@@ -70,7 +70,6 @@ static void plan_chapter(struct gallery *gallery, const struct outline *outline,
 struct building {
     struct picture *pictures;
     const struct outline *outline;
-    int64_t gap_cap;
 };
 
 static void build_planned(void *context, size_t index)
@@ -79,10 +78,10 @@ static void build_planned(void *context, size_t index)
     struct picture *picture = &building->pictures[index];
     const struct chapter *chapter = &building->outline->chapters[picture->chapter];
     if (strcmp(picture->kind, "timeline") == 0) {
-        picture->possible = figure_timeline(&picture->figure, chapter->runs, chapter->run_count,
-                                            building->gap_cap, &picture->error);
+        picture->possible =
+            figure_timeline(&picture->figure, chapter->runs, chapter->run_count, &picture->error);
     } else {
-        const struct run *managed[FIGURE_RUN_LIMIT];
+        const struct analysis *managed[FIGURE_RUN_LIMIT];
         size_t count = choose_managed(chapter, managed);
         picture->possible = figure_pages(&picture->figure, managed, count, &picture->error);
     }
@@ -100,7 +99,7 @@ static void render(void *context, size_t index)
             figure_render(gallery->folder, picture->stem, gallery->extra_format, &picture->error);
 }
 
-bool gallery_draw(struct gallery *gallery, const struct outline *outline, int64_t gap_cap, unsigned threads,
+bool gallery_draw(struct gallery *gallery, const struct outline *outline, unsigned threads,
                   struct error *error)
 {
     build_overview(gallery, outline);
@@ -108,7 +107,7 @@ bool gallery_draw(struct gallery *gallery, const struct outline *outline, int64_
     for (size_t i = 0; i < outline->chapter_count; i++)
         plan_chapter(gallery, outline, i);
     parallel_for(gallery->count - built, threads, build_planned,
-                 &(struct building){gallery->pictures + built, outline, gap_cap});
+                 &(struct building){gallery->pictures + built, outline});
     for (size_t i = 0; i < gallery->count; i++) {
         const struct picture *picture = &gallery->pictures[i];
         if (picture->possible &&

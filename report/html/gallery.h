@@ -26,7 +26,7 @@ struct gallery {
 };
 
 /* Fails only if a script cannot be written; each picture has its own result. Free it either way. */
-bool gallery_draw(struct gallery *gallery, const struct outline *outline, int64_t gap_cap, unsigned threads,
+bool gallery_draw(struct gallery *gallery, const struct outline *outline, unsigned threads,
                   struct error *error);
 /* The first picture with this result, or NULL. */
 const struct picture *gallery_find(const struct gallery *gallery, enum render_result result);

@@ -8,7 +8,7 @@ enum {
 };
 
 /* Takes over the title. NULL beyond the limit. */
-static struct chapter *add_chapter(struct outline *outline, char *title, const struct run *run)
+static struct chapter *add_chapter(struct outline *outline, char *title, const struct analysis *run)
 {
     if (outline->chapter_count == CHAPTER_LIMIT) {
         outline->left_out++;
@@ -31,18 +31,18 @@ static void add_pairs(struct outline *outline)
             chapter = add_chapter(
                 outline,
                 string_format("%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name),
-                pair->baseline.run);
+                pair->baseline.analysis);
         if (chapter) {
             chapter->pairs[chapter->pair_count++] = pair;
-            chapter->runs[chapter->run_count++] = pair->candidate.run;
+            chapter->runs[chapter->run_count++] = pair->candidate.analysis;
         }
     }
 }
 
-static bool is_unpaired(const struct study *study, const struct run *run)
+static bool is_unpaired(const struct study *study, const struct analysis *run)
 {
     for (size_t i = 0; i < study->unpaired_count; i++)
-        if (study->unpaired[i].run == run)
+        if (study->unpaired[i].analysis == run)
             return true;
     return false;
 }
@@ -50,14 +50,11 @@ static bool is_unpaired(const struct study *study, const struct run *run)
 /* By kernel time, as nearly as the members allow. */
 static size_t median_member(const struct rank_set *set)
 {
-    size_t gauge = 0;
-    while (MEASURES[gauge].unit != MEASURE_NS)
-        gauge++;
-    int64_t median = set->dispersions[gauge].median;
+    int64_t median = set->dispersions[MEASURE_KERNEL_NS].median;
     size_t best = 0;
     int64_t best_distance = INT64_MAX;
     for (size_t i = 0; known(median) && i < set->count; i++) {
-        int64_t distance = known_difference(run_measure(set->members[i], &MEASURES[gauge]), median);
+        int64_t distance = known_difference(measure_read(set->members[i], MEASURE_KERNEL_NS), median);
         if (known(distance) && llabs(distance) < best_distance) {
             best = i;
             best_distance = llabs(distance);
@@ -70,12 +67,12 @@ static void add_members(struct outline *outline, const struct rank_set *set)
 {
     size_t median = median_member(set);
     if (is_unpaired(outline->study, set->members[median]))
-        add_chapter(outline, string_format("%s (median kernel time)", run_title(set->members[median])),
+        add_chapter(outline, string_format("%s (median kernel time)", run_title(set->members[median]->run)),
                     set->members[median]);
     for (size_t i = 0; i < set->outlier_count && i < OUTLIERS_PER_SET; i++) {
-        const struct run *run = set->members[set->outliers[i].member];
+        const struct analysis *run = set->members[set->outliers[i].member];
         if (run != set->members[median])
-            add_chapter(outline, string_format("%s (stands out)", run_title(run)), run);
+            add_chapter(outline, string_format("%s (stands out)", run_title(run->run)), run);
     }
 }
 
@@ -92,24 +89,25 @@ static bool shares_file_with_a_pair(const struct study *study, const struct run 
     return false;
 }
 
-void outline_make(struct outline *outline, const struct study *study, struct run *const *runs, size_t count)
+void outline_make(struct outline *outline, const struct study *study, const struct analysis *const *runs,
+                  size_t count)
 {
     *outline = (struct outline){.study = study};
     add_pairs(outline);
 
     /* The repeats of a pair are summed up by its interval already. */
-    struct run **loose = memory_zeroed(count, sizeof(struct run *));
+    const struct analysis **loose = memory_zeroed(count, sizeof(const struct analysis *));
     size_t loose_count = 0;
     for (size_t i = 0; i < count; i++)
-        if (runs[i]->label.rank >= 0 || is_unpaired(study, runs[i]))
+        if (runs[i]->run->label.rank >= 0 || is_unpaired(study, runs[i]))
             loose[loose_count++] = runs[i];
     outline->ranks = rank_sets_find(loose, loose_count);
     for (size_t i = 0; i < outline->ranks.count; i++)
         add_members(outline, &outline->ranks.items[i]);
     for (size_t i = 0; i < loose_count; i++)
         if (!outline->ranks.in_set[i] && is_unpaired(study, loose[i]) &&
-            !shares_file_with_a_pair(study, loose[i]))
-            add_chapter(outline, string_copy(run_title(loose[i])), loose[i]);
+            !shares_file_with_a_pair(study, loose[i]->run))
+            add_chapter(outline, string_copy(run_title(loose[i]->run)), loose[i]);
     free(loose);
 }
 

@@ -15,7 +15,7 @@ struct chapter {
     char *title;
     const struct comparison *pairs[FIGURE_RUN_LIMIT - 1]; /* all with one baseline */
     size_t pair_count;
-    const struct run *runs[FIGURE_RUN_LIMIT]; /* the baseline, then each candidate; or one run */
+    const struct analysis *runs[FIGURE_RUN_LIMIT]; /* the baseline, then each candidate; or one run */
     size_t run_count;
 };
 
@@ -28,7 +28,8 @@ struct outline {
 };
 
 /* Of a set of ranks, the median one and the furthest outliers get chapters. The arguments must outlive it. */
-void outline_make(struct outline *outline, const struct study *study, struct run *const *runs, size_t count);
+void outline_make(struct outline *outline, const struct study *study, const struct analysis *const *runs,
+                  size_t count);
 /* Whether the one chapter is the whole report, with no overview before it. */
 bool outline_is_single(const struct outline *outline);
 void outline_free(struct outline *outline);

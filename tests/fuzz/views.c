@@ -1,6 +1,6 @@
 #include "tests/fuzz/views.h"
 
-#include "analyze/digest.h"
+#include "analyze/analysis.h"
 #include "analyze/faults/match.h"
 #include "parse/read.h"
 #include "plots/figures.h"
@@ -19,8 +19,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-#define GAP_CAP (100 * MICROSECOND)
 
 void render_document(struct document *document)
 {
@@ -47,11 +45,11 @@ void render_table(struct table *table)
     table_free(table);
 }
 
-static void draw(const struct outline *outline, const struct run *const *runs, size_t count)
+static void draw(const struct outline *outline, const struct analysis *const *runs, size_t count)
 {
     struct figure figures[5] = {0};
     struct error error = {0};
-    figure_timeline(&figures[0], runs, count, GAP_CAP, &error);
+    figure_timeline(&figures[0], runs, count, &error);
     figure_pages(&figures[1], runs, count, &error);
     figure_breakdown(&figures[2], outline->study, runs, count, &error);
     if (outline->study->pair_count) {
@@ -63,13 +61,13 @@ static void draw(const struct outline *outline, const struct run *const *runs, s
 }
 
 /* The page calls the text views of summary, compare, explain and faults. */
-static void write_report(const struct study *study, struct run *const *runs, size_t count)
+static void write_report(const struct study *study, struct run *const *runs,
+                         const struct analysis *const *analyses, size_t count)
 {
     struct outline outline = {0};
-    outline_make(&outline, study, runs, count);
-    draw(&outline, (const struct run *const *)runs, count);
-    struct page_input input = {&outline, &(struct gallery){0}, {0}, &(struct ranges){0}, runs, count, NULL,
-                               0};
+    outline_make(&outline, study, analyses, count);
+    draw(&outline, analyses, count);
+    struct page_input input = {&outline, &(struct gallery){0}, runs, count, NULL, 0};
     struct text page = {0};
     struct document conclusion = {0};
     page_write(&page, &input, &conclusion);
@@ -78,15 +76,13 @@ static void write_report(const struct study *study, struct run *const *runs, siz
     outline_free(&outline);
 }
 
-static void write_data(const struct study *study, struct run *const *runs, size_t count)
+static void write_data(const struct study *study, struct run *const *runs,
+                       const struct analysis *const *analyses, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         render_json(summary_json(runs[i], SUMMARY_TOP));
-        struct ledger ledger = ledger_of_run(runs[i], &(struct ledger_options){0});
-        render_json(faults_json(runs[i], &ledger));
-        struct explanation explanation = explain_run(runs[i], NULL);
-        render_json(explain_json(&explanation, EXPLAIN_TOP_ROWS));
-        explanation_free(&explanation);
+        render_json(faults_json(runs[i], analyses[i]->ledger));
+        render_json(explain_json(analyses[i]->explanation, EXPLAIN_TOP_ROWS));
     }
     render_table(summary_table(runs, count));
     render_table(counters_table(runs, count));
@@ -119,7 +115,7 @@ static void check(const struct study *study)
     }
 }
 
-static void save_and_read_back(struct run *const *runs, size_t count)
+static void save_and_read_back(const struct analysis *const *runs, size_t count)
 {
     struct text saved = {0};
     struct sink sink = {0};
@@ -136,21 +132,23 @@ static void save_and_read_back(struct run *const *runs, size_t count)
 void view_runs(struct run *const *runs, size_t count)
 {
     count = count < 2 ? count : 2;
+    const struct analysis *analyses[2] = {0};
     for (size_t i = 0; i < count; i++) {
         free(runs[i]->source);
         runs[i]->source = string_format("input#%zu", i + 1);
-        keep_fault_matches(runs[i]);
-        digest_timing(runs[i], GAP_CAP);
-        digest_traffic(runs[i]);
+        analyses[i] = analysis_make(runs[i], ANALYSIS_ALL, &ANALYSIS_DEFAULTS);
     }
     /* A lone run is compared with itself. */
-    const struct study_input sides[] = {{runs[0], 0, 0, false}, {runs[count - 1], 1, 1, false}};
+    const struct study_input sides[] = {{analyses[0], runs[0], 0, 0, false},
+                                        {analyses[count - 1], runs[count - 1], 1, 1, false}};
     struct study study = {0};
-    study_build(&study, sides, COUNT_OF(sides), &(struct study_options){.gap_cap = GAP_CAP});
-    write_report(&study, runs, count);
-    write_data(&study, runs, count);
+    study_build(&study, sides, COUNT_OF(sides), &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
+    write_report(&study, runs, analyses, count);
+    write_data(&study, runs, analyses, count);
     export_events(runs, count);
     check(&study);
-    save_and_read_back(runs, count);
+    save_and_read_back(analyses, count);
     study_free(&study);
+    for (size_t i = 0; i < count; i++)
+        analysis_free(analyses[i]);
 }

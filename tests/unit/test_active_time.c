@@ -1,5 +1,5 @@
 #include "analyze/active_time.h"
-#include "analyze/digest.h"
+#include "analyze/analysis.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -151,14 +151,16 @@ TEST(a_digest_gives_its_own_cap_and_the_standard_ones_only)
 {
     struct run *run = three_kernels();
     struct active_time expected = active_time_sweep(run, DEVICE_NONE, MILLISECOND);
-    digest_timing(run, 300);
-    run_drop_events(run);
+    struct analysis *analysis =
+        analysis_make(run, ANALYSIS_TIMING, &(struct analysis_options){.gap_cap = 300});
+    analysis_drop_events(analysis, run);
     struct timing timing;
-    assert_true(active_time_measure(run, MILLISECOND, &timing));
+    assert_true(analysis_timing(analysis, MILLISECOND, &timing));
     assert_memory_equal(&timing.time, &expected, sizeof expected);
-    assert_true(active_time_measure(run, 300, &timing));
+    assert_true(analysis_timing(analysis, 300, &timing));
     assert_int_equal(timing.time.total, 3600);
-    assert_false(active_time_measure(run, 301, &timing));
+    assert_false(analysis_timing(analysis, 301, &timing));
+    analysis_free(analysis);
     run_free(run);
 }
 

@@ -1,5 +1,6 @@
 /* Phases, bins, bands and the page grid, against plain references. */
 #include "analyze/timeline/page_grid.h"
+#include "tests/support/analysed.h"
 #include "tests/support/random_run.h"
 
 #include <math.h>
@@ -17,9 +18,8 @@ static void add(struct run *run, enum event_kind kind, int64_t start, int64_t du
 
 static struct phases phases_of(const struct run *run)
 {
-    struct track track = track_of(run);
+    struct track track = track_of(analysed(run));
     struct phases phases = phases_find(&track, 1, KINDS_DRAWN, KINDS_GPU_SIDE);
-    track_free(&track);
     return phases;
 }
 
@@ -67,7 +67,7 @@ TEST(phases_hold_every_event_of_every_track)
     for (uint64_t round = 1; round <= 400; round++) {
         uint64_t seed = round;
         struct run *runs[] = {test_random_run(&seed, 40), test_random_run(&seed, 40)};
-        struct track tracks[] = {track_of(runs[0]), track_of(runs[1])};
+        struct track tracks[] = {track_of(analysed(runs[0])), track_of(analysed(runs[1]))};
         size_t count = 1 + round % 2;
         struct phases phases = phases_find(tracks, count, KINDS_DRAWN, KINDS_GPU_SIDE);
         size_t hosts = 0;
@@ -88,7 +88,6 @@ TEST(phases_hold_every_event_of_every_track)
                 assert_true(first->span.start <= span.start && span.end <= last->span.end);
             }
         for (size_t t = 0; t < COUNT_OF(runs); t++) {
-            track_free(&tracks[t]);
             run_free(runs[t]);
         }
     }
@@ -107,10 +106,9 @@ TEST(a_long_trace_takes_its_clock_offset_from_a_sample)
     }
     struct run *run = test_run();
     test_add(run, events, count);
-    struct track track = track_of(run);
+    struct track track = track_of(analysed(run));
     assert_in_range(track.matches.clock_offset, 1900 * MICROSECOND, 2100 * MICROSECOND);
     assert_int_equal(track_span(&track, 0).start, track.matches.clock_offset);
-    track_free(&track);
     run_free(run);
     free(events);
 }

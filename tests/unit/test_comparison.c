@@ -1,6 +1,7 @@
 #include "analyze/comparison.h"
 #include "analyze/comparison/kernels.h"
 #include "analyze/statistics.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ enum {
 
 /* The runs of both sides, and their comparison once it is made. */
 struct bench {
-    const struct run *runs[2][MOST_RUNS];
+    struct run *runs[2][MOST_RUNS];
     size_t counts[2];
     struct comparison pair;
 };
@@ -48,9 +49,10 @@ static struct run *add_run(struct bench *bench, int side, int64_t ns)
 static const struct comparison *compare(struct bench *bench)
 {
     comparison_free(&bench->pair);
-    bench->pair =
-        comparison_make(&(struct run_set){"old", bench->runs[0], bench->counts[0]},
-                        &(struct run_set){"new", bench->runs[1], bench->counts[1]}, DEFAULT_GAP_CAP);
+    bench->pair = comparison_make(
+        &(struct run_set){"old", all_analysed(bench->runs[0], bench->counts[0]), bench->counts[0]},
+        &(struct run_set){"new", all_analysed(bench->runs[1], bench->counts[1]), bench->counts[1]},
+        DEFAULT_GAP_CAP);
     return &bench->pair;
 }
 
@@ -59,7 +61,7 @@ static void clear(struct bench *bench)
     comparison_free(&bench->pair);
     for (int side = 0; side < 2; side++)
         for (size_t i = 0; i < bench->counts[side]; i++)
-            run_free((struct run *)bench->runs[side][i]);
+            run_free(bench->runs[side][i]);
     *bench = (struct bench){0};
 }
 

@@ -3,6 +3,7 @@
 #include "analyze/study.h"
 #include "plots/figures.h"
 #include "plots/parts/canvas.h"
+#include "tests/support/analysed.h"
 #include "tests/support/random_run.h"
 
 #include <stdlib.h>
@@ -139,10 +140,9 @@ TEST(labels_of_timelines_and_page_maps_never_overlap)
         runs[0]->synthetic = round % 3 ? NULL : string_copy("");
         struct figure figure;
         struct error error = {0};
-        assert_true(figure_timeline(&figure, (const struct run *const *)runs, 1 + round % 2, DEFAULT_GAP_CAP,
-                                    &error));
+        assert_true(figure_timeline(&figure, all_analysed(runs, 1 + round % 2), 1 + round % 2, &error));
         check_and_free(&figure, round);
-        if (figure_pages(&figure, (const struct run *const *)runs, 1 + round % 2, &error)) {
+        if (figure_pages(&figure, all_analysed(runs, 1 + round % 2), 1 + round % 2, &error)) {
             check_and_free(&figure, round);
             page_maps++;
         }
@@ -193,7 +193,7 @@ TEST(labels_of_studies_never_overlap)
         struct study_input inputs[RUN_LIMIT];
         size_t count = make_folders(&seed, runs);
         for (size_t i = 0; i < count; i++)
-            inputs[i] = (struct study_input){runs[i], 0, i, true};
+            inputs[i] = (struct study_input){analysed(runs[i]), runs[i], 0, i, true};
         struct study study = {0};
         study_build(&study, inputs, count, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
         struct figure figure;
@@ -202,8 +202,8 @@ TEST(labels_of_studies_never_overlap)
         check_and_free(&figure, round);
         assert_true(figure_ratios(&figure, &study, &error));
         check_and_free(&figure, round);
-        assert_true(figure_breakdown(&figure, round % 4 ? &study : NULL, (const struct run *const *)runs,
-                                     count, &error));
+        assert_true(
+            figure_breakdown(&figure, round % 4 ? &study : NULL, all_analysed(runs, count), count, &error));
         check_and_free(&figure, round);
         study_free(&study);
         for (size_t i = 0; i < count; i++)
@@ -224,7 +224,7 @@ TEST(labels_of_ranks_never_overlap)
 
             rank += (int)random_between(&seed, 1, round % 3 ? 1 : 100000);
         }
-        struct rank_sets sets = rank_sets_find(runs, count);
+        struct rank_sets sets = rank_sets_find(all_analysed(runs, count), count);
         struct figure figure;
         assert_int_equal(sets.count, 1);
         assert_true(figure_ranks(&figure, sets.items, &(struct error){0}));
@@ -251,11 +251,10 @@ TEST(noise_cannot_make_a_figure_large)
     struct run *run = test_run();
     test_add(run, events, count);
     struct figure figure;
-    assert_true(
-        figure_timeline(&figure, (const struct run *const *)&run, 1, DEFAULT_GAP_CAP, &(struct error){0}));
+    assert_true(figure_timeline(&figure, all_analysed(&run, 1), 1, &(struct error){0}));
     assert_true(figure.data.length < 150 * KIB);
     figure_free(&figure);
-    assert_true(figure_pages(&figure, (const struct run *const *)&run, 1, &(struct error){0}));
+    assert_true(figure_pages(&figure, all_analysed(&run, 1), 1, &(struct error){0}));
     assert_true(figure.data.length < 250 * KIB);
     figure_free(&figure);
     run_free(run);

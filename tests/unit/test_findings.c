@@ -1,6 +1,7 @@
 /* Each rule on a run where it fires, and on a near miss where it stays silent. */
 #include "analyze/explanation.h"
 #include "analyze/gpus.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
 #include <string.h>
@@ -21,7 +22,6 @@ static struct {
 
 static int end_story(__attribute__((unused)) void **state)
 {
-    explanation_free(&story.explanation);
     run_free(story.run);
     memset(&story, 0, sizeof story);
     return 0;
@@ -100,8 +100,7 @@ static void kernel(void)
 
 static const struct finding *found(const char *id)
 {
-    explanation_free(&story.explanation);
-    story.explanation = explain_run(story.run, NULL);
+    story.explanation = *analysed(story.run)->explanation;
     const struct findings *findings = &story.explanation.findings;
     const struct finding *match = NULL;
     for (size_t i = findings->count; i-- > 0;) {

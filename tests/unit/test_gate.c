@@ -1,7 +1,8 @@
-#include "analyze/digest.h"
+#include "analyze/analysis.h"
 #include "analyze/gate.h"
 #include "parse/read.h"
 #include "report/baseline.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -83,13 +84,9 @@ static enum gate_verdict hold(struct trial *trial, struct run *baseline, struct 
     if (key)
         assert_true(
             budget_parse(&budgets.items[budget_find(key)], budget_find(key), limit, &(struct error){0}));
-    for (int i = 0; i < 2; i++) {
-        digest_timing(trial->runs[i], DEFAULT_GAP_CAP);
-        digest_traffic(trial->runs[i]);
-    }
     trial->pair =
-        comparison_make(&(struct run_set){"old", (const struct run **)trial->runs, 1},
-                        &(struct run_set){"new", (const struct run **)trial->runs + 1, 1}, DEFAULT_GAP_CAP);
+        comparison_make(&(struct run_set){"old", all_analysed(trial->runs, 1), 1},
+                        &(struct run_set){"new", all_analysed(trial->runs + 1, 1), 1}, DEFAULT_GAP_CAP);
     trial->gate = gate_apply(&trial->pair, &budgets);
     return trial->gate.verdict;
 }
@@ -179,10 +176,8 @@ TEST(a_regression_stands_beside_a_missing_measure_but_not_beside_lost_records)
 
 static struct text saved_text(struct run *run)
 {
-    digest_timing(run, DEFAULT_GAP_CAP);
-    digest_traffic(run);
     struct text text = {0};
-    baseline_render(&text, &run, NULL, 1);
+    baseline_render(&text, all_analysed(&run, 1), NULL, 1);
     return text;
 }
 
@@ -212,10 +207,12 @@ TEST(a_saved_run_reads_back_with_the_same_figures)
         if (!read_text(&text, &sink, &error))
             fail_msg("%s", error.message);
         struct run *saved = sink.runs[0];
-        for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++)
-            assert_int_equal(gauge_read(saved, gauge), gauge_read(run, gauge));
-        assert_memory_equal(&saved->digest->timing, &run->digest->timing, sizeof(struct timing));
-        assert_memory_equal(saved->digest->gpu_ns, run->digest->gpu_ns, 2 * sizeof(int64_t));
+        const struct analysis *before = analysed(run);
+        const struct analysis *after = analysed(saved);
+        for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+            assert_int_equal(measure_read(after, measure), measure_read(before, measure));
+        assert_memory_equal(&after->digest->timing, &before->digest->timing, sizeof(struct timing));
+        assert_memory_equal(after->digest->gpu_ns, before->digest->gpu_ns, 2 * sizeof(int64_t));
         struct text again = saved_text(saved);
         assert_string_equal(again.data, text.data);
         text_free(&again);

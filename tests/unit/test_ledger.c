@@ -47,7 +47,7 @@ static struct run *run_with(const struct event *events, size_t count)
 /* Frees the run. */
 static struct ledger settle(struct run *run)
 {
-    struct ledger ledger = ledger_of_run(run, &AUTOMATIC);
+    struct ledger ledger = ledger_of_run(run, &AUTOMATIC, NULL);
     run_free(run);
     const int64_t entries[] = {ledger.page_bytes,           ledger.driver_prefetch_bytes,
                                ledger.user_prefetch_bytes,  ledger.eviction_bytes,
@@ -164,7 +164,7 @@ TEST(moved_nothing_is_not_claimed_when_records_were_dropped)
 {
     struct run *run = RUN(fault(10, 0));
     notes_add(&run->notes, &NOTE_PROGRAM_FAILED, 1, 0, "exit 1");
-    assert_int_equal(ledger_of_run(run, &AUTOMATIC).reason, REASON_NOTHING_MOVED);
+    assert_int_equal(ledger_of_run(run, &AUTOMATIC, NULL).reason, REASON_NOTHING_MOVED);
     notes_add(&run->notes, &NOTE_DROPPED_RECORDS, 1, 0, "dropped");
     assert_int_equal(settle(run).verdict, VERDICT_NOT_CHECKABLE);
 }

@@ -175,10 +175,8 @@ TEST(with_causes_every_fault_is_told_apart_whatever_the_skew)
         int64_t skew = ((int64_t)(seed % 21) - 10) * 450 * MICROSECOND;
         struct driver *driver = random_program(seed, skew, 1);
         struct run *run = run_of(driver);
-        if (seed % 2)
-            keep_fault_matches(run);
-        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0});
         struct fault_matches matches = match_faults(run, driver->page_size);
+        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0}, seed % 2 ? &matches : NULL);
         if (driver->causes) {
             assert_sums(&ledger, &driver->truth);
             assert_int_equal(ledger.faults_as_predicted, ledger.faults_moving_data);
@@ -202,7 +200,7 @@ TEST(without_causes_the_sums_hold_also_with_rounded_times)
         int64_t skew = ((int64_t)(seed % 21) - 10) * 450 * MICROSECOND;
         struct driver *driver = random_program(seed, skew, seed % 4 ? 1 : 10 * MICROSECOND);
         struct run *run = run_of(driver);
-        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0});
+        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0}, NULL);
         if (!driver->causes) {
             assert_int_equal(ledger.unexplained_bytes, 0);
             assert_int_equal(ledger.faults_as_predicted, ledger.faults_moving_data);

@@ -9,14 +9,14 @@
 static const struct model CUDA6 = {MODEL_CUDA6, RULE_PAGE, 4 * KIB};
 static const struct model ON_DEMAND = {MODEL_ON_DEMAND, RULE_TREE, 4 * KIB};
 
-static struct cost total_of(const char *text, const struct model *model)
+static struct simulated_cost total_of(const char *text, const struct model *model)
 {
     struct script script = {0};
     struct simulation simulation;
     struct error error = {0};
     assert_true(script_parse(&script, text, &error));
     assert_true(simulate(&simulation, &script, model, false, &error));
-    struct cost total = simulation.total;
+    struct simulated_cost total = simulation.total;
     simulation_free(&simulation);
     script_free(&script);
     return total;
@@ -28,7 +28,7 @@ TEST(presets_give_the_published_bytes_and_remark_on_other_faults)
     struct text names = {0};
     for (size_t i = 0; i < PRESET_COUNT; i++) {
         const struct preset *preset = &PRESETS[i];
-        struct cost total = total_of(preset->script, &CUDA6);
+        struct simulated_cost total = total_of(preset->script, &CUDA6);
         assert_int_equal(total.htod_bytes, preset->htod_bytes);
         assert_int_equal(total.dtoh_bytes, preset->dtoh_bytes);
         assert_int_equal(total.cpu_faults, FAULTS[i]);
@@ -42,14 +42,15 @@ TEST(presets_give_the_published_bytes_and_remark_on_other_faults)
 
 TEST(valid_pages_are_not_sent_back)
 {
-    struct cost total = total_of("array x 16KB; cpu read x write x[4KB:4097]; gpu; cpu read x[:1]", &CUDA6);
+    struct simulated_cost total =
+        total_of("array x 16KB; cpu read x write x[4KB:4097]; gpu; cpu read x[:1]", &CUDA6);
     assert_int_equal(total.htod_bytes, 4 * KIB);
     assert_int_equal(total.dtoh_bytes, 20 * KIB);
 }
 
 TEST(on_demand_a_sweep_takes_six_faults_a_block_at_any_size)
 {
-    struct cost total =
+    struct simulated_cost total =
         total_of("array x 1TB; array unused 1GB; cpu write x unused; gpu read x; cpu read x", &ON_DEMAND);
     assert_int_equal(total.cpu_faults, 6 * (2 * TIB + GIB) / (2 * MIB));
     assert_int_equal(total.htod_bytes, TIB);
@@ -94,7 +95,7 @@ enum {
 struct reference {
     struct model model;
     enum page_state states[PAGE_LIMIT];
-    struct cost total;
+    struct simulated_cost total;
 };
 
 static void reference_touch(struct reference *reference, bool by_gpu, bool writes, int64_t page)
@@ -134,7 +135,7 @@ static char *random_script(uint64_t *seed, struct reference *reference)
 
 static void assert_trace_agrees(const struct simulation *simulation)
 {
-    struct ledger ledger = ledger_of_run(simulation->trace, &(struct ledger_options){0});
+    struct ledger ledger = ledger_of_run(simulation->trace, &(struct ledger_options){0}, NULL);
     assert_non_null(simulation->trace->synthetic);
     assert_true(ledger.verdict == VERDICT_EXACT ||
                 (ledger.verdict == VERDICT_EXPLAINED && simulation->model.kind != MODEL_CUDA6));

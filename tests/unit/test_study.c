@@ -1,5 +1,6 @@
 #include "analyze/ranks.h"
 #include "analyze/study.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 #include "trace/label.h"
 #include "trace/text.h"
@@ -29,7 +30,7 @@ static struct run *add(struct shelf *shelf, size_t operand, const char *path, in
     run->label.group = slash > path ? string_slice(path, (size_t)(slash - path)) : NULL;
     test_add(run, &(struct event){.kind = EVENT_KERNEL, .duration = ns}, 1);
     size_t file = strchr(path, '#') ? shelf->inputs[shelf->count - 1].file : shelf->count;
-    shelf->inputs[shelf->count] = (struct study_input){run, operand, file, slash};
+    shelf->inputs[shelf->count] = (struct study_input){NULL, run, operand, file, slash};
     return shelf->runs[shelf->count++] = run;
 }
 
@@ -42,6 +43,8 @@ static void clear(struct shelf *shelf)
 /* Checks "TITLE=SLOWDOWN" for each pair, "~MEAN" and "!UNPAIRED", and clears the shelf. */
 static void expect(struct shelf *shelf, struct study_options options, const char *expected)
 {
+    for (size_t i = 0; i < shelf->count; i++)
+        shelf->inputs[i].analysis = analysed(shelf->runs[i]);
     struct study study;
     study_build(&study, shelf->inputs, shelf->count, &options);
     struct text text = {0};
@@ -158,13 +161,13 @@ TEST(planted_outliers_are_found_among_a_thousand_noisy_ranks)
     uint64_t seed = 5;
     for (int rank = MOST_RUNS - 1; rank >= 0; rank--)
         add_rank(rank, rank == 613 ? 300000 : rank == 7 ? 50000 : random_between(&seed, 90000, 110000));
-    struct rank_sets sets = rank_sets_find(shelf.runs, shelf.count);
+    struct rank_sets sets = rank_sets_find(all_analysed(shelf.runs, shelf.count), shelf.count);
     assert_int_equal(sets.count, 1);
     const struct rank_set *set = sets.items;
     assert_int_equal(set->outlier_count, 2);
     assert_int_equal(rank_set_number(set, set->outliers[0].member), 613);
     assert_int_equal(rank_set_number(set, set->outliers[1].member), 7);
-    const struct dispersion *time = &set->dispersions[set->outliers[0].gauge];
+    const struct dispersion *time = &set->dispersions[set->outliers[0].measure];
     assert_int_equal(time->min, 50000);
     assert_int_equal(time->max_at, 613);
     assert_in_range(time->median, 99000, 101000);
@@ -181,7 +184,7 @@ TEST(jitter_among_equal_ranks_is_no_outlier_and_gaps_in_the_numbers_are_noticed)
     shelf.runs[0]->recorded = KIND(EVENT_KERNEL);
     add(&shelf, 0, "/other-1", 5);
     add(&shelf, 0, "/other-2", 5);
-    struct rank_sets sets = rank_sets_find(shelf.runs, shelf.count);
+    struct rank_sets sets = rank_sets_find(all_analysed(shelf.runs, shelf.count), shelf.count);
     const struct rank_set *set = sets.items;
     assert_int_equal(sets.count, 1);
     assert_false(sets.in_set[5]);
@@ -189,7 +192,7 @@ TEST(jitter_among_equal_ranks_is_no_outlier_and_gaps_in_the_numbers_are_noticed)
     assert_int_equal(set->missing_count, 2);
     assert_int_equal(set->first_missing, 2);
     assert_int_equal(set->duplicate_count, 1);
-    const struct dispersion *faults = &set->dispersions[MEASURE_TOTAL - 1];
+    const struct dispersion *faults = &set->dispersions[MEASURES_IN_TOTALS - 1];
     assert_int_equal(faults->known_count, 4);
     assert_false(known(faults->sum));
     rank_sets_free(&sets);

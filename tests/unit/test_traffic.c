@@ -262,7 +262,7 @@ TEST(ranges_and_kernels_add_up_to_the_whole)
     assert_true(ranges_add_name(&names, "0x7f0000030100+100000=cut", &error));
     for (int round = 0; round < 500; round++) {
         struct run *run = random_run(&seed, round % 2 ? 4 * KIB : 2 * MIB);
-        struct attribution attribution = attribute_traffic(run, &names);
+        struct attribution attribution = attribute_traffic(run, &names, DEFAULT_GAP_CAP);
         check_ranges_add_up(&attribution);
         check_kernels_add_up(&attribution);
         assert_int_equal(attribution.active_ns, active_time_sweep(run, DEVICE_NONE, DEFAULT_GAP_CAP).total);
@@ -406,7 +406,7 @@ TEST(warm_up_is_told_from_a_cost_on_every_step)
             size_t skipped = step && !every_step;
             test_add(run, events + skipped, COUNT_OF(events) - skipped);
         }
-        struct attribution attribution = attribute_traffic(run, NULL);
+        struct attribution attribution = attribute_traffic(run, NULL, DEFAULT_GAP_CAP);
         const struct kernel_traffic *row = &attribution.kernels.rows[0];
         assert_int_equal(attribution.kernels.count, 1);
         assert_int_equal(row->first.inbound_bytes, MIB);

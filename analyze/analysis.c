@@ -1,0 +1,173 @@
+#include "analyze/analysis.h"
+
+#include <stdlib.h>
+
+_Static_assert(DIGEST_TRAFFIC_COUNT == TRAFFIC_CLASS_COUNT + 1, "the classes, then round trips");
+_Static_assert((int)DIRECTION_COUNT == (int)ROUTE_COUNT, "both follow the order of the migration kinds");
+
+const struct analysis_options ANALYSIS_DEFAULTS = {.gap_cap = DEFAULT_GAP_CAP};
+
+struct making {
+    struct analysis *analysis;
+    const struct analysis_options *options;
+    struct digest *digest; /* unless the run was saved with one, or has only totals */
+};
+
+static void time_run(struct making *making)
+{
+    struct analysis *analysis = making->analysis;
+    const struct run *run = analysis->run;
+    struct timing timing;
+    analysis->digest = run->saved;
+    if (run->saved || !active_time_measure(run, analysis->gap_cap, &timing))
+        return;
+    analysis->digest = making->digest = digest_new();
+    making->digest->timing = timing;
+    making->digest->gpu_ns = active_time_per_gpu(run, analysis->gap_cap);
+}
+
+/* Where nothing migrated, every class is known to be empty although there is nothing to classify. */
+static bool nothing_migrated(const struct run *run)
+{
+    return known(run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).bytes) &&
+           !run_shows(run, KINDS_MIGRATION);
+}
+
+static void digest_traffic(struct digest *digest, const struct run *run, const struct traffic *traffic)
+{
+    if (nothing_migrated(run)) {
+        for (int i = 0; i < DIGEST_TRAFFIC_COUNT; i++)
+            digest->traffic[i] = 0;
+    } else if (traffic->classified) {
+        for (int i = 0; i < TRAFFIC_CLASS_COUNT; i++)
+            digest->traffic[i] = traffic_class_bytes(traffic, i);
+        digest->traffic[TRAFFIC_CLASS_COUNT] = traffic->round_trip_bytes;
+    }
+}
+
+static void digest_kernel_bytes(struct digest *digest, const struct kernel_table *table)
+{
+    digest->has_kernel_bytes = true;
+    digest->kernels = memory_zeroed(table->count + 1, sizeof *digest->kernels);
+    for (const struct kernel_traffic *row = table->rows; row && row < table->rows + table->count; row++) {
+        struct kernel_bytes *kept = &digest->kernels[digest->kernel_count++];
+        kept->pooled = row->row != ROW_KERNEL && row->row != ROW_NO_KERNEL;
+        kept->name = row->row == ROW_KERNEL ? row->name : NAME_NONE;
+        for (int route = 0; route < ROUTE_COUNT; route++)
+            kept->bytes[route] = row->bytes[route];
+    }
+}
+
+static void follow_traffic(struct making *making)
+{
+    struct analysis *analysis = making->analysis;
+    const struct run *run = analysis->run;
+    struct digest *digest = making->digest;
+    bool by_kernel = digest && (analysis->parts & ANALYSIS_KERNEL_BYTES) &&
+                     known(run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).bytes);
+    struct attribution attribution = {0};
+    if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
+        attribution = attribute_traffic(run, making->options->names, analysis->gap_cap);
+    if (analysis->parts & ANALYSIS_TRAFFIC) {
+        analysis->traffic = memory_zeroed(1, sizeof *analysis->traffic);
+        *analysis->traffic = attribution.run ? attribution.traffic : traffic_classify(run, NULL);
+        if (digest)
+            digest_traffic(digest, run, analysis->traffic);
+    }
+    if (by_kernel && nothing_migrated(run))
+        digest->has_kernel_bytes = true;
+    else if (by_kernel && !attribution.from_totals)
+        digest_kernel_bytes(digest, &attribution.kernels);
+    if (analysis->explanation) {
+        analysis->explanation->attribution = attribution;
+        analysis->explanation->findings = findings_detect(&analysis->explanation->attribution);
+    } else {
+        attribution_free(&attribution);
+    }
+}
+
+static void follow_cpu_faults(struct making *making)
+{
+    struct analysis *analysis = making->analysis;
+    const struct run *run = analysis->run;
+    const struct ledger_options *options = &making->options->ledger;
+    int64_t page_size = options->page_size ? options->page_size : page_size_of(run).bytes;
+    if (analysis->parts & (ANALYSIS_MATCHES | ANALYSIS_LEDGER))
+        analysis->matches = match_faults(run, page_size);
+    else if (analysis->explanation)
+        analysis->matches = match_partners(run, page_size);
+    if (analysis->explanation)
+        analysis->explanation->sites = sites_find(run, &analysis->matches);
+    if (analysis->parts & ANALYSIS_LEDGER) {
+        analysis->ledger = memory_zeroed(1, sizeof *analysis->ledger);
+        *analysis->ledger = ledger_of_run(run, options, &analysis->matches);
+    }
+}
+
+/* The two passes share nothing that they write. */
+static void make_pass(void *context, size_t pass)
+{
+    struct making *making = context;
+    if (pass) {
+        follow_cpu_faults(making);
+        return;
+    }
+    if (making->analysis->parts & ANALYSIS_TIMING)
+        time_run(making);
+    follow_traffic(making);
+}
+
+static int64_t span_of(const struct analysis *analysis)
+{
+    if (!analysis->digest || analysis->run->window.range)
+        return analysis->digest ? analysis->digest->timing.time.total : UNKNOWN;
+    return known_sum(analysis->digest->timing.time.total, analysis->digest->timing.time.clipped);
+}
+
+struct analysis *analysis_make(const struct run *run, unsigned parts, const struct analysis_options *options)
+{
+    struct analysis *analysis = memory_zeroed(1, sizeof *analysis);
+    *analysis = (struct analysis){
+        .run = run, .gap_cap = options->gap_cap, .parts = parts, .matches.clock_offset = UNKNOWN};
+    if (parts & ANALYSIS_EXPLANATION)
+        analysis->explanation = memory_zeroed(1, sizeof *analysis->explanation);
+    struct making making = {analysis, options, NULL};
+    if (options->for_each && run->event_count && (parts & ~ANALYSIS_DIGEST)) {
+        options->for_each(2, options->threads, make_pass, &making);
+    } else {
+        make_pass(&making, 0);
+        make_pass(&making, 1);
+    }
+    analysis->span_ns = span_of(analysis);
+    return analysis;
+}
+
+void analysis_drop_events(struct analysis *analysis, struct run *run)
+{
+    free(analysis->matches.partners);
+    analysis->matches.partners = NULL;
+    run_drop_events(run);
+}
+
+void analysis_free(const struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    if (analysis->digest && !analysis->digest->saved)
+        digest_free((struct digest *)analysis->digest);
+    if (analysis->explanation)
+        explanation_free(analysis->explanation);
+    free(analysis->explanation);
+    free(analysis->traffic);
+    free(analysis->matches.partners);
+    free(analysis->ledger);
+    free((void *)analysis);
+}
+
+bool analysis_timing(const struct analysis *analysis, int64_t gap_cap, struct timing *timing)
+{
+    if (!analysis->digest)
+        return false;
+    *timing = analysis->digest->timing;
+    return analysis->run->window.range || active_time_recap(timing, gap_cap);
+}

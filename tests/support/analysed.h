@@ -1,0 +1,11 @@
+/* Analyses that last until the test program ends, so that a test has only its runs to free. */
+#ifndef UMSCOPE_TESTS_ANALYSED_H
+#define UMSCOPE_TESTS_ANALYSED_H
+
+#include "analyze/analysis.h"
+
+/* With every part, under the default options. */
+const struct analysis *analysed(const struct run *run);
+const struct analysis **all_analysed(struct run *const *runs, size_t count);
+
+#endif
