@@ -131,6 +131,11 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
         .run = run, .gap_cap = options->gap_cap, .parts = parts, .matches.clock_offset = UNKNOWN};
     if (parts & ANALYSIS_EXPLANATION)
         analysis->explanation = memory_zeroed(1, sizeof *analysis->explanation);
+    if (parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)) {
+        analysis->platform = memory_zeroed(1, sizeof *analysis->platform);
+        *analysis->platform = platform_of_run(run);
+        analysis->eviction = eviction_of_run(run, analysis->platform);
+    }
     struct making making = {analysis, options, NULL};
     if (options->for_each && run->event_count && (parts & ~ANALYSIS_DIGEST)) {
         options->for_each(2, options->threads, make_pass, &making);
@@ -158,6 +163,7 @@ void analysis_free(const struct analysis *analysis)
     if (analysis->explanation)
         explanation_free(analysis->explanation);
     free(analysis->explanation);
+    free(analysis->platform);
     free(analysis->traffic);
     free(analysis->matches.partners);
     free(analysis->ledger);

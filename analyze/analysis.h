@@ -7,6 +7,7 @@
 
 #include "analyze/active_time.h"
 #include "analyze/explanation.h"
+#include "analyze/faults/eviction.h"
 #include "analyze/faults/ledger.h"
 #include "analyze/faults/match.h"
 
@@ -17,9 +18,10 @@ enum analysis_part {
     ANALYSIS_EXPLANATION = 1 << 3,
     ANALYSIS_MATCHES = 1 << 4,
     ANALYSIS_LEDGER = 1 << 5,
+    ANALYSIS_PLATFORM = 1 << 6, /* the explanation and the ledger bring it with them */
     /* What a saved baseline stores, which also gives every measure. */
     ANALYSIS_DIGEST = ANALYSIS_TIMING | ANALYSIS_TRAFFIC | ANALYSIS_KERNEL_BYTES,
-    ANALYSIS_ALL = (1 << 6) - 1
+    ANALYSIS_ALL = (1 << 7) - 1
 };
 
 /* One for all the runs of a command, so that no two of its numbers rest on different settings. */
@@ -43,8 +45,10 @@ struct analysis {
     /* ANALYSIS_TIMING, with the other parts of ANALYSIS_DIGEST if asked for. NULL for a run of totals alone.
      */
     const struct digest *digest;
-    int64_t span_ns;         /* ANALYSIS_TIMING: from the first active record to the last; or UNKNOWN */
-    struct traffic *traffic; /* ANALYSIS_TRAFFIC */
+    int64_t span_ns;           /* ANALYSIS_TIMING: from the first active record to the last; or UNKNOWN */
+    struct platform *platform; /* ANALYSIS_PLATFORM */
+    struct eviction eviction;  /* likewise */
+    struct traffic *traffic;   /* ANALYSIS_TRAFFIC */
     struct explanation *explanation; /* ANALYSIS_EXPLANATION */
     struct fault_matches matches;    /* ANALYSIS_MATCHES; the partners go with the events */
     struct ledger *ledger;           /* ANALYSIS_LEDGER */

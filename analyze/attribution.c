@@ -1,7 +1,7 @@
 #include "analyze/attribution.h"
 
 #include "analyze/active_time.h"
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 
 #include "analyze/traffic/estimate.h"
 
@@ -312,7 +312,8 @@ __attribute__((flatten)) static void attribute_events(struct attribution *result
                         .has_causes = run_has(run, DETAIL_CAUSES),
                         .sees_kernels = attribution_knows(result, EVENT_KERNEL),
                         .pages_on_demand = result->demand_paging != ABILITY_NO};
-    pass.replay = traffic_begin(run, &(struct traffic_visitor){visit_piece, visit_history, &pass});
+    pass.replay = traffic_begin(
+        run, &(struct traffic_visitor){.piece = visit_piece, .history = visit_history, .context = &pass});
     result->renewals = renewals_begin(run);
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
         see(&pass, event_streamed(&run->events[i]));

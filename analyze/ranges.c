@@ -1,6 +1,6 @@
 #include "analyze/ranges.h"
 
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 #include "analyze/traffic/footprint.h"
 
 #include <ctype.h>

@@ -2,11 +2,10 @@
 #ifndef UMSCOPE_ANALYZE_RANGES_H
 #define UMSCOPE_ANALYZE_RANGES_H
 
+#include "analyze/driver/block.h"
 #include "trace/error.h"
 #include "trace/run.h"
 
-/* The driver manages memory in aligned blocks of this size; one fault never moves more than one. */
-#define DRIVER_BLOCK (2 * MIB)
 /*
  * Allocations, and inferred ranges, are joined across the narrowest gaps until there are no more than this.
  */

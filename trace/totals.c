@@ -31,21 +31,6 @@ static uint64_t key_of(const struct total *row)
            (uint64_t)row->cause << 54;
 }
 
-static size_t hash_of(uint64_t key)
-{
-    return ((key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15)) >> 32;
-}
-
-/* The slot holding the key's row number plus one, or the free slot where that belongs. */
-static inline uint32_t *find_slot(const struct totals *totals, uint64_t key)
-{
-    for (size_t at = hash_of(key);; at++) {
-        uint32_t *slot = &totals->slots[at & (totals->slot_count - 1)];
-        if (!*slot || key_of(&totals->rows[*slot - 1]) == key)
-            return slot;
-    }
-}
-
 /* The row's number plus one, or 0. */
 static inline uint32_t find_row(const struct totals *totals, const struct total *row)
 {
@@ -54,7 +39,7 @@ static inline uint32_t find_row(const struct totals *totals, const struct total 
         if (!first || key_of(&totals->rows[first - 1]) == key_of(row))
             return first;
     }
-    return totals->slot_count ? *find_slot(totals, key_of(row)) : 0;
+    return (uint32_t)key_map_get(&totals->other_rows, key_of(row));
 }
 
 static uint32_t *first_row_entry(struct totals *totals, uint32_t name)
@@ -66,29 +51,16 @@ static uint32_t *first_row_entry(struct totals *totals, uint32_t name)
     return &totals->first_rows[name];
 }
 
-static uint32_t *new_slot(struct totals *totals, uint64_t key)
-{
-    if (2 * ++totals->slots_used > totals->slot_count) {
-        struct totals old = *totals;
-        totals->slot_count = old.slot_count ? 2 * old.slot_count : 128;
-        totals->slots = memory_zeroed(totals->slot_count, sizeof *totals->slots);
-        for (size_t i = 0; i < old.slot_count; i++)
-            if (old.slots[i])
-                *find_slot(totals, key_of(&totals->rows[old.slots[i] - 1])) = old.slots[i];
-        free(old.slots);
-    }
-    return find_slot(totals, key);
-}
-
 __attribute__((noinline)) static void append_row(struct totals *totals, const struct total *row)
 {
     uint32_t *entry = first_row_entry(totals, row->name);
-    if (*entry || row->name == NAME_NONE)
-        entry = new_slot(totals, key_of(row));
     totals->rows = memory_reserve(totals->rows, &totals->capacity, totals->count + 1, sizeof *totals->rows);
     totals->rows[totals->count++] = *row;
     totals->kinds |= KIND(row->kind);
-    *entry = (uint32_t)totals->count;
+    if (*entry || row->name == NAME_NONE)
+        *key_map_put(&totals->other_rows, key_of(row)) = totals->count;
+    else
+        *entry = (uint32_t)totals->count;
 }
 
 static inline bool count_magnitude(struct totals *totals, int64_t value)
@@ -188,6 +160,6 @@ void totals_free(struct totals *totals)
 {
     free(totals->rows);
     free(totals->first_rows);
-    free(totals->slots);
+    key_map_free(&totals->other_rows);
     *totals = (struct totals){0};
 }

@@ -3,6 +3,7 @@
 #define UMSCOPE_TRACE_TOTALS_H
 
 #include "trace/event.h"
+#include "trace/key_map.h"
 
 /* Any field may be UNKNOWN; one unknown part makes a sum unknown. */
 struct tally {
@@ -40,8 +41,9 @@ struct totals {
     size_t count, capacity;
     unsigned kinds; /* of the rows */
     /* Row numbers plus one. Most names have one row, found directly; the hash table holds the other rows. */
-    uint32_t *first_rows, *slots;
-    size_t name_capacity, slot_count, slots_used;
+    uint32_t *first_rows;
+    size_t name_capacity;
+    struct key_map other_rows;
     /* The row numbers, plus one, of events seen lately. */
     uint64_t recent_traits[1 << RECENT_ROW_BITS];
     uint32_t recent_rows[1 << RECENT_ROW_BITS];

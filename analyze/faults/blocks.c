@@ -50,10 +50,10 @@ static void take_census(struct census *census, const struct run *run)
     census->numbers = memory_resize(NULL, run->event_count, sizeof *census->numbers);
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
-        uint64_t key = event->address >> BLOCK_SHIFT;
+        uint64_t key = event->address >> DRIVER_BLOCK_SHIFT;
         if (!event_is(event, KINDS_GROUPED)) {
             census->numbers[i] = UNGROUPED;
-        } else if (last_address(event) >> BLOCK_SHIFT != key) {
+        } else if (last_address(event) >> DRIVER_BLOCK_SHIFT != key) {
             census->numbers[i] = SPANNING;
             census->spanning_count++;
         } else {
@@ -82,13 +82,13 @@ static void choose_blocks(struct address_blocks *blocks, struct census *census, 
         if ((census->entries[i].kinds & KINDS_NEEDED) == KINDS_NEEDED)
             blocks->items[blocks->count++] = (struct address_block){
                 .events = run->events,
-                .address = census->keys.keys[i] << BLOCK_SHIFT,
+                .address = census->keys.keys[i] << DRIVER_BLOCK_SHIFT,
                 .page_shift = (unsigned)__builtin_ctzll((uint64_t)page_size),
             };
     qsort(blocks->items, blocks->count, sizeof *blocks->items, by_address);
     for (size_t i = 0; i < blocks->count; i++) {
         struct census_entry *entry =
-            &census->entries[census_number(census, blocks->items[i].address >> BLOCK_SHIFT)];
+            &census->entries[census_number(census, blocks->items[i].address >> DRIVER_BLOCK_SHIFT)];
         entry->item = (uint32_t)i;
         blocks->items[i].count = entry->count;
     }
@@ -115,7 +115,7 @@ struct item_range {
 
 static struct item_range blocks_touched(const struct address_blocks *blocks, const struct event *event)
 {
-    return (struct item_range){blocks_below(blocks, event->address - event->address % BLOCK_BYTES),
+    return (struct item_range){blocks_below(blocks, event->address - event->address % DRIVER_BLOCK),
                                blocks_below(blocks, last_address(event) + 1)};
 }
 

@@ -62,7 +62,7 @@ static inline unsigned block_page(const struct address_block *block, const struc
 static inline struct page_range block_pages(const struct address_block *block, const struct event *event)
 {
     int64_t first = (int64_t)(event->address - block->address);
-    int64_t end = min64(first + max64(event->bytes, 1), BLOCK_BYTES);
+    int64_t end = min64(first + max64(event->bytes, 1), DRIVER_BLOCK);
     return (struct page_range){(unsigned)(max64(first, 0) >> block->page_shift),
                                (unsigned)((end - 1) >> block->page_shift) + 1};
 }
@@ -71,7 +71,7 @@ static inline struct page_range block_pages(const struct address_block *block, c
 static inline bool could_serve_fault(const struct event *event)
 {
     return (event->kind == EVENT_UM_DTOH) &
-           ((uint64_t)event->bytes - 1 < BLOCK_BYTES - event->address % BLOCK_BYTES);
+           ((uint64_t)event->bytes - 1 < DRIVER_BLOCK - event->address % DRIVER_BLOCK);
 }
 
 #endif

@@ -11,7 +11,6 @@
 
 enum {
     TEXT_PRECISION = 100000, /* nvprof's text gives a start to six digits */
-    BIG_PAGE_SHIFT = 16,
 };
 
 /* The records from one paired record to the next. Either may be NOWHERE. */

@@ -95,7 +95,7 @@ static enum ledger_reason apply_tree_rule(struct ledger *ledger, const struct ca
     const struct tally *tally = &candidates->tally;
     const struct sweep sweeps[] = {tree_sweep(tally->bytes, ledger->page.bytes), candidates->by_gpu};
     /* A fault's page has a record of its own, so no fault leaves a record of a whole block. */
-    bool from_faults = !known(tally->max_bytes) || tally->max_bytes < BLOCK_BYTES;
+    bool from_faults = !known(tally->max_bytes) || tally->max_bytes < DRIVER_BLOCK;
     for (size_t i = 0; from_faults && i < COUNT_OF(sweeps); i++) {
         if (sweeps[i].faults > 0 && fits_sweep(ledger, tally, sweeps[i])) {
             enter_faults(ledger, RULE_TREE, sweeps[i].faults, tally->bytes);

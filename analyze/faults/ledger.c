@@ -1,7 +1,5 @@
 #include "analyze/faults/accounts.h"
 
-#include <string.h>
-
 static const struct {
     const char *id;
     enum verdict verdict;
@@ -101,18 +99,6 @@ static bool has_untimed_entries(const struct run *run)
     return false;
 }
 
-/* Whether a note says that records may be missing, apart from the note of type `excused`. */
-static bool may_lack_records(const struct run *run, const struct note_type *excused)
-{
-    for (size_t i = 0; i < run->notes.count; i++) {
-        const struct note *note = &run->notes.items[i];
-        if (note->severity != NOTE_INFO && strcmp(note->id, NOTE_UNTIMED_RECORDS.id) != 0 &&
-            (!excused || strcmp(note->id, excused->id) != 0))
-            return true;
-    }
-    return false;
-}
-
 /*
  * A mismatch says that something is absent, and so does "moved nothing": lost records can fake both, and a
  * window can part a fault from its migration. A program that merely failed casts doubt only on a mismatch.
@@ -122,10 +108,10 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
 {
     enum verdict verdict = REASONS[reason].verdict;
     bool unmatchable = ledger->basis == BASIS_RECORDS && has_untimed_entries(run);
-    if (verdict == VERDICT_MISMATCH && (unmatchable || may_lack_records(run, NULL)))
+    if (verdict == VERDICT_MISMATCH && (unmatchable || run_may_lack_records(run, NULL)))
         return REASON_RECORDS_LOST;
     if (verdict == VERDICT_EXPLAINED &&
-        (ledger->faults_untimed > 0 || may_lack_records(run, &NOTE_PROGRAM_FAILED)))
+        (ledger->faults_untimed > 0 || run_may_lack_records(run, &NOTE_PROGRAM_FAILED)))
         return REASON_RECORDS_LOST;
     if (reason == REASON_CAUSES_NOT_RECORDED && unmatchable)
         return REASON_RECORDS_LOST;

@@ -5,7 +5,7 @@
 #define UMSCOPE_ANALYZE_FAULTS_LEDGER_H
 
 #include "analyze/faults/gpu_faults.h"
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 
 enum verdict {
     VERDICT_EXACT,

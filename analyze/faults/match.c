@@ -3,8 +3,8 @@
 #include "analyze/faults/block_copy.h"
 #include "analyze/faults/bursts.h"
 #include "analyze/faults/clock.h"
-#include "analyze/faults/page_size.h"
 #include "analyze/faults/wide_records.h"
+#include "analyze/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,12 +2,9 @@
 #ifndef UMSCOPE_ANALYZE_FAULTS_PAGE_MASK_H
 #define UMSCOPE_ANALYZE_FAULTS_PAGE_MASK_H
 
-#include "trace/units.h"
-
-#define BLOCK_BYTES (2 * MIB)
+#include "analyze/driver/block.h"
 
 enum {
-    BLOCK_SHIFT = 21,
     BLOCK_PAGE_LIMIT = 512, /* with the smallest pages */
     MASK_WORDS = BLOCK_PAGE_LIMIT / 64,
 };

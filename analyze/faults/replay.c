@@ -189,7 +189,7 @@ __attribute__((flatten)) struct replay replay_block(const struct address_block *
     struct block_state state = {
         .block = block,
         .partners = partners,
-        .host = {.page_size = block_page_size(block), .page_count = BLOCK_BYTES >> block->page_shift},
+        .host = {.page_size = block_page_size(block), .page_count = DRIVER_BLOCK >> block->page_shift},
         .service.fault = NO_PARTNER,
     };
     survey(&state);

@@ -1,6 +1,6 @@
 #include "analyze/faults/tree.h"
 
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 
 enum {
     THRESHOLD_PERCENT = 51
@@ -58,8 +58,8 @@ static struct sweep sweep_block(int64_t bytes, int64_t page_size)
 
 struct sweep tree_sweep(int64_t bytes, int64_t page_size)
 {
-    struct sweep whole = sweep_block(BLOCK_BYTES, page_size);
-    struct sweep rest = sweep_block(bytes % BLOCK_BYTES, page_size);
-    int64_t blocks = bytes / BLOCK_BYTES;
+    struct sweep whole = sweep_block(DRIVER_BLOCK, page_size);
+    struct sweep rest = sweep_block(bytes % DRIVER_BLOCK, page_size);
+    int64_t blocks = bytes / DRIVER_BLOCK;
     return (struct sweep){blocks * whole.faults + rest.faults, blocks * whole.records + rest.records};
 }

@@ -1,7 +1,7 @@
 #include "analyze/faults/wide_records.h"
 
-#include "analyze/faults/page_size.h"
 #include "analyze/faults/partners.h"
+#include "analyze/platform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static bool could_hold_page(const struct address_block *block, const struct even
     if (page < pages.first || page >= pages.end)
         return false;
     return record->cause == CAUSE_FAULT || record->bytes <= BIG_PAGE ||
-           (page == pages.first && record->bytes < BLOCK_BYTES);
+           (page == pages.first && record->bytes < DRIVER_BLOCK);
 }
 
 /* The block's faults that have no partner yet, in order of time. */

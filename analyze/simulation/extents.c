@@ -19,8 +19,8 @@ static void append(struct extents *extents, int64_t first, int64_t count, int64_
 struct extents extents_of_array(int64_t bytes, const struct model *model)
 {
     struct extents extents = {0};
-    append(&extents, 0, bytes / BLOCK_BYTES, BLOCK_BYTES, model);
-    append(&extents, bytes / BLOCK_BYTES, 1, bytes % BLOCK_BYTES, model);
+    append(&extents, 0, bytes / DRIVER_BLOCK, DRIVER_BLOCK, model);
+    append(&extents, bytes / DRIVER_BLOCK, 1, bytes % DRIVER_BLOCK, model);
     return extents;
 }
 

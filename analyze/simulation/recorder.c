@@ -54,7 +54,7 @@ void recorder_begin(struct trace_recorder *recorder, const struct script *script
                                            .bytes = array->bytes,
                                            .name = names_intern_string(&recorder->run->names, array->name),
                                            .target_memory = MEMORY_MANAGED});
-        address += (uint64_t)((array->bytes + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES);
+        address += (uint64_t)((array->bytes + DRIVER_BLOCK - 1) / DRIVER_BLOCK * DRIVER_BLOCK);
     }
 }
 
@@ -101,7 +101,7 @@ void recorder_add_blocks(struct trace_recorder *recorder, const struct block_out
         return;
     }
     for (int64_t block = first; block < first + count; block++)
-        add_block(recorder, outcome, recorder->addresses[array] + (uint64_t)(block * BLOCK_BYTES));
+        add_block(recorder, outcome, recorder->addresses[array] + (uint64_t)(block * DRIVER_BLOCK));
 }
 
 void recorder_begin_kernel(struct trace_recorder *recorder)

@@ -35,8 +35,8 @@ static void add_change(struct simulation *result, struct state_change change)
 static struct page_range pages_covered(const struct extent *extent, const struct script_access *access,
                                        int64_t page_size)
 {
-    int64_t base = extent->first * BLOCK_BYTES;
-    int64_t end = min64(access->end - base, BLOCK_BYTES);
+    int64_t base = extent->first * DRIVER_BLOCK;
+    int64_t end = min64(access->end - base, DRIVER_BLOCK);
     return (struct page_range){(unsigned)(max64(access->start - base, 0) / page_size),
                                (unsigned)((end + page_size - 1) / page_size)};
 }
@@ -66,12 +66,12 @@ static void run_access(struct simulator *simulator, const struct statement *stat
         return;
     /* The first and last blocks may be covered in part, so each becomes an extent of its own. */
     struct extents *extents = &simulator->arrays[access->array];
-    int64_t first = access->start / BLOCK_BYTES;
-    int64_t last = (access->end - 1) / BLOCK_BYTES;
+    int64_t first = access->start / DRIVER_BLOCK;
+    int64_t last = (access->end - 1) / DRIVER_BLOCK;
     size_t begin = extents_cut(extents, first);
-    if (access->start % BLOCK_BYTES != 0)
+    if (access->start % DRIVER_BLOCK != 0)
         extents_cut(extents, first + 1);
-    if (access->end % BLOCK_BYTES != 0)
+    if (access->end % DRIVER_BLOCK != 0)
         extents_cut(extents, last);
     size_t end = extents_cut(extents, last + 1);
 

@@ -1,6 +1,6 @@
 #include "analyze/traffic/footprint.h"
 
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "plots/parts/page_panel.h"
 
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 #include "plots/parts/frame.h"
 #include "plots/parts/naming.h"
 

@@ -1,5 +1,4 @@
 /* In Chrome's trace JSON a run is a process, and each lane of a track is one of its threads. */
-#include "analyze/residency.h"
 #include "analyze/traffic.h"
 #include "report/export/event_table.h"
 #include "report/export/export.h"
@@ -239,24 +238,22 @@ static void count_piece(void *context, const struct traffic_piece *piece)
 static void put_events(struct timeline *timeline)
 {
     const struct run *run = timeline->run;
-    bool addressed = traffic_classifiable(run);
-    struct residency residency = {0};
-    if (addressed)
-        residency_begin(&residency, run);
-    struct traffic_replay *replay =
-        traffic_begin(run, &(struct traffic_visitor){.piece = count_piece, .context = timeline});
+    const struct traffic_visitor observer = {.piece = count_piece, .context = timeline};
+    struct replay *replay = replay_possible(run) ? replay_begin(run, &observer, 1) : NULL;
+    int64_t net_bytes[DEVICE_CPU] = {0};
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = &run->events[i];
         memset(timeline->class_bytes, 0, sizeof timeline->class_bytes);
-        traffic_step(replay, event);
+        if (replay)
+            replay_step(replay, event);
         put_event(timeline, event);
-        if (addressed ? residency_step(&residency, event) : add_net_migration(residency.bytes, event))
-            put_counters(timeline, residency.bytes, addressed ? "Resident on " : "Net migration to ",
-                         event->start);
+        if (replay && event_is(event, KINDS_MIGRATION | KIND(EVENT_FREE)))
+            put_counters(timeline, replay_resident(replay), "Resident on ", event->start);
+        else if (!replay && add_net_migration(net_bytes, event))
+            put_counters(timeline, net_bytes, "Net migration to ", event->start);
     }
-    traffic_end(replay);
-    if (addressed)
-        residency_free(&residency);
+    if (replay)
+        replay_end(replay);
 }
 
 static char *process_title(const struct run *run)

@@ -1,7 +1,7 @@
 #include "report/html/explorer.h"
 
 #include "analyze/faults/match.h"
-#include "analyze/faults/page_size.h"
+#include "analyze/platform.h"
 #include "analyze/sketch.h"
 #include "report/render/document.h"
 #include "report/render/json.h"

@@ -1,6 +1,6 @@
 #include "analyze/active_time.h"
 #include "analyze/attribution.h"
-#include "analyze/traffic/stretches.h"
+#include "analyze/driver/stretches.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -151,7 +151,7 @@ TEST(the_replay_agrees_with_a_page_by_page_reference)
         struct run *run = random_run(&seed, reference->page_size);
         reference->run = run;
         struct traffic traffic =
-            traffic_classify(run, &(struct traffic_visitor){check_piece, NULL, reference});
+            traffic_classify(run, &(struct traffic_visitor){check_piece, .context = reference});
         replay_up_to(reference, run->event_count);
         end_history(reference, 0, PAGES);
         assert_memory_equal(traffic.bytes, reference->traffic.bytes, sizeof traffic.bytes);
@@ -193,7 +193,7 @@ TEST(a_fault_on_a_host_page_is_served_by_its_next_crossing)
         struct run *run = random_run(&seed, reference->page_size = 4 * KIB);
         reference->run = run;
         struct traffic_replay *replay =
-            traffic_begin(run, &(struct traffic_visitor){check_piece, NULL, reference});
+            traffic_begin(run, &(struct traffic_visitor){check_piece, .context = reference});
         for (size_t i = 0; i < run->event_count; i++) {
             checked += check_serving(reference, replay, i);
             if (run->events[i].kind != EVENT_CPU_FAULT)
@@ -314,7 +314,8 @@ TEST(wide_migrations_over_narrow_ones_take_few_steps)
         events[1 + NARROW + i] = migration(EVENT_UM_HTOD, 3, BASE, 512 * GIB);
     struct run *run = run_of(events, 1 + NARROW + WIDE);
     size_t pieces = 0;
-    struct traffic traffic = traffic_classify(run, &(struct traffic_visitor){count_piece, NULL, &pieces});
+    struct traffic traffic =
+        traffic_classify(run, &(struct traffic_visitor){count_piece, .context = &pieces});
     assert_int_equal(traffic.bytes[TO_GPU][TRAFFIC_REPEAT], (WIDE - 1) * 512 * GIB);
     assert_int_equal(traffic.round_trip_bytes, NARROW * 4 * KIB);
     assert_int_equal(traffic.most_crossings, WIDE + 1);

@@ -1,4 +1,4 @@
-#include "analyze/traffic/crossings.h"
+#include "analyze/driver/crossings.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,10 @@
  * The address space, cut wherever a migration or a freed allocation begins or ends. The bytes of a cell
  * always move together, so a replay keeps one state for each cell, whatever its size.
  */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_CELLS_H
-#define UMSCOPE_ANALYZE_TRAFFIC_CELLS_H
+#ifndef UMSCOPE_ANALYZE_DRIVER_CELLS_H
+#define UMSCOPE_ANALYZE_DRIVER_CELLS_H
 
+#include "trace/key_map.h"
 #include "trace/run.h"
 
 struct cells {
@@ -12,8 +13,9 @@ struct cells {
     size_t count;
     uint64_t page; /* what frees are rounded out to */
     int granule_bits;
-    struct cut_group *groups; /* a hash table */
-    size_t group_count, slot_count;
+    /* For each 32 granules with a cut: a bit for each cut, and above those the number of the first one's
+     * cell. */
+    struct key_map groups;
 };
 
 struct cell_span {

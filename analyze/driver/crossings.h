@@ -1,12 +1,12 @@
 /*
  * How often each cell has crossed, kept as differences between neighbours so that a wide span costs no more.
  */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_CROSSINGS_H
-#define UMSCOPE_ANALYZE_TRAFFIC_CROSSINGS_H
+#ifndef UMSCOPE_ANALYZE_DRIVER_CROSSINGS_H
+#define UMSCOPE_ANALYZE_DRIVER_CROSSINGS_H
 
-#include "analyze/traffic.h"
-#include "analyze/traffic/bitset.h"
-#include "analyze/traffic/cells.h"
+#include "analyze/driver/cells.h"
+#include "analyze/driver/replay.h"
+#include "analyze/driver/stretches.h"
 
 struct crossings {
     const struct cells *cells;

@@ -1,0 +1,43 @@
+/*
+ * Why a migration happened, in a trace that does not say. The driver evicts when a GPU needs room for a
+ * fault, and a prefetch waits for no fault, so the records around a migration tell the two apart.
+ */
+#ifndef UMSCOPE_ANALYZE_DRIVER_CAUSES_H
+#define UMSCOPE_ANALYZE_DRIVER_CAUSES_H
+
+#include "analyze/platform.h"
+
+/*
+ * For each timed migration between host and GPU, an `enum cause`: what moved it if no CPU fault did.
+ * CAUSE_FAULT is an upload that GPU faults drove, the driver's prefetch included, and CAUSE_UNKNOWN leaves
+ * the question open. NULL where there is nothing to infer, or no ground for it. Free the result.
+ */
+uint8_t *causes_infer(const struct run *run, const struct platform *platform);
+
+/* To apply to an event's `device`: where some records do not name their GPU, all count as one. */
+unsigned gpu_lane_mask(const struct run *run);
+
+/* How far a start may be off in nvprof's text, which gives six digits and no causes. */
+static inline int64_t time_rounding(const struct event *event)
+{
+    const int64_t precision = 100000;
+    int64_t size = event->start < 0 ? -event->start : event->start;
+    return event->cause == CAUSE_UNKNOWN ? min64(size / precision, 10 * MILLISECOND) : 0;
+}
+
+/* Whether a record is too large to have served a CPU fault, whose page has a record of its own. */
+static inline bool moves_whole_block(int64_t bytes)
+{
+    return bytes > DRIVER_BLOCK - SMALL_PAGE; /* text rounds sizes */
+}
+
+/* The recorded cause, or the inferred one where no CPU fault can have moved it. `causes` may be NULL. */
+static inline enum cause cause_of_migration(const struct run *run, const uint8_t *causes,
+                                            const struct event *event)
+{
+    bool inferred =
+        causes && !event->untimed && (event->kind != EVENT_UM_DTOH || moves_whole_block(event->bytes));
+    return inferred ? causes[event - run->events] : event->cause;
+}
+
+#endif
