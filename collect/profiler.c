@@ -16,11 +16,8 @@ enum {
     FIRST_CUDA_FROM_TURING = 13
 };
 
-const char *const PROFILER_NAMES[] = {[PROFILER_NVPROF] = "nvprof",
-                                      [PROFILER_NSYS] = "nsys",
-                                      [PROFILER_CUPTI] = "cupti",
-                                      [PROFILER_AUTO] = "auto",
-                                      NULL};
+const char *const ROUTE_NAMES[] = {
+    [ROUTE_NVPROF] = "nvprof", [ROUTE_NSYS] = "nsys", [ROUTE_CUPTI] = "cupti", [ROUTE_AUTO] = "auto", NULL};
 
 static char *find_vendor_tool(const char *name)
 {
@@ -36,35 +33,35 @@ static char *find_vendor_tool(const char *name)
     return found;
 }
 
-static char *find(enum profiler_kind kind, const char *given)
+static char *find(enum route_kind kind, const char *given)
 {
-    if (kind == PROFILER_CUPTI)
+    if (kind == ROUTE_CUPTI)
         return given ? realpath(given, NULL) : program_companion("libumscope-recorder.so");
-    return given ? program_find(given) : find_vendor_tool(PROFILER_NAMES[kind]);
+    return given ? program_find(given) : find_vendor_tool(ROUTE_NAMES[kind]);
 }
 
 /* Why the tool at `path` cannot be used, or NULL. */
-static char *objection(enum profiler_kind kind, const char *path, const struct gpu_survey *gpu)
+static char *objection(enum route_kind kind, const char *path, const struct gpu_survey *gpu)
 {
-    if (!path && kind == PROFILER_CUPTI)
+    if (!path && kind == ROUTE_CUPTI)
         return string_copy(
             "umscope's recorder (cupti) is not built: run `make recorder` where CUDA 12 or 13 is installed");
     if (!path)
-        return string_format("%s is not installed, or not on PATH", PROFILER_NAMES[kind]);
-    if (kind == PROFILER_CUPTI && *gpu->recorder_problem)
+        return string_format("%s is not installed, or not on PATH", ROUTE_NAMES[kind]);
+    if (kind == ROUTE_CUPTI && *gpu->recorder_problem)
         return string_format("umscope's recorder (cupti) does not load: %s", gpu->recorder_problem);
     if (*gpu->problem)
         return NULL;
-    if (kind == PROFILER_NVPROF && gpu->capability >= AMPERE)
+    if (kind == ROUTE_NVPROF && gpu->capability >= AMPERE)
         return string_copy("nvprof refuses GPUs of compute capability 8.0 and higher");
-    if (kind == PROFILER_NSYS && gpu->capability < PASCAL)
+    if (kind == ROUTE_NSYS && gpu->capability < PASCAL)
         return string_copy("nsys needs a GPU of compute capability 6.0 or higher");
-    if (kind == PROFILER_CUPTI && gpu->recorder_cuda >= FIRST_CUDA_FROM_TURING && gpu->capability < TURING)
+    if (kind == ROUTE_CUPTI && gpu->recorder_cuda >= FIRST_CUDA_FROM_TURING && gpu->capability < TURING)
         return string_format(
             "umscope's recorder (cupti) was built with CUDA %d, which needs a GPU of compute "
             "capability 7.5 or higher: build it with CUDA 12",
             gpu->recorder_cuda);
-    if (kind == PROFILER_CUPTI && gpu->recorder_cuda > gpu->driver_cuda)
+    if (kind == ROUTE_CUPTI && gpu->recorder_cuda > gpu->driver_cuda)
         return string_format(
             "umscope's recorder (cupti) was built with CUDA %d, and the driver runs CUDA %d at most",
             gpu->recorder_cuda, gpu->driver_cuda);
@@ -81,41 +78,40 @@ static bool ends_in(const char *name, const char *extension)
  * The vendor's tools go first: the recorder's Unified Memory rows have not been checked on a GPU. Ends in
  * AUTO.
  */
-static const enum profiler_kind *preference(const char *output)
+static const enum route_kind *preference(const char *output)
 {
-    static const enum profiler_kind usual[] = {PROFILER_NVPROF, PROFILER_NSYS, PROFILER_CUPTI, PROFILER_AUTO};
-    static const enum profiler_kind csv[] = {PROFILER_NVPROF, PROFILER_CUPTI, PROFILER_NSYS, PROFILER_AUTO};
-    static const enum profiler_kind sqlite[] = {PROFILER_NSYS, PROFILER_NVPROF, PROFILER_CUPTI,
-                                                PROFILER_AUTO};
+    static const enum route_kind usual[] = {ROUTE_NVPROF, ROUTE_NSYS, ROUTE_CUPTI, ROUTE_AUTO};
+    static const enum route_kind csv[] = {ROUTE_NVPROF, ROUTE_CUPTI, ROUTE_NSYS, ROUTE_AUTO};
+    static const enum route_kind sqlite[] = {ROUTE_NSYS, ROUTE_NVPROF, ROUTE_CUPTI, ROUTE_AUTO};
     if (ends_in(output, ".csv"))
         return csv;
     return ends_in(output, ".sqlite") ? sqlite : usual;
 }
 
-static char *describe(const struct profiler *profiler, const struct gpu_survey *gpu, const char *passed_over)
+static char *describe(const struct chosen_profiler *profiler, const struct gpu_survey *gpu,
+                      const char *passed_over)
 {
     struct text text = {0};
-    text_addf(&text, "%s (%s)", PROFILER_NAMES[profiler->kind], profiler->path);
+    text_addf(&text, "%s (%s)", ROUTE_NAMES[profiler->kind], profiler->path);
     if (!*gpu->problem)
         text_addf(&text, " on %s, compute capability %d.%d", gpu->name, gpu->capability / 10,
                   gpu->capability % 10);
-    if (!*gpu->problem && profiler->kind == PROFILER_NSYS && gpu->capability < TURING)
+    if (!*gpu->problem && profiler->kind == ROUTE_NSYS && gpu->capability < TURING)
         text_add(&text, ", which recent releases of nsys do not support");
     if (passed_over)
         text_addf(&text, "; %s", passed_over);
     return text_take(&text);
 }
 
-static bool take_first_usable(const enum profiler_kind *kinds, const char *given,
-                              const struct gpu_survey *gpu, struct profiler *profiler,
-                              struct text *objections)
+static bool take_first_usable(const enum route_kind *kinds, const char *given, const struct gpu_survey *gpu,
+                              struct chosen_profiler *profiler, struct text *objections)
 {
-    for (; *kinds != PROFILER_AUTO; kinds++) {
+    for (; *kinds != ROUTE_AUTO; kinds++) {
         char *path = find(*kinds, given);
         char *reason = given && !path ? string_format("%s is not a file that can be run", given)
                                       : objection(*kinds, path, gpu);
         if (!reason) {
-            *profiler = (struct profiler){.kind = *kinds, .path = path};
+            *profiler = (struct chosen_profiler){.kind = *kinds, .path = path};
             profiler->gpu_problem = *gpu->problem && !gpu->blind ? string_copy(gpu->problem) : NULL;
             profiler->gpu = *gpu->problem ? NULL : string_copy(gpu->name);
             profiler->description = describe(profiler, gpu, objections->data);
@@ -128,21 +124,21 @@ static bool take_first_usable(const enum profiler_kind *kinds, const char *given
     return false;
 }
 
-bool profiler_choose(const struct profiler_wish *wish, struct profiler *profiler, struct error *error)
+bool profiler_choose(const struct profiler_wish *wish, struct chosen_profiler *profiler, struct error *error)
 {
-    bool automatic = wish->kind == PROFILER_AUTO;
-    *profiler = (struct profiler){0};
+    bool automatic = wish->kind == ROUTE_AUTO;
+    *profiler = (struct chosen_profiler){0};
     if (automatic && wish->path)
         return error_set(error, "say which tool %s is: --with nvprof, nsys or cupti", wish->path);
 
     struct gpu_survey gpu;
-    char *recorder = automatic || wish->kind == PROFILER_CUPTI ? find(PROFILER_CUPTI, wish->path) : NULL;
+    char *recorder = automatic || wish->kind == ROUTE_CUPTI ? find(ROUTE_CUPTI, wish->path) : NULL;
     gpu_survey(recorder, &gpu);
     free(recorder);
     if (automatic && *gpu.problem)
         return error_set(error, "%s", gpu.problem);
 
-    const enum profiler_kind only[] = {wish->kind, PROFILER_AUTO};
+    const enum route_kind only[] = {wish->kind, ROUTE_AUTO};
     struct text objections = {0};
     bool found = take_first_usable(automatic ? preference(wish->output) : only, wish->path, &gpu, profiler,
                                    &objections);
@@ -152,16 +148,16 @@ bool profiler_choose(const struct profiler_wish *wish, struct profiler *profiler
     return found;
 }
 
-void profiler_free(struct profiler *profiler)
+void profiler_free(struct chosen_profiler *profiler)
 {
     free(profiler->path);
     free(profiler->description);
     free(profiler->gpu);
     free(profiler->gpu_problem);
-    *profiler = (struct profiler){0};
+    *profiler = (struct chosen_profiler){0};
 }
 
-const char *profiler_extension(const struct profiler *profiler)
+const char *profiler_extension(const struct chosen_profiler *profiler)
 {
-    return profiler->kind == PROFILER_NSYS ? ".sqlite" : ".csv";
+    return profiler->kind == ROUTE_NSYS ? ".sqlite" : ".csv";
 }

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool (*const ROUTES[])(struct take *) = {
-    [PROFILER_NVPROF] = route_nvprof,
-    [PROFILER_NSYS] = route_nsys,
-    [PROFILER_CUPTI] = route_cupti,
+static bool (*const ROUTES[])(struct record_job *) = {
+    [ROUTE_NVPROF] = route_nvprof,
+    [ROUTE_NSYS] = route_nsys,
+    [ROUTE_CUPTI] = route_cupti,
 };
 
 /* Checked first, so that a long run is not thrown away at its end. */
@@ -40,105 +40,104 @@ static bool check_request(const struct record_request *request, struct error *er
 }
 
 /* Only letters make an extension, so that `size-1.5` and `run.rank3` stay whole. */
-static void split_name(struct take *take)
+static void split_name(struct record_job *job)
 {
-    const char *name = path_base(take->request->output);
+    const char *name = path_base(job->request->output);
     const char *dot = strrchr(name, '.');
     bool has_extension = dot && !dot[1 + strspn(dot + 1, "abcdefghijklmnopqrstuvwxyz")];
-    take->extension = has_extension ? dot : "";
-    take->stem = string_slice(name, strlen(name) - strlen(take->extension));
+    job->extension = has_extension ? dot : "";
+    job->stem = string_slice(name, strlen(name) - strlen(job->extension));
 }
 
 /* Beside the output rather than in TMPDIR, which on a cluster is small and not shared between nodes. */
-static bool make_folders(struct take *take)
+static bool make_folders(struct record_job *job)
 {
-    char *destination = path_folder(take->request->output);
-    int failure = destination ? staging_begin(&take->staging, destination) : ENOMEM;
+    char *destination = path_folder(job->request->output);
+    int failure = destination ? staging_begin(&job->staging, destination) : ENOMEM;
     free(destination);
-    char *absolute = failure ? NULL : realpath(take->staging.folder, NULL);
+    char *absolute = failure ? NULL : realpath(job->staging.folder, NULL);
     if (absolute) {
-        take->raw_folder = string_format("%s/.raw", absolute);
-        failure = folder_make(take->raw_folder);
+        job->raw_folder = string_format("%s/.raw", absolute);
+        failure = folder_make(job->raw_folder);
     } else if (!failure) {
         failure = errno;
     }
     free(absolute);
-    return !failure ||
-           error_set(take->error, "cannot write %s: %s", take->request->output, strerror(failure));
+    return !failure || error_set(job->error, "cannot write %s: %s", job->request->output, strerror(failure));
 }
 
 /* `name` in the output's folder, spelled as the user spelled that. */
-static char *beside_output(const struct take *take, const char *name)
+static char *beside_output(const struct record_job *job, const char *name)
 {
-    const char *output = take->request->output;
+    const char *output = job->request->output;
     return string_format("%.*s%s", (int)(path_base(output) - output), output, name);
 }
 
 /* In a folder, files with one stem are taken for one run, so an older tool's file could be read instead. */
-static void warn_of_namesakes(struct take *take)
+static void warn_of_namesakes(struct record_job *job)
 {
     static const char *const extensions[] = {".csv", ".nvvp", ".sqlite"};
-    for (size_t i = 0; i < take->stems.count * COUNT_OF(extensions); i++) {
-        char *staged = take_output(take, take->stems.items[i / COUNT_OF(extensions)],
-                                   extensions[i % COUNT_OF(extensions)]);
-        char *published = beside_output(take, path_base(staged));
+    for (size_t i = 0; i < job->stems.count * COUNT_OF(extensions); i++) {
+        char *staged =
+            job_output(job, job->stems.items[i / COUNT_OF(extensions)], extensions[i % COUNT_OF(extensions)]);
+        char *published = beside_output(job, path_base(staged));
         if (!path_exists(staged) && path_exists(published))
-            take_warn(take, "%s is from an earlier run; remove it before reading this folder as a whole",
-                      published);
+            job_warn(job, "%s is from an earlier run; remove it before reading this folder as a whole",
+                     published);
         free(published);
         free(staged);
     }
 }
 
-static bool publish(struct take *take)
+static bool publish(struct record_job *job)
 {
     struct listing files;
     char *obstacle = NULL;
-    int failure = folder_list(take->staging.folder, &files);
+    int failure = folder_list(job->staging.folder, &files);
     if (!failure && files.count) {
-        warn_of_namesakes(take);
-        failure = staging_publish(&take->staging, NULL, 0, &obstacle);
+        warn_of_namesakes(job);
+        failure = staging_publish(&job->staging, NULL, 0, &obstacle);
     }
     for (size_t i = 0; i < files.count && !failure; i++)
-        string_list_add(&take->result->files, beside_output(take, files.names[i]));
+        words_take(&job->result->files, beside_output(job, files.names[i]));
     if (failure)
-        error_record(take->error, 0, "cannot write %s: %s", obstacle ? obstacle : take->request->output,
+        error_record(job->error, 0, "cannot write %s: %s", obstacle ? obstacle : job->request->output,
                      obstacle ? "it is not a regular file" : strerror(failure));
     free(obstacle);
     listing_free(&files);
     return !failure;
 }
 
-bool record_program(const struct profiler *profiler, const struct record_request *request,
+bool record_program(const struct chosen_profiler *profiler, const struct record_request *request,
                     struct record_result *result, struct error *error)
 {
     *result = (struct record_result){0};
     if (!check_request(request, error))
         return false;
-    struct take take = {.profiler = profiler,
-                        .request = request,
-                        .result = result,
-                        .error = error,
-                        .rank = environment_rank()};
-    split_name(&take);
-    bool recorded = make_folders(&take);
+    struct record_job job = {.profiler = profiler,
+                             .request = request,
+                             .result = result,
+                             .error = error,
+                             .rank = environment_rank()};
+    split_name(&job);
+    bool recorded = make_folders(&job);
     if (recorded) {
         interrupt_defer(true);
-        recorded = ROUTES[profiler->kind](&take);
-        recorded = publish(&take) && recorded;
+        recorded = ROUTES[profiler->kind](&job);
+        recorded = publish(&job) && recorded;
         interrupt_defer(false);
     }
-    staging_end(&take.staging);
-    string_list_free(&take.stems);
-    free(take.raw_folder);
-    free(take.stem);
+    staging_end(&job.staging);
+    words_free(&job.stems);
+    free(job.raw_folder);
+    free(job.stem);
     return recorded;
 }
 
 void record_result_free(struct record_result *result)
 {
     free(result->output);
-    string_list_free(&result->files);
-    string_list_free(&result->warnings);
+    words_free(&result->files);
+    words_free(&result->warnings);
     *result = (struct record_result){0};
 }

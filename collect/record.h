@@ -2,44 +2,43 @@
 #ifndef UMSCOPE_COLLECT_RECORD_H
 #define UMSCOPE_COLLECT_RECORD_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "collect/words.h"
 
-struct error;
+#include <stdint.h>
 
-enum profiler_kind {
-    PROFILER_NVPROF,
-    PROFILER_NSYS,
-    PROFILER_CUPTI,
-    PROFILER_AUTO
+enum route_kind {
+    ROUTE_NVPROF,
+    ROUTE_NSYS,
+    ROUTE_CUPTI,
+    ROUTE_AUTO
 };
 
 /* "nvprof", "nsys", "cupti", "auto", NULL: indexed by kind. */
-extern const char *const PROFILER_NAMES[];
+extern const char *const ROUTE_NAMES[];
 
-struct profiler {
-    enum profiler_kind kind; /* never PROFILER_AUTO */
-    char *path;              /* of the tool, or of the recorder's library */
+struct chosen_profiler {
+    enum route_kind kind; /* never ROUTE_AUTO */
+    char *path;           /* of the tool, or of the recorder's library */
     char *description; /* which tool on which GPU, and why others were passed over: one line for the user */
     char *gpu;         /* the name of the newest GPU here, or NULL */
     char *gpu_problem; /* why no GPU can be used on this machine, or NULL */
 };
 
 struct profiler_wish {
-    enum profiler_kind kind;
+    enum route_kind kind;
     const char *path;   /* of that tool, or NULL to look for it */
-    const char *output; /* with PROFILER_AUTO, a tool that writes what this name's extension says goes first;
+    const char *output; /* with ROUTE_AUTO, a tool that writes what this name's extension says goes first;
                            or NULL */
 };
 
 /*
- * PROFILER_AUTO needs a usable GPU. A tool asked for by name does not, since the program may be a launcher
+ * ROUTE_AUTO needs a usable GPU. A tool asked for by name does not, since the program may be a launcher
  * that runs elsewhere. Nothing needs freeing after a failure.
  */
-bool profiler_choose(const struct profiler_wish *wish, struct profiler *profiler, struct error *error);
-void profiler_free(struct profiler *profiler);
+bool profiler_choose(const struct profiler_wish *wish, struct chosen_profiler *profiler, struct error *error);
+void profiler_free(struct chosen_profiler *profiler);
 /* ".csv" or ".sqlite". */
-const char *profiler_extension(const struct profiler *profiler);
+const char *profiler_extension(const struct chosen_profiler *profiler);
 
 struct record_request {
     const char *const *arguments; /* the program and its arguments, ending in NULL */
@@ -47,17 +46,11 @@ struct record_request {
     bool capture;       /* collect the program's output instead of passing it through */
 };
 
-struct string_list {
-    char **items;
-    size_t count;
-    size_t capacity;
-};
-
 struct record_result {
-    int status;                  /* the program's, as a shell reports it; 0 if it never ran */
-    char *output;                /* when captured: its first MiB of stdout and stderr. NULL if it never ran */
-    struct string_list files;    /* what was written */
-    struct string_list warnings; /* what the profile lacks, for the user */
+    int status;            /* the program's, as a shell reports it; 0 if it never ran */
+    char *output;          /* when captured: its first MiB of stdout and stderr. NULL if it never ran */
+    struct words files;    /* what was written */
+    struct words warnings; /* what the profile lacks, for the user */
 };
 
 /*
@@ -65,7 +58,7 @@ struct record_result {
  * (see interrupt_received()). After a failure `output` is untouched; a raw profile that could not be
  * converted is kept beside it and listed in `files`. Free the result in either case.
  */
-bool record_program(const struct profiler *profiler, const struct record_request *request,
+bool record_program(const struct chosen_profiler *profiler, const struct record_request *request,
                     struct record_result *result, struct error *error);
 void record_result_free(struct record_result *result);
 

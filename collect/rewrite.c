@@ -23,13 +23,13 @@ static void add_other_line(struct raw_recording *recording, const char *text, si
     char *line = string_slice(text, length);
     const char *key = after_prefix(line, RECORDING_KEY_PREFIX);
     if (!key) {
-        string_list_add(&recording->table, line);
+        words_take(&recording->table, line);
         return;
     }
     if (after_prefix(key, "end:") && !recording->closing)
         recording->closing = string_copy(key);
     else
-        string_list_add(&recording->keys, string_copy(key));
+        words_add(&recording->keys, key);
     free(line);
 }
 
@@ -123,7 +123,7 @@ void raw_recording_close(struct raw_recording *recording)
         munmap((void *)recording->text, recording->size);
     free(recording->rows);
     free(recording->closing);
-    string_list_free(&recording->keys);
-    string_list_free(&recording->table);
+    words_free(&recording->keys);
+    words_free(&recording->table);
     *recording = (struct raw_recording){0};
 }

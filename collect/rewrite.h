@@ -13,9 +13,9 @@ struct raw_recording {
     size_t size;
     struct raw_row *rows;
     size_t row_count;
-    struct string_list keys;  /* each "KEY: VALUE", but for the closing line */
-    struct string_list table; /* the banner, column names and units */
-    char *closing;            /* NULL if the process never got to write it */
+    struct words keys;  /* each "KEY: VALUE", but for the closing line */
+    struct words table; /* the banner, column names and units */
+    char *closing;      /* NULL if the process never got to write it */
 };
 
 /*

@@ -12,56 +12,52 @@ enum {
 };
 
 /* One recording in progress. */
-struct take {
-    const struct profiler *profiler;
+struct record_job {
+    const struct chosen_profiler *profiler;
     const struct record_request *request;
     struct record_result *result;
     struct error *error;
     struct staging staging;
-    char *raw_folder;         /* for what the tool writes; absolute, and never published */
-    char *stem;               /* the output's name, without folder or extension */
-    const char *extension;    /* with its dot; may be empty */
-    long rank;                /* of umscope itself, or -1 */
-    struct string_list stems; /* handed out so far */
+    char *raw_folder;      /* for what the tool writes; absolute, and never published */
+    char *stem;            /* the output's name, without folder or extension */
+    const char *extension; /* with its dot; may be empty */
+    long rank;             /* of umscope itself, or -1 */
+    struct words stems;    /* handed out so far */
 };
 
-/* Each runs the program and leaves its outputs at paths from take_output(). */
-bool route_nvprof(struct take *take);
-bool route_nsys(struct take *take);
-bool route_cupti(struct take *take);
+/* Each runs the program and leaves its outputs at paths from job_output(). */
+bool route_nvprof(struct record_job *job);
+bool route_nsys(struct record_job *job);
+bool route_cupti(struct record_job *job);
 
 /*
  * Runs the program after `prefix` (a tool and its flags, ending in NULL), and fills in the result's output
  * and status.
  */
-bool take_run(struct take *take, const char *const *prefix, const char *const *environment,
-              struct process_result *ended);
+bool job_run(struct record_job *job, const char *const *prefix, const char *const *environment,
+             struct process_result *ended);
 
 /* Runs a tool's conversion step, which must create `product`. */
-bool take_convert(struct take *take, const char *const *arguments, const char *product);
+bool job_convert(struct record_job *job, const char *const *arguments, const char *product);
 
-/* The stem for one process's files, owned by the take. `rank` is -1 if the process does not say. */
-const char *take_stem(struct take *take, long rank, long pid);
+/* The stem for one process's files, owned by the job. `rank` is -1 if the process does not say. */
+const char *job_stem(struct record_job *job, long rank, long pid);
 
 /* The caller frees the path, at which it must create the file. */
-char *take_output(const struct take *take, const char *stem, const char *extension);
+char *job_output(const struct record_job *job, const char *stem, const char *extension);
 
-/* Moves a file to take_output(). */
-bool take_keep(struct take *take, const char *path, const char *stem, const char *extension);
+/* Moves a file to job_output(). */
+bool job_keep(struct record_job *job, const char *path, const char *stem, const char *extension);
 
 /* A path in the raw folder for a tool that expands `%` patterns, which only `pattern` is allowed to hold. */
-char *take_pattern(const struct take *take, const char *pattern);
+char *job_pattern(const struct record_job *job, const char *pattern);
 
 /*
- * Fails the take because the tool wrote nothing, giving the likeliest reason. `said` is the tool's, or NULL.
+ * Fails the job because the tool wrote nothing, giving the likeliest reason. `said` is the tool's, or NULL.
  */
-bool take_found_nothing(struct take *take, const char *said);
+bool job_found_nothing(struct record_job *job, const char *said);
 
-PRINTF_LIKE(2) void take_warn(struct take *take, const char *format, ...);
-
-/* Takes ownership of `item`. */
-void string_list_add(struct string_list *list, char *item);
-void string_list_free(struct string_list *list);
+PRINTF_LIKE(2) void job_warn(struct record_job *job, const char *format, ...);
 
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *after_prefix(const char *text, const char *prefix);

@@ -13,15 +13,14 @@ struct harvest {
     char *refusal; /* why a process recorded nothing at all */
 };
 
-static bool profile(struct take *take, struct process_result *ended)
+static bool profile(struct record_job *job, struct process_result *ended)
 {
-    struct string_list environment = {0};
-    string_list_add(&environment, string_format("CUDA_INJECTION64_PATH=%s", take->profiler->path));
-    string_list_add(&environment, string_format("NVTX_INJECTION64_PATH=%s", take->profiler->path));
-    string_list_add(&environment, string_format(RECORDER_FOLDER_VARIABLE "=%s", take->raw_folder));
-    string_list_add(&environment, NULL);
-    bool ran = take_run(take, (const char *[]){NULL}, (const char *const *)environment.items, ended);
-    string_list_free(&environment);
+    struct words environment = {0};
+    words_take(&environment, string_format("CUDA_INJECTION64_PATH=%s", job->profiler->path));
+    words_take(&environment, string_format("NVTX_INJECTION64_PATH=%s", job->profiler->path));
+    words_take(&environment, string_format(RECORDER_FOLDER_VARIABLE "=%s", job->raw_folder));
+    bool ran = job_run(job, (const char *[]){NULL}, words_vector(&environment), ended);
+    words_free(&environment);
     return ran;
 }
 
@@ -48,7 +47,7 @@ static const char *advice_for(const char *reason)
     return "";
 }
 
-static void warn_of_gaps(struct take *take, const struct raw_recording *recording, const char *name)
+static void warn_of_gaps(struct record_job *job, const struct raw_recording *recording, const char *name)
 {
     unsigned long long dropped = 0;
     for (size_t i = 0; i < recording->keys.count; i++) {
@@ -58,46 +57,46 @@ static void warn_of_gaps(struct take *take, const struct raw_recording *recordin
         if (count)
             dropped += strtoull(count, NULL, 10);
         else if (warning || after_prefix(key, "not recorded: "))
-            take_warn(take, "%s: %s%s", name, warning ? warning : key, advice_for(key));
+            job_warn(job, "%s: %s%s", name, warning ? warning : key, advice_for(key));
     }
     if (dropped)
-        take_warn(take, "%s: records lost, or unfinished when the program exited: %llu", name, dropped);
+        job_warn(job, "%s: records lost, or unfinished when the program exited: %llu", name, dropped);
     if (!recording->closing)
-        take_warn(take,
-                  "%s: the process was killed or skipped its exit handlers, so its last records are missing",
-                  name);
+        job_warn(job,
+                 "%s: the process was killed or skipped its exit handlers, so its last records are missing",
+                 name);
 }
 
-static bool keep_recording(struct take *take, struct raw_recording *recording, const char *path,
+static bool keep_recording(struct record_job *job, struct raw_recording *recording, const char *path,
                            const struct harvest *harvest)
 {
     const char *rank = value_of(recording, "rank: ");
     long pid = strtol(path_base(path) + strlen(RECORDER_FILE_PREFIX), NULL, 10);
-    const char *stem = take_stem(take, rank ? strtol(rank, NULL, 10) : -1, pid);
-    char *output = take_output(take, stem, take->extension);
-    warn_of_gaps(take, recording, path_base(output));
-    string_list_add(&recording->keys, harvest->ended.signal
-                                          ? string_format("exit signal: %d", harvest->ended.signal)
-                                          : string_format("exit status: %d", harvest->ended.status));
+    const char *stem = job_stem(job, rank ? strtol(rank, NULL, 10) : -1, pid);
+    char *output = job_output(job, stem, job->extension);
+    warn_of_gaps(job, recording, path_base(output));
+    words_take(&recording->keys, harvest->ended.signal
+                                     ? string_format("exit signal: %d", harvest->ended.signal)
+                                     : string_format("exit status: %d", harvest->ended.status));
     int failure = raw_recording_rewrite(recording, output);
     if (failure)
-        take_warn(take, "%s: rows are not in order of time, because a sorted copy could not be written: %s",
-                  path_base(output), strerror(failure));
+        job_warn(job, "%s: rows are not in order of time, because a sorted copy could not be written: %s",
+                 path_base(output), strerror(failure));
     free(output);
-    return !failure || take_keep(take, path, stem, take->extension);
+    return !failure || job_keep(job, path, stem, job->extension);
 }
 
-static bool harvest_file(struct take *take, const char *name, struct harvest *harvest)
+static bool harvest_file(struct record_job *job, const char *name, struct harvest *harvest)
 {
     struct raw_recording recording;
-    char *path = string_format("%s/%s", take->raw_folder, name);
+    char *path = string_format("%s/%s", job->raw_folder, name);
     int failure = raw_recording_open(&recording, path);
     const char *refusal = value_of(&recording, "not recorded: ");
     bool kept = true;
     if (failure) {
-        kept = error_set(take->error, "cannot read %s: %s", path, strerror(failure));
+        kept = error_set(job->error, "cannot read %s: %s", path, strerror(failure));
     } else if (value_of(&recording, "recorded: kernels")) {
-        kept = keep_recording(take, &recording, path, harvest);
+        kept = keep_recording(job, &recording, path, harvest);
         harvest->profiles++;
     } else if (!harvest->refusal) {
         const char *reason = refusal ? strrchr(refusal, ' ') + 1 : "the process ended as CUDA was starting";
@@ -109,21 +108,21 @@ static bool harvest_file(struct take *take, const char *name, struct harvest *ha
     return kept;
 }
 
-bool route_cupti(struct take *take)
+bool route_cupti(struct record_job *job)
 {
     struct harvest harvest = {0};
     struct listing files;
-    if (!profile(take, &harvest.ended))
+    if (!profile(job, &harvest.ended))
         return false;
     bool kept = true;
-    folder_list(take->raw_folder, &files);
+    folder_list(job->raw_folder, &files);
     for (size_t i = 0; i < files.count; i++)
         if (after_prefix(files.names[i], RECORDER_FILE_PREFIX))
-            kept = harvest_file(take, files.names[i], &harvest) && kept;
+            kept = harvest_file(job, files.names[i], &harvest) && kept;
     if (!harvest.profiles)
-        kept = take_found_nothing(take, harvest.refusal);
+        kept = job_found_nothing(job, harvest.refusal);
     else if (harvest.refusal)
-        take_warn(take, "a process was not recorded: %s", harvest.refusal);
+        job_warn(job, "a process was not recorded: %s", harvest.refusal);
     listing_free(&files);
     free(harvest.refusal);
     return kept;

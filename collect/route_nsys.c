@@ -37,78 +37,76 @@ static size_t add_newer_flags(const char *nsys, const char **flags)
     return count;
 }
 
-static bool profile(struct take *take)
+static bool profile(struct record_job *job)
 {
-    const char *prefix[COUNT_OF(FLAGS) + COUNT_OF(NEWER_FLAGS) + 4] = {take->profiler->path};
+    const char *prefix[COUNT_OF(FLAGS) + COUNT_OF(NEWER_FLAGS) + 4] = {job->profiler->path};
     size_t count = 1;
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
         prefix[count++] = FLAGS[i];
-    count += add_newer_flags(take->profiler->path, prefix + count);
-    char *report = take_pattern(take, "report");
+    count += add_newer_flags(job->profiler->path, prefix + count);
+    char *report = job_pattern(job, "report");
     prefix[count++] = "--output";
     prefix[count] = report;
 
     struct nsys_filter filter = {0};
     struct process_result ended;
-    if (!take->request->capture)
+    if (!job->request->capture)
         nsys_filter_begin(&filter);
-    bool ran = take_run(take, prefix, NULL, &ended);
+    bool ran = job_run(job, prefix, NULL, &ended);
     nsys_filter_end(&filter);
     free(report);
     return ran;
 }
 
 /* The path of the report with this extension, or NULL if nsys wrote none. */
-static char *find_report(const struct take *take, const char *extension)
+static char *find_report(const struct record_job *job, const char *extension)
 {
-    char *path = string_format("%s/report%s", take->raw_folder, extension);
+    char *path = string_format("%s/report%s", job->raw_folder, extension);
     if (path_is_regular(path))
         return path;
     free(path);
     return NULL;
 }
 
-static bool export_report(struct take *take, const char *report)
+static bool export_report(struct record_job *job, const char *report)
 {
-    const char *stem = take_stem(take, -1, 0);
+    const char *stem = job_stem(job, -1, 0);
     const char *own_extension = strrchr(report, '.');
-    char *database = string_format("%s/report.sqlite", take->raw_folder);
-    const char *arguments[] = {take->profiler->path, "export", "--type", "sqlite",
-                               "--output",           database, report,   NULL};
-    bool exported =
-        take_convert(take, arguments, database) && take_keep(take, database, stem, take->extension);
+    char *database = string_format("%s/report.sqlite", job->raw_folder);
+    const char *arguments[] = {job->profiler->path, "export", "--type", "sqlite",
+                               "--output",          database, report,   NULL};
+    bool exported = job_convert(job, arguments, database) && job_keep(job, database, stem, job->extension);
     if (!exported)
-        take_keep(take, report, stem, own_extension);
-    else if (take->profiler->gpu_problem)
-        take_warn(take, "the profile has no CUDA activity from this machine: %s",
-                  take->profiler->gpu_problem);
-    if (exported && (take->result->status > STATUS_SIGNALLED || interrupt_received()))
-        take_warn(take, "the program was killed, so nsys may lack its last kernels and copies");
+        job_keep(job, report, stem, own_extension);
+    else if (job->profiler->gpu_problem)
+        job_warn(job, "the profile has no CUDA activity from this machine: %s", job->profiler->gpu_problem);
+    if (exported && (job->result->status > STATUS_SIGNALLED || interrupt_received()))
+        job_warn(job, "the program was killed, so nsys may lack its last kernels and copies");
     free(database);
     return exported;
 }
 
-static bool report_nothing(struct take *take)
+static bool report_nothing(struct record_job *job)
 {
-    char *stream = find_report(take, ".qdstrm");
+    char *stream = find_report(job, ".qdstrm");
     if (!stream)
-        return take_found_nothing(take, NULL);
-    take_keep(take, stream, take_stem(take, -1, 0), ".qdstrm");
+        return job_found_nothing(job, NULL);
+    job_keep(job, stream, job_stem(job, -1, 0), ".qdstrm");
     free(stream);
     return error_set(
-        take->error,
+        job->error,
         "nsys recorded the program but could not make a report of it. Its QdstrmImporter is missing, or "
         "lacks a library such as libdw; run one that works on the stream that was kept, or use --with cupti");
 }
 
-bool route_nsys(struct take *take)
+bool route_nsys(struct record_job *job)
 {
-    if (!profile(take))
+    if (!profile(job))
         return false;
-    char *report = find_report(take, ".nsys-rep");
+    char *report = find_report(job, ".nsys-rep");
     if (!report)
-        report = find_report(take, ".qdrep");
-    bool recorded = report ? export_report(take, report) : report_nothing(take);
+        report = find_report(job, ".qdrep");
+    bool recorded = report ? export_report(job, report) : report_nothing(job);
     free(report);
     return recorded;
 }

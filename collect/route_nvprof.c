@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool profile(struct take *take)
+static bool profile(struct record_job *job)
 {
-    char *database = take_pattern(take, "%p.nvvp");
-    char *log = take_pattern(take, "%p.log");
-    const char *prefix[] = {take->profiler->path,
+    char *database = job_pattern(job, "%p.nvvp");
+    char *log = job_pattern(job, "%p.log");
+    const char *prefix[] = {job->profiler->path,
                             "--profile-child-processes",
                             "--unified-memory-profiling",
                             "per-process-device",
@@ -24,7 +24,7 @@ static bool profile(struct take *take)
                             log,
                             NULL};
     struct process_result ended;
-    bool ran = take_run(take, prefix, NULL, &ended);
+    bool ran = job_run(job, prefix, NULL, &ended);
     free(database);
     free(log);
     return ran;
@@ -49,10 +49,9 @@ static bool read_status(const char *line, int *status)
  * Adds the warnings and errors in one log to `complaints`, and all its lines that a reader wants to
  * `framing`.
  */
-static void read_log(struct take *take, const char *name, struct string_list *complaints,
-                     struct text *framing)
+static void read_log(struct record_job *job, const char *name, struct words *complaints, struct text *framing)
 {
-    char *path = string_format("%s/%s", take->raw_folder, name);
+    char *path = string_format("%s/%s", job->raw_folder, name);
     char *log = NULL;
     char *rest = NULL;
     size_t length;
@@ -65,8 +64,8 @@ static void read_log(struct take *take, const char *name, struct string_list *co
                 text_addf(framing, "%s\n", line);
             message += strlen("== ");
             bool complains = after_prefix(message, "Warning:") || after_prefix(message, "Error:");
-            if (complaints && complains && !read_status(message, &take->result->status))
-                string_list_add(complaints, string_copy(message));
+            if (complaints && complains && !read_status(message, &job->result->status))
+                words_add(complaints, message);
         }
     }
     free(log);
@@ -90,11 +89,11 @@ static int append_file(FILE *to, const char *path)
 }
 
 /* A trace printed from a database lacks the command and the warnings of lost records: they are in the log. */
-static bool frame_table(struct take *take, const char *table, long pid, const char *output)
+static bool frame_table(struct record_job *job, const char *table, long pid, const char *output)
 {
     struct text framing = {0};
     char *log = string_format("%ld.log", pid);
-    read_log(take, log, NULL, &framing);
+    read_log(job, log, NULL, &framing);
     free(log);
     FILE *file = fopen(output, "we");
     int failure = file ? 0 : errno;
@@ -106,18 +105,18 @@ static bool frame_table(struct take *take, const char *table, long pid, const ch
     text_free(&framing);
     if (failure)
         path_remove(output);
-    return !failure || error_set(take->error, "cannot write %s: %s", path_base(output), strerror(failure));
+    return !failure || error_set(job->error, "cannot write %s: %s", path_base(output), strerror(failure));
 }
 
-static bool convert(struct take *take, const char *name)
+static bool convert(struct record_job *job, const char *name)
 {
     long pid = strtol(name, NULL, 10);
-    const char *stem = take_stem(take, -1, pid);
-    char *database = string_format("%s/%s", take->raw_folder, name);
-    char *table = string_format("%s/table.csv", take->raw_folder);
-    char *table_pattern = take_pattern(take, "table.csv");
-    char *output = take_output(take, stem, strcmp(take->extension, ".nvvp") == 0 ? ".csv" : take->extension);
-    const char *arguments[] = {take->profiler->path,
+    const char *stem = job_stem(job, -1, pid);
+    char *database = string_format("%s/%s", job->raw_folder, name);
+    char *table = string_format("%s/table.csv", job->raw_folder);
+    char *table_pattern = job_pattern(job, "table.csv");
+    char *output = job_output(job, stem, strcmp(job->extension, ".nvvp") == 0 ? ".csv" : job->extension);
+    const char *arguments[] = {job->profiler->path,
                                "--import-profile",
                                database,
                                "--csv",
@@ -128,8 +127,8 @@ static bool convert(struct take *take, const char *name)
                                "--log-file",
                                table_pattern,
                                NULL};
-    bool converted = take_convert(take, arguments, table) && frame_table(take, table, pid, output);
-    bool kept = take_keep(take, database, stem, ".nvvp");
+    bool converted = job_convert(job, arguments, table) && frame_table(job, table, pid, output);
+    bool kept = job_keep(job, database, stem, ".nvvp");
     path_remove(table);
     free(output);
     free(table_pattern);
@@ -138,41 +137,41 @@ static bool convert(struct take *take, const char *name)
     return converted && kept;
 }
 
-static bool report_nothing(struct take *take, const struct string_list *complaints)
+static bool report_nothing(struct record_job *job, const struct words *complaints)
 {
     struct text said = {0};
     for (size_t i = 0; i < complaints->count; i++)
         text_join(&said, " ", complaints->items[i]);
-    take_found_nothing(take, said.data);
+    job_found_nothing(job, said.data);
     text_free(&said);
     return false;
 }
 
-bool route_nvprof(struct take *take)
+bool route_nvprof(struct record_job *job)
 {
-    if (!profile(take))
+    if (!profile(job))
         return false;
     struct listing files;
-    struct string_list complaints = {0};
+    struct words complaints = {0};
     size_t databases = 0;
     bool converted = true;
     /* Its own codes must not pass for the program's; a signal that ended nvprof itself does. */
-    if (take->result->status < STATUS_SIGNALLED)
-        take->result->status = 0;
-    folder_list(take->raw_folder, &files);
+    if (job->result->status < STATUS_SIGNALLED)
+        job->result->status = 0;
+    folder_list(job->raw_folder, &files);
     for (size_t i = 0; i < files.count; i++) {
         if (strstr(files.names[i], ".log")) {
-            read_log(take, files.names[i], &complaints, NULL);
+            read_log(job, files.names[i], &complaints, NULL);
         } else if (strcmp(files.names[i] + strspn(files.names[i], "0123456789"), ".nvvp") == 0) {
-            converted = convert(take, files.names[i]) && converted;
+            converted = convert(job, files.names[i]) && converted;
             databases++;
         }
     }
     if (!databases)
-        converted = report_nothing(take, &complaints);
+        converted = report_nothing(job, &complaints);
     for (size_t i = 0; databases && i < complaints.count; i++)
-        take_warn(take, "nvprof: %s", complaints.items[i]);
-    string_list_free(&complaints);
+        job_warn(job, "nvprof: %s", complaints.items[i]);
+    words_free(&complaints);
     listing_free(&files);
     return converted;
 }

@@ -1,7 +1,7 @@
+#include "cli/collection.h"
 #include "cli/console.h"
 #include "cli/output.h"
-#include "cli/sweep.h"
-#include "collect/sweep/catalog.h"
+#include "collect/collection/catalog.h"
 #include "os/files.h"
 
 #include <stdlib.h>
@@ -132,7 +132,7 @@ static int check_usage(const struct arguments *arguments)
         {"sbatch", "--slurm", slurm},
         {"report-sbatch", "--slurm", slurm},
         {"profiler-path", "--with nvprof, nsys or cupti",
-         option_number(arguments, "with", PROFILER_AUTO) != PROFILER_AUTO},
+         option_number(arguments, "with", ROUTE_AUTO) != ROUTE_AUTO},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (option_given(arguments, rules[i].option) && !rules[i].has)
@@ -152,21 +152,22 @@ static int check_usage(const struct arguments *arguments)
     return STATUS_OK;
 }
 
-static bool add_benchmarks(const struct arguments *arguments, struct plan *plan, struct error *error)
+static bool add_benchmarks(const struct arguments *arguments, struct collection *collection,
+                           struct error *error)
 {
     struct benchmark_settings settings = {.size = option_number(arguments, "size", 0),
                                           .steps = option_number(arguments, "steps", 0)};
     if (option_given(arguments, "variants"))
         words_add_pieces(&settings.variants, option_text(arguments, "variants"), ',');
     struct catalog catalog;
-    bool added =
-        read_catalog(arguments, &catalog, error) && plan_add_benchmarks(plan, &catalog, &settings, error);
+    bool added = read_catalog(arguments, &catalog, error) &&
+                 collection_add_benchmarks(collection, &catalog, &settings, error);
     catalog_free(&catalog);
     words_free(&settings.variants);
     return added;
 }
 
-static bool add_pairs(const struct arguments *arguments, struct plan *plan, struct error *error)
+static bool add_pairs(const struct arguments *arguments, struct collection *collection, struct error *error)
 {
     const char *labels =
         option_given(arguments, "labels") ? option_text(arguments, "labels") : "explicit,managed";
@@ -174,7 +175,7 @@ static bool add_pairs(const struct arguments *arguments, struct plan *plan, stru
         const char *pair[PAIR_WORDS];
         for (size_t i = 0; i < PAIR_WORDS; i++)
             pair[i] = option_text_at(arguments, "pair", at + i);
-        if (!plan_add_pair(plan, pair, labels, error))
+        if (!collection_add_pair(collection, pair, labels, error))
             return false;
     }
     return true;
@@ -197,23 +198,23 @@ static int run(const struct arguments *arguments)
         return status;
 
     char *folder = without_final_slashes(option_text(arguments, "output"));
-    struct plan plan = {.folder = folder,
-                        .repeats = (int)option_number(arguments, "repeats", USUAL_REPEATS),
-                        .warmups = (int)option_number(arguments, "warmups", USUAL_WARMUPS),
-                        .fresh = option_given(arguments, "fresh")};
-    struct profiler_wish wish = {.kind = (enum profiler_kind)option_number(arguments, "with", PROFILER_AUTO),
+    struct collection collection = {.folder = folder,
+                                    .repeats = (int)option_number(arguments, "repeats", USUAL_REPEATS),
+                                    .warmups = (int)option_number(arguments, "warmups", USUAL_WARMUPS),
+                                    .fresh = option_given(arguments, "fresh")};
+    struct profiler_wish wish = {.kind = (enum route_kind)option_number(arguments, "with", ROUTE_AUTO),
                                  .path = option_text(arguments, "profiler-path")};
     struct error error = {0};
-    if ((wants_benchmarks(arguments) && !add_benchmarks(arguments, &plan, &error)) ||
-        !add_pairs(arguments, &plan, &error))
+    if ((wants_benchmarks(arguments) && !add_benchmarks(arguments, &collection, &error)) ||
+        !add_pairs(arguments, &collection, &error))
         status = refuse_error(NULL, &error);
     else if (option_given(arguments, "slurm"))
-        status = sweep_on_slurm(arguments, &plan, &wish);
+        status = collection_on_slurm(arguments, &collection, &wish);
     else if (option_given(arguments, "dry-run"))
-        status = sweep_print(&plan, &wish);
+        status = collection_print(&collection, &wish);
     else
-        status = sweep_here(&plan, &wish);
-    plan_free(&plan);
+        status = collection_here(&collection, &wish);
+    collection_free(&collection);
     free(folder);
     return status;
 }

@@ -7,7 +7,7 @@ static const struct option OPTIONS[] = {
      .type = OPTION_PATH,
      .value = "FILE",
      .help = "where to write the profile"},
-    /* In the order of enum profiler_kind. */
+    /* In the order of enum route_kind. */
     {.name = "with",
      .type = OPTION_CHOICE,
      .value = "nvprof|nsys|cupti|auto",
@@ -20,7 +20,7 @@ static const struct option OPTIONS[] = {
 };
 
 /* A program that failed keeps its status even if no profile came of it. */
-static int record_with(const struct profiler *profiler, const struct record_request *request)
+static int record_with(const struct chosen_profiler *profiler, const struct record_request *request)
 {
     struct error error = {0};
     struct record_result result;
@@ -47,9 +47,9 @@ static int run(const struct arguments *arguments)
         return refuse_usage(arguments, "say where to write the profile: -o FILE, before the program");
 
     struct error error = {0};
-    struct profiler profiler;
+    struct chosen_profiler profiler;
     struct profiler_wish wish = {
-        .kind = (enum profiler_kind)option_number(arguments, "with", PROFILER_AUTO),
+        .kind = (enum route_kind)option_number(arguments, "with", ROUTE_AUTO),
         .path = option_text(arguments, "profiler-path"),
         .output = request.output,
     };

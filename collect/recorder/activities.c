@@ -43,29 +43,29 @@ struct work {
     ((struct work){(record)->start, (record)->end, (record)->deviceId, (record)->contextId,                  \
                    (record)->streamId, (record)->correlationId})
 
-static void add_work(struct recording *recording, struct row *row, struct work work)
+static void add_work(struct recording *recording, struct recorded_row *row, struct work work)
 {
-    row->cells[COLUMN_DEVICE] = cell_text(recording_device(recording, work.device));
-    row->cells[COLUMN_CONTEXT] = cell_of(CELL_QUOTED_NUMBER, work.context);
-    row->cells[COLUMN_STREAM] = cell_of(CELL_QUOTED_NUMBER, work.stream);
-    row->cells[COLUMN_CORRELATION] = cell_number(work.correlation);
+    row->cells[FIELD_DEVICE] = field_text(recording_device(recording, work.device));
+    row->cells[FIELD_CONTEXT] = field_of(CELL_QUOTED_NUMBER, work.context);
+    row->cells[FIELD_STREAM] = field_of(CELL_QUOTED_NUMBER, work.stream);
+    row->cells[FIELD_CORRELATION] = field_number(work.correlation);
     recording_add_span(recording, row, work.start, work.end);
 }
 
 static void add_kernel(struct recording *recording, const CUpti_ActivityKernel9 *kernel)
 {
-    struct row row = {{
-        [COLUMN_GRID_X] = cell_number((uint32_t)kernel->gridX),
-        [COLUMN_GRID_Y] = cell_number((uint32_t)kernel->gridY),
-        [COLUMN_GRID_Z] = cell_number((uint32_t)kernel->gridZ),
-        [COLUMN_BLOCK_X] = cell_number((uint32_t)kernel->blockX),
-        [COLUMN_BLOCK_Y] = cell_number((uint32_t)kernel->blockY),
-        [COLUMN_BLOCK_Z] = cell_number((uint32_t)kernel->blockZ),
-        [COLUMN_REGISTERS] = cell_number(kernel->registersPerThread),
-        [COLUMN_STATIC_SHARED] = cell_number((uint32_t)kernel->staticSharedMemory),
-        [COLUMN_DYNAMIC_SHARED] = cell_number((uint32_t)kernel->dynamicSharedMemory),
-        [COLUMN_NAME] =
-            cell_text(kernel->name ? recording_kernel_name(recording, kernel->name) : "unnamed kernel"),
+    struct recorded_row row = {{
+        [FIELD_GRID_X] = field_number((uint32_t)kernel->gridX),
+        [FIELD_GRID_Y] = field_number((uint32_t)kernel->gridY),
+        [FIELD_GRID_Z] = field_number((uint32_t)kernel->gridZ),
+        [FIELD_BLOCK_X] = field_number((uint32_t)kernel->blockX),
+        [FIELD_BLOCK_Y] = field_number((uint32_t)kernel->blockY),
+        [FIELD_BLOCK_Z] = field_number((uint32_t)kernel->blockZ),
+        [FIELD_REGISTERS] = field_number(kernel->registersPerThread),
+        [FIELD_STATIC_SHARED] = field_number((uint32_t)kernel->staticSharedMemory),
+        [FIELD_DYNAMIC_SHARED] = field_number((uint32_t)kernel->dynamicSharedMemory),
+        [FIELD_NAME] =
+            field_text(kernel->name ? recording_kernel_name(recording, kernel->name) : "unnamed kernel"),
     }};
     add_work(recording, &row, WORK_OF(kernel));
 }
@@ -82,15 +82,15 @@ static void add_transfer(struct recording *recording, struct transfer transfer, 
         recording->dropped++;
         return;
     }
-    struct row row = {{
-        [COLUMN_SIZE] = cell_number(transfer.bytes),
-        [COLUMN_SOURCE_MEMORY] = cell_text(WORD_FOR(memory_types, transfer.source)),
-        [COLUMN_DESTINATION_MEMORY] = cell_text(WORD_FOR(memory_types, transfer.destination)),
-        [COLUMN_NAME] = cell_text(transfer.name),
+    struct recorded_row row = {{
+        [FIELD_SIZE] = field_number(transfer.bytes),
+        [FIELD_SOURCE_MEMORY] = field_text(WORD_FOR(memory_types, transfer.source)),
+        [FIELD_DESTINATION_MEMORY] = field_text(WORD_FOR(memory_types, transfer.destination)),
+        [FIELD_NAME] = field_text(transfer.name),
     }};
     if (work.end > work.start)
-        row.cells[COLUMN_THROUGHPUT] =
-            cell_number((uint64_t)((double)transfer.bytes * 1e9 / (double)(work.end - work.start)));
+        row.cells[FIELD_THROUGHPUT] =
+            field_number((uint64_t)((double)transfer.bytes * 1e9 / (double)(work.end - work.start)));
     add_work(recording, &row, work);
 }
 
@@ -140,10 +140,10 @@ static void add_call(struct recording *recording, const CUpti_ActivityAPI *call,
     else
         snprintf(name, sizeof name, "unnamed call %" PRIu32, call->cbid);
     strip_suffixes(name);
-    struct row row = {{
-        [COLUMN_NAME] = cell_text(name),
-        [COLUMN_CORRELATION] = cell_number(call->correlationId),
-        [COLUMN_THREAD] = cell_number(call->threadId),
+    struct recorded_row row = {{
+        [FIELD_NAME] = field_text(name),
+        [FIELD_CORRELATION] = field_number(call->correlationId),
+        [FIELD_THREAD] = field_number(call->threadId),
     }};
     recording_add_span(recording, &row, call->start, call->end);
 }
@@ -151,18 +151,18 @@ static void add_call(struct recording *recording, const CUpti_ActivityAPI *call,
 static void add_memory(struct recording *recording, const CUpti_ActivityMemory3 *memory)
 {
     bool released = memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
-    struct row row = {{
-        [COLUMN_ADDRESS] = cell_of(CELL_ADDRESS, memory->address),
-        [COLUMN_NAME] = cell_text(released ? "[Free]" : "[Allocation]"),
-        [COLUMN_CORRELATION] = cell_number(memory->correlationId),
-        [COLUMN_ALLOCATION_SIZE] = cell_number(memory->bytes),
-        [COLUMN_ALLOCATION_KIND] = cell_text(WORD_FOR(memory_types, memory->memoryKind)),
-        [COLUMN_LABEL] = cell_text(memory->name && *memory->name ? memory->name : NULL),
+    struct recorded_row row = {{
+        [FIELD_ADDRESS] = field_of(CELL_ADDRESS, memory->address),
+        [FIELD_NAME] = field_text(released ? "[Free]" : "[Allocation]"),
+        [FIELD_CORRELATION] = field_number(memory->correlationId),
+        [FIELD_ALLOCATION_SIZE] = field_number(memory->bytes),
+        [FIELD_ALLOCATION_KIND] = field_text(WORD_FOR(memory_types, memory->memoryKind)),
+        [FIELD_LABEL] = field_text(memory->name && *memory->name ? memory->name : NULL),
     }};
     if (memory->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE ||
         memory->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC ||
         memory->memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_ARRAY)
-        row.cells[COLUMN_DEVICE] = cell_text(recording_device(recording, memory->deviceId));
+        row.cells[FIELD_DEVICE] = field_text(recording_device(recording, memory->deviceId));
     recording_add_instant(recording, &row, memory->timestamp);
 }
 

@@ -15,14 +15,14 @@ enum {
     MOST_WAITING = 1 << 20
 };
 
-static _Thread_local struct range *stack;
+static _Thread_local struct nvtx_range *stack;
 static _Thread_local uint32_t this_thread;
 static _Atomic uint64_t open_count;
 static _Atomic uint64_t lost_count;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest */
-static struct range *ended;
-static struct range **ended_tail = &ended;
+static struct nvtx_range *ended;
+static struct nvtx_range **ended_tail = &ended;
 static size_t ended_count;
 static void *started; /* a tsearch tree by id */
 static uint64_t last_id;
@@ -46,11 +46,11 @@ static void restart_in_child(void)
 {
     uint64_t ignored = 0;
     release_lock();
-    for (struct range *range = ranges_take(&ignored), *next; range; range = next) {
+    for (struct nvtx_range *range = ranges_take(&ignored), *next; range; range = next) {
         next = range->next;
         free(range);
     }
-    for (struct range *next; stack; stack = next) {
+    for (struct nvtx_range *next; stack; stack = next) {
         next = stack->next;
         free(stack);
     }
@@ -65,10 +65,10 @@ __attribute__((constructor)) static void prepare_for_forks(void)
     pthread_atfork(take_lock, release_lock, restart_in_child);
 }
 
-static struct range *open_range(const void *domain, const char *label)
+static struct nvtx_range *open_range(const void *domain, const char *label)
 {
     size_t size = label ? strlen(label) + 1 : 1;
-    struct range *range = calloc(1, sizeof *range + size);
+    struct nvtx_range *range = calloc(1, sizeof *range + size);
     if (!range) {
         lost_count++;
         return NULL;
@@ -83,7 +83,7 @@ static struct range *open_range(const void *domain, const char *label)
     return range;
 }
 
-static void finish_range(struct range *range, uint64_t end)
+static void finish_range(struct nvtx_range *range, uint64_t end)
 {
     range->end = end;
     range->next = NULL;
@@ -102,10 +102,10 @@ static void finish_range(struct range *range, uint64_t end)
 
 int range_push(const void *domain, const char *label)
 {
-    struct range *range = open_range(domain, label);
+    struct nvtx_range *range = open_range(domain, label);
     if (!range)
         return -1;
-    const struct range *outer = stack;
+    const struct nvtx_range *outer = stack;
     while (outer && outer->domain != domain)
         outer = outer->next;
     range->id = outer ? outer->id + 1 : 0;
@@ -117,10 +117,10 @@ int range_push(const void *domain, const char *label)
 int range_pop(const void *domain)
 {
     uint64_t end = clock_now();
-    struct range **link = &stack;
+    struct nvtx_range **link = &stack;
     while (*link && (*link)->domain != domain)
         link = &(*link)->next;
-    struct range *range = *link;
+    struct nvtx_range *range = *link;
     if (!range)
         return -1;
     int depth = (int)range->id;
@@ -131,14 +131,14 @@ int range_pop(const void *domain)
 
 static int compare_ids(const void *left, const void *right)
 {
-    const struct range *a = left;
-    const struct range *b = right;
+    const struct nvtx_range *a = left;
+    const struct nvtx_range *b = right;
     return (a->id > b->id) - (a->id < b->id);
 }
 
 uint64_t range_start(const char *label)
 {
-    struct range *range = open_range(NULL, label);
+    struct nvtx_range *range = open_range(NULL, label);
     if (!range)
         return 0;
     take_lock();
@@ -153,8 +153,9 @@ void range_end(uint64_t id)
 {
     uint64_t end = clock_now();
     take_lock();
-    struct range **node = (struct range **)tfind(&(struct range){.id = id}, &started, compare_ids);
-    struct range *range = node ? *node : NULL;
+    struct nvtx_range **node =
+        (struct nvtx_range **)tfind(&(struct nvtx_range){.id = id}, &started, compare_ids);
+    struct nvtx_range *range = node ? *node : NULL;
     if (range)
         tdelete(range, &started, compare_ids);
     release_lock();
@@ -162,10 +163,10 @@ void range_end(uint64_t id)
         finish_range(range, end);
 }
 
-struct range *ranges_take(uint64_t *dropped)
+struct nvtx_range *ranges_take(uint64_t *dropped)
 {
     take_lock();
-    struct range *taken = ended;
+    struct nvtx_range *taken = ended;
     ended = NULL;
     ended_tail = &ended;
     ended_count = 0;

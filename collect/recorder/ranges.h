@@ -7,8 +7,8 @@
 
 #include <stdint.h>
 
-struct range {
-    struct range *next;
+struct nvtx_range {
+    struct nvtx_range *next;
     const void *domain;
     uint64_t id;         /* of a pushed range, its depth */
     uint64_t start, end; /* from clock_now() */
@@ -28,7 +28,7 @@ void range_end(uint64_t id);
  * The ranges that have ended since the last call, in that order; free() each. Adds those that were lost to
  * `dropped`.
  */
-struct range *ranges_take(uint64_t *dropped);
+struct nvtx_range *ranges_take(uint64_t *dropped);
 uint64_t ranges_still_open(void);
 
 /* One copy of each string, which lives as long as the process; NULL if memory runs out. */

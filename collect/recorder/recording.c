@@ -27,7 +27,7 @@ static void read_text(const char *path, char *text, size_t size)
 }
 
 /* The version is the first word made of digits and dots; the words around it vary between driver builds. */
-static void write_driver(struct writer *writer)
+static void write_driver(struct recording_writer *writer)
 {
     char text[512];
     char *rest = NULL;
@@ -43,7 +43,7 @@ static void write_driver(struct writer *writer)
 
 void recording_begin(struct recording *recording)
 {
-    struct writer *writer = &recording->writer;
+    struct recording_writer *writer = &recording->writer;
     char text[8192] = "";
     uint32_t version = CUPTI_API_VERSION;
 
@@ -65,11 +65,11 @@ void recording_begin(struct recording *recording)
 
 static void add_ranges(struct recording *recording)
 {
-    for (struct range *range = ranges_take(&recording->dropped), *next; range; range = next) {
-        struct row row = {{
-            [COLUMN_NAME] = cell_text("[NVTX range]"),
-            [COLUMN_THREAD] = cell_number(range->thread),
-            [COLUMN_LABEL] = cell_text(range->label),
+    for (struct nvtx_range *range = ranges_take(&recording->dropped), *next; range; range = next) {
+        struct recorded_row row = {{
+            [FIELD_NAME] = field_text("[NVTX range]"),
+            [FIELD_THREAD] = field_number(range->thread),
+            [FIELD_LABEL] = field_text(range->label),
         }};
         recording_add_span(recording, &row, recording->origin + range->start, recording->origin + range->end);
         next = range->next;
@@ -88,7 +88,7 @@ void recording_flush(struct recording *recording)
 
 void recording_end(struct recording *recording, bool complete)
 {
-    struct writer *writer = &recording->writer;
+    struct recording_writer *writer = &recording->writer;
     recording_flush(recording);
     if (ranges_still_open())
         writer_key(writer, "warning: NVTX ranges left out because they never ended: %" PRIu64,
@@ -98,23 +98,23 @@ void recording_end(struct recording *recording, bool complete)
     writer_close(writer);
 }
 
-void recording_add_instant(struct recording *recording, struct row *row, uint64_t time)
+void recording_add_instant(struct recording *recording, struct recorded_row *row, uint64_t time)
 {
     if (time == CUPTI_TIMESTAMP_UNKNOWN || time < recording->origin) {
         recording->dropped++;
         return;
     }
-    row->cells[COLUMN_START] = cell_number(time - recording->origin);
+    row->cells[FIELD_START] = field_number(time - recording->origin);
     writer_row(&recording->writer, row);
 }
 
-void recording_add_span(struct recording *recording, struct row *row, uint64_t start, uint64_t end)
+void recording_add_span(struct recording *recording, struct recorded_row *row, uint64_t start, uint64_t end)
 {
     if (end < start) {
         recording->dropped++;
         return;
     }
-    row->cells[COLUMN_DURATION] = cell_number(end - start);
+    row->cells[FIELD_DURATION] = field_number(end - start);
     recording_add_instant(recording, row, start);
 }
 

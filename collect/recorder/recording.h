@@ -13,7 +13,7 @@ enum {
 };
 
 struct recording {
-    struct writer writer;
+    struct recording_writer writer;
     uint64_t origin;  /* the CUPTI timestamp that is written as 0 */
     uint64_t dropped; /* records lost since the last `dropped` line */
     char device_labels[RECORDING_DEVICES][DEVICE_LABEL_SIZE];
@@ -32,8 +32,8 @@ void recording_flush(struct recording *recording);
 void recording_end(struct recording *recording, bool complete);
 
 /* recording.c: fills in Start and Duration and writes the row; counts it as lost if it was never timed. */
-void recording_add_span(struct recording *recording, struct row *row, uint64_t start, uint64_t end);
-void recording_add_instant(struct recording *recording, struct row *row, uint64_t time);
+void recording_add_span(struct recording *recording, struct recorded_row *row, uint64_t start, uint64_t end);
+void recording_add_instant(struct recording *recording, struct recorded_row *row, uint64_t time);
 
 /* recording.c: "NAME (INDEX)". */
 const char *recording_device(struct recording *recording, uint32_t index);

@@ -131,7 +131,7 @@ static void close_at_exit(void)
     size_t dropped = take_dropped_count(NULL, 0);
     if (!enter())
         return;
-    struct writer *writer = &session.recording.writer;
+    struct recording_writer *writer = &session.recording.writer;
     session.recording.dropped += dropped;
     recording_end(&session.recording, !session.is_broken);
     session.is_open = false;

@@ -103,39 +103,39 @@ void recording_add_counter(struct recording *recording, const CUpti_ActivityUnif
 {
     char device[PROCESSORS_SIZE];
     char location[PATH_MAX];
-    struct row row = {{
-        [COLUMN_DEVICE] = cell_text(processors(recording, counter, device)),
-        [COLUMN_UNIFIED_MEMORY] = cell_number(counter->value),
-        [COLUMN_ADDRESS] = cell_of(CELL_ADDRESS, counter->address),
-        [COLUMN_NAME] = cell_text(WORD_FOR(row_names, counter->counterKind)),
+    struct recorded_row row = {{
+        [FIELD_DEVICE] = field_text(processors(recording, counter, device)),
+        [FIELD_UNIFIED_MEMORY] = field_number(counter->value),
+        [FIELD_ADDRESS] = field_of(CELL_ADDRESS, counter->address),
+        [FIELD_NAME] = field_text(WORD_FOR(row_names, counter->counterKind)),
     }};
     switch (counter->counterKind) {
     case KIND(BYTES_TRANSFER_HTOD):
     case KIND(BYTES_TRANSFER_DTOH):
     case KIND(BYTES_TRANSFER_DTOD):
-        row.cells[COLUMN_CAUSE] = cell_text(WORD_FOR(migration_causes, counter->flags));
+        row.cells[FIELD_CAUSE] = field_text(WORD_FOR(migration_causes, counter->flags));
         recording_add_span(recording, &row, counter->start, counter->end);
         break;
     case KIND(CPU_PAGE_FAULT_COUNT):
-        row.cells[COLUMN_UNIFIED_MEMORY].form = CELL_PROGRAM_COUNTER;
-        row.cells[COLUMN_ACCESS] = cell_text(WORD_FOR(access_types, counter->flags));
-        row.cells[COLUMN_FUNCTION] = cell_text(code_location(counter->value, location, sizeof location));
+        row.cells[FIELD_UNIFIED_MEMORY].form = CELL_PROGRAM_COUNTER;
+        row.cells[FIELD_ACCESS] = field_text(WORD_FOR(access_types, counter->flags));
+        row.cells[FIELD_FUNCTION] = field_text(code_location(counter->value, location, sizeof location));
         recording_add_instant(recording, &row, counter->start);
         break;
     case KIND(GPU_PAGE_FAULT):
-        row.cells[COLUMN_UNIFIED_MEMORY].form = CELL_QUOTED_NUMBER;
-        row.cells[COLUMN_ACCESS] = cell_text(WORD_FOR(access_types, counter->flags));
+        row.cells[FIELD_UNIFIED_MEMORY].form = CELL_QUOTED_NUMBER;
+        row.cells[FIELD_ACCESS] = field_text(WORD_FOR(access_types, counter->flags));
         recording_add_span(recording, &row, counter->start, counter->end);
         break;
     case KIND(THRASHING):
         recording_add_instant(recording, &row, counter->start);
         break;
     case KIND(THROTTLING):
-        row.cells[COLUMN_UNIFIED_MEMORY].form = CELL_BLANK;
+        row.cells[FIELD_UNIFIED_MEMORY].form = CELL_BLANK;
         recording_add_span(recording, &row, counter->start, counter->end);
         break;
     case KIND(REMOTE_MAP):
-        row.cells[COLUMN_CAUSE] = cell_text(WORD_FOR(remote_map_causes, counter->flags));
+        row.cells[FIELD_CAUSE] = field_text(WORD_FOR(remote_map_causes, counter->flags));
         recording_add_instant(recording, &row, counter->start);
         break;
     default:

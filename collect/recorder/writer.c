@@ -17,41 +17,41 @@ enum {
 static const struct {
     const char *name;
     const char *unit;
-} columns[COLUMN_COUNT] = {
-    [COLUMN_START] = {"Start", "ns"},
-    [COLUMN_DURATION] = {"Duration", "ns"},
-    [COLUMN_GRID_X] = {"Grid X", ""},
-    [COLUMN_GRID_Y] = {"Grid Y", ""},
-    [COLUMN_GRID_Z] = {"Grid Z", ""},
-    [COLUMN_BLOCK_X] = {"Block X", ""},
-    [COLUMN_BLOCK_Y] = {"Block Y", ""},
-    [COLUMN_BLOCK_Z] = {"Block Z", ""},
-    [COLUMN_REGISTERS] = {"Registers Per Thread", ""},
-    [COLUMN_STATIC_SHARED] = {"Static SMem", "B"},
-    [COLUMN_DYNAMIC_SHARED] = {"Dynamic SMem", "B"},
-    [COLUMN_SIZE] = {"Size", "B"},
-    [COLUMN_THROUGHPUT] = {"Throughput", "B/s"},
-    [COLUMN_SOURCE_MEMORY] = {"SrcMemType", ""},
-    [COLUMN_DESTINATION_MEMORY] = {"DstMemType", ""},
-    [COLUMN_DEVICE] = {"Device", ""},
-    [COLUMN_CONTEXT] = {"Context", ""},
-    [COLUMN_STREAM] = {"Stream", ""},
-    [COLUMN_UNIFIED_MEMORY] = {"Unified Memory", "B"},
-    [COLUMN_ADDRESS] = {"Virtual Address", ""},
-    [COLUMN_NAME] = {"Name", ""},
-    [COLUMN_CORRELATION] = {"Correlation_ID", ""},
-    [COLUMN_CAUSE] = {"Cause", ""},
-    [COLUMN_ACCESS] = {"Access", ""},
-    [COLUMN_FUNCTION] = {"Function", ""},
-    [COLUMN_FILE] = {"File", ""},
-    [COLUMN_LINE] = {"Line", ""},
-    [COLUMN_THREAD] = {"Thread", ""},
-    [COLUMN_ALLOCATION_SIZE] = {"Allocation Size", "B"},
-    [COLUMN_ALLOCATION_KIND] = {"Allocation Kind", ""},
-    [COLUMN_LABEL] = {"Label", ""},
+} columns[FIELD_COUNT] = {
+    [FIELD_START] = {"Start", "ns"},
+    [FIELD_DURATION] = {"Duration", "ns"},
+    [FIELD_GRID_X] = {"Grid X", ""},
+    [FIELD_GRID_Y] = {"Grid Y", ""},
+    [FIELD_GRID_Z] = {"Grid Z", ""},
+    [FIELD_BLOCK_X] = {"Block X", ""},
+    [FIELD_BLOCK_Y] = {"Block Y", ""},
+    [FIELD_BLOCK_Z] = {"Block Z", ""},
+    [FIELD_REGISTERS] = {"Registers Per Thread", ""},
+    [FIELD_STATIC_SHARED] = {"Static SMem", "B"},
+    [FIELD_DYNAMIC_SHARED] = {"Dynamic SMem", "B"},
+    [FIELD_SIZE] = {"Size", "B"},
+    [FIELD_THROUGHPUT] = {"Throughput", "B/s"},
+    [FIELD_SOURCE_MEMORY] = {"SrcMemType", ""},
+    [FIELD_DESTINATION_MEMORY] = {"DstMemType", ""},
+    [FIELD_DEVICE] = {"Device", ""},
+    [FIELD_CONTEXT] = {"Context", ""},
+    [FIELD_STREAM] = {"Stream", ""},
+    [FIELD_UNIFIED_MEMORY] = {"Unified Memory", "B"},
+    [FIELD_ADDRESS] = {"Virtual Address", ""},
+    [FIELD_NAME] = {"Name", ""},
+    [FIELD_CORRELATION] = {"Correlation_ID", ""},
+    [FIELD_CAUSE] = {"Cause", ""},
+    [FIELD_ACCESS] = {"Access", ""},
+    [FIELD_FUNCTION] = {"Function", ""},
+    [FIELD_FILE] = {"File", ""},
+    [FIELD_LINE] = {"Line", ""},
+    [FIELD_THREAD] = {"Thread", ""},
+    [FIELD_ALLOCATION_SIZE] = {"Allocation Size", "B"},
+    [FIELD_ALLOCATION_KIND] = {"Allocation Kind", ""},
+    [FIELD_LABEL] = {"Label", ""},
 };
 
-bool writer_open(struct writer *writer, const char *folder)
+bool writer_open(struct recording_writer *writer, const char *folder)
 {
     writer->failure = 0;
     writer->rows = 0;
@@ -72,14 +72,14 @@ bool writer_open(struct writer *writer, const char *folder)
 }
 
 /* A program that closes every descriptor may since have opened a file of its own under our number. */
-static bool owns_descriptor(const struct writer *writer)
+static bool owns_descriptor(const struct recording_writer *writer)
 {
     struct stat now;
     return fstat(writer->fd, &now) == 0 && now.st_dev == writer->file.st_dev &&
            now.st_ino == writer->file.st_ino;
 }
 
-void writer_flush(struct writer *writer)
+void writer_flush(struct recording_writer *writer)
 {
     if (writer->used && !writer->failure && !owns_descriptor(writer))
         writer->failure = EBADF;
@@ -93,21 +93,21 @@ void writer_flush(struct writer *writer)
     writer->used = 0;
 }
 
-void writer_close(struct writer *writer)
+void writer_close(struct recording_writer *writer)
 {
     writer_flush(writer);
     if (owns_descriptor(writer) && close(writer->fd) != 0 && !writer->failure)
         writer->failure = errno;
 }
 
-static void put(struct writer *writer, char character)
+static void put(struct recording_writer *writer, char character)
 {
     if (writer->used == sizeof writer->buffer)
         writer_flush(writer);
     writer->buffer[writer->used++] = character;
 }
 
-static void put_text(struct writer *writer, const char *text, bool double_quotes)
+static void put_text(struct recording_writer *writer, const char *text, bool double_quotes)
 {
     for (size_t i = 0; text[i] && i < LONGEST_TEXT; i++) {
         if (double_quotes && text[i] == '"')
@@ -120,7 +120,7 @@ static void put_text(struct writer *writer, const char *text, bool double_quotes
 }
 
 /* printf would take most of the time that a row costs. */
-static inline void put_number(struct writer *writer, uint64_t number, unsigned base)
+static inline void put_number(struct recording_writer *writer, uint64_t number, unsigned base)
 {
     char digits[20];
     size_t count = 0;
@@ -132,7 +132,7 @@ static inline void put_number(struct writer *writer, uint64_t number, unsigned b
         put(writer, digits[--count]);
 }
 
-static void put_cell(struct writer *writer, struct cell cell)
+static void put_cell(struct recording_writer *writer, struct recorded_cell cell)
 {
     if (cell.form == CELL_BLANK || (cell.form == CELL_TEXT && !cell.text))
         return;
@@ -152,19 +152,19 @@ static void put_cell(struct writer *writer, struct cell cell)
     put(writer, '"');
 }
 
-static void end_cell(struct writer *writer, size_t column)
+static void end_cell(struct recording_writer *writer, size_t column)
 {
-    put(writer, column + 1 < COLUMN_COUNT ? ',' : '\n');
+    put(writer, column + 1 < FIELD_COUNT ? ',' : '\n');
 }
 
-static void put_line(struct writer *writer, const char *prefix, const char *text)
+static void put_line(struct recording_writer *writer, const char *prefix, const char *text)
 {
     put_text(writer, prefix, false);
     put_text(writer, text, false);
     put(writer, '\n');
 }
 
-void writer_key(struct writer *writer, const char *format, ...)
+void writer_key(struct recording_writer *writer, const char *format, ...)
 {
     char text[1024];
     va_list arguments;
@@ -174,26 +174,26 @@ void writer_key(struct writer *writer, const char *format, ...)
     put_line(writer, RECORDING_KEY_PREFIX, text);
 }
 
-void writer_begin_table(struct writer *writer, const char *command)
+void writer_begin_table(struct recording_writer *writer, const char *command)
 {
     char banner[64];
     snprintf(banner, sizeof banner, "==%d== Profiling application: ", getpid());
     put_line(writer, banner, command);
     snprintf(banner, sizeof banner, "==%d== Profiling result:", getpid());
     put_line(writer, banner, "");
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
-        put_cell(writer, cell_text(columns[column].name));
+    for (size_t column = 0; column < FIELD_COUNT; column++) {
+        put_cell(writer, field_text(columns[column].name));
         end_cell(writer, column);
     }
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+    for (size_t column = 0; column < FIELD_COUNT; column++) {
         put_text(writer, columns[column].unit, false);
         end_cell(writer, column);
     }
 }
 
-void writer_row(struct writer *writer, const struct row *row)
+void writer_row(struct recording_writer *writer, const struct recorded_row *row)
 {
-    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+    for (size_t column = 0; column < FIELD_COUNT; column++) {
         put_cell(writer, row->cells[column]);
         end_cell(writer, column);
     }

@@ -7,39 +7,39 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-enum column {
-    COLUMN_START,
-    COLUMN_DURATION,
-    COLUMN_GRID_X,
-    COLUMN_GRID_Y,
-    COLUMN_GRID_Z,
-    COLUMN_BLOCK_X,
-    COLUMN_BLOCK_Y,
-    COLUMN_BLOCK_Z,
-    COLUMN_REGISTERS,
-    COLUMN_STATIC_SHARED,
-    COLUMN_DYNAMIC_SHARED,
-    COLUMN_SIZE,
-    COLUMN_THROUGHPUT,
-    COLUMN_SOURCE_MEMORY,
-    COLUMN_DESTINATION_MEMORY,
-    COLUMN_DEVICE,
-    COLUMN_CONTEXT,
-    COLUMN_STREAM,
-    COLUMN_UNIFIED_MEMORY,
-    COLUMN_ADDRESS,
-    COLUMN_NAME,
-    COLUMN_CORRELATION,
-    COLUMN_CAUSE,
-    COLUMN_ACCESS,
-    COLUMN_FUNCTION,
-    COLUMN_FILE,
-    COLUMN_LINE,
-    COLUMN_THREAD,
-    COLUMN_ALLOCATION_SIZE,
-    COLUMN_ALLOCATION_KIND,
-    COLUMN_LABEL,
-    COLUMN_COUNT
+enum recorded_field {
+    FIELD_START,
+    FIELD_DURATION,
+    FIELD_GRID_X,
+    FIELD_GRID_Y,
+    FIELD_GRID_Z,
+    FIELD_BLOCK_X,
+    FIELD_BLOCK_Y,
+    FIELD_BLOCK_Z,
+    FIELD_REGISTERS,
+    FIELD_STATIC_SHARED,
+    FIELD_DYNAMIC_SHARED,
+    FIELD_SIZE,
+    FIELD_THROUGHPUT,
+    FIELD_SOURCE_MEMORY,
+    FIELD_DESTINATION_MEMORY,
+    FIELD_DEVICE,
+    FIELD_CONTEXT,
+    FIELD_STREAM,
+    FIELD_UNIFIED_MEMORY,
+    FIELD_ADDRESS,
+    FIELD_NAME,
+    FIELD_CORRELATION,
+    FIELD_CAUSE,
+    FIELD_ACCESS,
+    FIELD_FUNCTION,
+    FIELD_FILE,
+    FIELD_LINE,
+    FIELD_THREAD,
+    FIELD_ALLOCATION_SIZE,
+    FIELD_ALLOCATION_KIND,
+    FIELD_LABEL,
+    FIELD_COUNT
 };
 
 enum cell_form {
@@ -51,7 +51,7 @@ enum cell_form {
     CELL_TEXT /* blank if the text is NULL */
 };
 
-struct cell {
+struct recorded_cell {
     enum cell_form form;
     union {
         uint64_t number;
@@ -59,27 +59,27 @@ struct cell {
     };
 };
 
-struct row {
-    struct cell cells[COLUMN_COUNT];
+struct recorded_row {
+    struct recorded_cell cells[FIELD_COUNT];
 };
 
-static inline struct cell cell_of(enum cell_form form, uint64_t number)
+static inline struct recorded_cell field_of(enum cell_form form, uint64_t number)
 {
-    return (struct cell){.form = form, .number = number};
+    return (struct recorded_cell){.form = form, .number = number};
 }
 
-static inline struct cell cell_number(uint64_t number)
+static inline struct recorded_cell field_number(uint64_t number)
 {
-    return cell_of(CELL_NUMBER, number);
+    return field_of(CELL_NUMBER, number);
 }
 
-static inline struct cell cell_text(const char *text)
+static inline struct recorded_cell field_text(const char *text)
 {
-    return (struct cell){.form = CELL_TEXT, .text = text};
+    return (struct recorded_cell){.form = CELL_TEXT, .text = text};
 }
 
 /* Has a buffer of its own, because a forked child would write out a copy of stdio's when it exits. */
-struct writer {
+struct recording_writer {
     int fd;
     struct stat file; /* as opened */
     int failure;      /* errno of the first failed write, after which nothing more is written */
@@ -89,16 +89,17 @@ struct writer {
 };
 
 /* Creates a new file for this process in `folder`. On failure, returns false with errno set. */
-bool writer_open(struct writer *writer, const char *folder);
+bool writer_open(struct recording_writer *writer, const char *folder);
 
 /* Writes a `KEY: VALUE` line. */
-void writer_key(struct writer *writer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void writer_key(struct recording_writer *writer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Writes nvprof's banner, the column names and the units. */
-void writer_begin_table(struct writer *writer, const char *command);
+void writer_begin_table(struct recording_writer *writer, const char *command);
 
-void writer_row(struct writer *writer, const struct row *row);
-void writer_flush(struct writer *writer);
-void writer_close(struct writer *writer);
+void writer_row(struct recording_writer *writer, const struct recorded_row *row);
+void writer_flush(struct recording_writer *writer);
+void writer_close(struct recording_writer *writer);
 
 #endif

@@ -1,12 +1,12 @@
 /* What a collection is to hold, and the order in which it is run. */
-#ifndef UMSCOPE_COLLECT_SWEEP_PLAN_H
-#define UMSCOPE_COLLECT_SWEEP_PLAN_H
+#ifndef UMSCOPE_COLLECT_COLLECTION_PLAN_H
+#define UMSCOPE_COLLECT_COLLECTION_PLAN_H
 
-#include "collect/sweep/words.h"
+#include "collect/words.h"
 
 struct catalog;
 
-struct variant {
+struct subject_variant {
     char *name;
     struct words command;
 };
@@ -15,14 +15,14 @@ struct variant {
 struct subject {
     char *name;
     bool is_benchmark;
-    struct variant *variants;
+    struct subject_variant *variants;
     size_t variant_count;
     char *identity;         /* lines that change when a program or its arguments do */
     struct words selection; /* the arguments of `umscope collect` that choose this subject alone */
 };
 
 /* Starts with no subjects. */
-struct plan {
+struct collection {
     const char *folder;
     int repeats;
     int warmups;
@@ -37,15 +37,16 @@ struct benchmark_settings {
     long long steps;       /* likewise; not given to those that take none */
 };
 
-bool plan_add_benchmarks(struct plan *plan, const struct catalog *catalog,
-                         const struct benchmark_settings *settings, struct error *error);
+bool collection_add_benchmarks(struct collection *collection, const struct catalog *catalog,
+                               const struct benchmark_settings *settings, struct error *error);
 /* `pair` is a name and two commands; `labels` are the two variants' names, with a comma between. */
-bool plan_add_pair(struct plan *plan, const char *const pair[3], const char *labels, struct error *error);
-void plan_free(struct plan *plan);
+bool collection_add_pair(struct collection *collection, const char *const pair[3], const char *labels,
+                         struct error *error);
+void collection_free(struct collection *collection);
 
-struct step {
+struct trial {
     const struct subject *subject;
-    const struct variant *variant;
+    const struct subject_variant *variant;
     int repeat; /* from 1; 0 is a warm-up, whose profile is not kept */
 };
 
@@ -54,11 +55,12 @@ struct step {
  * the last, so that drift in clocks or temperature, and following a particular run, fall on all variants
  * alike.
  */
-size_t plan_step_count(const struct plan *plan, const struct subject *subject);
-struct step plan_step(const struct plan *plan, const struct subject *subject, size_t index);
+size_t collection_trial_count(const struct collection *collection, const struct subject *subject);
+struct trial collection_trial(const struct collection *collection, const struct subject *subject,
+                              size_t index);
 
 /* NAME-VARIANT-REPEAT, or NAME-VARIANT-warmup. The caller frees it. */
-char *step_stem(const struct step *step);
+char *trial_stem(const struct trial *trial);
 /* Whether a file is named as a recorded run of the subject is, in any variant and repeat. */
 bool subject_owns_file(const struct subject *subject, const char *file_name);
 

@@ -2,10 +2,10 @@
  * Hands a plan to Slurm: a job array with a task for each subject, so that runs to be compared share one GPU,
  * and a job that writes FOLDER/report once every task has ended, however it ended.
  */
-#ifndef UMSCOPE_COLLECT_SWEEP_SLURM_H
-#define UMSCOPE_COLLECT_SWEEP_SLURM_H
+#ifndef UMSCOPE_COLLECT_COLLECTION_SLURM_H
+#define UMSCOPE_COLLECT_COLLECTION_SLURM_H
 
-#include "collect/sweep/plan.h"
+#include "collect/collection/plan.h"
 
 struct slurm_request {
     const char *program;         /* umscope, as the nodes find it */
@@ -28,10 +28,10 @@ struct slurm_jobs {
 };
 
 /* Touches nothing. Always free the jobs. */
-bool slurm_prepare(const struct plan *plan, const struct slurm_request *request, struct slurm_jobs *jobs,
-                   struct error *error);
+bool slurm_prepare(const struct collection *collection, const struct slurm_request *request,
+                   struct slurm_jobs *jobs, struct error *error);
 /* Writes the scripts and submits them. After a failure, the array's id is set if it was queued. */
-bool slurm_submit(const struct plan *plan, struct slurm_jobs *jobs, struct error *error);
+bool slurm_submit(const struct collection *collection, struct slurm_jobs *jobs, struct error *error);
 void slurm_request_free(struct slurm_request *request);
 void slurm_jobs_free(struct slurm_jobs *jobs);
 

@@ -1,6 +1,6 @@
-#include "collect/sweep/plan.h"
+#include "collect/collection/plan.h"
 
-#include "collect/sweep/catalog.h"
+#include "collect/collection/catalog.h"
 #include "os/files.h"
 #include "os/process.h"
 #include "trace/error.h"
@@ -24,26 +24,27 @@ static bool is_made_of(const char *name, const char *characters)
     return length > 0 && length <= LONGEST_NAME && !name[length];
 }
 
-static struct subject *add_subject(struct plan *plan, const char *name, struct error *error)
+static struct subject *add_subject(struct collection *collection, const char *name, struct error *error)
 {
     if (!is_made_of(name, LETTERS DIGITS "_-") || name[0] == '-') {
         error_record(error, 0, "'%s' cannot name files: use up to %d letters, digits, _ and -", name,
                      LONGEST_NAME);
         return NULL;
     }
-    for (size_t i = 0; i < plan->subject_count; i++) {
-        if (strcmp(plan->subjects[i].name, name) == 0) {
+    for (size_t i = 0; i < collection->subject_count; i++) {
+        if (strcmp(collection->subjects[i].name, name) == 0) {
             error_record(error, 0, "the name '%s' is used twice", name);
             return NULL;
         }
     }
-    plan->subjects = memory_resize(plan->subjects, plan->subject_count + 1, sizeof *plan->subjects);
-    struct subject *subject = &plan->subjects[plan->subject_count++];
+    collection->subjects =
+        memory_resize(collection->subjects, collection->subject_count + 1, sizeof *collection->subjects);
+    struct subject *subject = &collection->subjects[collection->subject_count++];
     *subject = (struct subject){.name = string_copy(name)};
     return subject;
 }
 
-static struct variant *add_variant(struct subject *subject, const char *name, struct error *error)
+static struct subject_variant *add_variant(struct subject *subject, const char *name, struct error *error)
 {
     if (!is_made_of(name, LETTERS DIGITS) || !strchr(LETTERS, name[0])) {
         error_record(error, 0, "'%s' cannot name a variant: use a letter, then letters and digits", name);
@@ -57,8 +58,8 @@ static struct variant *add_variant(struct subject *subject, const char *name, st
     }
     subject->variants =
         memory_resize(subject->variants, subject->variant_count + 1, sizeof *subject->variants);
-    struct variant *variant = &subject->variants[subject->variant_count++];
-    *variant = (struct variant){.name = string_copy(name)};
+    struct subject_variant *variant = &subject->variants[subject->variant_count++];
+    *variant = (struct subject_variant){.name = string_copy(name)};
     return variant;
 }
 
@@ -107,7 +108,7 @@ static bool add_benchmark_variant(struct subject *subject, const struct catalog_
         free(built);
         return false;
     }
-    struct variant *variant = add_variant(subject, name, error);
+    struct subject_variant *variant = add_variant(subject, name, error);
     if (!variant)
         return false;
     words_add(&variant->command, entry->path);
@@ -116,10 +117,11 @@ static bool add_benchmark_variant(struct subject *subject, const struct catalog_
     return true;
 }
 
-static bool add_benchmark(struct plan *plan, const char *folder, const struct catalog_entry *entry,
-                          const struct benchmark_settings *settings, struct error *error)
+static bool add_benchmark(struct collection *collection, const char *folder,
+                          const struct catalog_entry *entry, const struct benchmark_settings *settings,
+                          struct error *error)
 {
-    struct subject *subject = add_subject(plan, entry->name, error);
+    struct subject *subject = add_subject(collection, entry->name, error);
     if (!subject)
         return false;
     subject->is_benchmark = true;
@@ -148,18 +150,18 @@ static bool add_benchmark(struct plan *plan, const char *folder, const struct ca
     return true;
 }
 
-bool plan_add_benchmarks(struct plan *plan, const struct catalog *catalog,
-                         const struct benchmark_settings *settings, struct error *error)
+bool collection_add_benchmarks(struct collection *collection, const struct catalog *catalog,
+                               const struct benchmark_settings *settings, struct error *error)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        if (!add_benchmark(plan, catalog->folder, &catalog->entries[i], settings, error))
+        if (!add_benchmark(collection, catalog->folder, &catalog->entries[i], settings, error))
             return false;
     return true;
 }
 
 static bool add_side(struct subject *subject, const char *label, const char *command, struct error *error)
 {
-    struct variant *variant = add_variant(subject, label, error);
+    struct subject_variant *variant = add_variant(subject, label, error);
     if (!variant || !words_add_command(&variant->command, command, error))
         return false;
     const char *program = variant->command.items[0];
@@ -175,9 +177,10 @@ static bool add_side(struct subject *subject, const char *label, const char *com
     return true;
 }
 
-bool plan_add_pair(struct plan *plan, const char *const pair[3], const char *labels, struct error *error)
+bool collection_add_pair(struct collection *collection, const char *const pair[3], const char *labels,
+                         struct error *error)
 {
-    struct subject *subject = add_subject(plan, pair[0], error);
+    struct subject *subject = add_subject(collection, pair[0], error);
     if (!subject)
         return false;
     words_add_option(&subject->selection, "--labels", labels);
@@ -191,10 +194,10 @@ bool plan_add_pair(struct plan *plan, const char *const pair[3], const char *lab
     return added;
 }
 
-void plan_free(struct plan *plan)
+void collection_free(struct collection *collection)
 {
-    for (size_t i = 0; i < plan->subject_count; i++) {
-        struct subject *subject = &plan->subjects[i];
+    for (size_t i = 0; i < collection->subject_count; i++) {
+        struct subject *subject = &collection->subjects[i];
         for (size_t j = 0; j < subject->variant_count; j++) {
             free(subject->variants[j].name);
             words_free(&subject->variants[j].command);
@@ -204,29 +207,30 @@ void plan_free(struct plan *plan)
         free(subject->identity);
         words_free(&subject->selection);
     }
-    free(plan->subjects);
-    *plan = (struct plan){0};
+    free(collection->subjects);
+    *collection = (struct collection){0};
 }
 
-size_t plan_step_count(const struct plan *plan, const struct subject *subject)
+size_t collection_trial_count(const struct collection *collection, const struct subject *subject)
 {
-    return (size_t)(plan->warmups + plan->repeats) * subject->variant_count;
+    return (size_t)(collection->warmups + collection->repeats) * subject->variant_count;
 }
 
-struct step plan_step(const struct plan *plan, const struct subject *subject, size_t index)
+struct trial collection_trial(const struct collection *collection, const struct subject *subject,
+                              size_t index)
 {
     size_t count = subject->variant_count;
-    int round = (int)(index / count) - plan->warmups;
+    int round = (int)(index / count) - collection->warmups;
     if (round < 0)
-        return (struct step){subject, &subject->variants[index % count], 0};
-    return (struct step){subject, &subject->variants[(index + (size_t)round) % count], round + 1};
+        return (struct trial){subject, &subject->variants[index % count], 0};
+    return (struct trial){subject, &subject->variants[(index + (size_t)round) % count], round + 1};
 }
 
-char *step_stem(const struct step *step)
+char *trial_stem(const struct trial *trial)
 {
-    if (step->repeat == 0)
-        return string_format("%s-%s-warmup", step->subject->name, step->variant->name);
-    return string_format("%s-%s-%d", step->subject->name, step->variant->name, step->repeat);
+    if (trial->repeat == 0)
+        return string_format("%s-%s-warmup", trial->subject->name, trial->variant->name);
+    return string_format("%s-%s-%d", trial->subject->name, trial->variant->name, trial->repeat);
 }
 
 /* Moves past a dash and one or more of `characters`. */

@@ -1,4 +1,4 @@
-#include "collect/sweep/runner.h"
+#include "collect/collection/runner.h"
 
 #include "collect/record.h"
 #include "os/interrupt.h"
@@ -17,12 +17,12 @@ enum {
 };
 
 struct attempt {
-    const struct step *step;
+    const struct trial *trial;
     char *stem;
     time_t started;
     struct staging staging;
     struct record_result result;
-    enum outcome outcome;
+    enum trial_outcome outcome;
     char *reason;
 };
 
@@ -54,13 +54,13 @@ static void judge(struct attempt *attempt, bool recorded, const struct error *re
 {
     int status = attempt->result.status;
     if (status == 0) {
-        attempt->outcome = recorded ? OUTCOME_SUCCEEDED : OUTCOME_FAILED;
+        attempt->outcome = recorded ? TRIAL_SUCCEEDED : TRIAL_FAILED;
         attempt->reason = recorded ? NULL : string_copy(record_error->message);
         return;
     }
     char *said = last_line(attempt->result.output ? attempt->result.output : "");
-    bool unsupported = attempt->step->subject->is_benchmark && status == BENCHMARK_UNSUPPORTED;
-    attempt->outcome = unsupported ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
+    bool unsupported = attempt->trial->subject->is_benchmark && status == BENCHMARK_UNSUPPORTED;
+    attempt->outcome = unsupported ? TRIAL_UNSUPPORTED : TRIAL_FAILED;
     attempt->reason = unsupported ? string_copy(said)
                                   : string_format("exit status %d%s%s", status, *said ? ": " : "", said);
     free(said);
@@ -71,7 +71,7 @@ static char *log_of(const struct attempt *attempt)
     char when[32];
     struct tm parts;
     (void)strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&attempt->started, &parts));
-    char *command = words_quote(&attempt->step->variant->command);
+    char *command = words_quote(&attempt->trial->variant->command);
     struct text log = {0};
     text_addf(&log, "# command: %s\n# started: %s\n", command, when);
     if (attempt->reason)
@@ -83,28 +83,29 @@ static char *log_of(const struct attempt *attempt)
     return text_take(&log);
 }
 
-static bool keep(const struct plan *plan, struct attempt *attempt, const struct sweep_observer *observer,
-                 struct error *error)
+static bool keep(const struct collection *collection, struct attempt *attempt,
+                 const struct collection_observer *observer, struct error *error)
 {
     char *log_name = string_format("%s.log", attempt->stem);
-    char *log_path = collection_log_path(plan, log_name);
+    char *log_path = collection_log_path(collection, log_name);
     char *log = log_of(attempt);
     char *obstacle = NULL;
-    bool succeeded = attempt->outcome == OUTCOME_SUCCEEDED;
-    bool is_warmup = attempt->step->repeat == 0;
+    bool succeeded = attempt->outcome == TRIAL_SUCCEEDED;
+    bool is_warmup = attempt->trial->repeat == 0;
     bool kept = true;
     if (succeeded && is_warmup)
         (void)remove(log_path); /* an earlier failure's */
     else
-        kept = collection_write_log(plan, log_name, log, error);
+        kept = collection_write_log(collection, log_name, log, error);
     int failure =
         kept && succeeded && !is_warmup ? staging_publish(&attempt->staging, NULL, 0, &obstacle) : 0;
     if (failure)
-        kept = error_set(error, "cannot write %s: %s", obstacle ? obstacle : plan->folder, strerror(failure));
+        kept = error_set(error, "cannot write %s: %s", obstacle ? obstacle : collection->folder,
+                         strerror(failure));
     if (kept)
         observer->finished(observer->context,
-                           &(struct step_report){attempt->stem, is_warmup, attempt->outcome, attempt->reason,
-                                                 log_path, &attempt->result.warnings});
+                           &(struct trial_report){attempt->stem, is_warmup, attempt->outcome, attempt->reason,
+                                                  log_path, &attempt->result.warnings});
     free(obstacle);
     free(log);
     free(log_path);
@@ -113,21 +114,22 @@ static bool keep(const struct plan *plan, struct attempt *attempt, const struct 
 }
 
 /* The profiler writes into a hidden folder, which is published only if the program succeeded. */
-static bool run_attempt(const struct plan *plan, const struct profiler *profiler, struct attempt *attempt,
-                        const struct sweep_observer *observer, struct error *error)
+static bool run_attempt(const struct collection *collection, const struct chosen_profiler *profiler,
+                        struct attempt *attempt, const struct collection_observer *observer,
+                        struct error *error)
 {
-    int failure = staging_begin(&attempt->staging, plan->folder);
+    int failure = staging_begin(&attempt->staging, collection->folder);
     if (failure)
-        return error_set(error, "cannot write in %s: %s", plan->folder, strerror(failure));
+        return error_set(error, "cannot write in %s: %s", collection->folder, strerror(failure));
     char *output =
         string_format("%s/%s%s", attempt->staging.folder, attempt->stem, profiler_extension(profiler));
     struct record_request request = {
-        .arguments = words_vector(&attempt->step->variant->command), .output = output, .capture = true};
+        .arguments = words_vector(&attempt->trial->variant->command), .output = output, .capture = true};
     struct error record_error = {0};
     bool recorded = record_program(profiler, &request, &attempt->result, &record_error);
     free(output);
     judge(attempt, recorded, &record_error);
-    return interrupt_received() || keep(plan, attempt, observer, error);
+    return interrupt_received() || keep(collection, attempt, observer, error);
 }
 
 static void attempt_free(struct attempt *attempt)
@@ -139,35 +141,36 @@ static void attempt_free(struct attempt *attempt)
 }
 
 /* The outcome of a warm-up of this variant that did not succeed, among the steps before `index`. */
-static enum outcome warmup_outcome(const struct schedule *schedule, const enum outcome *outcomes,
-                                   size_t index)
+static enum trial_outcome warmup_outcome(const struct trial_schedule *schedule,
+                                         const enum trial_outcome *outcomes, size_t index)
 {
-    const struct step *step = &schedule->steps[index];
-    for (size_t i = index; i-- > 0 && schedule->steps[i].subject == step->subject;)
-        if (schedule->steps[i].variant == step->variant && schedule->steps[i].repeat == 0)
+    const struct trial *trial = &schedule->trials[index];
+    for (size_t i = index; i-- > 0 && schedule->trials[i].subject == trial->subject;)
+        if (schedule->trials[i].variant == trial->variant && schedule->trials[i].repeat == 0)
             return outcomes[i];
-    return OUTCOME_SUCCEEDED;
+    return TRIAL_SUCCEEDED;
 }
 
-bool sweep_run(const struct plan *plan, const struct schedule *schedule, const struct profiler *profiler,
-               const struct sweep_observer *observer, struct sweep_tally *tally, struct error *error)
+bool collection_run(const struct collection *collection, const struct trial_schedule *schedule,
+                    const struct chosen_profiler *profiler, const struct collection_observer *observer,
+                    struct collection_tally *tally, struct error *error)
 {
-    *tally = (struct sweep_tally){0};
-    enum outcome *outcomes = memory_zeroed(schedule->count + 1, sizeof *outcomes);
+    *tally = (struct collection_tally){0};
+    enum trial_outcome *outcomes = memory_zeroed(schedule->count + 1, sizeof *outcomes);
     bool writable = true;
     for (size_t i = 0; i < schedule->count && writable && !interrupt_received(); i++) {
-        const struct step *step = &schedule->steps[i];
-        if (i == 0 || step->subject != schedule->steps[i - 1].subject)
-            writable = subject_begin(plan, step->subject, profiler, error);
+        const struct trial *trial = &schedule->trials[i];
+        if (i == 0 || trial->subject != schedule->trials[i - 1].subject)
+            writable = subject_begin(collection, trial->subject, profiler, error);
         outcomes[i] = warmup_outcome(schedule, outcomes, i);
-        if (writable && outcomes[i] == OUTCOME_SUCCEEDED) {
-            struct attempt attempt = {.step = step, .stem = step_stem(step), .started = time(NULL)};
+        if (writable && outcomes[i] == TRIAL_SUCCEEDED) {
+            struct attempt attempt = {.trial = trial, .stem = trial_stem(trial), .started = time(NULL)};
             observer->starting(observer->context, attempt.stem, i, schedule->count);
-            writable = run_attempt(plan, profiler, &attempt, observer, error);
+            writable = run_attempt(collection, profiler, &attempt, observer, error);
             outcomes[i] = attempt.outcome;
             attempt_free(&attempt);
         }
-        if (writable && step->repeat > 0 && !interrupt_received())
+        if (writable && trial->repeat > 0 && !interrupt_received())
             tally->runs[outcomes[i]]++;
     }
     free(outcomes);

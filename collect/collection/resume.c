@@ -1,4 +1,4 @@
-#include "collect/sweep/resume.h"
+#include "collect/collection/resume.h"
 
 #include "collect/record.h"
 #include "os/files.h"
@@ -12,14 +12,15 @@
 
 #define START_AGAIN "give --fresh to replace them, or choose another folder"
 
-char *collection_log_path(const struct plan *plan, const char *name)
+char *collection_log_path(const struct collection *collection, const char *name)
 {
-    return string_format("%s/logs/%s", plan->folder, name);
+    return string_format("%s/logs/%s", collection->folder, name);
 }
 
-bool collection_write_log(const struct plan *plan, const char *name, const char *content, struct error *error)
+bool collection_write_log(const struct collection *collection, const char *name, const char *content,
+                          struct error *error)
 {
-    char *folder = collection_log_path(plan, "");
+    char *folder = collection_log_path(collection, "");
     char *obstacle = NULL;
     struct staging staging = {0};
     int failure = staging_begin(&staging, folder);
@@ -44,11 +45,11 @@ static bool list_folder(const char *folder, struct listing *files, struct error 
 }
 
 /* The profiler's lines come last, so that conditions without one are a prefix of those with. */
-static char *conditions_of(const struct subject *subject, const struct profiler *profiler)
+static char *conditions_of(const struct subject *subject, const struct chosen_profiler *profiler)
 {
     if (!profiler)
         return string_copy(subject->identity);
-    return string_format("%sprofiler: %s\nGPU: %s\n", subject->identity, PROFILER_NAMES[profiler->kind],
+    return string_format("%sprofiler: %s\nGPU: %s\n", subject->identity, ROUTE_NAMES[profiler->kind],
                          profiler->gpu ? profiler->gpu : "none found");
 }
 
@@ -67,18 +68,18 @@ static bool compare_conditions(const struct subject *subject, const char *then, 
     return true;
 }
 
-static bool check_conditions(const struct plan *plan, const struct subject *subject,
-                             const struct profiler *profiler, struct error *error)
+static bool check_conditions(const struct collection *collection, const struct subject *subject,
+                             const struct chosen_profiler *profiler, struct error *error)
 {
     char *name = string_format("%s.conditions", subject->name);
-    char *path = collection_log_path(plan, name);
+    char *path = collection_log_path(collection, name);
     char *now = conditions_of(subject, profiler);
     char *then = NULL;
     size_t length = 0;
     int failure = file_read(path, &then, &length);
     bool same =
         failure ? error_set(error, "%s holds runs of %s, but not how they were made (%s: %s); " START_AGAIN,
-                            plan->folder, subject->name, path, strerror(failure))
+                            collection->folder, subject->name, path, strerror(failure))
                 : compare_conditions(subject, then, now, error);
     free(then);
     free(now);
@@ -95,9 +96,9 @@ static bool has_runs(const struct listing *files, const struct subject *subject)
     return false;
 }
 
-static bool is_recorded(const struct listing *files, const struct step *step)
+static bool is_recorded(const struct listing *files, const struct trial *trial)
 {
-    char *stem = step_stem(step);
+    char *stem = trial_stem(trial);
     size_t length = strlen(stem);
     bool found = false;
     for (size_t i = 0; i < files->count && !found; i++)
@@ -106,40 +107,40 @@ static bool is_recorded(const struct listing *files, const struct step *step)
     return found;
 }
 
-static bool is_needed(const struct plan *plan, const struct listing *files, struct step step)
+static bool is_needed(const struct collection *collection, const struct listing *files, struct trial trial)
 {
-    if (step.repeat > 0)
-        return !is_recorded(files, &step);
-    for (step.repeat = 1; step.repeat <= plan->repeats; step.repeat++)
-        if (!is_recorded(files, &step))
+    if (trial.repeat > 0)
+        return !is_recorded(files, &trial);
+    for (trial.repeat = 1; trial.repeat <= collection->repeats; trial.repeat++)
+        if (!is_recorded(files, &trial))
             return true;
     return false;
 }
 
-static void add_steps(const struct plan *plan, const struct subject *subject, const struct listing *files,
-                      struct schedule *schedule)
+static void add_steps(const struct collection *collection, const struct subject *subject,
+                      const struct listing *files, struct trial_schedule *schedule)
 {
-    size_t count = plan_step_count(plan, subject);
-    schedule->steps = memory_resize(schedule->steps, schedule->count + count, sizeof *schedule->steps);
+    size_t count = collection_trial_count(collection, subject);
+    schedule->trials = memory_resize(schedule->trials, schedule->count + count, sizeof *schedule->trials);
     for (size_t i = 0; i < count; i++) {
-        struct step step = plan_step(plan, subject, i);
-        if (is_needed(plan, files, step))
-            schedule->steps[schedule->count++] = step;
-        else if (step.repeat > 0)
+        struct trial trial = collection_trial(collection, subject, i);
+        if (is_needed(collection, files, trial))
+            schedule->trials[schedule->count++] = trial;
+        else if (trial.repeat > 0)
             schedule->done++;
     }
 }
 
-bool schedule_remaining(const struct plan *plan, const struct profiler *profiler, struct schedule *schedule,
-                        struct error *error)
+bool schedule_remaining(const struct collection *collection, const struct chosen_profiler *profiler,
+                        struct trial_schedule *schedule, struct error *error)
 {
-    *schedule = (struct schedule){0};
+    *schedule = (struct trial_schedule){0};
     struct listing files = {0};
-    bool usable = plan->fresh || list_folder(plan->folder, &files, error);
-    for (size_t i = 0; i < plan->subject_count && usable; i++) {
-        const struct subject *subject = &plan->subjects[i];
-        usable = !has_runs(&files, subject) || check_conditions(plan, subject, profiler, error);
-        add_steps(plan, subject, &files, schedule);
+    bool usable = collection->fresh || list_folder(collection->folder, &files, error);
+    for (size_t i = 0; i < collection->subject_count && usable; i++) {
+        const struct subject *subject = &collection->subjects[i];
+        usable = !has_runs(&files, subject) || check_conditions(collection, subject, profiler, error);
+        add_steps(collection, subject, &files, schedule);
     }
     listing_free(&files);
     return usable;
@@ -159,15 +160,15 @@ static bool remove_runs(const char *folder, const struct subject *subject, struc
     return removed;
 }
 
-bool subject_begin(const struct plan *plan, const struct subject *subject, const struct profiler *profiler,
-                   struct error *error)
+bool subject_begin(const struct collection *collection, const struct subject *subject,
+                   const struct chosen_profiler *profiler, struct error *error)
 {
-    char *logs = collection_log_path(plan, "");
+    char *logs = collection_log_path(collection, "");
     char *name = string_format("%s.conditions", subject->name);
     char *conditions = conditions_of(subject, profiler);
-    bool begun =
-        (!plan->fresh || (remove_runs(plan->folder, subject, error) && remove_runs(logs, subject, error))) &&
-        collection_write_log(plan, name, conditions, error);
+    bool begun = (!collection->fresh ||
+                  (remove_runs(collection->folder, subject, error) && remove_runs(logs, subject, error))) &&
+                 collection_write_log(collection, name, conditions, error);
     free(conditions);
     free(name);
     free(logs);

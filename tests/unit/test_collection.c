@@ -1,4 +1,4 @@
-#include "collect/sweep/plan.h"
+#include "collect/collection/plan.h"
 #include "tests/support/testing.h"
 #include "trace/error.h"
 
@@ -36,18 +36,18 @@ enum {
 
 TEST(every_variant_takes_every_place_in_the_round)
 {
-    struct variant variants[MOST_VARIANTS] = {0};
+    struct subject_variant variants[MOST_VARIANTS] = {0};
     for (size_t count = 1; count <= MOST_VARIANTS; count++) {
         for (int warmups = 0; warmups < 3; warmups++) {
             struct subject subject = {.variants = variants, .variant_count = count};
-            struct plan plan = {.repeats = (int)count, .warmups = warmups};
+            struct collection collection = {.repeats = (int)count, .warmups = warmups};
             int by_place[MOST_VARIANTS][MOST_VARIANTS] = {0};
             int by_repeat[MOST_VARIANTS][MOST_VARIANTS + 1] = {0};
-            for (size_t i = 0; i < plan_step_count(&plan, &subject); i++) {
-                struct step step = plan_step(&plan, &subject, i);
-                assert_int_equal(step.repeat == 0, i < (size_t)warmups * count);
-                by_repeat[step.variant - variants][step.repeat]++;
-                by_place[step.variant - variants][i % count] += step.repeat > 0;
+            for (size_t i = 0; i < collection_trial_count(&collection, &subject); i++) {
+                struct trial trial = collection_trial(&collection, &subject, i);
+                assert_int_equal(trial.repeat == 0, i < (size_t)warmups * count);
+                by_repeat[trial.variant - variants][trial.repeat]++;
+                by_place[trial.variant - variants][i % count] += trial.repeat > 0;
             }
             for (size_t i = 0; i < count * count; i++) {
                 assert_int_equal(by_repeat[i / count][0], warmups);

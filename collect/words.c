@@ -1,4 +1,4 @@
-#include "collect/sweep/words.h"
+#include "collect/words.h"
 
 #include "trace/error.h"
 #include "trace/text.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <wordexp.h>
 
-static void take(struct words *words, char *word)
+void words_take(struct words *words, char *word)
 {
     words->items = memory_reserve(words->items, &words->capacity, words->count + 2, sizeof *words->items);
     words->items[words->count++] = word;
@@ -16,7 +16,7 @@ static void take(struct words *words, char *word)
 
 void words_add(struct words *words, const char *word)
 {
-    take(words, string_copy(word));
+    words_take(words, string_copy(word));
 }
 
 void words_add_all(struct words *words, const struct words *more)
@@ -34,13 +34,13 @@ void words_add_option(struct words *words, const char *option, const char *value
 void words_add_number(struct words *words, const char *option, long long value)
 {
     words_add(words, option);
-    take(words, string_format("%lld", value));
+    words_take(words, string_format("%lld", value));
 }
 
 void words_add_pieces(struct words *words, const char *list, char separator)
 {
     for (const char *end = strchr(list, separator); end; end = strchr(list, separator)) {
-        take(words, string_slice(list, (size_t)(end - list)));
+        words_take(words, string_slice(list, (size_t)(end - list)));
         list = end + 1;
     }
     words_add(words, list);

@@ -1,6 +1,6 @@
-#include "collect/sweep/slurm.h"
+#include "collect/collection/slurm.h"
 
-#include "collect/sweep/resume.h"
+#include "collect/collection/resume.h"
 #include "os/process.h"
 #include "trace/error.h"
 #include "trace/text.h"
@@ -69,23 +69,23 @@ static void add_exec(struct text *script, struct words *command)
 }
 
 /* Defaults are #SBATCH lines because the command line and SBATCH_ variables both override those. */
-static char *array_script(const struct plan *plan, const struct slurm_request *request)
+static char *array_script(const struct collection *collection, const struct slurm_request *request)
 {
     struct text script = {0};
     text_add(&script, "#!/bin/sh\n#SBATCH --job-name=umscope-collect\n#SBATCH --nodes=1\n");
     if (!asks_for_gpus(&request->sbatch))
         text_add(&script, "#SBATCH --gres=gpu:1\n");
     text_add(&script, "case $SLURM_ARRAY_TASK_ID in\n");
-    for (size_t i = 0; i < plan->subject_count; i++) {
+    for (size_t i = 0; i < collection->subject_count; i++) {
         struct words command = {0};
         words_add_option(&command, request->program, "collect");
-        words_add_option(&command, "-o", plan->folder);
-        words_add_number(&command, "--repeats", plan->repeats);
-        words_add_number(&command, "--warmups", plan->warmups);
-        if (plan->fresh)
+        words_add_option(&command, "-o", collection->folder);
+        words_add_number(&command, "--repeats", collection->repeats);
+        words_add_number(&command, "--warmups", collection->warmups);
+        if (collection->fresh)
             words_add(&command, "--fresh");
         words_add_all(&command, &request->task_options);
-        words_add_all(&command, &plan->subjects[i].selection);
+        words_add_all(&command, &collection->subjects[i].selection);
         text_addf(&script, "%zu) ", i);
         add_exec(&script, &command);
         text_add(&script, " ;;\n");
@@ -94,14 +94,14 @@ static char *array_script(const struct plan *plan, const struct slurm_request *r
     return text_take(&script);
 }
 
-static char *report_script(const struct plan *plan, const struct slurm_request *request)
+static char *report_script(const struct collection *collection, const struct slurm_request *request)
 {
-    char *destination = string_format("%s/report", plan->folder);
+    char *destination = string_format("%s/report", collection->folder);
     struct words command = {0};
     words_add_option(&command, request->program, "report");
     words_add_option(&command, "-o", destination);
     words_add_all(&command, &request->report_options);
-    words_add_option(&command, "--", plan->folder);
+    words_add_option(&command, "--", collection->folder);
     struct text script = {0};
     text_add(&script, "#!/bin/sh\n#SBATCH --job-name=umscope-report\n#SBATCH --nodes=1\n");
     add_exec(&script, &command);
@@ -111,9 +111,10 @@ static char *report_script(const struct plan *plan, const struct slurm_request *
 }
 
 /* sbatch expands % in this path, so any in the folder's name are doubled. */
-static void begin_submission(struct slurm_job *job, const struct plan *plan, const char *output_pattern)
+static void begin_submission(struct slurm_job *job, const struct collection *collection,
+                             const char *output_pattern)
 {
-    char *logs = collection_log_path(plan, "");
+    char *logs = collection_log_path(collection, "");
     struct text output = {0};
     text_add(&output, "--output=");
     for (const char *at = logs; *at; at++)
@@ -127,39 +128,40 @@ static void begin_submission(struct slurm_job *job, const struct plan *plan, con
 }
 
 /* The last two words are what makes it this job, and the script. */
-static void end_submission(struct slurm_job *job, const struct plan *plan, const char *last_option)
+static void end_submission(struct slurm_job *job, const struct collection *collection,
+                           const char *last_option)
 {
-    char *path = collection_log_path(plan, job->script_name);
+    char *path = collection_log_path(collection, job->script_name);
     char *operand = string_format("%s%s", path[0] == '-' ? "./" : "", path);
     words_add_option(&job->submission, last_option, operand);
     free(operand);
     free(path);
 }
 
-bool slurm_prepare(const struct plan *plan, const struct slurm_request *request, struct slurm_jobs *jobs,
-                   struct error *error)
+bool slurm_prepare(const struct collection *collection, const struct slurm_request *request,
+                   struct slurm_jobs *jobs, struct error *error)
 {
     *jobs =
         (struct slurm_jobs){.array.script_name = "slurm-collect.sh", .report.script_name = "slurm-report.sh"};
     if (!check_options(&request->sbatch, error) || !check_options(&request->report_sbatch, error))
         return false;
-    if (strchr(plan->folder, '\\'))
+    if (strchr(collection->folder, '\\'))
         return error_set(error, "Slurm cannot write logs to a folder whose name has a backslash");
 
-    char *range = string_format("--array=0-%zu", plan->subject_count - 1);
-    jobs->array.script = array_script(plan, request);
-    begin_submission(&jobs->array, plan, "slurm-%A_%a.out");
+    char *range = string_format("--array=0-%zu", collection->subject_count - 1);
+    jobs->array.script = array_script(collection, request);
+    begin_submission(&jobs->array, collection, "slurm-%A_%a.out");
     words_add_all(&jobs->array.submission, &request->sbatch);
-    end_submission(&jobs->array, plan, range);
+    end_submission(&jobs->array, collection, range);
     free(range);
 
-    jobs->report.script = report_script(plan, request);
-    begin_submission(&jobs->report, plan, "slurm-%j.out");
+    jobs->report.script = report_script(collection, request);
+    begin_submission(&jobs->report, collection, "slurm-%j.out");
     for (size_t i = 0; i < request->sbatch.count; i++)
         if (!concerns_gpus(request->sbatch.items[i]))
             words_add(&jobs->report.submission, request->sbatch.items[i]);
     words_add_all(&jobs->report.submission, &request->report_sbatch);
-    end_submission(&jobs->report, plan, "--dependency=afterany:ARRAY_JOB_ID");
+    end_submission(&jobs->report, collection, "--dependency=afterany:ARRAY_JOB_ID");
     return true;
 }
 
@@ -196,10 +198,10 @@ static bool submit(struct slurm_job *job, struct error *error)
     return job->id != NULL;
 }
 
-bool slurm_submit(const struct plan *plan, struct slurm_jobs *jobs, struct error *error)
+bool slurm_submit(const struct collection *collection, struct slurm_jobs *jobs, struct error *error)
 {
-    if (!collection_write_log(plan, jobs->array.script_name, jobs->array.script, error) ||
-        !collection_write_log(plan, jobs->report.script_name, jobs->report.script, error) ||
+    if (!collection_write_log(collection, jobs->array.script_name, jobs->array.script, error) ||
+        !collection_write_log(collection, jobs->report.script_name, jobs->report.script, error) ||
         !submit(&jobs->array, error))
         return false;
     char **dependency = &jobs->report.submission.items[jobs->report.submission.count - 2];

@@ -1,4 +1,4 @@
-#include "collect/sweep/catalog.h"
+#include "collect/collection/catalog.h"
 
 #include "os/files.h"
 #include "os/process.h"

@@ -3,15 +3,15 @@
  * appear only whole. logs/NAME.conditions says how a subject's runs were made, so that unlike runs are never
  * mixed.
  */
-#ifndef UMSCOPE_COLLECT_SWEEP_RESUME_H
-#define UMSCOPE_COLLECT_SWEEP_RESUME_H
+#ifndef UMSCOPE_COLLECT_COLLECTION_RESUME_H
+#define UMSCOPE_COLLECT_COLLECTION_RESUME_H
 
-#include "collect/sweep/plan.h"
+#include "collect/collection/plan.h"
 
-struct profiler;
+struct chosen_profiler;
 
-struct schedule {
-    struct step *steps;
+struct trial_schedule {
+    struct trial *trials;
     size_t count;
     size_t done; /* recorded runs left out because they exist */
 };
@@ -21,17 +21,17 @@ struct schedule {
  * Fails if a subject's earlier runs were made otherwise; with a NULL profiler, the profiler and GPU go
  * unchecked. Free `steps` in either case.
  */
-bool schedule_remaining(const struct plan *plan, const struct profiler *profiler, struct schedule *schedule,
-                        struct error *error);
+bool schedule_remaining(const struct collection *collection, const struct chosen_profiler *profiler,
+                        struct trial_schedule *schedule, struct error *error);
 
 /* Call before a subject's first step: notes its conditions and, in a fresh plan, removes its earlier runs. */
-bool subject_begin(const struct plan *plan, const struct subject *subject, const struct profiler *profiler,
-                   struct error *error);
+bool subject_begin(const struct collection *collection, const struct subject *subject,
+                   const struct chosen_profiler *profiler, struct error *error);
 
 /* Writes FOLDER/logs/NAME, whole or not at all. */
-bool collection_write_log(const struct plan *plan, const char *name, const char *content,
+bool collection_write_log(const struct collection *collection, const char *name, const char *content,
                           struct error *error);
 /* FOLDER/logs/NAME. The caller frees it. */
-char *collection_log_path(const struct plan *plan, const char *name);
+char *collection_log_path(const struct collection *collection, const char *name);
 
 #endif

@@ -1,8 +1,8 @@
 /* The benchmarks that are built, as they describe themselves. Reading it needs no GPU. */
-#ifndef UMSCOPE_COLLECT_SWEEP_CATALOG_H
-#define UMSCOPE_COLLECT_SWEEP_CATALOG_H
+#ifndef UMSCOPE_COLLECT_COLLECTION_CATALOG_H
+#define UMSCOPE_COLLECT_COLLECTION_CATALOG_H
 
-#include "collect/sweep/words.h"
+#include "collect/words.h"
 
 struct catalog_entry {
     char *name;

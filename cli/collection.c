@@ -1,9 +1,9 @@
-#include "cli/sweep.h"
+#include "cli/collection.h"
 
 #include "cli/console.h"
 #include "cli/output.h"
-#include "collect/sweep/runner.h"
-#include "collect/sweep/slurm.h"
+#include "collect/collection/runner.h"
+#include "collect/collection/slurm.h"
 #include "os/interrupt.h"
 #include "os/process.h"
 
@@ -16,8 +16,8 @@ enum {
 
 static void add_profiler_options(struct words *words, const struct profiler_wish *wish)
 {
-    if (wish->kind != PROFILER_AUTO)
-        words_add_option(words, "--with", PROFILER_NAMES[wish->kind]);
+    if (wish->kind != ROUTE_AUTO)
+        words_add_option(words, "--with", ROUTE_NAMES[wish->kind]);
     if (wish->path)
         words_add_option(words, "--profiler-path", wish->path);
 }
@@ -31,11 +31,11 @@ static const char *baseline_of(const struct subject *subject)
 }
 
 /* `report` finds "explicit" by itself, and can be told one other baseline. */
-static void add_baseline_option(struct words *words, const struct plan *plan)
+static void add_baseline_option(struct words *words, const struct collection *collection)
 {
-    const char *baseline = baseline_of(&plan->subjects[0]);
-    for (size_t i = 1; i < plan->subject_count; i++)
-        if (strcmp(baseline_of(&plan->subjects[i]), baseline) != 0)
+    const char *baseline = baseline_of(&collection->subjects[0]);
+    for (size_t i = 1; i < collection->subject_count; i++)
+        if (strcmp(baseline_of(&collection->subjects[i]), baseline) != 0)
             return;
     if (strcmp(baseline, "explicit") != 0)
         words_add_option(words, "--baseline", baseline);
@@ -44,10 +44,10 @@ static void add_baseline_option(struct words *words, const struct plan *plan)
 static void show_start(void *context, const char *stem, size_t index, size_t count)
 {
     (void)context;
-    char *step = string_format("run %zu of %zu: %s", index + 1, count, stem);
-    progress_step(step);
+    char *trial = string_format("run %zu of %zu: %s", index + 1, count, stem);
+    progress_step(trial);
     progress_update((int64_t)index, (int64_t)count);
-    free(step);
+    free(trial);
 }
 
 /* A warning that begins with a run's file name is otherwise the same for every run, so it is said once. */
@@ -61,84 +61,85 @@ static void warn_once(struct words *said, const char *stem, const char *warning)
     say("warning: %s", warning);
 }
 
-static void show_end(void *said, const struct step_report *report)
+static void show_end(void *said, const struct trial_report *report)
 {
-    if (report->outcome == OUTCOME_FAILED)
+    if (report->outcome == TRIAL_FAILED)
         say("%s failed: %s (see %s)", report->stem, report->reason, report->log);
-    else if (report->outcome == OUTCOME_UNSUPPORTED)
+    else if (report->outcome == TRIAL_UNSUPPORTED)
         say("%s skipped: %s", report->stem, report->reason);
     else if (!report->is_warmup)
         for (size_t i = 0; i < report->warnings->count; i++)
             warn_once(said, report->stem, report->warnings->items[i]);
 }
 
-static void suggest_report(const struct plan *plan)
+static void suggest_report(const struct collection *collection)
 {
     struct words command = {0};
     words_add_option(&command, "umscope", "report");
-    words_add(&command, plan->folder);
+    words_add(&command, collection->folder);
     words_add_option(&command, "-o", "out");
-    add_baseline_option(&command, plan);
+    add_baseline_option(&command, collection);
     char *line = words_quote(&command);
     say("next: %s", line);
     free(line);
     words_free(&command);
 }
 
-static int conclude(const struct plan *plan, const struct schedule *schedule, const struct sweep_tally *tally)
+static int conclude(const struct collection *collection, const struct trial_schedule *schedule,
+                    const struct collection_tally *tally)
 {
     const size_t *runs = tally->runs;
     struct text counts = {0};
-    text_addf(&counts, "%zu recorded", runs[OUTCOME_SUCCEEDED]);
+    text_addf(&counts, "%zu recorded", runs[TRIAL_SUCCEEDED]);
     if (schedule->done)
         text_addf(&counts, ", %zu already there (--fresh replaces them)", schedule->done);
-    if (runs[OUTCOME_UNSUPPORTED])
-        text_addf(&counts, ", %zu skipped", runs[OUTCOME_UNSUPPORTED]);
-    if (runs[OUTCOME_FAILED])
-        text_addf(&counts, ", %zu failed or not tried after a failed warm-up", runs[OUTCOME_FAILED]);
-    say("%s: %s", plan->folder, counts.data);
+    if (runs[TRIAL_UNSUPPORTED])
+        text_addf(&counts, ", %zu skipped", runs[TRIAL_UNSUPPORTED]);
+    if (runs[TRIAL_FAILED])
+        text_addf(&counts, ", %zu failed or not tried after a failed warm-up", runs[TRIAL_FAILED]);
+    say("%s: %s", collection->folder, counts.data);
     text_free(&counts);
 
-    if (interrupt_received() || runs[OUTCOME_FAILED]) {
+    if (interrupt_received() || runs[TRIAL_FAILED]) {
         say("%sthe same command%s runs what is missing", interrupt_received() ? "interrupted; " : "",
-            plan->fresh ? " without --fresh" : "");
+            collection->fresh ? " without --fresh" : "");
         return interrupt_received() ? SIGNALLED + interrupt_received() : STATUS_FAILED;
     }
-    if (runs[OUTCOME_SUCCEEDED] + schedule->done == 0)
+    if (runs[TRIAL_SUCCEEDED] + schedule->done == 0)
         return refuse("this GPU can run none of the chosen variants");
-    suggest_report(plan);
+    suggest_report(collection);
     return STATUS_OK;
 }
 
-int sweep_here(const struct plan *plan, const struct profiler_wish *wish)
+int collection_here(const struct collection *collection, const struct profiler_wish *wish)
 {
-    struct profiler profiler;
+    struct chosen_profiler profiler;
     struct error error = {0};
     if (!profiler_choose(wish, &profiler, &error))
         return refuse_error(NULL, &error);
     say("profiling with %s", profiler.description);
 
     struct words said = {0};
-    struct sweep_observer observer = {.starting = show_start, .finished = show_end, .context = &said};
-    struct schedule schedule;
-    struct sweep_tally tally;
-    bool ran = schedule_remaining(plan, &profiler, &schedule, &error) &&
-               sweep_run(plan, &schedule, &profiler, &observer, &tally, &error);
+    struct collection_observer observer = {.starting = show_start, .finished = show_end, .context = &said};
+    struct trial_schedule schedule;
+    struct collection_tally tally;
+    bool ran = schedule_remaining(collection, &profiler, &schedule, &error) &&
+               collection_run(collection, &schedule, &profiler, &observer, &tally, &error);
     progress_step(NULL);
-    int status = ran ? conclude(plan, &schedule, &tally) : refuse_error(NULL, &error);
-    free(schedule.steps);
+    int status = ran ? conclude(collection, &schedule, &tally) : refuse_error(NULL, &error);
+    free(schedule.trials);
     words_free(&said);
     profiler_free(&profiler);
     return status;
 }
 
-static void add_step_line(struct text *out, const struct plan *plan, const struct step *step,
+static void add_step_line(struct text *out, const struct collection *collection, const struct trial *trial,
                           const struct profiler_wish *wish, const char *extension)
 {
     struct words command = {0};
-    if (step->repeat > 0) {
-        char *stem = step_stem(step);
-        char *output = string_format("%s/%s%s", plan->folder, stem, extension);
+    if (trial->repeat > 0) {
+        char *stem = trial_stem(trial);
+        char *output = string_format("%s/%s%s", collection->folder, stem, extension);
         words_add_option(&command, "umscope", "record");
         add_profiler_options(&command, wish);
         words_add_option(&command, "-o", output);
@@ -146,31 +147,31 @@ static void add_step_line(struct text *out, const struct plan *plan, const struc
         free(output);
         free(stem);
     }
-    words_add_all(&command, &step->variant->command);
+    words_add_all(&command, &trial->variant->command);
     char *line = words_quote(&command);
-    text_addf(out, "%s%s\n", line, step->repeat > 0 ? "" : " # warm-up");
+    text_addf(out, "%s%s\n", line, trial->repeat > 0 ? "" : " # warm-up");
     free(line);
     words_free(&command);
 }
 
-int sweep_print(const struct plan *plan, const struct profiler_wish *wish)
+int collection_print(const struct collection *collection, const struct profiler_wish *wish)
 {
-    struct profiler profiler;
+    struct chosen_profiler profiler;
     struct error absent = {0};
     struct error error = {0};
     bool found = profiler_choose(wish, &profiler, &absent);
     if (!found) {
         say("this would not run here: %s", absent.message);
-        profiler = (struct profiler){.kind = wish->kind == PROFILER_AUTO ? PROFILER_CUPTI : wish->kind};
+        profiler = (struct chosen_profiler){.kind = wish->kind == ROUTE_AUTO ? ROUTE_CUPTI : wish->kind};
     }
-    struct schedule schedule;
+    struct trial_schedule schedule;
     struct text out = {0};
-    bool usable = schedule_remaining(plan, found ? &profiler : NULL, &schedule, &error);
+    bool usable = schedule_remaining(collection, found ? &profiler : NULL, &schedule, &error);
     for (size_t i = 0; i < schedule.count && usable; i++)
-        add_step_line(&out, plan, &schedule.steps[i], wish, profiler_extension(&profiler));
+        add_step_line(&out, collection, &schedule.trials[i], wish, profiler_extension(&profiler));
     if (usable && schedule.done)
-        say("runs already in %s, and left out: %zu", plan->folder, schedule.done);
-    free(schedule.steps);
+        say("runs already in %s, and left out: %zu", collection->folder, schedule.done);
+    free(schedule.trials);
     profiler_free(&profiler);
     return usable ? print_text(&out) : refuse_error(NULL, &error);
 }
@@ -191,16 +192,16 @@ static int print_jobs(const struct slurm_jobs *jobs)
     return print_text(&out);
 }
 
-static int submit_jobs(const struct plan *plan, struct slurm_jobs *jobs)
+static int submit_jobs(const struct collection *collection, struct slurm_jobs *jobs)
 {
     struct error error = {0};
-    bool submitted = slurm_submit(plan, jobs, &error);
+    bool submitted = slurm_submit(collection, jobs, &error);
     if (jobs->array.id)
         say("job array %s is queued, tasks 0 to %zu; its output goes to %s/logs", jobs->array.id,
-            plan->subject_count - 1, plan->folder);
+            collection->subject_count - 1, collection->folder);
     if (!submitted)
         return refuse_error(NULL, &error);
-    say("job %s will then write %s/report/index.html", jobs->report.id, plan->folder);
+    say("job %s will then write %s/report/index.html", jobs->report.id, collection->folder);
     struct text ids = {0};
     text_addf(&ids, "%s %s\n", jobs->array.id, jobs->report.id);
     return print_text(&ids);
@@ -212,28 +213,29 @@ static void add_values(struct words *words, const struct arguments *arguments, c
         words_add(words, option_text_at(arguments, option, i));
 }
 
-int sweep_on_slurm(const struct arguments *arguments, const struct plan *plan,
-                   const struct profiler_wish *wish)
+int collection_on_slurm(const struct arguments *arguments, const struct collection *collection,
+                        const struct profiler_wish *wish)
 {
     char *self = program_self();
     struct slurm_request request = {.program = self ? self : "umscope"};
     add_profiler_options(&request.task_options, wish);
-    add_baseline_option(&request.report_options, plan);
+    add_baseline_option(&request.report_options, collection);
     add_values(&request.sbatch, arguments, "sbatch");
     add_values(&request.report_sbatch, arguments, "report-sbatch");
 
     /*
      * The schedule is drawn up only so that a changed program is refused now, not after a wait in the queue.
      */
-    struct schedule schedule;
+    struct trial_schedule schedule;
     struct slurm_jobs jobs = {0};
     struct error error = {0};
     int status = STATUS_OK;
-    if (!schedule_remaining(plan, NULL, &schedule, &error) || !slurm_prepare(plan, &request, &jobs, &error))
+    if (!schedule_remaining(collection, NULL, &schedule, &error) ||
+        !slurm_prepare(collection, &request, &jobs, &error))
         status = refuse_error(NULL, &error);
     else
-        status = option_given(arguments, "dry-run") ? print_jobs(&jobs) : submit_jobs(plan, &jobs);
-    free(schedule.steps);
+        status = option_given(arguments, "dry-run") ? print_jobs(&jobs) : submit_jobs(collection, &jobs);
+    free(schedule.trials);
     slurm_jobs_free(&jobs);
     slurm_request_free(&request);
     free(self);

@@ -1,6 +1,6 @@
-/* Argument vectors, and their spelling in a shell. */
-#ifndef UMSCOPE_COLLECT_SWEEP_WORDS_H
-#define UMSCOPE_COLLECT_SWEEP_WORDS_H
+/* Lists of strings, such as argument vectors, and their spelling in a shell. */
+#ifndef UMSCOPE_COLLECT_WORDS_H
+#define UMSCOPE_COLLECT_WORDS_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,6 +14,8 @@ struct words {
     size_t capacity;
 };
 
+/* Takes ownership of the word. */
+void words_take(struct words *words, char *word);
 /* These copy their strings. */
 void words_add(struct words *words, const char *word);
 void words_add_all(struct words *words, const struct words *more);
