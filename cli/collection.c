@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "collect/collection/runner.h"
 #include "collect/collection/slurm.h"
+#include "os/files.h"
 #include "os/interrupt.h"
 #include "os/process.h"
 
@@ -41,18 +42,19 @@ static void add_baseline_option(struct words *words, const struct collection *co
         words_add_option(words, "--baseline", baseline);
 }
 
-static void show_start(void *context, const char *stem, size_t index, size_t count)
+static void show_start(void *context, const char *title, size_t index, size_t count)
 {
     (void)context;
-    char *trial = string_format("run %zu of %zu: %s", index + 1, count, stem);
+    char *trial = string_format("run %zu of %zu: %s", index + 1, count, title);
     progress_step(trial);
     progress_update((int64_t)index, (int64_t)count);
     free(trial);
 }
 
 /* A warning that begins with a run's file name is otherwise the same for every run, so it is said once. */
-static void warn_once(struct words *said, const char *stem, const char *warning)
+static void warn_once(struct words *said, const char *title, const char *warning)
 {
+    const char *stem = path_base(title);
     const char *colon = strncmp(warning, stem, strlen(stem)) == 0 ? strchr(warning, ':') : NULL;
     const char *gist = colon ? colon : warning;
     if (words_contain(said, gist))
@@ -64,12 +66,12 @@ static void warn_once(struct words *said, const char *stem, const char *warning)
 static void show_end(void *said, const struct trial_report *report)
 {
     if (report->outcome == TRIAL_FAILED)
-        say("%s failed: %s (see %s)", report->stem, report->reason, report->log);
+        say("%s failed: %s (see %s)", report->title, report->reason, report->log);
     else if (report->outcome == TRIAL_UNSUPPORTED)
-        say("%s skipped: %s", report->stem, report->reason);
+        say("%s skipped: %s", report->title, report->reason);
     else if (!report->is_warmup)
         for (size_t i = 0; i < report->warnings->count; i++)
-            warn_once(said, report->stem, report->warnings->items[i]);
+            warn_once(said, report->title, report->warnings->items[i]);
 }
 
 static void suggest_report(const struct collection *collection)
@@ -133,13 +135,13 @@ int collection_here(const struct collection *collection, const struct profiler_w
     return status;
 }
 
-static void add_step_line(struct text *out, const struct collection *collection, const struct trial *trial,
-                          const struct profiler_wish *wish, const char *extension)
+static void add_trial_line(struct text *out, const struct trial *trial, const struct profiler_wish *wish,
+                           const char *extension)
 {
     struct words command = {0};
     if (trial->repeat > 0) {
         char *stem = trial_stem(trial);
-        char *output = string_format("%s/%s%s", collection->folder, stem, extension);
+        char *output = string_format("%s/%s%s", trial->subject->folder, stem, extension);
         words_add_option(&command, "umscope", "record");
         add_profiler_options(&command, wish);
         words_add_option(&command, "-o", output);
@@ -168,7 +170,7 @@ int collection_print(const struct collection *collection, const struct profiler_
     struct text out = {0};
     bool usable = schedule_remaining(collection, found ? &profiler : NULL, &schedule, &error);
     for (size_t i = 0; i < schedule.count && usable; i++)
-        add_step_line(&out, collection, &schedule.trials[i], wish, profiler_extension(&profiler));
+        add_trial_line(&out, &schedule.trials[i], wish, profiler_extension(&profiler));
     if (usable && schedule.done)
         say("runs already in %s, and left out: %zu", collection->folder, schedule.done);
     free(schedule.trials);

@@ -43,12 +43,16 @@ const char *profiler_extension(const struct chosen_profiler *profiler);
 struct record_request {
     const char *const *arguments; /* the program and its arguments, ending in NULL */
     const char *output; /* further processes get STEM.rankN.EXT or STEM.pidN.EXT; nvprof adds STEM.nvvp */
-    bool capture;       /* collect the program's output instead of passing it through */
+    bool unattended; /* collect its output, and stop it on a signal or after `timeout_ns`, keeping no profile
+                      */
+    int64_t timeout_ns; /* 0 for none */
+    bool call_chains;   /* have nsys collect them, as the recorder always does */
 };
 
 struct record_result {
     int status;            /* the program's, as a shell reports it; 0 if it never ran */
-    char *output;          /* when captured: its first MiB of stdout and stderr. NULL if it never ran */
+    bool stopped;          /* an unattended program was */
+    char *output;          /* of an unattended program; see struct process_result. NULL if it never ran */
     struct words files;    /* what was written */
     struct words warnings; /* what the profile lacks, for the user */
 };

@@ -1,9 +1,11 @@
 #include "collect/route.h"
 
 #include "os/files.h"
+#include "os/interrupt.h"
 #include "trace/text.h"
 
 #include <errno.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,17 +31,21 @@ bool job_run(struct record_job *job, const char *const *prefix, const char *cons
     struct words arguments = {0};
     add_arguments(&arguments, prefix);
     add_arguments(&arguments, job->request->arguments);
-    struct process process = {
-        .arguments = words_vector(&arguments), .environment = environment, .capture = job->request->capture};
+    struct process process = {.arguments = words_vector(&arguments),
+                              .environment = environment,
+                              .capture = job->request->unattended,
+                              .stoppable = job->request->unattended,
+                              .timeout_ns = job->request->timeout_ns};
     int failure = process_run(&process, ended);
     if (failure) {
         error_record(job->error, 0, "cannot run %s: %s", arguments.items[0], strerror(failure));
     } else {
         job->result->status = ended->status;
         job->result->output = ended->output;
+        job->result->stopped = ended->stopped;
     }
     words_free(&arguments);
-    return !failure;
+    return !failure && (!ended->stopped || error_set(job->error, "the program was stopped"));
 }
 
 /* The tools exit with 0 on many failures, so the product is checked too. */
@@ -58,6 +64,27 @@ bool job_convert(struct record_job *job, const char *const *arguments, const cha
     }
     free(ended.output);
     return converted;
+}
+
+int job_failure(const struct record_job *job)
+{
+    /* Both tools end the program on a signal, and may then report success. */
+    return job->result->status || !interrupt_received() ? job->result->status
+                                                        : STATUS_SIGNALLED + interrupt_received();
+}
+
+void job_mark_failure(struct record_job *job, const char *database)
+{
+    if (!job_failure(job))
+        return;
+    sqlite3 *handle = NULL;
+    char *statement = string_format("CREATE TABLE UMSCOPE_EXIT AS SELECT %d AS status", job_failure(job));
+    if (sqlite3_open_v2(database, &handle, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
+        sqlite3_exec(handle, statement, NULL, NULL, NULL) != SQLITE_OK)
+        job_warn(job, "the program failed, which could not be noted in its profile (%s): do not rely on it",
+                 sqlite3_errmsg(handle));
+    sqlite3_close(handle);
+    free(statement);
 }
 
 static bool is_handed_out(const struct record_job *job, const char *stem)

@@ -40,6 +40,11 @@ bool job_run(struct record_job *job, const char *const *prefix, const char *cons
 /* Runs a tool's conversion step, which must create `product`. */
 bool job_convert(struct record_job *job, const char *const *arguments, const char *product);
 
+/* The status of a program that failed or was interrupted, or 0. */
+int job_failure(const struct record_job *job);
+/* Neither tool's database says that the program failed, so this adds a table that does. */
+void job_mark_failure(struct record_job *job, const char *database);
+
 /* The stem for one process's files, owned by the job. `rank` is -1 if the process does not say. */
 const char *job_stem(struct record_job *job, long rank, long pid);
 

@@ -10,12 +10,14 @@
 static const char *const FLAGS[] = {
     "profile",
     "--trace=cuda,nvtx",
-    "--sample=none",
     "--cpuctxsw=none",
     "--cuda-memory-usage=true",
     "--cuda-um-cpu-page-faults=true",
     "--cuda-um-gpu-page-faults=true",
 };
+
+/* nsys takes call chains only while it samples, and by default only of calls that last 80 µs. */
+static const char *const CALL_CHAIN_FLAGS[] = {"--sample=process-tree", "--cudabacktrace=memory:0,kernel:0"};
 
 /* Passed only if this nsys's help names them. */
 static const char *const NEWER_FLAGS[] = {
@@ -23,38 +25,39 @@ static const char *const NEWER_FLAGS[] = {
     "--cuda-event-trace=false", /* it makes streams wait for each other */
 };
 
-static size_t add_newer_flags(const char *nsys, const char **flags)
+static void add_newer_flags(const char *nsys, struct words *flags)
 {
     struct process_result help;
-    size_t count = 0;
     if (process_run(&(struct process){.arguments = (const char *[]){nsys, "profile", "--help", NULL},
                                       .capture = true},
                     &help) == 0)
         for (size_t i = 0; i < COUNT_OF(NEWER_FLAGS); i++)
             if (memmem(help.output, strlen(help.output), NEWER_FLAGS[i], strcspn(NEWER_FLAGS[i], "=")))
-                flags[count++] = NEWER_FLAGS[i];
+                words_add(flags, NEWER_FLAGS[i]);
     free(help.output);
-    return count;
 }
 
 static bool profile(struct record_job *job)
 {
-    const char *prefix[COUNT_OF(FLAGS) + COUNT_OF(NEWER_FLAGS) + 4] = {job->profiler->path};
-    size_t count = 1;
+    struct words prefix = {0};
+    words_add(&prefix, job->profiler->path);
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
-        prefix[count++] = FLAGS[i];
-    count += add_newer_flags(job->profiler->path, prefix + count);
-    char *report = job_pattern(job, "report");
-    prefix[count++] = "--output";
-    prefix[count] = report;
+        words_add(&prefix, FLAGS[i]);
+    for (size_t i = 0; job->request->call_chains && i < COUNT_OF(CALL_CHAIN_FLAGS); i++)
+        words_add(&prefix, CALL_CHAIN_FLAGS[i]);
+    if (!job->request->call_chains)
+        words_add(&prefix, "--sample=none");
+    add_newer_flags(job->profiler->path, &prefix);
+    words_add(&prefix, "--output");
+    words_take(&prefix, job_pattern(job, "report"));
 
     struct nsys_filter filter = {0};
     struct process_result ended;
-    if (!job->request->capture)
+    if (!job->request->unattended)
         nsys_filter_begin(&filter);
-    bool ran = job_run(job, prefix, NULL, &ended);
+    bool ran = job_run(job, words_vector(&prefix), NULL, &ended);
     nsys_filter_end(&filter);
-    free(report);
+    words_free(&prefix);
     return ran;
 }
 
@@ -75,7 +78,10 @@ static bool export_report(struct record_job *job, const char *report)
     char *database = string_format("%s/report.sqlite", job->raw_folder);
     const char *arguments[] = {job->profiler->path, "export", "--type", "sqlite",
                                "--output",          database, report,   NULL};
-    bool exported = job_convert(job, arguments, database) && job_keep(job, database, stem, job->extension);
+    bool exported = job_convert(job, arguments, database);
+    if (exported)
+        job_mark_failure(job, database);
+    exported = exported && job_keep(job, database, stem, job->extension);
     if (!exported)
         job_keep(job, report, stem, own_extension);
     else if (job->profiler->gpu_problem)

@@ -99,6 +99,9 @@ static bool frame_table(struct record_job *job, const char *table, long pid, con
     int failure = file ? 0 : errno;
     if (file) {
         failure = fputs(framing.data ? framing.data : "", file) < 0 ? errno : append_file(file, table);
+        /* nvprof says this only in the log of its own process. */
+        if (job_failure(job))
+            fprintf(file, "======== Error: Application returned non-zero code %d\n", job_failure(job));
         if (fclose(file) != 0 && !failure)
             failure = errno;
     }
@@ -128,6 +131,7 @@ static bool convert(struct record_job *job, const char *name)
                                table_pattern,
                                NULL};
     bool converted = job_convert(job, arguments, table) && frame_table(job, table, pid, output);
+    job_mark_failure(job, database);
     bool kept = job_keep(job, database, stem, ".nvvp");
     path_remove(table);
     free(output);
@@ -159,10 +163,11 @@ bool route_nvprof(struct record_job *job)
     if (job->result->status < STATUS_SIGNALLED)
         job->result->status = 0;
     folder_list(job->raw_folder, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        if (strstr(files.names[i], ".log")) {
+    for (size_t i = 0; i < files.count; i++)
+        if (strstr(files.names[i], ".log"))
             read_log(job, files.names[i], &complaints, NULL);
-        } else if (strcmp(files.names[i] + strspn(files.names[i], "0123456789"), ".nvvp") == 0) {
+    for (size_t i = 0; i < files.count; i++) {
+        if (strcmp(files.names[i] + strspn(files.names[i], "0123456789"), ".nvvp") == 0) {
             converted = convert(job, files.names[i]) && converted;
             databases++;
         }

@@ -50,6 +50,11 @@ bool words_add_command(struct words *words, const char *command, struct error *e
 {
     wordexp_t split = {0};
     int failure = wordexp(command, &split, WRDE_NOCMD | WRDE_UNDEF);
+    const char *brace = failure == WRDE_BADCHAR ? strchr(command, '{') : NULL;
+    int name = brace && (brace == command || brace[-1] != '$') ? (int)strcspn(brace + 1, "{}, ") : 0;
+    if (name && brace[1 + name] == '}')
+        return error_set(error, "the command '%s' needs values for its braces: --param %.*s=A,B", command,
+                         name, brace + 1);
     if (failure == WRDE_BADCHAR || failure == WRDE_CMDSUB)
         return error_set(error, "the command '%s' needs a shell; write it as \"sh -c '...'\"", command);
     if (failure == WRDE_BADVAL)

@@ -39,6 +39,16 @@ static const struct option OPTIONS[] = {
      .type = OPTION_TEXT,
      .value = "A,B",
      .help = "variant names for a pair's commands [explicit,managed]"},
+    {.name = "param",
+     .type = OPTION_TEXT,
+     .value = "NAME=LIST",
+     .repeats = true,
+     .help =
+         "run at each of these values, as {NAME} in a pair's commands, or as the benchmarks' size or steps"},
+    {.name = "timeout",
+     .type = OPTION_TIME,
+     .value = "TIME",
+     .help = "stop a run that takes longer, and count it as failed [none]"},
     {.name = "repeats", .type = OPTION_COUNT, .value = "N", .help = "recorded runs of each variant [5]"},
     {.name = "warmups",
      .type = OPTION_COUNT,
@@ -149,7 +159,18 @@ static int check_usage(const struct arguments *arguments)
                             MOST_ROUNDS);
     if (option_number(arguments, "size", 1) < 1 || option_number(arguments, "steps", 1) < 1)
         return refuse_usage(arguments, "--size and --steps must be at least 1.");
+    if (option_number(arguments, "timeout", 1) < 1)
+        return refuse_usage(arguments, "--timeout must be more than zero.");
     return STATUS_OK;
+}
+
+static bool add_parameters(const struct arguments *arguments, struct collection *collection,
+                           struct error *error)
+{
+    for (size_t i = 0; option_text_at(arguments, "param", i); i++)
+        if (!collection_add_parameter(collection, option_text_at(arguments, "param", i), error))
+            return false;
+    return true;
 }
 
 static bool add_benchmarks(const struct arguments *arguments, struct collection *collection,
@@ -201,11 +222,13 @@ static int run(const struct arguments *arguments)
     struct collection collection = {.folder = folder,
                                     .repeats = (int)option_number(arguments, "repeats", USUAL_REPEATS),
                                     .warmups = (int)option_number(arguments, "warmups", USUAL_WARMUPS),
+                                    .timeout_ns = option_number(arguments, "timeout", 0),
                                     .fresh = option_given(arguments, "fresh")};
     struct profiler_wish wish = {.kind = (enum route_kind)option_number(arguments, "with", ROUTE_AUTO),
                                  .path = option_text(arguments, "profiler-path")};
     struct error error = {0};
-    if ((wants_benchmarks(arguments) && !add_benchmarks(arguments, &collection, &error)) ||
+    if (!add_parameters(arguments, &collection, &error) ||
+        (wants_benchmarks(arguments) && !add_benchmarks(arguments, &collection, &error)) ||
         !add_pairs(arguments, &collection, &error))
         status = refuse_error(NULL, &error);
     else if (option_given(arguments, "slurm"))
@@ -233,11 +256,15 @@ const struct command command_collect = {
                    "profiler or the GPU has changed. A failed run leaves its output in DIR/logs and no "
                    "profile; the rest go "
                    "on, and the exit status is 1.\n"
-                   "A pair's commands are split into words as by a shell, but no shell runs them.",
-    .examples = "umscope collect -o runs && umscope report runs -o out\n"
-                "umscope collect -o runs bfs spmv --variants explicit,managed --repeats 10\n"
-                "umscope collect -o runs --pair solver './solver-copy 4096' './solver-managed 4096'\n"
-                "umscope collect -o runs --slurm --sbatch=--partition=gpu",
+                   "A pair's commands are split into words as by a shell, but no shell runs them.\n"
+                   "With --param size=256,512 the runs go to DIR/size=256 and DIR/size=512, which every "
+                   "command reads as a factor.",
+    .examples =
+        "umscope collect -o runs && umscope report runs -o out\n"
+        "umscope collect -o runs bfs spmv --variants explicit,managed --repeats 10\n"
+        "umscope collect -o runs --pair solver './solver-copy 4096' './solver-managed 4096'\n"
+        "umscope collect -o runs --param size=256,512,1024 --pair fft './fft-copy {size}' './fft {size}'\n"
+        "umscope collect -o runs --slurm --sbatch=--partition=gpu",
     .options = {OPTIONS},
     .run = run,
 };

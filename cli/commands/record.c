@@ -16,6 +16,9 @@ static const struct option OPTIONS[] = {
      .type = OPTION_PATH,
      .value = "FILE",
      .help = "that profiler's program, or the recorder's library [searched for]"},
+    {.name = "call-chains",
+     .help = "have nsys note which function made each allocation and launch, which slows them; the recorder "
+             "always does"},
     {0},
 };
 
@@ -25,6 +28,8 @@ static int record_with(const struct chosen_profiler *profiler, const struct reco
     struct error error = {0};
     struct record_result result;
     say("recording with %s", profiler->description);
+    if (request->call_chains && profiler->kind == ROUTE_NVPROF)
+        say("warning: nvprof collects no call chains; `--with cupti` and `--with nsys` do");
     bool recorded = record_program(profiler, request, &result, &error);
     for (size_t i = 0; i < result.warnings.count; i++)
         say("warning: %s", result.warnings.items[i]);
@@ -40,7 +45,8 @@ static int record_with(const struct chosen_profiler *profiler, const struct reco
 static int run(const struct arguments *arguments)
 {
     struct record_request request = {.arguments = arguments->operands,
-                                     .output = option_text(arguments, "output")};
+                                     .output = option_text(arguments, "output"),
+                                     .call_chains = option_given(arguments, "call-chains")};
     if (!arguments->operand_count)
         return refuse_usage(arguments, "name the program to record");
     if (!request.output)

@@ -6,6 +6,7 @@
 #include "trace/error.h"
 #include "trace/text.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,8 @@
 #define DIGITS "0123456789"
 
 enum {
-    LONGEST_NAME = 80
+    LONGEST_NAME = 80,
+    MOST_POINTS = 1000
 };
 
 static bool is_made_of(const char *name, const char *characters)
@@ -24,14 +26,70 @@ static bool is_made_of(const char *name, const char *characters)
     return length > 0 && length <= LONGEST_NAME && !name[length];
 }
 
-static struct subject *add_subject(struct collection *collection, const char *name, struct error *error)
+static size_t point_count(const struct collection *collection)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < collection->parameter_count; i++)
+        count *= collection->parameters[i].values.count;
+    return count;
+}
+
+/* Points are numbered as a loop over the first parameter, around one over the second, would meet them. */
+static const char *value_at(const struct collection *collection, size_t parameter, size_t point)
+{
+    for (size_t i = collection->parameter_count - 1; i > parameter; i--)
+        point /= collection->parameters[i].values.count;
+    const struct words *values = &collection->parameters[parameter].values;
+    return values->items[point % values->count];
+}
+
+static bool check_values(const struct collection_parameter *parameter, struct error *error)
+{
+    for (size_t i = 0; i < parameter->values.count; i++) {
+        const char *value = parameter->values.items[i];
+        if (!is_made_of(value, LETTERS DIGITS "_.+-"))
+            return error_set(error,
+                             "--param %s: '%s' cannot name a folder: use up to %d letters, digits and _.+-",
+                             parameter->name, value, LONGEST_NAME);
+        if (words_contain(&(struct words){parameter->values.items, i, 0}, value))
+            return error_set(error, "--param %s: the value %s is given twice", parameter->name, value);
+    }
+    return true;
+}
+
+bool collection_add_parameter(struct collection *collection, const char *text, struct error *error)
+{
+    static const char *const FACTORS[] = {"name", "variant", "repeat", "rank", "group"};
+    size_t length = strspn(text, LETTERS DIGITS "_");
+    if (!length || length > LONGEST_NAME || text[length] != '=' || !strchr(LETTERS, text[0]))
+        return error_set(error, "--param takes a name and its values, as size=256,512,1024, not '%s'", text);
+    collection->parameters = memory_resize(collection->parameters, collection->parameter_count + 1,
+                                           sizeof *collection->parameters);
+    struct collection_parameter *added = &collection->parameters[collection->parameter_count++];
+    *added = (struct collection_parameter){.name = string_slice(text, length)};
+    words_add_pieces(&added->values, text + length + 1, ',');
+    for (size_t i = 0; i < COUNT_OF(FACTORS); i++)
+        if (strcmp(added->name, FACTORS[i]) == 0)
+            return error_set(error, "--param cannot be called '%s': runs have such a factor already",
+                             added->name);
+    for (const struct collection_parameter *other = collection->parameters; other < added; other++)
+        if (strcmp(other->name, added->name) == 0)
+            return error_set(error, "--param %s is given twice", added->name);
+    if (point_count(collection) > MOST_POINTS)
+        return error_set(error, "the values of --param make more than the limit of %d combinations",
+                         MOST_POINTS);
+    return check_values(added, error);
+}
+
+static struct subject *add_subject(struct collection *collection, const char *name, size_t point,
+                                   struct error *error)
 {
     if (!is_made_of(name, LETTERS DIGITS "_-") || name[0] == '-') {
         error_record(error, 0, "'%s' cannot name files: use up to %d letters, digits, _ and -", name,
                      LONGEST_NAME);
         return NULL;
     }
-    for (size_t i = 0; i < collection->subject_count; i++) {
+    for (size_t i = 0; point == 0 && i < collection->subject_count; i++) {
         if (strcmp(collection->subjects[i].name, name) == 0) {
             error_record(error, 0, "the name '%s' is used twice", name);
             return NULL;
@@ -40,7 +98,12 @@ static struct subject *add_subject(struct collection *collection, const char *na
     collection->subjects =
         memory_resize(collection->subjects, collection->subject_count + 1, sizeof *collection->subjects);
     struct subject *subject = &collection->subjects[collection->subject_count++];
-    *subject = (struct subject){.name = string_copy(name)};
+    struct text path = {0};
+    for (size_t i = 0; i < collection->parameter_count; i++)
+        text_addf(&path, "%s=%s/", collection->parameters[i].name, value_at(collection, i, point));
+    *subject = (struct subject){.name = string_copy(name), .point = text_take(&path)};
+    subject->folder = string_format("%s/%s", collection->folder, subject->point);
+    subject->folder[strlen(subject->folder) - 1] = '\0';
     return subject;
 }
 
@@ -117,11 +180,33 @@ static bool add_benchmark_variant(struct subject *subject, const struct catalog_
     return true;
 }
 
-static bool add_benchmark(struct collection *collection, const char *folder,
-                          const struct catalog_entry *entry, const struct benchmark_settings *settings,
-                          struct error *error)
+/* A benchmark has no command to put a value in, so the parameter must be one of its own options. */
+static bool apply_point(const struct collection *collection, const struct catalog_entry *entry, size_t point,
+                        struct benchmark_settings *settings, struct error *error)
 {
-    struct subject *subject = add_subject(collection, entry->name, error);
+    for (size_t i = 0; i < collection->parameter_count; i++) {
+        const char *name = collection->parameters[i].name;
+        const char *value = value_at(collection, i, point);
+        bool is_size = strcmp(name, "size") == 0;
+        if (!is_size && (strcmp(name, "steps") != 0 || !entry->takes_steps))
+            return error_set(error, "--param %s does not apply to %s, which takes %s", name, entry->name,
+                             entry->takes_steps ? "size and steps" : "only size");
+        long long *setting = is_size ? &settings->size : &settings->steps;
+        if (*setting)
+            return error_set(error, "give --%s or --param %s, not both", name, name);
+        *setting = strtoll(value, NULL, 10);
+        if (!is_made_of(value, DIGITS) || *setting < 1 || *setting == LLONG_MAX)
+            return error_set(error, "--param %s: the benchmarks take whole numbers from 1, not '%s'", name,
+                             value);
+    }
+    return true;
+}
+
+static bool add_benchmark(struct collection *collection, const char *folder,
+                          const struct catalog_entry *entry, size_t point,
+                          const struct benchmark_settings *settings, struct error *error)
+{
+    struct subject *subject = add_subject(collection, entry->name, point, error);
     if (!subject)
         return false;
     subject->is_benchmark = true;
@@ -153,10 +238,42 @@ static bool add_benchmark(struct collection *collection, const char *folder,
 bool collection_add_benchmarks(struct collection *collection, const struct catalog *catalog,
                                const struct benchmark_settings *settings, struct error *error)
 {
-    for (size_t i = 0; i < catalog->count; i++)
-        if (!add_benchmark(collection, catalog->folder, &catalog->entries[i], settings, error))
-            return false;
+    for (size_t i = 0; i < catalog->count; i++) {
+        for (size_t point = 0; point < point_count(collection); point++) {
+            struct benchmark_settings here = *settings;
+            if (!apply_point(collection, &catalog->entries[i], point, &here, error) ||
+                !add_benchmark(collection, catalog->folder, &catalog->entries[i], point, &here, error))
+                return false;
+        }
+    }
     return true;
+}
+
+/* The next {name} in a command; ${name} is the environment's. */
+static const char *find_placeholder(const char *command, const char *name)
+{
+    char *placeholder = string_format("{%s}", name);
+    const char *at = strstr(command, placeholder);
+    while (at && at > command && at[-1] == '$')
+        at = strstr(at + 1, placeholder);
+    free(placeholder);
+    return at;
+}
+
+/* Values hold nothing that splits or quotes words, so they can go in before the command is split. */
+static char *command_at(const struct collection *collection, const char *command, size_t point)
+{
+    char *filled = string_copy(command);
+    for (size_t i = 0; i < collection->parameter_count; i++) {
+        const char *name = collection->parameters[i].name;
+        for (const char *at; (at = find_placeholder(filled, name)) != NULL;) {
+            char *next = string_format("%.*s%s%s", (int)(at - filled), filled, value_at(collection, i, point),
+                                       at + strlen(name) + strlen("{}"));
+            free(filled);
+            filled = next;
+        }
+    }
+    return filled;
 }
 
 static bool add_side(struct subject *subject, const char *label, const char *command, struct error *error)
@@ -177,21 +294,39 @@ static bool add_side(struct subject *subject, const char *label, const char *com
     return true;
 }
 
-bool collection_add_pair(struct collection *collection, const char *const pair[3], const char *labels,
-                         struct error *error)
+static bool add_pair_at(struct collection *collection, const char *const pair[3], const char *labels,
+                        size_t point, struct error *error)
 {
-    struct subject *subject = add_subject(collection, pair[0], error);
+    struct subject *subject = add_subject(collection, pair[0], point, error);
     if (!subject)
         return false;
     words_add_option(&subject->selection, "--labels", labels);
     words_add_option(&subject->selection, "--pair", pair[0]);
     struct words sides = {0};
     words_add_pieces(&sides, labels, ',');
-    bool added = (sides.count == 2 || error_set(error, "--labels takes two names with a comma between")) &&
-                 add_side(subject, sides.items[0], pair[1], error) &&
-                 add_side(subject, sides.items[1], pair[2], error);
+    bool added = sides.count == 2 || error_set(error, "--labels takes two names with a comma between");
+    for (size_t i = 0; added && i < sides.count; i++) {
+        char *command = command_at(collection, pair[1 + i], point);
+        added = add_side(subject, sides.items[i], command, error);
+        free(command);
+    }
     words_free(&sides);
     return added;
+}
+
+bool collection_add_pair(struct collection *collection, const char *const pair[3], const char *labels,
+                         struct error *error)
+{
+    for (size_t i = 0; i < collection->parameter_count; i++) {
+        const char *name = collection->parameters[i].name;
+        if (!find_placeholder(pair[1], name) && !find_placeholder(pair[2], name))
+            return error_set(error, "neither command of %s holds {%s}, so --param %s would change nothing",
+                             pair[0], name, name);
+    }
+    for (size_t point = 0; point < point_count(collection); point++)
+        if (!add_pair_at(collection, pair, labels, point, error))
+            return false;
+    return true;
 }
 
 void collection_free(struct collection *collection)
@@ -204,9 +339,16 @@ void collection_free(struct collection *collection)
         }
         free(subject->variants);
         free(subject->name);
+        free(subject->point);
+        free(subject->folder);
         free(subject->identity);
         words_free(&subject->selection);
     }
+    for (size_t i = 0; i < collection->parameter_count; i++) {
+        free(collection->parameters[i].name);
+        words_free(&collection->parameters[i].values);
+    }
+    free(collection->parameters);
     free(collection->subjects);
     *collection = (struct collection){0};
 }
@@ -240,11 +382,28 @@ static const char *skip_part(const char *at, const char *characters)
     return length ? at + 1 + length : NULL;
 }
 
-bool subject_owns_file(const struct subject *subject, const char *file_name)
+/* Moves past one of `choices`, which end in NULL, and any of `characters` after it. */
+static const char *skip_choice(const char *at, const char *const *choices, const char *characters)
 {
+    for (; *choices; choices++)
+        if (strncmp(at, *choices, strlen(*choices)) == 0)
+            return at + strlen(*choices) + strspn(at + strlen(*choices), characters);
+    return at;
+}
+
+size_t subject_profile_stem(const struct subject *subject, const char *file_name, bool *as_written)
+{
+    static const char *const PROCESSES[] = {".pid", ".rank", NULL};
+    static const char *const FORMATS[] = {".csv", ".sqlite", ".nvvp", NULL};
+    static const char *const COMPRESSIONS[] = {".gz", ".zst", NULL};
     size_t length = strlen(subject->name);
-    if (strncmp(file_name, subject->name, length) != 0)
-        return false;
-    const char *rest = skip_part(skip_part(file_name + length, LETTERS DIGITS), DIGITS);
-    return rest && *rest == '.';
+    const char *stem_end = strncmp(file_name, subject->name, length) == 0
+                               ? skip_part(skip_part(file_name + length, LETTERS DIGITS), DIGITS)
+                               : NULL;
+    if (!stem_end)
+        return 0;
+    const char *extension = skip_choice(skip_choice(stem_end, PROCESSES, DIGITS "-"), PROCESSES, DIGITS);
+    const char *rest = skip_choice(extension, FORMATS, "");
+    *as_written = !*rest;
+    return rest > extension && !*skip_choice(rest, COMPRESSIONS, "") ? (size_t)(stem_end - file_name) : 0;
 }

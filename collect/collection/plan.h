@@ -4,6 +4,8 @@
 
 #include "collect/words.h"
 
+#include <stdint.h>
+
 struct catalog;
 
 struct subject_variant {
@@ -11,9 +13,12 @@ struct subject_variant {
     struct words command;
 };
 
-/* A benchmark or a user's pair: runs that will be compared with one another. */
+/* A benchmark or a user's pair, at one value of each parameter: runs that will be compared with one another.
+ */
 struct subject {
     char *name;
+    char *point;  /* its values of the parameters, as "size=256/steps=10/"; empty with none */
+    char *folder; /* the collection's, and below it the point's */
     bool is_benchmark;
     struct subject_variant *variants;
     size_t variant_count;
@@ -21,12 +26,21 @@ struct subject {
     struct words selection; /* the arguments of `umscope collect` that choose this subject alone */
 };
 
-/* Starts with no subjects. */
+/* From --param NAME=VALUE,VALUE. */
+struct collection_parameter {
+    char *name;
+    struct words values;
+};
+
+/* Starts with no parameters and no subjects. */
 struct collection {
     const char *folder;
     int repeats;
     int warmups;
-    bool fresh; /* discard a subject's earlier runs instead of resuming */
+    int64_t timeout_ns; /* for each run; 0 for none */
+    bool fresh;         /* discard a subject's earlier runs instead of resuming */
+    struct collection_parameter *parameters;
+    size_t parameter_count;
     struct subject *subjects;
     size_t subject_count;
 };
@@ -37,6 +51,8 @@ struct benchmark_settings {
     long long steps;       /* likewise; not given to those that take none */
 };
 
+/* Add these first: each benchmark and pair then becomes a subject for every combination of their values. */
+bool collection_add_parameter(struct collection *collection, const char *text, struct error *error);
 bool collection_add_benchmarks(struct collection *collection, const struct catalog *catalog,
                                const struct benchmark_settings *settings, struct error *error);
 /* `pair` is a name and two commands; `labels` are the two variants' names, with a comma between. */
@@ -61,7 +77,10 @@ struct trial collection_trial(const struct collection *collection, const struct 
 
 /* NAME-VARIANT-REPEAT, or NAME-VARIANT-warmup. The caller frees it. */
 char *trial_stem(const struct trial *trial);
-/* Whether a file is named as a recorded run of the subject is, in any variant and repeat. */
-bool subject_owns_file(const struct subject *subject, const char *file_name);
+/*
+ * If a file is named as a profile of the subject is, in any variant and repeat, the length of its stem;
+ * otherwise 0. `as_written` says that the name is one that a collection gives: not that of a compressed copy.
+ */
+size_t subject_profile_stem(const struct subject *subject, const char *file_name, bool *as_written);
 
 #endif

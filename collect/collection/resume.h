@@ -24,14 +24,20 @@ struct trial_schedule {
 bool schedule_remaining(const struct collection *collection, const struct chosen_profiler *profiler,
                         struct trial_schedule *schedule, struct error *error);
 
-/* Call before a subject's first step: notes its conditions and, in a fresh plan, removes its earlier runs. */
+/*
+ * Call before a subject's first trial: notes its conditions and, with `fresh`, removes its earlier runs.
+ * Those are the profiles that have a log of ours; any other file stays.
+ */
 bool subject_begin(const struct collection *collection, const struct subject *subject,
                    const struct chosen_profiler *profiler, struct error *error);
 
+/* A run's log starts with the first, and has the second if the run left no profile. */
+#define LOG_COMMAND "# command: "
+#define LOG_NOT_KEPT "# not kept: "
+
 /* Writes FOLDER/logs/NAME, whole or not at all. */
-bool collection_write_log(const struct collection *collection, const char *name, const char *content,
-                          struct error *error);
+bool collection_write_log(const char *folder, const char *name, const char *content, struct error *error);
 /* FOLDER/logs/NAME. The caller frees it. */
-char *collection_log_path(const struct collection *collection, const char *name);
+char *collection_log_path(const char *folder, const char *name);
 
 #endif

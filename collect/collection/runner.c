@@ -5,6 +5,7 @@
 #include "os/staging.h"
 #include "trace/error.h"
 #include "trace/text.h"
+#include "trace/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ enum {
 struct attempt {
     const struct trial *trial;
     char *stem;
+    char *title; /* the stem, after the point */
     time_t started;
     struct staging staging;
     struct record_result result;
@@ -50,9 +52,15 @@ static char *last_line(const char *output)
     return clean;
 }
 
-static void judge(struct attempt *attempt, bool recorded, const struct error *record_error)
+static void judge(struct attempt *attempt, bool recorded, const struct error *record_error,
+                  int64_t timeout_ns)
 {
     int status = attempt->result.status;
+    if (attempt->result.stopped) {
+        attempt->outcome = TRIAL_FAILED;
+        attempt->reason = string_format("stopped at the --timeout of %s", format_time(timeout_ns).text);
+        return;
+    }
     if (status == 0) {
         attempt->outcome = recorded ? TRIAL_SUCCEEDED : TRIAL_FAILED;
         attempt->reason = recorded ? NULL : string_copy(record_error->message);
@@ -73,9 +81,9 @@ static char *log_of(const struct attempt *attempt)
     (void)strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&attempt->started, &parts));
     char *command = words_quote(&attempt->trial->variant->command);
     struct text log = {0};
-    text_addf(&log, "# command: %s\n# started: %s\n", command, when);
+    text_addf(&log, LOG_COMMAND "%s\n# started: %s\n", command, when);
     if (attempt->reason)
-        text_addf(&log, "# not kept: %s\n", attempt->reason);
+        text_addf(&log, LOG_NOT_KEPT "%s\n", attempt->reason);
     for (size_t i = 0; i < attempt->result.warnings.count; i++)
         text_addf(&log, "# warning: %s\n", attempt->result.warnings.items[i]);
     text_add(&log, attempt->result.output ? attempt->result.output : "");
@@ -83,11 +91,11 @@ static char *log_of(const struct attempt *attempt)
     return text_take(&log);
 }
 
-static bool keep(const struct collection *collection, struct attempt *attempt,
-                 const struct collection_observer *observer, struct error *error)
+static bool keep(const char *folder, struct attempt *attempt, const struct collection_observer *observer,
+                 struct error *error)
 {
     char *log_name = string_format("%s.log", attempt->stem);
-    char *log_path = collection_log_path(collection, log_name);
+    char *log_path = collection_log_path(folder, log_name);
     char *log = log_of(attempt);
     char *obstacle = NULL;
     bool succeeded = attempt->outcome == TRIAL_SUCCEEDED;
@@ -96,16 +104,15 @@ static bool keep(const struct collection *collection, struct attempt *attempt,
     if (succeeded && is_warmup)
         (void)remove(log_path); /* an earlier failure's */
     else
-        kept = collection_write_log(collection, log_name, log, error);
+        kept = collection_write_log(folder, log_name, log, error);
     int failure =
         kept && succeeded && !is_warmup ? staging_publish(&attempt->staging, NULL, 0, &obstacle) : 0;
     if (failure)
-        kept = error_set(error, "cannot write %s: %s", obstacle ? obstacle : collection->folder,
-                         strerror(failure));
+        kept = error_set(error, "cannot write %s: %s", obstacle ? obstacle : folder, strerror(failure));
     if (kept)
         observer->finished(observer->context,
-                           &(struct trial_report){attempt->stem, is_warmup, attempt->outcome, attempt->reason,
-                                                  log_path, &attempt->result.warnings});
+                           &(struct trial_report){attempt->title, is_warmup, attempt->outcome,
+                                                  attempt->reason, log_path, &attempt->result.warnings});
     free(obstacle);
     free(log);
     free(log_path);
@@ -118,18 +125,21 @@ static bool run_attempt(const struct collection *collection, const struct chosen
                         struct attempt *attempt, const struct collection_observer *observer,
                         struct error *error)
 {
-    int failure = staging_begin(&attempt->staging, collection->folder);
+    const char *folder = attempt->trial->subject->folder;
+    int failure = staging_begin(&attempt->staging, folder);
     if (failure)
-        return error_set(error, "cannot write in %s: %s", collection->folder, strerror(failure));
+        return error_set(error, "cannot write in %s: %s", folder, strerror(failure));
     char *output =
         string_format("%s/%s%s", attempt->staging.folder, attempt->stem, profiler_extension(profiler));
-    struct record_request request = {
-        .arguments = words_vector(&attempt->trial->variant->command), .output = output, .capture = true};
+    struct record_request request = {.arguments = words_vector(&attempt->trial->variant->command),
+                                     .output = output,
+                                     .unattended = true,
+                                     .timeout_ns = collection->timeout_ns};
     struct error record_error = {0};
     bool recorded = record_program(profiler, &request, &attempt->result, &record_error);
     free(output);
-    judge(attempt, recorded, &record_error);
-    return interrupt_received() || keep(collection, attempt, observer, error);
+    judge(attempt, recorded, &record_error, collection->timeout_ns);
+    return interrupt_received() || keep(folder, attempt, observer, error);
 }
 
 static void attempt_free(struct attempt *attempt)
@@ -138,6 +148,7 @@ static void attempt_free(struct attempt *attempt)
     record_result_free(&attempt->result);
     free(attempt->reason);
     free(attempt->stem);
+    free(attempt->title);
 }
 
 /* The outcome of a warm-up of this variant that did not succeed, among the steps before `index`. */
@@ -165,7 +176,8 @@ bool collection_run(const struct collection *collection, const struct trial_sche
         outcomes[i] = warmup_outcome(schedule, outcomes, i);
         if (writable && outcomes[i] == TRIAL_SUCCEEDED) {
             struct attempt attempt = {.trial = trial, .stem = trial_stem(trial), .started = time(NULL)};
-            observer->starting(observer->context, attempt.stem, i, schedule->count);
+            attempt.title = string_format("%s%s", trial->subject->point, attempt.stem);
+            observer->starting(observer->context, attempt.title, i, schedule->count);
             writable = run_attempt(collection, profiler, &attempt, observer, error);
             outcomes[i] = attempt.outcome;
             attempt_free(&attempt);

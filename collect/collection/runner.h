@@ -13,7 +13,7 @@ enum trial_outcome {
 
 /* Lent for the length of the call. */
 struct trial_report {
-    const char *stem;
+    const char *title; /* as size=256/NAME-VARIANT-REPEAT */
     bool is_warmup;
     enum trial_outcome outcome;
     const char *reason; /* unless it succeeded */
@@ -22,7 +22,7 @@ struct trial_report {
 };
 
 struct collection_observer {
-    void (*starting)(void *context, const char *stem, size_t index, size_t count);
+    void (*starting)(void *context, const char *title, size_t index, size_t count);
     void (*finished)(void *context, const struct trial_report *report);
     void *context;
 };

@@ -79,9 +79,13 @@ static char *array_script(const struct collection *collection, const struct slur
     for (size_t i = 0; i < collection->subject_count; i++) {
         struct words command = {0};
         words_add_option(&command, request->program, "collect");
-        words_add_option(&command, "-o", collection->folder);
+        words_add_option(&command, "-o", collection->subjects[i].folder);
         words_add_number(&command, "--repeats", collection->repeats);
         words_add_number(&command, "--warmups", collection->warmups);
+        if (collection->timeout_ns) {
+            words_add(&command, "--timeout");
+            words_take(&command, string_format("%lldns", (long long)collection->timeout_ns));
+        }
         if (collection->fresh)
             words_add(&command, "--fresh");
         words_add_all(&command, &request->task_options);
@@ -114,7 +118,7 @@ static char *report_script(const struct collection *collection, const struct slu
 static void begin_submission(struct slurm_job *job, const struct collection *collection,
                              const char *output_pattern)
 {
-    char *logs = collection_log_path(collection, "");
+    char *logs = collection_log_path(collection->folder, "");
     struct text output = {0};
     text_add(&output, "--output=");
     for (const char *at = logs; *at; at++)
@@ -131,7 +135,7 @@ static void begin_submission(struct slurm_job *job, const struct collection *col
 static void end_submission(struct slurm_job *job, const struct collection *collection,
                            const char *last_option)
 {
-    char *path = collection_log_path(collection, job->script_name);
+    char *path = collection_log_path(collection->folder, job->script_name);
     char *operand = string_format("%s%s", path[0] == '-' ? "./" : "", path);
     words_add_option(&job->submission, last_option, operand);
     free(operand);
@@ -200,8 +204,8 @@ static bool submit(struct slurm_job *job, struct error *error)
 
 bool slurm_submit(const struct collection *collection, struct slurm_jobs *jobs, struct error *error)
 {
-    if (!collection_write_log(collection, jobs->array.script_name, jobs->array.script, error) ||
-        !collection_write_log(collection, jobs->report.script_name, jobs->report.script, error) ||
+    if (!collection_write_log(collection->folder, jobs->array.script_name, jobs->array.script, error) ||
+        !collection_write_log(collection->folder, jobs->report.script_name, jobs->report.script, error) ||
         !submit(&jobs->array, error))
         return false;
     char **dependency = &jobs->report.submission.items[jobs->report.submission.count - 2];

@@ -248,9 +248,22 @@ static char *read_synthetic(struct database *database)
     return reason;
 }
 
+/* `umscope record` adds this table when the program fails. */
+static void read_exit_status(const struct import *import)
+{
+    int64_t status = database_one_integer(import->database,
+                                          database_select(import->database, "UMSCOPE_EXIT", "status", ""));
+    for (size_t i = 0; known(status) && status && i < import->process_count; i++) {
+        struct run *run = import->processes[i]->run;
+        set_number_fact(run, "exit status", status);
+        notes_add(&run->notes, &NOTE_PROGRAM_FAILED, 1, 0, "the program returned %" PRId64, status);
+    }
+}
+
 bool import_end(struct import *import)
 {
     import_flush(import);
+    read_exit_status(import);
     char *synthetic = read_synthetic(import->database);
     for (size_t i = 0; i < import->process_count; i++) {
         end_process(import->processes[i], synthetic);

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 from harness import UMSCOPE, umscope_json
 from mock_collect import MOCKS, PROGRAM, CollectCase
@@ -95,11 +96,117 @@ class Failing(CollectCase):
 
     def test_a_failure_in_a_fresh_collection_leaves_no_earlier_profile(self) -> None:
         self.collect("alpha", "beta", "--repeats", "3")
-        (self.runs / "alpha-notes.txt").write_text("mine")
+        mine = ["alpha-notes-1.md", "alpha-times-1.csv", "alpha-managed-1.png", "logs/alpha-notes-1.log"]
+        for name in mine:
+            (self.runs / name).write_text("mine")
         self.collect(*TWO_BY_TWO, "--fresh", status=1, MOCK_FAIL="3")
-        self.assertEqual([name for name in self.profiles() if "alpha" in name], ALL_FOUR[1:])
+        self.assertEqual(
+            [name for name in self.profiles() if "alpha" in name], [*ALL_FOUR[1:], "alpha-times-1"]
+        )
         self.assertEqual(len(list(self.runs.glob("beta-*.csv"))), 9)
-        self.assertTrue((self.runs / "alpha-notes.txt").exists())
+        self.assertEqual({(self.runs / name).read_text() for name in mine}, {"mine"})
+        self.assertFalse((self.runs / "logs/alpha-prefetch-3.log").exists())
+
+    def test_fresh_replaces_no_profile_that_it_did_not_write(self) -> None:
+        self.collect(*TWO_BY_TWO)
+        for name in ("alpha-managed-3.csv", "alpha-managed-1.csv.gz"):
+            (self.runs / name).write_text("mine")
+            before = sorted(self.runs.rglob("*"))
+            self.assertIn(f"{name} is named like", self.collect(*TWO_BY_TWO, "--fresh", status=2).stderr)
+            self.assertEqual(sorted(self.runs.rglob("*")), before)
+            (self.runs / name).unlink()
+
+
+class Ending(CollectCase):
+    def pair(self, script: str) -> tuple[str, ...]:
+        """The first command runs the script after its work. Pids written to `pids` are ended afterwards."""
+        (self.folder / "script").write_text(f"{shlex.quote(str(PROGRAM))}\n{script}\n")
+        self.addCleanup(lambda: [os.kill(pid, signal.SIGKILL) for pid in self.survivors()])
+        return ("--pair", "own", "sh script", shlex.quote(str(PROGRAM)), "--repeats", "1", "--warmups", "0")
+
+    def survivors(self) -> list[int]:
+        pids = self.folder / "pids"
+        states = {pid: Path(f"/proc/{pid}/stat") for pid in pids.read_text().split()} if pids.exists() else {}
+        return [int(pid) for pid, stat in states.items() if stat.exists() and ") Z " not in stat.read_text()]
+
+    STUBBORN = "trap '' TERM; setsid sh -c 'sleep 600 & echo $! >>pids'; echo $$ >>pids; echo up; sleep 600"
+
+    def test_a_timeout_stops_all_that_the_run_started_and_the_rest_go_on(self) -> None:
+        said = self.collect(*self.pair(self.STUBBORN), "--timeout", "3s", status=1).stderr
+        self.assertIn("own-explicit-1 failed: stopped at the --timeout of 3.00 s", said)
+        self.assertEqual((self.profiles(), self.hidden(), self.survivors()), (["own-managed-1"], [], []))
+        self.assertTrue((self.runs / "logs/own-explicit-1.log").read_text().endswith("up\n"))
+
+    def test_sigterm_to_umscope_alone_ends_a_program_that_ignores_it(self) -> None:
+        command = [UMSCOPE, *self.arguments(*self.pair(self.STUBBORN))]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as child:
+            while len(self.survivors()) < 2 and child.poll() is None:
+                time.sleep(0.01)
+            child.terminate()
+            self.assertEqual(child.wait(60), 128 + signal.SIGTERM)
+        self.assertEqual((self.profiles(), self.hidden(), self.survivors()), ([], [], []))
+
+    def test_a_process_left_holding_the_output_is_not_waited_for(self) -> None:
+        self.collect(*self.pair("sleep 600 & echo $! >>pids; yes & echo $! >>pids"))
+        self.assertEqual(self.profiles(), ["own-explicit-1", "own-managed-1"])
+        self.assertNotEqual(self.survivors(), [])
+
+    def test_a_long_log_keeps_its_start_and_its_end(self) -> None:
+        script = "seq 1000000; printf 'a\\0b\\n'; echo out of memory; exit 4"
+        self.assertIn("exit status 4: out of memory", self.collect(*self.pair(script), status=1).stderr)
+        log = (self.runs / "logs/own-explicit-1.log").read_text()
+        self.assertIn("\n1\n2\n3\n", log)
+        self.assertTrue(log.endswith("\n999999\n1000000\na b\nout of memory\n"))
+        printed = (
+            len("run 1\n") + sum(len(f"{n + 1}\n") for n in range(1000000)) + len("a b\nout of memory\n")
+        )
+        self.assertIn(f"[umscope left out {printed - 2**20} bytes here]", log)
+
+
+class Parameters(CollectCase):
+    ONCE = ("--repeats", "1", "--warmups", "0")
+
+    def test_each_combination_gets_a_folder(self) -> None:
+        command = shlex.quote(str(PROGRAM))
+        pair = (
+            "--pair",
+            "own",
+            f"{command} -n{{size}} {{size}}",
+            f"{command} '{{mode}} {{print}}' ${{size}}",
+        )
+        self.collect(*pair, *self.ONCE, "--param", "size=8,1.5", "--param", "mode=a,b", size="env")
+        self.assertEqual(self.calls()[:2], [["program", "-n8", "8"], ["program", "a {print}", "env"]])
+        self.assertEqual(self.calls()[-2:], [["program", "-n1.5", "1.5"], ["program", "b {print}", "env"]])
+        folders = {str(path.parent.relative_to(self.runs)) for path in self.runs.rglob("own-managed-1.csv")}
+        self.assertEqual(folders, {f"size={size}/mode={mode}" for size in (8, 1.5) for mode in "ab"})
+
+    def test_benchmarks_take_sizes_and_more_values_resume(self) -> None:
+        chosen = ("alpha", "--variants", "managed", *self.ONCE)
+        self.collect(*chosen, "--param", "size=8,16")
+        self.assertEqual([call[3:] for call in self.calls()], [["--size", "8"], ["--size", "16"]])
+        said = self.collect(*chosen, "--param", "size=8,16,32", status=1, MOCK_FAIL="1").stderr
+        self.assertIn("size=32/alpha-managed-1 failed", said)
+        self.assertIn("0 recorded, 2 already there", said)
+
+    def test_what_would_mislabel_runs_is_refused(self) -> None:
+        for arguments, reason in (
+            (["--pair", "own", "true", "true", "--param", "n=1,2"], "neither command of own holds {n}"),
+            (["--pair", "own", "true {n}", "true"], "--param n=A,B"),
+            (["alpha", "--param", "n=1"], "does not apply to alpha"),
+            (["micro1", "--param", "steps=1,2"], "which takes only size"),
+            (["alpha", "--param", "size=4k"], "whole numbers"),
+            (["alpha", "--param", "size=4", "--size", "8"], "not both"),
+            (["alpha", "--param", "size=4,4"], "given twice"),
+            (["alpha", "--param", "size=4", "--param", "size=8"], "given twice"),
+            (["alpha", "--param", "size=../4"], "cannot name a folder"),
+            (["alpha", "--param", "size=4,"], "cannot name a folder"),
+            (["alpha", "--param", "rank=1"], "such a factor already"),
+            (["alpha", "--param", "size"], "a name and its values"),
+            (["alpha", "--param", "size=" + ",".join(map(str, range(1, 1002)))], "limit of 1000"),
+        ):
+            with self.subTest(reason):
+                self.assertIn(reason, self.collect(*arguments, status=2).stderr)
+                self.assertFalse(self.runs.exists())
 
 
 class Resuming(CollectCase):

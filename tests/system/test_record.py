@@ -8,10 +8,24 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import FIXTURES, UMSCOPE, scratch, umscope_json
+from harness import FIXTURES, UMSCOPE, scratch, umscope, umscope_json
 
 STANDINS = FIXTURES / "record"
 TURING, HOPPER, KEPLER = "75 12040 0", "90 13000 0", "37 11040 0"
+NSYS_DATABASE = """
+    CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value); INSERT INTO StringIds VALUES (1, 'step');
+    CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 10 AS start, 90 AS end, 1 AS shortName;
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY AS SELECT 20 AS start, 30 AS end, 4096 AS bytes, 11 AS copyKind;
+    CREATE TABLE CUDA_UM_CPU_PAGE_FAULT_EVENTS AS SELECT 5 AS start, 4096 AS address;
+    CREATE TABLE CUDA_UM_GPU_PAGE_FAULT_EVENTS AS
+        SELECT 15 AS start, 30 AS end, 4096 AS address, 1 AS numberOfPageFaults;"""
+NVPROF_DATABASE = """
+    CREATE TABLE Version AS SELECT 11 AS version;
+    CREATE TABLE StringTable(_id_ INTEGER PRIMARY KEY, value); INSERT INTO StringTable VALUES (1, 'step');
+    CREATE TABLE CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL AS SELECT 10 AS start, 90 AS end, 1 AS name;
+    CREATE TABLE CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER AS
+        SELECT 20 AS start, 30 AS end, 1 AS counterKind, 4096 AS value, 4096 AS address
+        UNION SELECT 15, 30, 4, 1, 4096;"""
 
 
 def build_library(path, *source):
@@ -166,6 +180,23 @@ class PassingThrough(RecordTest):
         )
 
 
+class FailedPrograms(RecordTest):
+    def test_every_file_says_so_and_the_gate_refuses_it(self):
+        databases = {"nvprof": NVPROF_DATABASE, "nsys": NSYS_DATABASE}
+        for tool, name in (("nvprof", "csv"), ("nvprof", "nvvp"), ("nsys", "sqlite")):
+            for script, status in (("exit 7", 7), ("kill -SEGV $$", 139)):
+                with self.subTest(name=name, script=script):
+                    made = {"STANDIN_SQL": databases[tool]}
+                    self.record("--with", tool, "-o", f"good.{name}", **made)
+                    self.record("--with", tool, "-o", f"bad.{name}", script=script, status=status, **made)
+                    good, bad = self.folder / f"good.{name}", self.folder / f"bad.{name}"
+                    (run,) = umscope_json("summary", bad)["runs"]
+                    (note,) = [note for note in run["notes"] if note["id"] == "program_failed"]
+                    self.assertIn(str(status), note["message"])
+                    umscope("check", good, good)
+                    umscope("check", good, bad, status=(3,))
+
+
 class Nvprof(RecordTest):
     def test_the_trace_has_the_command_and_the_database_lies_beside_it(self):
         self.record("-o", "100%p/run.csv")
@@ -223,6 +254,12 @@ class Nsys(RecordTest):
         self.assertLessEqual(wanted, flags)
         self.assertNotIn("--cuda-event-trace=false", flags)
         self.assertEqual(self.files(), ["50%/a.sqlite"])
+
+    def test_call_chains_need_sampling_and_no_threshold(self):
+        self.record("-o", "a.sqlite", "--call-chains")
+        flags = (self.folder / "a.sqlite").read_text().split()
+        self.assertIn("--cudabacktrace=memory:0,kernel:0", flags)
+        self.assertEqual([flag for flag in flags if "--sample" in flag], ["--sample=process-tree"])
 
     def test_what_cannot_be_converted_is_kept(self):
         self.assertIn("no room", self.record("-o", "a.sqlite", STANDIN_FAILURE="export", status=2).stderr)

@@ -61,9 +61,16 @@ TEST(every_variant_takes_every_place_in_the_round)
 TEST(a_subject_owns_only_its_own_runs)
 {
     struct subject subject = {.name = "bfs"};
-    assert_true(subject_owns_file(&subject, "bfs-managed-12.csv"));
-    assert_true(subject_owns_file(&subject, "bfs-v2-1.rank3.csv.gz"));
+    bool as_written = false;
+    assert_int_equal(subject_profile_stem(&subject, "bfs-managed-12.pid7-2.rank1.csv", &as_written), 14);
+    assert_true(as_written);
+    assert_int_equal(subject_profile_stem(&subject, "bfs-v2-1.rank3.csv.gz", &as_written), 8);
+    assert_false(as_written);
     static const char *const OTHERS[] = {"bfs",
+                                         "bfs-notes-1.md",
+                                         "bfs-managed-1.csv.bak",
+                                         "bfs-managed-1.old.csv",
+                                         "bfs-managed-1.gz",
                                          "bfs-managed.csv",
                                          "bfs-managed-1",
                                          "bfs2-managed-1.csv",
@@ -73,7 +80,7 @@ TEST(a_subject_owns_only_its_own_runs)
                                          "my-bfs-managed-1.csv",
                                          "bfs-managed-1b.csv"};
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
-        assert_false(subject_owns_file(&subject, OTHERS[i]));
+        assert_false(subject_profile_stem(&subject, OTHERS[i], &as_written));
 }
 
 int main(void)
