@@ -92,13 +92,8 @@ static int run_command(const struct command *command, char *const *words, size_t
     return status;
 }
 
-int main(int argc, char **argv)
+static int run_words(int argc, char **argv)
 {
-    memory_on_exhaustion(out_of_memory);
-    json_set_alloc_funcs(allocate_for_json, free);
-    threads_spare_address_space();
-    interrupt_install(progress_abandon);
-
     struct text text = {0};
     if (argc < 2) {
         help_overview(&text, output_width());
@@ -117,4 +112,15 @@ int main(int argc, char **argv)
     if (!command)
         return STATUS_UNUSABLE;
     return wants_help ? print_help(command) : run_command(command, argv + 2, (size_t)argc - 2);
+}
+
+int main(int argc, char **argv)
+{
+    memory_on_exhaustion(out_of_memory);
+    json_set_alloc_funcs(allocate_for_json, free);
+    threads_spare_address_space();
+    interrupt_install(progress_abandon);
+    int status = run_words(argc, argv);
+    interrupt_finish();
+    return status;
 }

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include "cli/console.h"
-#include "os/files.h"
 #include "report/render/csv.h"
 #include "report/render/latex.h"
 #include "report/render/markdown.h"
@@ -41,6 +40,12 @@ static bool wants_colour(void)
     return isatty(STDOUT_FILENO) && !(refusal && *refusal) && terminal && strcmp(terminal, "dumb") != 0;
 }
 
+int refuse_output(int failure)
+{
+    /* A reader such as `head` has had enough, and main() will die of SIGPIPE in silence. */
+    return failure == EPIPE ? STATUS_UNUSABLE : refuse("cannot write the output: %s", strerror(failure));
+}
+
 int print_text(struct text *text)
 {
     progress_step(NULL);
@@ -48,7 +53,7 @@ int print_text(struct text *text)
         (!text->length || fwrite(text->data, 1, text->length, stdout) == text->length) && fflush(stdout) == 0;
     int failure = errno;
     text_free(text);
-    return written ? STATUS_OK : refuse("cannot write the output: %s", strerror(failure));
+    return written ? STATUS_OK : refuse_output(failure);
 }
 
 int print_document(const struct arguments *arguments, struct document *document)
@@ -78,45 +83,4 @@ int print_csv(struct table *table)
     csv_render(&text, table);
     table_free(table);
     return print_text(&text);
-}
-
-int output_begin(struct staging *staging, const char *folder)
-{
-    int failure = staging_begin(staging, folder);
-    return failure ? refuse("cannot write in %s: %s", folder, strerror(failure)) : STATUS_OK;
-}
-
-int output_begin_beside(struct staging *staging, const char *path)
-{
-    *staging = (struct staging){0};
-    const char *name = path_base(path);
-    if (!*name || path_is_folder(path))
-        return refuse("%s is a folder; give the name of a file to write", path);
-    if (*name == '.')
-        return refuse("%s would be a hidden file; give a name that does not start with a dot", path);
-    char *folder = name == path ? string_copy(".") : string_slice(path, (size_t)(name - path));
-    int status = output_begin(staging, folder);
-    free(folder);
-    return status;
-}
-
-int output_write(const struct staging *staging, const char *name, struct text *text)
-{
-    int failure = staging_write(staging, name, text->data, text->length);
-    text_free(text);
-    return failure ? refuse("cannot write %s in %s: %s", name, staging->destination, strerror(failure))
-                   : STATUS_OK;
-}
-
-int output_publish(struct staging *staging, const char *const *inputs, size_t input_count)
-{
-    char *obstacle;
-    int failure = staging_publish(staging, inputs, input_count, &obstacle);
-    if (obstacle)
-        refuse("nothing written: the output would replace %s, which is %s", obstacle,
-               path_is_regular(obstacle) ? "an input" : "not a regular file");
-    else if (failure)
-        refuse("cannot write in %s: %s", staging->destination, strerror(failure));
-    free(obstacle);
-    return failure ? STATUS_UNUSABLE : STATUS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -26,13 +27,14 @@ static int write_staged(const struct staging *staging, const char *name, const s
     return failure;
 }
 
-int output_runs(const char *path, const struct run_writing *writing, const char *const *inputs,
+int output_runs(const struct arguments *arguments, const struct run_writing *writing, char *const *inputs,
                 size_t input_count)
 {
+    const char *path = option_text(arguments, "output");
     if (strcmp(path, "-") == 0) {
         progress_step(NULL);
         int failure = write_stream(stdout, writing);
-        return failure ? refuse("cannot write to standard output: %s", strerror(failure)) : STATUS_OK;
+        return failure ? refuse_output(failure) : STATUS_OK;
     }
     if (!*path_base(path) || path_is_folder(path))
         return refuse("%s: -o needs the name of a file, not a folder", path);
@@ -43,7 +45,7 @@ int output_runs(const char *path, const struct run_writing *writing, const char 
         int failure = write_staged(&staging, path_base(path), writing);
         progress_step(NULL);
         status = failure ? refuse("%s: cannot write it: %s", path, strerror(failure))
-                         : output_publish(&staging, inputs, input_count);
+                         : output_publish(&staging, arguments, inputs, input_count);
     }
     staging_end(&staging);
     return status;

@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_CLI_RUN_OUTPUT_H
 #define UMSCOPE_CLI_RUN_OUTPUT_H
 
+#include "cli/arguments.h"
 #include "trace/run.h"
 
 #include <stdio.h>
@@ -12,11 +13,8 @@ struct run_writing {
     size_t count;
 };
 
-/*
- * To `path`, whole or not at all and never over one of `inputs`; "-" is standard output. Returns an exit
- * status.
- */
-int output_runs(const char *path, const struct run_writing *writing, const char *const *inputs,
+/* To --output, as output_publish() does; "-" is standard output. Returns an exit status. */
+int output_runs(const struct arguments *arguments, const struct run_writing *writing, char *const *inputs,
                 size_t input_count);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/study.h"
 #include "os/files.h"
 #include "report/baseline.h"
@@ -27,7 +28,8 @@ static bool looks_like_a_pair(const struct arguments *arguments, const struct in
     return arguments->operand_count == 2 && last->rank < 0 && last->repeat < 0;
 }
 
-static int write_file(const char *path, struct text *text, const struct inputs *inputs)
+static int write_file(const struct arguments *arguments, const char *path, struct text *text,
+                      const struct inputs *inputs)
 {
     size_t length = text->length;
     struct staging staging;
@@ -35,7 +37,7 @@ static int write_file(const char *path, struct text *text, const struct inputs *
     if (status == STATUS_OK)
         status = output_write(&staging, path_base(path), text);
     if (status == STATUS_OK)
-        status = output_publish(&staging, (const char *const *)inputs->files, inputs->file_count);
+        status = output_publish(&staging, arguments, inputs->files, inputs->file_count);
     staging_end(&staging);
     if (status == STATUS_OK)
         say("saved %zu run%s to %s (%s)", inputs->count, plural((int64_t)inputs->count), path,
@@ -66,7 +68,7 @@ int save_baseline(const struct arguments *arguments, const char *path)
         struct text text = {0};
         baseline_render(&text, inputs.analyses, whole.count == inputs.count ? whole.analyses : NULL,
                         inputs.count);
-        status = strcmp(path, "-") == 0 ? print_text(&text) : write_file(path, &text, &inputs);
+        status = strcmp(path, "-") == 0 ? print_text(&text) : write_file(arguments, path, &text, &inputs);
         text_free(&text);
         warn_of_loss(&inputs);
     }

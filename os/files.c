@@ -42,6 +42,11 @@ const char *path_base(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool path_ends_with(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) && strcmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
 char *path_folder(const char *path)
 {
     char *copy = strdup(path);
@@ -168,6 +173,17 @@ int file_read(const char *path, char **data, size_t *length)
         *data = NULL;
     }
     return failure;
+}
+
+size_t file_read_part(const char *path, long offset, char *buffer, size_t size)
+{
+    FILE *file = path_is_regular(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return 0;
+    size_t length =
+        fseek(file, offset, offset < 0 ? SEEK_END : SEEK_SET) == 0 ? fread(buffer, 1, size, file) : 0;
+    fclose(file);
+    return length;
 }
 
 int file_copy(const char *from, const char *to)

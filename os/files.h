@@ -15,6 +15,7 @@ bool path_is_regular(const char *path);
 bool path_is_same(const char *a, const char *b);
 /* The last component, inside `path`. */
 const char *path_base(const char *path);
+bool path_ends_with(const char *path, const char *ending);
 /* These two return NULL only when memory runs out. */
 char *path_folder(const char *path);
 char *path_join(const char *folder, const char *name);
@@ -37,6 +38,8 @@ void listing_free(struct listing *listing);
 
 /* The whole file, with a NUL after it. */
 int file_read(const char *path, char **data, size_t *length);
+/* Up to `size` bytes from `offset`, which counts from the end if negative. Returns how many; 0 on failure. */
+size_t file_read_part(const char *path, long offset, char *buffer, size_t size);
 /* Copies all that remains of `from`, which may be a pipe; "-" is standard input. */
 int file_copy(const char *from, const char *to);
 

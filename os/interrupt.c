@@ -64,19 +64,32 @@ static void *await_signals(void *unused)
 void interrupt_install(void (*last_step)(void))
 {
     farewell = last_step;
-    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
     sigemptyset(&handled);
     for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
         struct sigaction inherited;
         if (sigaction(SIGNALS[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
             sigaddset(&handled, SIGNALS[i]);
     }
-    pthread_sigmask(SIG_BLOCK, &handled, NULL);
+    /* These two go to the thread that writes, out of await_signals()'s reach. Blocked, they fail the write.
+     */
+    sigset_t blocked = handled;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
     pthread_t thread;
     if (pthread_create(&thread, NULL, await_signals, NULL) == 0)
         pthread_detach(thread);
     else
         pthread_sigmask(SIG_UNBLOCK, &handled, NULL);
+}
+
+void interrupt_finish(void)
+{
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_UNBLOCK, &broken_pipe, NULL);
 }
 
 void interrupt_track(const char *path, const char *created)

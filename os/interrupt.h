@@ -1,4 +1,4 @@
-/* Ctrl-C, SIGTERM and SIGHUP: remove what is half written, then die of the signal. */
+/* Ctrl-C, and what a shell or batch system sends: remove what is half written, then die of the signal. */
 #ifndef UMSCOPE_OS_INTERRUPT_H
 #define UMSCOPE_OS_INTERRUPT_H
 
@@ -10,6 +10,8 @@
  * `last_step` runs on another thread just before a signal ends the process.
  */
 void interrupt_install(void (*last_step)(void));
+/* Call last, with nothing half written: if this thread wrote to a closed pipe, it now dies of SIGPIPE. */
+void interrupt_finish(void);
 
 /* A tracked file or folder is removed on a signal, or by interrupt_clean_up(). So are its parents up to
  * `created`, if they are empty; that may be NULL, and is borrowed. Call it between interrupt_hold() and

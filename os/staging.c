@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Call it with signals held, so that none falls between making a folder and tracking it. */
 static int make_private_folder(struct staging *staging, const char *parent, const char *pattern)
@@ -72,41 +73,85 @@ int staging_write(const struct staging *staging, const char *name, const void *d
     return failure;
 }
 
-static char *find_obstacle(const struct staging *staging, const struct listing *files,
-                           const char *const *protected_paths, size_t protected_count)
+struct move {
+    char *from, *to;
+    char *backup; /* where what is in the way goes first, or NULL */
+};
+
+static char *unused_backup_name(const char *path)
 {
-    for (size_t i = 0; i < files->count; i++) {
-        char *target = path_join(staging->destination, files->names[i]);
-        if (target && path_exists(target)) {
-            bool blocked = !path_is_regular(target);
-            for (size_t j = 0; j < protected_count && !blocked; j++)
-                blocked = path_is_same(target, protected_paths[j]);
-            if (blocked)
-                return target;
-        }
-        free(target);
+    for (unsigned number = 1;; number++) {
+        char *name;
+        if ((number == 1 ? asprintf(&name, "%s.bak", path) : asprintf(&name, "%s.bak.%u", path, number)) < 0)
+            return NULL;
+        struct stat status;
+        if (lstat(name, &status) != 0)
+            return name;
+        free(name);
     }
-    return NULL;
+}
+
+static int plan_move(const struct staging *staging, const char *name, struct move *move)
+{
+    move->from = path_join(staging->folder, name);
+    move->to = path_join(staging->destination, name);
+    if (!move->from || !move->to)
+        return ENOMEM;
+    if (!path_exists(move->to))
+        return 0;
+    if (!path_is_regular(move->to))
+        return EEXIST;
+    const struct staging_guard *guard = staging->guard;
+    enum fate fate = guard ? guard->judge(guard->context, move->from, move->to) : FATE_REPLACE;
+    if (fate == FATE_KEEP_BESIDE && !(move->backup = unused_backup_name(move->to)))
+        return ENOMEM;
+    return fate == FATE_REFUSE ? EEXIST : 0;
+}
+
+static int make_moves(const struct staging *staging, const struct move *moves, size_t count)
+{
+    const char **backups = calloc(count + 1, sizeof *backups);
+    size_t backup_count = 0;
+    int failure = backups ? 0 : ENOMEM;
+    interrupt_hold();
+    for (const struct move *move = moves; move < moves + count && !failure; move++) {
+        if (move->backup && rename(move->to, move->backup) != 0)
+            failure = errno;
+        else if (move->backup)
+            backups[backup_count++] = move->backup;
+    }
+    for (const struct move *move = moves; move < moves + count && !failure; move++)
+        if (rename(move->from, move->to) != 0)
+            failure = errno;
+    interrupt_release();
+    if (backup_count)
+        staging->guard->kept(backups, backup_count);
+    free((void *)backups);
+    return failure;
 }
 
 int staging_publish(struct staging *staging, const char *const *protected_paths, size_t protected_count,
                     char **obstacle)
 {
+    (void)protected_paths;
+    (void)protected_count;
+    *obstacle = NULL;
     struct listing files;
     int failure = folder_list(staging->folder, &files);
-    *obstacle = find_obstacle(staging, &files, protected_paths, protected_count);
-    if (*obstacle)
-        failure = EEXIST;
-    interrupt_hold();
-    for (size_t i = 0; i < files.count && !failure; i++) {
-        char *from = path_join(staging->folder, files.names[i]);
-        char *to = path_join(staging->destination, files.names[i]);
-        if (!from || !to || rename(from, to) != 0)
-            failure = errno;
-        free(from);
-        free(to);
+    struct move *moves = calloc(files.count + 1, sizeof *moves);
+    if (!moves)
+        failure = ENOMEM;
+    for (size_t i = 0; i < files.count && !failure; i++)
+        if ((failure = plan_move(staging, files.names[i], &moves[i])) == EEXIST)
+            *obstacle = strdup(moves[i].to);
+    if (!failure)
+        failure = make_moves(staging, moves, files.count);
+    for (size_t i = 0; moves && i < files.count; i++) {
+        free(moves[i].from);
+        free(moves[i].to);
+        free(moves[i].backup);
     }
-    interrupt_release();
+    free(moves);
     listing_free(&files);
     return failure;
 }

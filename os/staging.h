@@ -7,11 +7,25 @@
 
 #include <stddef.h>
 
+/* Of a file that is in an output's way. */
+enum fate {
+    FATE_REPLACE,
+    FATE_KEEP_BESIDE, /* as NAME.bak, or NAME.bak.2 and so on */
+    FATE_REFUSE
+};
+
+struct staging_guard {
+    enum fate (*judge)(const void *context, const char *staged, const char *target);
+    void (*kept)(const char *const *backups, size_t count); /* called once, if there are any */
+    const void *context;
+};
+
 /* Starts as {0}. */
 struct staging {
-    char *folder;      /* write here */
-    char *destination; /* NULL for scratch space */
-    char *created;     /* the outermost folder made for the destination, or NULL */
+    char *folder;                      /* write here */
+    char *destination;                 /* NULL for scratch space */
+    char *created;                     /* the outermost folder made for the destination, or NULL */
+    const struct staging_guard *guard; /* NULL replaces every regular file */
 };
 
 /* Creates the destination folder if need be. */
@@ -20,9 +34,8 @@ int staging_begin(struct staging *staging, const char *destination);
 int staging_scratch(struct staging *staging);
 int staging_write(const struct staging *staging, const char *name, const void *data, size_t length);
 /*
- * Moves every visible file into the destination, replacing those of the same name. If one of them is among
- * `protected_paths`, or is not a regular file, nothing moves: the result is EEXIST, and `*obstacle` is its
- * path.
+ * Moves every visible file into the destination, replacing those of the same name. If the guard refuses one
+ * of them, or it is not a regular file, nothing moves: the result is EEXIST, and `*obstacle` is its path.
  */
 int staging_publish(struct staging *staging, const char *const *protected_paths, size_t protected_count,
                     char **obstacle);

@@ -1,5 +1,6 @@
 #include "cli/console.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/save.h"
 #include "cli/study.h"
 #include "cli/suggest.h"
@@ -204,6 +205,7 @@ static const struct option OPTIONS[] = {
      .help = "write the profiles as a small baseline, and check nothing"},
 
     {.name = "bisect", .help = "for `git bisect run`: exit 125 (skip) in place of 2 and 3"},
+    FORCE_OPTION,
     {0},
 };
 

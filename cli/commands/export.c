@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/run_output.h"
 #include "os/files.h"
 
@@ -34,7 +35,7 @@ static const struct export_format *choose_format(const struct arguments *argumen
     return NULL;
 }
 
-static int export_database(const char *path, const struct inputs *inputs)
+static int export_database(const struct arguments *arguments, const char *path, const struct inputs *inputs)
 {
     struct staging staging = {0};
     int status = output_begin_beside(&staging, path);
@@ -44,7 +45,7 @@ static int export_database(const char *path, const struct inputs *inputs)
         progress_step("Writing");
         bool written = export_sqlite(staged, inputs->runs, inputs->count, &error);
         progress_step(NULL);
-        status = written ? output_publish(&staging, (const char *const *)inputs->files, inputs->file_count)
+        status = written ? output_publish(&staging, arguments, inputs->files, inputs->file_count)
                          : refuse_error(path, &error);
         free(staged);
     }
@@ -52,12 +53,13 @@ static int export_database(const char *path, const struct inputs *inputs)
     return status;
 }
 
-static int export_runs(const struct export_format *format, const char *path, const struct inputs *inputs)
+static int export_runs(const struct arguments *arguments, const struct export_format *format,
+                       const char *path, const struct inputs *inputs)
 {
     if (!format->write)
-        return export_database(path, inputs);
+        return export_database(arguments, path, inputs);
     struct run_writing writing = {format->write, inputs->runs, inputs->count};
-    return output_runs(path, &writing, (const char *const *)inputs->files, inputs->file_count);
+    return output_runs(arguments, &writing, inputs->files, inputs->file_count);
 }
 
 static int check_runs(const struct inputs *inputs)
@@ -94,7 +96,7 @@ static int run_export(const struct arguments *arguments)
     if (status == STATUS_OK)
         status = check_runs(&inputs);
     if (status == STATUS_OK)
-        status = export_runs(format, path, &inputs);
+        status = export_runs(arguments, format, path, &inputs);
     if (status == STATUS_OK && to_file)
         say("wrote %s%s", path, format->write == export_perfetto ? "; open it at ui.perfetto.dev" : "");
     inputs_free(&inputs);
@@ -111,6 +113,7 @@ static const struct option OPTIONS[] = {
      .type = OPTION_PATH,
      .value = "FILE",
      .help = "where to write; - is standard output"},
+    FORCE_OPTION,
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "analyze/ranks.h"
 #include "cli/console.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/study.h"
 #include "cli/suggest.h"
 #include "os/files.h"
@@ -156,8 +157,8 @@ static bool parse_target(struct target *target, const char *path)
     return true;
 }
 
-static int write_figure(const struct figure *figure, const struct target *target, const struct inputs *inputs,
-                        struct staging *staging)
+static int write_figure(const struct arguments *arguments, const struct figure *figure,
+                        const struct target *target, const struct inputs *inputs, struct staging *staging)
 {
     struct error error = {0};
     if (!figure_write(figure, staging->folder, target->stem, target->format, &error))
@@ -165,7 +166,7 @@ static int write_figure(const struct figure *figure, const struct target *target
     enum render_result result = target->script_only
                                     ? RENDER_DONE
                                     : figure_render(staging->folder, target->stem, target->format, &error);
-    int status = output_publish(staging, (const char *const *)inputs->files, inputs->file_count);
+    int status = output_publish(staging, arguments, inputs->files, inputs->file_count);
     if (status != STATUS_OK)
         return status;
     const char *path = target->path;
@@ -198,7 +199,7 @@ static int plot(const struct arguments *arguments, const struct kind *kind, cons
     if (status == STATUS_OK) {
         progress_step("Drawing");
         status = kind->build(&figure, &job, &error)
-                     ? write_figure(&figure, target, &job.loaded.inputs, &staging)
+                     ? write_figure(arguments, &figure, target, &job.loaded.inputs, &staging)
                      : refuse_error(NULL, &error);
     }
     figure_free(&figure);
@@ -231,6 +232,7 @@ static const struct option OPTIONS[] = {
      .value = "OUT",
      .help = "the figure: a name ending in .svg, .png or .pdf, or in .gp for only its script and data"},
     {.name = "only", .type = OPTION_TEXT, .value = "NAME", .help = "draw only this program of a folder"},
+    FORCE_OPTION,
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "cli/ledger_options.h"
 #include "cli/leftovers.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/range_names.h"
 #include "cli/study.h"
 #include "os/files.h"
@@ -101,7 +102,7 @@ static int write_page(struct report *report)
     int status = output_write(&report->staging, "index.html", &page);
     char *leftovers = leftovers_find(&report->staging);
     if (status == STATUS_OK)
-        status = output_publish(&report->staging, (const char *const *)inputs->files, inputs->file_count);
+        status = output_publish(&report->staging, report->arguments, inputs->files, inputs->file_count);
     if (status == STATUS_OK)
         status = print_document(report->arguments, &conclusion);
     if (status == STATUS_OK && leftovers)
@@ -157,6 +158,7 @@ static const struct option OPTIONS[] = {
      .type = OPTION_CHOICE,
      .value = "svg|png|pdf",
      .help = "draw the figures in this format too, beside the page [svg]"},
+    FORCE_OPTION,
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
+#include "cli/publish.h"
 #include "cli/run_output.h"
 #include "parse/bytes/source.h"
 #include "report/export/export.h"
@@ -80,8 +81,7 @@ static int write_traces(const struct arguments *arguments, const struct named_si
     for (size_t i = 0; i < count; i++)
         runs[i] = simulations[i].result.trace;
     struct run_writing writing = {export_nvprof_csv, runs, count};
-    return output_runs(option_text(arguments, "output"), &writing, arguments->operands,
-                       arguments->operand_count);
+    return output_runs(arguments, &writing, NULL, 0);
 }
 
 static int print_simulations(const struct arguments *arguments, const struct named_simulation *simulations,
@@ -154,6 +154,7 @@ static const struct option OPTIONS[] = {
      .type = OPTION_PATH,
      .value = "FILE",
      .help = "also write a synthetic trace; - prints only the trace"},
+    FORCE_OPTION,
     {0},
 };
 

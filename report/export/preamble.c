@@ -2,6 +2,7 @@
 
 #include "trace/recorded_words.h"
 #include "trace/text.h"
+#include "trace/version.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -76,7 +77,7 @@ static void put_notes(struct writer *out, const struct run *run)
 
 void write_recording_preamble(struct writer *out, const struct run *run)
 {
-    write_text(out, "======== umscope: format 1\n");
+    write_text(out, "======== umscope: format 1\n" KEY("written by") "umscope " UMSCOPE_VERSION "\n");
     if (run->synthetic)
         put_line(out, KEY("synthetic") "%s", run->synthetic);
     put_facts(out, run);
