@@ -66,8 +66,10 @@ static void follow_traffic(struct making *making)
     bool by_kernel = digest && (analysis->parts & ANALYSIS_KERNEL_BYTES) &&
                      known(run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).bytes);
     struct attribution attribution = {0};
+    if (analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
+        analysis->arrays = arrays_find(run, making->options->names);
     if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
-        attribution = attribute_traffic(run, making->options->names, analysis->gap_cap);
+        attribution = attribute_traffic(run, &analysis->arrays, analysis->gap_cap);
     if (analysis->parts & ANALYSIS_TRAFFIC) {
         analysis->traffic = memory_zeroed(1, sizeof *analysis->traffic);
         *analysis->traffic = attribution.run ? attribution.traffic : traffic_classify(run, NULL);
@@ -164,6 +166,7 @@ void analysis_free(const struct analysis *analysis)
         explanation_free(analysis->explanation);
     free(analysis->explanation);
     free(analysis->platform);
+    arrays_free((struct arrays *)&analysis->arrays);
     free(analysis->traffic);
     free(analysis->matches.partners);
     free(analysis->ledger);

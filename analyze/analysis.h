@@ -19,15 +19,16 @@ enum analysis_part {
     ANALYSIS_MATCHES = 1 << 4,
     ANALYSIS_LEDGER = 1 << 5,
     ANALYSIS_PLATFORM = 1 << 6, /* the explanation and the ledger bring it with them */
+    ANALYSIS_ARRAYS = 1 << 7,
     /* What a saved baseline stores, which also gives every measure. */
     ANALYSIS_DIGEST = ANALYSIS_TIMING | ANALYSIS_TRAFFIC | ANALYSIS_KERNEL_BYTES,
-    ANALYSIS_ALL = (1 << 7) - 1
+    ANALYSIS_ALL = (1 << 8) - 1
 };
 
 /* One for all the runs of a command, so that no two of its numbers rest on different settings. */
 struct analysis_options {
     int64_t gap_cap;
-    const struct ranges *names; /* or NULL */
+    const struct arrays *names; /* or NULL */
     struct ledger_options ledger;
     /* parallel_for(), or NULL to use the caller's thread alone. */
     void (*for_each)(size_t count, unsigned threads, void (*job)(void *context, size_t index), void *context);
@@ -49,6 +50,7 @@ struct analysis {
     struct platform *platform; /* ANALYSIS_PLATFORM */
     struct eviction eviction;  /* likewise */
     struct traffic *traffic;   /* ANALYSIS_TRAFFIC */
+    struct arrays arrays;      /* ANALYSIS_ARRAYS or ANALYSIS_EXPLANATION; none without addresses */
     struct explanation *explanation; /* ANALYSIS_EXPLANATION */
     struct fault_matches matches;    /* ANALYSIS_MATCHES; the partners go with the events */
     struct ledger *ledger;           /* ANALYSIS_LEDGER */

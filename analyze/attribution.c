@@ -3,14 +3,14 @@
 #include "analyze/active_time.h"
 #include "analyze/platform.h"
 
-#include "analyze/traffic/estimate.h"
+#include "analyze/attribution/estimate.h"
 
 #include <stdlib.h>
 
 #define NEVER (-TIME_LIMIT)
 
 enum {
-    RECENT_RANGE_BITS = 15
+    RECENT_ARRAY_BITS = 15
 };
 
 /* Hands each nanosecond of active time to the first record that claims it. */
@@ -38,10 +38,10 @@ struct pass {
     struct traffic_replay *replay;
     struct kernel_tracker *kernels;
     struct clock clock;
-    struct moment moment;
+    struct gpu_activity activity;
     struct unseen unseen;
     int64_t ns_left, bytes_left; /* of the migration whose pieces are being visited */
-    uint16_t *recent_ranges;     /* by a hash of the block; a guess, which usage_at() checks */
+    uint16_t *recent_arrays;     /* by a hash of the block; a guess, which usage_at() checks */
     struct usage *last_throttled;
     uint64_t last_fault_address;
     bool has_causes;
@@ -79,15 +79,15 @@ static int64_t clock_in(struct pass *pass, const struct event *event)
 
 static struct usage *usage_at(struct pass *pass, uint64_t address)
 {
-    const struct ranges *ranges = &pass->result->ranges;
-    uint16_t *recent = &pass->recent_ranges[address / DRIVER_BLOCK * UINT64_C(0x9E3779B97F4A7C15) >>
-                                            (64 - RECENT_RANGE_BITS)];
+    const struct arrays *arrays = pass->result->arrays;
+    uint16_t *recent = &pass->recent_arrays[address / DRIVER_BLOCK * UINT64_C(0x9E3779B97F4A7C15) >>
+                                            (64 - RECENT_ARRAY_BITS)];
     size_t index = *recent;
-    if (index == ranges->count ||
-        address - ranges->items[index].address >= (uint64_t)ranges->items[index].size) {
-        index = ranges_search(ranges, address);
-        if (index < ranges->count && ranges->items[index].address > address)
-            index = ranges->count;
+    if (index == arrays->count ||
+        address - arrays->items[index].address >= (uint64_t)arrays->items[index].size) {
+        index = arrays_search(arrays, address);
+        if (index < arrays->count && arrays->items[index].address > address)
+            index = arrays->count;
         *recent = (uint16_t)index;
     }
     return &pass->result->usages[index];
@@ -124,7 +124,7 @@ static void charge_unseen(struct pass *pass, struct usage *usage, const struct t
 {
     struct unseen *unseen = &pass->unseen;
     const struct event *event = piece->event;
-    if (!pass->moment.on_demand || event->kind == EVENT_UM_DTOH || event->untimed ||
+    if (!pass->activity.on_demand || event->kind == EVENT_UM_DTOH || event->untimed ||
         event->start >= pass->clock.kernel_until)
         return;
     cost->unseen_ns = max64(kernel_ns_before(&pass->clock, event->start) - unseen->claimed_ns, 0);
@@ -141,7 +141,7 @@ __attribute__((flatten)) static void visit_piece(void *context, const struct tra
     struct traffic_piece piece = *whole;
     for (int64_t left = whole->size; left > 0; left -= piece.size, piece.address += (uint64_t)piece.size) {
         struct usage *usage = usage_at(pass, piece.address);
-        piece.size = usage->range ? min64(left, (int64_t)(range_end(usage->range) - piece.address)) : left;
+        piece.size = usage->array ? min64(left, (int64_t)(array_end(usage->array) - piece.address)) : left;
         struct cost cost = cost_of(piece.event, piece.address, piece.size,
                                    share_of(pass->ns_left, piece.size, pass->bytes_left));
         cost.records = pass->bytes_left == piece.event->bytes || piece.address != whole->address;
@@ -149,7 +149,7 @@ __attribute__((flatten)) static void visit_piece(void *context, const struct tra
         pass->bytes_left -= piece.size;
         if (pass->unseen.possible)
             charge_unseen(pass, usage, &piece, &cost);
-        usage_migrate(usage, &piece, &cost, &pass->moment);
+        usage_migrate(usage, &piece, &cost, &pass->activity);
         charge_renewal(pass, usage, piece.class, &cost);
     }
 }
@@ -160,7 +160,7 @@ static void visit_history(void *context, const struct traffic_history *history)
     uint64_t address = history->address;
     for (int64_t left = history->size, size; left > 0; left -= size, address += (uint64_t)size) {
         struct usage *usage = usage_at(context, address);
-        size = usage->range ? min64(left, (int64_t)(range_end(usage->range) - address)) : left;
+        size = usage->array ? min64(left, (int64_t)(array_end(usage->array) - address)) : left;
         usage->round_trip_bytes += size * min64(crossings[TO_GPU], crossings[TO_CPU]);
         usage->most_crossings =
             max64(usage->most_crossings, crossings[TO_GPU] + crossings[TO_CPU] + crossings[BETWEEN_GPUS]);
@@ -180,19 +180,19 @@ static bool moved_on_demand(const struct pass *pass, const struct event *event)
     bool faulted =
         event->start < pass->clock.fault_until ||
         (pass->last_fault_address && pass->last_fault_address - event->address < (uint64_t)event->bytes);
-    if (faulted && event->kind != EVENT_UM_DTOH && pass->moment.working)
+    if (faulted && event->kind != EVENT_UM_DTOH && pass->activity.working)
         return true;
     return event->bytes < DRIVER_BLOCK &&
-           (event->kind == EVENT_UM_DTOH || pass->moment.working || !pass->sees_kernels);
+           (event->kind == EVENT_UM_DTOH || pass->activity.working || !pass->sees_kernels);
 }
 
 static void see_migration(struct pass *pass, const struct event *event)
 {
     pass->ns_left = clock_in(pass, event);
     pass->bytes_left = event->bytes;
-    pass->moment.in_kernel = kernels_charge(pass->kernels, event, pass->ns_left);
-    pass->moment.working = event->start < pass->clock.work_until;
-    pass->moment.on_demand = moved_on_demand(pass, event);
+    pass->activity.in_kernel = kernels_charge(pass->kernels, event, pass->ns_left);
+    pass->activity.working = event->start < pass->clock.work_until;
+    pass->activity.on_demand = moved_on_demand(pass, event);
     if (!pass->result->traffic.classified) {
         unsigned to = event->kind == EVENT_UM_DTOD ? event->peer : event->device;
         visit_piece(pass, &(struct traffic_piece){.event = event, .size = event->bytes, .to = to});
@@ -202,7 +202,7 @@ static void see_migration(struct pass *pass, const struct event *event)
 static void see_work(struct pass *pass, const struct event *event)
 {
     int64_t ns = clock_in(pass, event);
-    pass->moment.work_count += event_is(event, KINDS_GPU_WORK);
+    pass->activity.work_count += event_is(event, KINDS_GPU_WORK);
     if (event_is(event, KINDS_GPU_WORK) && !event->untimed)
         extend(&pass->clock.work_until, event);
     if (event->kind == EVENT_KERNEL && !event->untimed) {
@@ -250,13 +250,13 @@ static void see_allocation(struct pass *pass, const struct event *event)
     if (event->target_memory != MEMORY_MANAGED)
         return;
     struct usage *usage = usage_at(pass, event->address);
-    if (!usage->range)
+    if (!usage->array)
         return;
     usage->renewed = renews;
     const struct cost *waiting = &usage->waiting;
     if (event->kind == EVENT_FREE && event->bytes > 0 && waiting->low >= event->address &&
         waiting->bytes < event->bytes + DRIVER_BLOCK)
-        usage_close(usage, &pass->moment);
+        usage_close(usage, &pass->activity);
 }
 
 static void see(struct pass *pass, const struct event *event)
@@ -284,10 +284,10 @@ static void finish(struct pass *pass)
     struct attribution *result = pass->result;
     const struct run *run = result->run;
     bool sees_the_end = !run->window.limited && !notes_loss(&run->notes);
-    for (size_t i = 0; i <= result->ranges.count; i++) {
+    for (size_t i = 0; i <= result->arrays->count; i++) {
         struct usage *usage = &result->usages[i];
         if (sees_the_end)
-            usage_close(usage, &pass->moment);
+            usage_close(usage, &pass->activity);
         if (usage->mapped.records)
             usage->mapped.ns += pass->clock.kernel_ns;
     }
@@ -305,7 +305,7 @@ __attribute__((flatten)) static void attribute_events(struct attribution *result
 {
     const struct run *run = result->run;
     struct pass pass = {.result = result,
-                        .recent_ranges = memory_zeroed(1 << RECENT_RANGE_BITS, sizeof(uint16_t)),
+                        .recent_arrays = memory_zeroed(1 << RECENT_ARRAY_BITS, sizeof(uint16_t)),
                         .kernels = kernels_begin(run),
                         .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
                         .unseen.possible = !known(result->tallies[EVENT_GPU_FAULT].ns),
@@ -318,7 +318,7 @@ __attribute__((flatten)) static void attribute_events(struct attribution *result
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
         see(&pass, event_streamed(&run->events[i]));
     finish(&pass);
-    free(pass.recent_ranges);
+    free(pass.recent_arrays);
 }
 
 static void tally_kinds(struct attribution *result)
@@ -343,19 +343,19 @@ static enum ability demand_paging_of(const struct attribution *result)
     return result->tallies[EVENT_CPU_FAULT].count > 0 ? result->gpu.demand_paging : ABILITY_UNKNOWN;
 }
 
-struct attribution attribute_traffic(const struct run *run, const struct ranges *names, int64_t gap_cap)
+struct attribution attribute_traffic(const struct run *run, const struct arrays *arrays, int64_t gap_cap)
 {
+    static const struct arrays NONE;
     struct attribution result = {
         .run = run, .gap_cap = gap_cap, .from_totals = run->event_count + run->untimed_count == 0};
     tally_kinds(&result);
     result.gpu = gpu_of_run(run);
     result.demand_paging = demand_paging_of(&result);
     result.traffic.classified = traffic_classifiable(run);
-    if (result.traffic.classified)
-        result.ranges = ranges_find(run, names);
-    result.usages = memory_zeroed(result.ranges.count + 1, sizeof *result.usages);
-    for (size_t i = 0; i < result.ranges.count; i++)
-        result.usages[i].range = &result.ranges.items[i];
+    result.arrays = result.traffic.classified ? arrays : &NONE;
+    result.usages = memory_zeroed(result.arrays->count + 1, sizeof *result.usages);
+    for (size_t i = 0; i < result.arrays->count; i++)
+        result.usages[i].array = &result.arrays->items[i];
     if (result.from_totals)
         estimate_from_totals(&result);
     else
@@ -363,9 +363,19 @@ struct attribution attribute_traffic(const struct run *run, const struct ranges 
     return result;
 }
 
+struct tally attribution_calls(const struct attribution *attribution, const char *function)
+{
+    const struct run *run = attribution->run;
+    struct tally sum = {0};
+    uint32_t name = names_find(&run->names, function);
+    for (size_t i = 0; name != NAME_NONE && i < run->totals.count; i++)
+        if (run->totals.rows[i].kind == EVENT_API && run->totals.rows[i].name == name)
+            tally_add(&sum, &run->totals.rows[i].tally);
+    return sum;
+}
+
 void attribution_free(struct attribution *attribution)
 {
-    ranges_free(&attribution->ranges);
     free(attribution->usages);
     free(attribution->kernels.rows);
     *attribution = (struct attribution){0};

@@ -3,7 +3,6 @@
 #include "analyze/findings/detector.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Findings about the same addresses overlap if they claim the same kind of time. */
 enum claim {
@@ -16,139 +15,121 @@ enum claim {
     CLAIM_FIRST = CLAIM_FIRST_IN | CLAIM_FIRST_OUT,
 };
 
-enum trait {
+enum rule_trait {
     WASTE = 1 << 0,
-    WHOLE_RUN = 1 << 1, /* asked once, not for each range */
+    WHOLE_RUN = 1 << 1, /* asked once, not for each array */
     HOST_TIME = 1 << 2, /* its saving may lie outside active time */
 };
 
-struct rule {
+static const struct finding_rule {
     const char *id;
-    const char *title;
     detector *detect;
     unsigned claims;
     unsigned traits;
+} RULES[FINDING_KIND_COUNT] = {
+    [FINDING_THRASHING] = {"thrashing", detect_thrashing, CLAIM_REPEATS, WASTE},
+    [FINDING_PING_PONG] = {"ping_pong", detect_ping_pong, CLAIM_REPEATS, WASTE},
+    [FINDING_READ_ONLY_RETURN] = {"read_only_return", detect_read_only_return, CLAIM_REPEATS, WASTE},
+    [FINDING_PEER_BOUNCING] = {"peer_bouncing", detect_peer_bouncing, CLAIM_REPEATS, WASTE},
+    [FINDING_EVICTION] = {"eviction", detect_eviction, CLAIM_EVICTIONS, WASTE},
+    [FINDING_COPY_BACK] = {"copy_back", detect_copy_back, CLAIM_COPY_BACK, WASTE},
+    [FINDING_UNUSED_UPLOAD] = {"unused_upload", detect_unused_upload, CLAIM_FIRST, WASTE},
+    [FINDING_REALLOCATION] = {"reallocation", detect_reallocation, CLAIM_FIRST | CLAIM_REPEATS,
+                              WASTE | WHOLE_RUN | HOST_TIME},
+    [FINDING_PAGING_TO_GPU] = {"demand_paging", detect_paging_to_gpu, CLAIM_FIRST_IN, 0},
+    [FINDING_PAGING_TO_CPU] = {"demand_paging_to_cpu", detect_paging_to_cpu, CLAIM_FIRST_OUT, 0},
+    [FINDING_REMOTE_MAPPING] = {"remote_mapping", detect_remote_mapping,
+                                CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS, WHOLE_RUN},
+    [FINDING_PAGEABLE_COPIES] = {"pageable_copies", detect_pageable_copies, CLAIM_COPIES, WHOLE_RUN},
 };
 
-/* Among equal savings, the earlier row comes first. */
-static const struct rule RULES[] = {
-    {"thrashing", "Thrashing", detect_thrashing, CLAIM_REPEATS, WASTE},
-    {"ping_pong", "Ping-pong between CPU and GPU", detect_ping_pong, CLAIM_REPEATS, WASTE},
-    {"read_only_return", "Sent back though only reads were seen", detect_read_only_return, CLAIM_REPEATS,
-     WASTE},
-    {"peer_bouncing", "Bouncing between GPUs", detect_peer_bouncing, CLAIM_REPEATS, WASTE},
-    {"eviction", "Evicted and fetched again", detect_eviction, CLAIM_EVICTIONS, WASTE},
-    {"copy_back", "Copied to the CPU before any GPU work", detect_copy_back, CLAIM_COPY_BACK, WASTE},
-    {"unused_upload", "Uploaded, with no kernel seen to use it", detect_unused_upload, CLAIM_FIRST, WASTE},
-    {"reallocation", "Allocated and paged in anew", detect_reallocation, CLAIM_FIRST | CLAIM_REPEATS,
-     WASTE | WHOLE_RUN | HOST_TIME},
-    {"demand_paging", "Demand paging to the GPU", detect_paging_to_gpu, CLAIM_FIRST_IN, 0},
-    {"demand_paging_to_cpu", "Demand paging to the CPU", detect_paging_to_cpu, CLAIM_FIRST_OUT, 0},
-    {"remote_mapping", "Accessed over the link", detect_remote_mapping,
-     CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS, WHOLE_RUN},
-    {"pageable_copies", "Copies through pageable memory", detect_pageable_copies, CLAIM_COPIES, WHOLE_RUN},
-};
+const char *finding_id(enum finding_kind kind)
+{
+    return RULES[kind].id;
+}
+
+bool finding_is_waste(enum finding_kind kind)
+{
+    return RULES[kind].traits & WASTE;
+}
+
+const char *hint_id(enum hint_kind kind)
+{
+    static const char *const IDS[HINT_KIND_COUNT] = {
+        [HINT_NONE] = "none",
+        [HINT_PREFETCH] = "prefetch",
+        [HINT_PREFETCH_EACH_WAY] = "prefetch_each_way",
+        [HINT_LEAVE_ON_HOST] = "leave_on_host",
+        [HINT_READ_MOSTLY] = "read_mostly",
+        [HINT_CHOOSE_OWNER] = "choose_owner",
+        [HINT_PIN] = "pin",
+        [HINT_COPY_IN] = "copy_in",
+        [HINT_ATTACH_TO_HOST] = "attach_to_host",
+        [HINT_ALLOCATE_ONCE] = "allocate_once",
+        [HINT_DROP_PREFETCH] = "drop_prefetch",
+    };
+    return IDS[kind];
+}
 
 const char *confidence_id(enum confidence confidence)
 {
     return confidence == CONFIDENCE_HIGH ? "high" : confidence == CONFIDENCE_MEDIUM ? "medium" : "low";
 }
 
-static void finding_free(struct finding *finding)
-{
-    free(finding->evidence);
-    free(finding->fix);
-    for (size_t i = 0; i < finding->call_count; i++) {
-        free(finding->calls[i].code);
-        free(finding->calls[i].cuda13);
-    }
-}
-
 void findings_free(struct findings *findings)
 {
     for (size_t i = 0; i < findings->count; i++)
-        finding_free(&findings->items[i]);
+        free(findings->items[i].shares);
     free(findings->items);
     *findings = (struct findings){0};
 }
 
-static int64_t within_run(const struct scene *scene, const struct rule *rule, int64_t ns)
+static int64_t within_run(const struct attribution *attribution, enum finding_kind kind, int64_t ns)
 {
-    const struct attribution *attribution = scene->attribution;
+    const struct run *run = attribution->run;
     int64_t limit = attribution->active_ns;
-    if (rule->traits & HOST_TIME)
+    if (RULES[kind].traits & HOST_TIME)
         limit = attribution->from_totals ? known_sum(limit, attribution->tallies[EVENT_API].ns)
-                                         : scene->run->extent.end - scene->run->extent.start;
+                                         : run->extent.end - run->extent.start;
     return known(ns) && limit > 0 ? min64(ns, limit) : ns;
 }
 
-static bool gives_hints(const struct draft *draft)
-{
-    for (size_t i = 0; i < draft->call_count; i++)
-        if (strstr(draft->calls[i].code, "cudaMemPrefetch") || strstr(draft->calls[i].code, "cudaMemAdvise"))
-            return true;
-    return false;
-}
-
 /* Where GPU faults are not timed, the copies alone leave out most of what paging to a GPU costs. */
-static void add_unseen_stalls(struct draft *draft, const struct rule *rule,
-                              const struct attribution *attribution)
+static int64_t saving_of(const struct attribution *attribution, struct finding *finding)
 {
-    if (!known(draft->cost.ns))
-        return;
-    bool pages_in = rule->claims & (CLAIM_FIRST_IN | CLAIM_REPEATS | CLAIM_EVICTIONS);
-    if (draft->cost.unseen_ns) {
-        draft_evidence(
-            draft,
-            "GPU faults were not timed, so the bound includes %s of kernel time that may have been "
-            "spent waiting for them; the real cost may be far smaller.",
-            format_time(draft->cost.unseen_ns).text);
-        draft->cost.ns += draft->cost.unseen_ns;
-    } else if (pages_in && attribution->demand_paging != ABILITY_NO &&
-               !known(attribution->tallies[EVENT_GPU_FAULT].ns) &&
-               !known(attribution->tallies[EVENT_KERNEL].ns)) {
-        draft_evidence(draft, "Neither GPU faults nor kernels were timed, so the saving has no bound.");
-        draft->cost.ns = UNKNOWN;
+    if (!known(finding->cost.ns))
+        return UNKNOWN;
+    bool pages_in = RULES[finding->kind].claims & (CLAIM_FIRST_IN | CLAIM_REPEATS | CLAIM_EVICTIONS);
+    if (!finding->cost.unseen_ns && pages_in && takes_hints(attribution) &&
+        !known(attribution->tallies[EVENT_GPU_FAULT].ns) && !known(attribution->tallies[EVENT_KERNEL].ns)) {
+        finding->signs |= SIGN_UNTIMED;
+        return UNKNOWN;
     }
+    return finding->cost.ns - finding->needed_ns + finding->cost.unseen_ns;
 }
 
-static void ask(struct findings *findings, const struct rule *rule, const struct scene *scene)
+static void ask(struct findings *findings, const struct attribution *attribution, enum finding_kind kind,
+                const struct usage *usage)
 {
-    struct draft draft = {0};
-    if (!rule->detect(scene, &draft))
+    struct finding finding = {.kind = kind, .usage = usage};
+    if (!RULES[kind].detect(attribution, &finding))
         return;
-    if (scene->hints == ABILITY_UNKNOWN && gives_hints(&draft))
-        draft_fix(&draft, "This needs the device attribute concurrentManagedAccess (Linux, Pascal or later), "
-                          "which the profile does not confirm.");
-    add_unseen_stalls(&draft, rule, scene->attribution);
-    bool located =
-        draft.cost.high && scene->attribution->ranges.count && (!scene->usage || scene->usage->range);
-    struct finding finding = {.id = rule->id,
-                              .title = rule->title,
-                              .waste = rule->traits & WASTE,
-                              .range = scene->usage ? scene->usage->range : NULL,
-                              .address = located ? draft.cost.low : 0,
-                              .size = located ? (int64_t)((draft.cost.high - draft.cost.low) & INT64_MAX) : 0,
-                              .time = draft.cost.time,
-                              .bytes = draft.cost.bytes,
-                              .at_most_ns = within_run(scene, rule, draft.cost.ns),
-                              .confidence = draft.confidence,
-                              .evidence = text_take(&draft.evidence),
-                              .fix = text_take(&draft.fix),
-                              .call_count = draft.call_count,
-                              .claims = rule->claims};
-    memcpy(finding.calls, draft.calls, sizeof draft.calls);
+    const struct cost *cost = &finding.cost;
+    if (cost->high && attribution->arrays->count && (!usage || usage->array)) {
+        finding.address = cost->low;
+        finding.size = (int64_t)((cost->high - cost->low) & INT64_MAX);
+    }
+    finding.time = cost->time;
+    finding.bytes = cost->bytes;
+    finding.at_most_ns = within_run(attribution, kind, saving_of(attribution, &finding));
+    if (usage && usage->array) {
+        finding.shares = memory_zeroed(1, sizeof *finding.shares);
+        finding.shares[finding.share_count++] =
+            (struct finding_share){usage, finding.bytes, finding.at_most_ns, finding.time};
+    }
     findings->items =
         memory_reserve(findings->items, &findings->capacity, findings->count + 1, sizeof finding);
     findings->items[findings->count++] = finding;
-}
-
-static size_t row_of(const struct finding *finding)
-{
-    size_t row = 0;
-    while (RULES[row].id != finding->id)
-        row++;
-    return row;
 }
 
 static int compare_findings(const void *a, const void *b)
@@ -157,8 +138,8 @@ static int compare_findings(const void *a, const void *b)
     const struct finding *right = b;
     if (left->at_most_ns != right->at_most_ns)
         return left->at_most_ns > right->at_most_ns ? -1 : 1;
-    if (left->id != right->id)
-        return row_of(left) < row_of(right) ? -1 : 1;
+    if (left->kind != right->kind)
+        return left->kind < right->kind ? -1 : 1;
     return (left->address > right->address) - (left->address < right->address);
 }
 
@@ -168,66 +149,59 @@ static void rank(struct findings *findings, size_t from)
         qsort(findings->items + from, findings->count - from, sizeof *findings->items, compare_findings);
 }
 
-/*
- * Turns the findings from `from` on, all of one rule, into one. Ranges share no paging time, so theirs adds.
- */
-static void gather_rest(struct findings *findings, size_t from, const struct rule *rule,
-                        const struct scene *scene)
+/* Turns the findings from `from` on, all of one rule, into one. Arrays share no paging time, so it adds. */
+static void gather_rest(struct findings *findings, size_t from, const struct attribution *attribution)
 {
     struct finding *rest = &findings->items[from];
-    rest->range_count = findings->count - from;
+    rest->shares = memory_resize(rest->shares, findings->count - from, sizeof *rest->shares);
     for (struct finding *other = rest + 1; other < findings->items + findings->count; other++) {
         rest->bytes += other->bytes;
-
-        rest->at_most_ns = within_run(scene, rule, known_sum(rest->at_most_ns, other->at_most_ns));
+        rest->at_most_ns =
+            within_run(attribution, rest->kind, known_sum(rest->at_most_ns, other->at_most_ns));
         rest->confidence = other->confidence < rest->confidence ? other->confidence : rest->confidence;
-        finding_free(other);
+        rest->time.start = min64(rest->time.start, other->time.start);
+        rest->time.end = max64(rest->time.end, other->time.end);
+        if (other->share_count)
+            rest->shares[rest->share_count++] = other->shares[0];
+        free(other->shares);
     }
     findings->count = from + 1;
-    char *example = rest->evidence;
-    rest->evidence = string_format(
-        "The same holds for %s smaller ranges, counted together. In the costliest, at %s: %s",
-        format_count((int64_t)rest->range_count).text, format_address(rest->address).text, example);
-    free(example);
-    rest->range = NULL;
     rest->address = 0;
     rest->size = 0;
-    rest->time = (struct span){0};
 }
 
-static void apply(struct findings *findings, const struct rule *rule, struct scene scene)
+static void apply(struct findings *findings, const struct attribution *attribution, enum finding_kind kind)
 {
-    if (rule->traits & WHOLE_RUN) {
-        ask(findings, rule, &scene);
+    if (RULES[kind].traits & WHOLE_RUN) {
+        ask(findings, attribution, kind, NULL);
         return;
     }
     size_t from = findings->count;
-    for (size_t i = 0; i <= scene.attribution->ranges.count; i++) {
-        scene.usage = &scene.attribution->usages[i];
-        ask(findings, rule, &scene);
-    }
+    for (size_t i = 0; i <= attribution->arrays->count; i++)
+        ask(findings, attribution, kind, &attribution->usages[i]);
     rank(findings, from);
     if (findings->count - from > FINDINGS_PER_RULE + 1)
-        gather_rest(findings, from + FINDINGS_PER_RULE, rule, &scene);
+        gather_rest(findings, from + FINDINGS_PER_RULE, attribution);
 }
 
 static bool overlap(const struct finding *a, const struct finding *b, bool classified)
 {
     /* Without classes, first crossings and repeats are one. */
     unsigned merged = classified ? 0 : CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS;
-    bool same_time =
-        (a->claims & b->claims) || ((a->claims & merged) && (b->claims & merged) && a->waste != b->waste);
-
-    return same_time && (a->range == b->range || (a->id != b->id && (!a->range || !b->range)));
+    unsigned left = RULES[a->kind].claims;
+    unsigned right = RULES[b->kind].claims;
+    bool same_time = (left & right) || ((left & merged) && (right & merged) &&
+                                        finding_is_waste(a->kind) != finding_is_waste(b->kind));
+    const struct usage *of_a = a->share_count == 1 ? a->usage : NULL;
+    const struct usage *of_b = b->share_count == 1 ? b->usage : NULL;
+    return same_time && (of_a == of_b || (a->kind != b->kind && (!of_a || !of_b)));
 }
 
 struct findings findings_detect(const struct attribution *attribution)
 {
-    const struct scene scene = {attribution, attribution->run, attribution->gpu, attribution->demand_paging,
-                                NULL};
     struct findings findings = {0};
-    for (size_t row = 0; row < COUNT_OF(RULES); row++)
-        apply(&findings, &RULES[row], scene);
+    for (int kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        apply(&findings, attribution, kind);
     rank(&findings, 0);
     for (size_t i = 0; i < findings.count; i++)
         for (size_t above = i; above-- > 0;)

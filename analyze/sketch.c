@@ -136,19 +136,19 @@ static void plan(struct slicer *slicer, size_t records, size_t share, bool addre
 
 static void lay_out_axis(struct sketch *sketch)
 {
-    sketch->range_offsets = memory_zeroed(sketch->ranges.count + 1, sizeof *sketch->range_offsets);
-    for (size_t i = 0; i < sketch->ranges.count; i++)
-        sketch->range_offsets[i + 1] =
-            min64(sketch->range_offsets[i] + min64(sketch->ranges.items[i].size, LONGEST_AXIS), LONGEST_AXIS);
+    sketch->range_offsets = memory_zeroed(sketch->arrays->count + 1, sizeof *sketch->range_offsets);
+    for (size_t i = 0; i < sketch->arrays->count; i++)
+        sketch->range_offsets[i + 1] = min64(
+            sketch->range_offsets[i] + min64(sketch->arrays->items[i].size, LONGEST_AXIS), LONGEST_AXIS);
 }
 
 /* `*hint` is the range found last, which is usually the right one again. */
 static void place(const struct sketch *sketch, const struct event *event, struct mark *mark, size_t *hint)
 {
-    const struct ranges *ranges = &sketch->ranges;
+    const struct arrays *ranges = sketch->arrays;
     if (*hint >= ranges->count ||
         event->address - ranges->items[*hint].address >= (uint64_t)ranges->items[*hint].size)
-        *hint = ranges_search(ranges, event->address);
+        *hint = arrays_search(ranges, event->address);
     if (*hint == ranges->count || event->address < ranges->items[*hint].address)
         return;
     mark->low = min64(sketch->range_offsets[*hint] + (int64_t)(event->address - ranges->items[*hint].address),
@@ -170,9 +170,10 @@ static struct mark mark_of(const struct event *event, int64_t fault_offset)
     };
 }
 
-struct sketch sketch_make(const struct run *run, size_t most_marks, int64_t fault_offset)
+struct sketch sketch_make(const struct run *run, const struct arrays *arrays, size_t most_marks,
+                          int64_t fault_offset)
 {
-    struct sketch sketch = {.ranges = ranges_find(run, NULL)};
+    struct sketch sketch = {.arrays = arrays};
     lay_out_axis(&sketch);
     if (!run->event_count)
         return sketch;
@@ -192,10 +193,10 @@ struct sketch sketch_make(const struct run *run, size_t most_marks, int64_t faul
     struct slicer *slicers = memory_zeroed(TRACK_COUNT, sizeof *slicers);
     size_t share = fair_share(&sketch, most_marks);
     for (size_t i = 0; i < TRACK_COUNT; i++)
-        plan(&slicers[i], sketch.tracks[i].records, share, sketch.ranges.count && (TRACK_KINDS[i] & KINDS_UM),
+        plan(&slicers[i], sketch.tracks[i].records, share, arrays->count && (TRACK_KINDS[i] & KINDS_UM),
              end[-1].start - run->events->start);
 
-    double bands_per_byte = BANDS / ((double)sketch.range_offsets[sketch.ranges.count] + 1);
+    double bands_per_byte = BANDS / ((double)sketch.range_offsets[arrays->count] + 1);
     size_t hint = 0;
     for (const struct event *event = run->events; event < end; event++) {
         size_t track = track_of[event->kind];
@@ -219,5 +220,4 @@ void sketch_free(struct sketch *sketch)
     for (size_t i = 0; i < TRACK_COUNT; i++)
         free(sketch->tracks[i].marks);
     free(sketch->range_offsets);
-    ranges_free(&sketch->ranges);
 }

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_ANALYZE_SKETCH_H
 #define UMSCOPE_ANALYZE_SKETCH_H
 
-#include "analyze/ranges.h"
+#include "analyze/arrays.h"
 
 enum track {
     TRACK_TO_GPU,
@@ -36,15 +36,16 @@ struct sketch_track {
 };
 
 struct sketch {
-    struct ranges ranges;
-    int64_t *range_offsets; /* where each begins on the axis, and then the axis's length */
+    const struct arrays *arrays; /* lent */
+    int64_t *range_offsets;      /* where each begins on the axis, and then the axis's length */
     struct sketch_track tracks[TRACK_COUNT];
 };
 
 /*
  * At most `most_marks`, though never fewer than a handful a track. CPU faults are shifted by `fault_offset`.
  */
-struct sketch sketch_make(const struct run *run, size_t most_marks, int64_t fault_offset);
+struct sketch sketch_make(const struct run *run, const struct arrays *arrays, size_t most_marks,
+                          int64_t fault_offset);
 void sketch_free(struct sketch *sketch);
 
 #endif

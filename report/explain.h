@@ -18,6 +18,12 @@ enum explain_table {
     EXPLAIN_SITES
 };
 
+/* "Demand paging to the GPU" */
+const char *finding_title(enum finding_kind kind);
+/* Whole sentences, which the caller frees. */
+NEVER_NULL char *finding_evidence(const struct attribution *attribution, const struct finding *finding);
+NEVER_NULL char *finding_fix(const struct attribution *attribution, const struct finding *finding);
+
 /* A conclusion, then the first `limit` findings, each under a sub-heading that carries its focus. */
 void findings_describe(struct document *document, const struct explanation *explanation, size_t limit);
 /* A conclusion, then tables of at most `limit` rows, then what to collect for the parts that are missing. */

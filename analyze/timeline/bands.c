@@ -1,6 +1,5 @@
 #include "analyze/timeline/bands.h"
 
-#include "analyze/ranges.h"
 #include "analyze/timeline/track.h"
 
 #include <stdlib.h>
@@ -77,13 +76,13 @@ static void cover_add(struct cover *cover, struct band band)
         close_gaps(cover, COVER_LIMIT / 2, 0);
 }
 
-static struct bands split_at_ranges(const struct bands *whole, const struct ranges *ranges, uint64_t page)
+static struct bands split_at_arrays(const struct bands *whole, const struct arrays *arrays, uint64_t page)
 {
     struct bands split = {0};
     for (const struct band *band = whole->items; band && band < whole->items + whole->count; band++) {
         uint64_t low = band->low;
-        for (size_t i = ranges_search(ranges, low); i <= ranges->count && low < band->high; i++) {
-            uint64_t high = i < ranges->count ? ranges->items[i].address & -page : band->high;
+        for (size_t i = arrays_search(arrays, low); i <= arrays->count && low < band->high; i++) {
+            uint64_t high = i < arrays->count ? arrays->items[i].address & -page : band->high;
             if (high <= low)
                 continue;
             if (split.count == BAND_LIMIT)
@@ -95,7 +94,7 @@ static struct bands split_at_ranges(const struct bands *whole, const struct rang
     return split;
 }
 
-struct bands bands_find(const struct run *run, uint64_t page)
+struct bands bands_find(const struct run *run, const struct arrays *arrays, uint64_t page)
 {
     struct cover cover = {0};
     struct band band;
@@ -110,8 +109,5 @@ struct bands bands_find(const struct run *run, uint64_t page)
 
     struct bands bands = {.count = cover.count};
     memcpy(bands.items, cover.items, cover.count * sizeof band);
-    struct ranges ranges = ranges_find(run, NULL);
-    bands = split_at_ranges(&bands, &ranges, page);
-    ranges_free(&ranges);
-    return bands;
+    return split_at_arrays(&bands, arrays, page);
 }

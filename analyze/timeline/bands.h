@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_ANALYZE_TIMELINE_BANDS_H
 #define UMSCOPE_ANALYZE_TIMELINE_BANDS_H
 
-#include "trace/run.h"
+#include "analyze/arrays.h"
 
 #define KINDS_MAPPED (KINDS_MIGRATION | KINDS_FAULT | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP))
 
@@ -32,9 +32,9 @@ static inline bool event_band(const struct event *event, uint64_t page, struct b
 
 /*
  * Covers every timed event that has a band, except for faults if anything migrates. `page` is a power of two.
- * Where there are few address ranges (see analyze/ranges.h), each begins a band, even with no gap before it.
+ * Where there are few arrays, each begins a band, even with no gap before it.
  */
-struct bands bands_find(const struct run *run, uint64_t page);
+struct bands bands_find(const struct run *run, const struct arrays *arrays, uint64_t page);
 /* The index of the first of `count` bands that ends after `address`, or `count`. */
 size_t band_search(const struct band *bands, size_t count, uint64_t address);
 

@@ -96,7 +96,7 @@ static const struct kind {
     {false, 0, build_slowdown},
     {false, 0, build_ratios},
     {false, ANALYSIS_TRAFFIC, build_breakdown},
-    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC, build_pages},
+    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS, build_pages},
     {false, 0, build_ranks},
 };
 

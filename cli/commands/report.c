@@ -1,9 +1,9 @@
+#include "cli/array_names.h"
 #include "cli/console.h"
 #include "cli/ledger_options.h"
 #include "cli/leftovers.h"
 #include "cli/output.h"
 #include "cli/publish.h"
-#include "cli/range_names.h"
 #include "cli/study.h"
 #include "os/files.h"
 #include "report/html/page.h"
@@ -16,7 +16,7 @@ struct report {
     struct loaded_study loaded;
     struct outline outline;
     struct inputs ranks_shown[CHAPTER_LIMIT][FIGURE_RUN_LIMIT];
-    struct ranges names;
+    struct arrays names;
     struct analysis_options analysing;
     struct gallery gallery;
     struct staging staging;
@@ -125,7 +125,7 @@ static int run_report(const struct arguments *arguments)
         (struct analysis_options){option_number(arguments, "gap", DEFAULT_GAP_CAP), .names = &report.names};
     int status = read_ledger_options(arguments, &report.analysing.ledger);
     if (status == STATUS_OK)
-        status = range_names_read(&report.names, arguments);
+        status = array_names_read(&report.names, arguments);
     if (status == STATUS_OK)
         status = load(&report);
     if (status == STATUS_OK)
@@ -144,7 +144,7 @@ static int run_report(const struct arguments *arguments)
             inputs_free(&report.ranks_shown[i][j]);
     outline_free(&report.outline);
     study_unload(&report.loaded);
-    ranges_free(&report.names);
+    arrays_free(&report.names);
     return status;
 }
 
@@ -175,6 +175,6 @@ const struct command command_report = {
                    "It takes one run, a pair, or folders of pairs or ranks, and prints the conclusion too.",
     .examples = "umscope report explicit.csv managed.csv -o out/\n"
                 "umscope report runs/ --format pdf -o out/",
-    .options = {OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, RANGE_NAME_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, ARRAY_NAME_OPTIONS, INPUT_OPTIONS},
     .run = run_report,
 };

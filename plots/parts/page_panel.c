@@ -85,7 +85,7 @@ struct page_panel page_panel_of(const struct track *track, double share)
     start_at_zero(&phases);
     panel.axis = time_axis_fit(&phases, (struct axis_room){MAP_LEFT, PAGE_RIGHT, .host_width = 210});
     struct binning binning = time_axis_bins(&panel.axis, BIN_PX);
-    struct bands bands = bands_find(track->run, SMALL_PAGE);
+    struct bands bands = bands_find(track->run, &track->analysis->arrays, SMALL_PAGE);
     struct rows rows = stack_bands(&panel, &bands, SMALL_PAGE, fmax(240, 380 * share));
     panel.map = page_grid_fill(track, &binning, &rows);
     panel.patches = page_grid_patches(&panel.map, (size_t)(PATCH_LIMIT * share), &panel.patch_count);

@@ -1,6 +1,8 @@
 #include "report/explain.h"
+#include "report/explain/code.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* "12.0 ms (34% of active time)" */
 static char *saving_of(const struct finding *finding, const struct attribution *attribution)
@@ -55,32 +57,34 @@ static void conclude(struct document *document, const struct explanation *explan
 
 static void describe_place(struct document *document, const struct finding *finding)
 {
-    if (finding->range_count)
-        document_fact(document, "Where", "%s more ranges", format_count((int64_t)finding->range_count).text);
+    if (finding->share_count > 1)
+        document_fact(document, "Where", "%s more ranges", format_count((int64_t)finding->share_count).text);
     if (!finding->size)
         return;
-    const char *label = finding->range ? finding->range->label : NULL;
+    const char *label = finding->share_count ? finding->usage->array->label : NULL;
     document_fact(document, "Where", "%s + %s%s%s", format_address(finding->address).text,
                   format_bytes(finding->size).text, label ? ", in " : "", label ? shorten(label).text : "");
 }
 
-static void describe_calls(struct document *document, const struct finding *finding)
+static void describe_calls(struct document *document, const struct attribution *attribution, struct hint hint)
 {
-    bool two_forms = finding->call_count && finding->calls[0].cuda13;
-    if (two_forms)
-        document_add(document, BLOCK_CODE, "// CUDA 12 and earlier");
-    for (size_t i = 0; i < finding->call_count; i++)
-        document_add(document, BLOCK_CODE, "%s", finding->calls[i].code);
-    if (two_forms)
-        document_add(document, BLOCK_CODE, "// CUDA 13");
-    for (size_t i = 0; two_forms && i < finding->call_count; i++)
-        document_add(document, BLOCK_CODE, "%s", finding->calls[i].cuda13);
+    bool two_forms = hint_has_two_forms(attribution, hint);
+    struct text code = {0};
+    for (int form = FORM_CUDA12; form <= (two_forms ? FORM_CUDA13 : FORM_CUDA12); form++) {
+        if (two_forms)
+            text_join(&code, "\n", form == FORM_CUDA13 ? "// CUDA 13" : "// CUDA 12 and earlier");
+        hint_code(&code, "\n", attribution->run, hint, form);
+    }
+    for (char *rest, *line = code.data ? strtok_r(code.data, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest))
+        document_add(document, BLOCK_CODE, "%s", line);
+    text_free(&code);
 }
 
 static void describe_finding(struct document *document, const struct explanation *explanation, size_t index)
 {
     const struct finding *finding = &explanation->findings.items[index];
-    document_add(document, BLOCK_SUBHEADING, "%zu. %s", index + 1, finding->title);
+    document_add(document, BLOCK_SUBHEADING, "%zu. %s", index + 1, finding_title(finding->kind));
     if (finding->size || finding->time.end != finding->time.start)
         document_focus(document, (struct focus){finding->time, finding->address, finding->size});
     char *saving = saving_of(finding, &explanation->attribution);
@@ -91,9 +95,13 @@ static void describe_finding(struct document *document, const struct explanation
     free(saving);
     describe_place(document, finding);
     document_fact(document, "Confidence", "%s", confidence_id(finding->confidence));
-    document_fact(document, "Evidence", "%s", finding->evidence);
-    document_fact(document, "Try", "%s", finding->fix);
-    describe_calls(document, finding);
+    char *evidence = finding_evidence(&explanation->attribution, finding);
+    char *fix = finding_fix(&explanation->attribution, finding);
+    document_fact(document, "Evidence", "%s", evidence);
+    document_fact(document, "Try", "%s", fix);
+    free(evidence);
+    free(fix);
+    describe_calls(document, &explanation->attribution, finding->hint);
 }
 
 void findings_describe(struct document *document, const struct explanation *explanation, size_t limit)

@@ -1,5 +1,6 @@
 #include "report/explain/tables.h"
 
+#include "report/explain/code.h"
 #include "report/identity.h"
 
 #include <stdlib.h>
@@ -41,13 +42,18 @@ static const struct column FINDING_COLUMNS[] = {
     {"calls", NULL, COLUMN_TEXT},      {"calls_cuda13", NULL, COLUMN_TEXT},
 };
 
-static void calls_cell(struct table *table, const struct finding *finding, bool cuda13)
+static void owned_cell(struct table *table, char *text)
+{
+    table_text(table, text);
+    free(text);
+}
+
+static void calls_cell(const struct sheet *sheet, struct hint hint, enum cuda_form form)
 {
     struct text text = {0};
-    for (size_t i = 0; i < finding->call_count; i++)
-        if (!cuda13 || finding->calls[i].cuda13)
-            text_join(&text, " ", cuda13 ? finding->calls[i].cuda13 : finding->calls[i].code);
-    text_or_blank(table, text.data);
+    if (form == FORM_CUDA12 || hint_has_two_forms(sheet->attribution, hint))
+        hint_code(&text, " ", sheet->attribution->run, hint, form);
+    text_or_blank(sheet->table, text.data);
     text_free(&text);
 }
 
@@ -57,23 +63,23 @@ static void fill_findings(const struct sheet *sheet)
     for (size_t i = 0; i < findings->count && i < sheet->limit; i++) {
         const struct finding *finding = &findings->items[i];
         struct table *table = start_row(sheet);
-        table_text(table, finding->id);
-        table_text(table, finding->title);
-        table_integer(table, finding->waste);
+        table_text(table, finding_id(finding->kind));
+        table_text(table, finding_title(finding->kind));
+        table_integer(table, finding_is_waste(finding->kind));
         if (finding->size)
             table_address(table, finding->address);
         else
             table_unknown(table);
         integer_if(table, finding->size, finding->size);
-        text_or_blank(table, finding->range ? finding->range->label : NULL);
+        text_or_blank(table, finding->share_count == 1 ? finding->usage->array->label : NULL);
         table_integer(table, finding->bytes);
         table_integer(table, finding->at_most_ns);
         integer_if(table, finding->overlaps, (int64_t)finding->overlaps);
         table_text(table, confidence_id(finding->confidence));
-        table_text(table, finding->evidence);
-        table_text(table, finding->fix);
-        calls_cell(table, finding, false);
-        calls_cell(table, finding, true);
+        owned_cell(table, finding_evidence(sheet->attribution, finding));
+        owned_cell(table, finding_fix(sheet->attribution, finding));
+        calls_cell(sheet, finding->hint, FORM_CUDA12);
+        calls_cell(sheet, finding->hint, FORM_CUDA13);
     }
 }
 
@@ -92,7 +98,7 @@ static const char *repeat_title(const struct attribution *attribution)
     if (known(traffic_class_bytes(&attribution->traffic, TRAFFIC_EVICTION)))
         return "repeat";
     /* Evictions move whole blocks without a CPU fault. */
-    for (size_t i = 0; i < attribution->ranges.count; i++) {
+    for (size_t i = 0; i < attribution->arrays->count; i++) {
         const struct usage *usage = &attribution->usages[i];
         struct cost returns = usage_in_direction(usage, TO_CPU);
         if (usage_of_class(usage, TRAFFIC_REPEAT).bytes &&
@@ -111,7 +117,7 @@ static void fill_classes(const struct sheet *sheet)
         struct table *table = start_row(sheet);
         int64_t bytes = traffic_class_bytes(&attribution->traffic, class);
         int64_t ns = 0;
-        for (size_t i = 0; i <= attribution->ranges.count; i++)
+        for (size_t i = 0; i <= attribution->arrays->count; i++)
             ns += usage_of_class(&attribution->usages[i], class).ns;
         table_text(table, traffic_class_id(class));
         table_text(table, TITLES[class] ? TITLES[class] : repeat_title(attribution));
@@ -122,7 +128,7 @@ static void fill_classes(const struct sheet *sheet)
     }
 }
 
-static const struct column RANGE_COLUMNS[] = {
+static const struct column ARRAY_COLUMNS[] = {
     {"address", "Address", COLUMN_ADDRESS},
     {"size", "Size", COLUMN_BYTES},
     {"origin", NULL, COLUMN_TEXT},
@@ -153,15 +159,15 @@ static int compare_usages(const void *a, const void *b)
     return (left->usage > right->usage) - (left->usage < right->usage);
 }
 
-static void range_row(const struct sheet *sheet, const struct usage *usage)
+static void array_row(const struct sheet *sheet, const struct usage *usage)
 {
     struct table *table = start_row(sheet);
-    const struct address_range *range = usage->range;
-    table_address(table, range->address);
-    table_integer(table, range->size);
-    table_text(table, range_origin_id(range->origin));
-    text_or_blank(table, range->label);
-    integer_if(table, range->origin == RANGE_ALLOCATED, range->allocations);
+    const struct array *array = usage->array;
+    table_address(table, array->address);
+    table_integer(table, array->size);
+    table_text(table, array_origin_id(array->origin));
+    text_or_blank(table, array->label);
+    integer_if(table, array->origin == ARRAY_ALLOCATED, array->allocations);
     int64_t moved = 0;
     for (int direction = 0; direction < DIRECTION_COUNT; direction++) {
         int64_t bytes = usage_in_direction(usage, direction).bytes;
@@ -176,9 +182,9 @@ static void range_row(const struct sheet *sheet, const struct usage *usage)
     table_integer(table, usage_paging_ns(usage));
 }
 
-static void fill_ranges(const struct sheet *sheet)
+static void fill_arrays(const struct sheet *sheet)
 {
-    size_t count = sheet->attribution->ranges.count;
+    size_t count = sheet->attribution->arrays->count;
     struct ranked_usage *ranked = memory_zeroed(count, sizeof *ranked);
     for (size_t i = 0; i < count; i++) {
         const struct usage *usage = &sheet->attribution->usages[i];
@@ -186,7 +192,7 @@ static void fill_ranges(const struct sheet *sheet)
     }
     qsort(ranked, count, sizeof *ranked, compare_usages);
     for (size_t i = 0; i < count && i < sheet->limit; i++)
-        range_row(sheet, ranked[i].usage);
+        array_row(sheet, ranked[i].usage);
     free(ranked);
 }
 
@@ -292,7 +298,7 @@ static const struct layout {
 } LAYOUTS[] = {
     [EXPLAIN_FINDINGS] = {FINDING_COLUMNS, COUNT_OF(FINDING_COLUMNS), fill_findings},
     [EXPLAIN_CLASSES] = {CLASS_COLUMNS, COUNT_OF(CLASS_COLUMNS), fill_classes},
-    [EXPLAIN_RANGES] = {RANGE_COLUMNS, COUNT_OF(RANGE_COLUMNS), fill_ranges},
+    [EXPLAIN_RANGES] = {ARRAY_COLUMNS, COUNT_OF(ARRAY_COLUMNS), fill_arrays},
     [EXPLAIN_KERNELS] = {KERNEL_COLUMNS, COUNT_OF(KERNEL_COLUMNS), fill_kernels},
     [EXPLAIN_SITES] = {SITE_COLUMNS, COUNT_OF(SITE_COLUMNS), fill_sites},
 };
@@ -308,7 +314,7 @@ size_t explain_row_count(const struct explanation *explanation, enum explain_tab
 {
     const size_t counts[] = {[EXPLAIN_FINDINGS] = explanation->findings.count,
                              [EXPLAIN_CLASSES] = TRAFFIC_CLASS_COUNT,
-                             [EXPLAIN_RANGES] = explanation->attribution.ranges.count,
+                             [EXPLAIN_RANGES] = explanation->attribution.arrays->count,
                              [EXPLAIN_KERNELS] = explanation->attribution.kernels.count,
                              [EXPLAIN_SITES] = explanation->sites.count};
     return counts[which];

@@ -82,19 +82,19 @@ static void describe_totals(struct document *document, const struct attribution 
                       format_time(attribution->paging_ns).text, format_time(attribution->active_ns).text);
 }
 
-static void describe_ranges(struct document *document, const struct explanation *explanation, size_t limit)
+static void describe_arrays(struct document *document, const struct explanation *explanation, size_t limit)
 {
-    const struct ranges *ranges = &explanation->attribution.ranges;
-    size_t origins[RANGE_INFERRED + 1] = {0};
-    for (size_t i = 0; i < ranges->count; i++)
-        origins[ranges->items[i].origin]++;
-    document_add(document, BLOCK_SUBHEADING, origins[RANGE_ALLOCATED] ? "By allocation" : "By address range");
+    const struct arrays *arrays = explanation->attribution.arrays;
+    size_t origins[ARRAY_INFERRED + 1] = {0};
+    for (size_t i = 0; i < arrays->count; i++)
+        origins[arrays->items[i].origin]++;
+    document_add(document, BLOCK_SUBHEADING, origins[ARRAY_ALLOCATED] ? "By allocation" : "By address range");
     show_rows(document, explanation, EXPLAIN_RANGES, limit);
-    if (origins[RANGE_INFERRED])
+    if (origins[ARRAY_INFERRED])
         document_add(document, BLOCK_PARAGRAPH,
                      "%s inferred from the addresses touched, and one may hold several arrays. "
                      "--name 0xADDRESS+SIZE=label names one.",
-                     origins[RANGE_ALLOCATED] ? "Ranges outside the recorded allocations are"
+                     origins[ARRAY_ALLOCATED] ? "Ranges outside the recorded allocations are"
                                               : "Unnamed ranges are");
 }
 
@@ -217,8 +217,8 @@ void traffic_describe(struct document *document, const struct explanation *expla
     if (attribution->traffic.classified && bytes_moved(&attribution->traffic))
         show_rows(document, explanation, EXPLAIN_CLASSES, SIZE_MAX);
     describe_totals(document, attribution);
-    if (attribution->ranges.count)
-        describe_ranges(document, explanation, limit);
+    if (attribution->arrays->count)
+        describe_arrays(document, explanation, limit);
     if (attribution->kernels.count && attribution->kernels.first.count) {
         document_add(document, BLOCK_SUBHEADING, "By kernel");
         show_rows(document, explanation, EXPLAIN_KERNELS, limit);

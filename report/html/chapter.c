@@ -49,7 +49,7 @@ static void add_verdict(struct table *table, const struct run *run, const struct
 {
     table_textf(table, "%s%s", run_title(run), run->synthetic ? " (synthetic)" : "");
     table_text(table, verdict_id(ledger->verdict));
-    table_text(table, findings->count ? findings->items[0].title : "none");
+    table_text(table, findings->count ? finding_title(findings->items[0].kind) : "none");
     if (findings->count) {
         table_integer(table, findings->items[0].at_most_ns);
         table_text(table, confidence_id(findings->items[0].confidence));
@@ -64,13 +64,16 @@ static const char *opening_of(const struct document *document)
     return document->count ? document->blocks[0].text : "";
 }
 
-static void add_top_finding(struct document *conclusion, const struct finding *finding)
+static void add_top_finding(struct document *conclusion, const struct attribution *attribution,
+                            const struct finding *finding)
 {
     char *bound = known(finding->at_most_ns)
                       ? string_format("saves at most %s; ", format_time(finding->at_most_ns).text)
                       : string_copy("");
-    document_fact(conclusion, "Top finding", "%s (%s%s confidence). %s", finding->title, bound,
-                  confidence_id(finding->confidence), finding->fix);
+    char *fix = finding_fix(attribution, finding);
+    document_fact(conclusion, "Top finding", "%s (%s%s confidence). %s", finding_title(finding->kind), bound,
+                  confidence_id(finding->confidence), fix);
+    free(fix);
     free(bound);
 }
 
@@ -98,7 +101,7 @@ static void explain(struct writing *writing, const struct analysis *analysis, st
     }
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     if (findings->count && (managed || !writing->chapter->pair_count))
-        add_top_finding(digest.conclusion, &findings->items[0]);
+        add_top_finding(digest.conclusion, &explanation->attribution, &findings->items[0]);
 }
 
 static void prepare(struct writing *writing, struct chapter_digest digest)

@@ -2,8 +2,8 @@
 #ifndef UMSCOPE_REPORT_HTML_CHAPTER_H
 #define UMSCOPE_REPORT_HTML_CHAPTER_H
 
+#include "analyze/arrays.h"
 #include "analyze/faults/ledger.h"
-#include "analyze/ranges.h"
 #include "report/html/gallery.h"
 #include "report/render/document.h"
 

@@ -72,10 +72,11 @@ static json_t *marks_json(const struct sketch_track *track, struct name_list *na
 static json_t *ranges_json(const struct sketch *sketch, size_t most)
 {
     json_t *list = json_array();
-    for (size_t i = 0; sketch->ranges.count <= most && i < sketch->ranges.count; i++) {
-        const struct address_range *range = &sketch->ranges.items[i];
+    for (size_t i = 0; sketch->arrays->count <= most && i < sketch->arrays->count; i++) {
+        const struct array *range = &sketch->arrays->items[i];
         json_t *object = json_object();
         json_object_set_new(object, "address", json_of_address(range->address));
+        json_set_text(object, "name", range->name);
         json_set_integer(object, "low", sketch->range_offsets[i]);
         json_set_integer(object, "high", sketch->range_offsets[i + 1]);
         json_array_append_new(list, object);
@@ -97,7 +98,7 @@ static json_t *run_json(const struct analysis *analysis, size_t most_marks)
                                                        "toCpu", "cpuFault", "thrash"};
     const struct run *run = analysis->run;
     int64_t fault_offset = known(analysis->matches.clock_offset) ? analysis->matches.clock_offset : 0;
-    struct sketch sketch = sketch_make(run, most_marks, fault_offset);
+    struct sketch sketch = sketch_make(run, &analysis->arrays, most_marks, fault_offset);
     struct name_list names = {.run = run, .room = most_marks * NAME_BYTES_PER_MARK};
 
     json_t *object = json_object();

@@ -165,7 +165,7 @@ See 'umscope explain --help'.
 [2]
 
 $ umscope explain --name 0x1000+8KB=a --name 0x2000+1=b fixtures/explain/bouncing.csv
-umscope: --name '0x2000+1=b' overlaps the range named 'a'
+umscope: --name '0x2000+1=b' overlaps the array named 'a'
 See 'umscope explain --help'.
 [2]
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "analyze/arrays.h"
 #include "analyze/gate/budgets.h"
-#include "analyze/ranges.h"
 #include "analyze/simulation/simulation.h"
 #include "cli/pair_list.h"
 #include "parse/database/formats.h"
@@ -151,7 +151,7 @@ static void try_budgets(const char *text)
 static void fuzz_arguments(const char *data, size_t length)
 {
     char *text = string_slice(data, length);
-    struct ranges names = {0};
+    struct arrays names = {0};
     for (char *rest = text; rest;) {
         const char *line = strsep(&rest, "\n");
         int64_t value;
@@ -159,7 +159,7 @@ static void fuzz_arguments(const char *data, size_t length)
             format_bytes(value);
         if (parse_time(line, &value))
             format_time(value);
-        ranges_add_name(&names, line, &(struct error){0});
+        arrays_add_name(&names, line, &(struct error){0});
         try_budgets(line);
         /* Anything else would be opened as a file. */
         if (strchr(line, ':') && !strchr(line, '/')) {
@@ -168,7 +168,7 @@ static void fuzz_arguments(const char *data, size_t length)
             pair_list_free(&pairs);
         }
     }
-    ranges_free(&names);
+    arrays_free(&names);
     free(text);
 }
 

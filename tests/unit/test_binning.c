@@ -180,7 +180,9 @@ TEST(bands_cover_migrations_however_they_are_scattered)
                                        .bytes = random_between(&seed, 0, 2 * MIB), .kind = EVENT_UM_HTOD};
         struct run *run = test_run();
         test_add(run, events, count);
-        struct bands bands = bands_find(run, PAGE);
+        struct arrays arrays = arrays_find(run, NULL);
+        struct bands bands = bands_find(run, &arrays, PAGE);
+        arrays_free(&arrays);
         assert_in_range(bands.count, 1, BAND_LIMIT);
         for (size_t i = 0; i < bands.count; i++)
             assert_true(bands.items[i].low < bands.items[i].high &&

@@ -107,7 +107,7 @@ static const struct finding *found(const char *id)
         const struct finding *finding = &findings->items[i];
         assert_true(finding->at_most_ns <= story.now &&
                     (!i || finding->at_most_ns <= finding[-1].at_most_ns));
-        match = strcmp(finding->id, id) == 0 ? finding : match;
+        match = strcmp(finding_id(finding->kind), id) == 0 ? finding : match;
     }
     return match;
 }
@@ -148,14 +148,14 @@ TEST(ping_pong_begins_with_the_second_round_trip)
     round_trips(A, 3, ACCESS_WRITE, ACCESS_WRITE);
     const struct finding *finding = expect("ping_pong", 4 * PIECE, 6 * STEP, CONFIDENCE_HIGH);
     assert_true(finding->address == A && finding->size == PIECE);
-    assert_string_equal(finding->calls[1].code, "cudaMemAdvise(ptr, size, cudaMemAdviseSetAccessedBy, 0);");
+    assert_true(finding->hint.kind == HINT_LEAVE_ON_HOST && finding->hint.processor == story.gpu);
     assert_null(found("thrashing"));
 
     begin("Tesla T4");
     round_trips(A, 1, ACCESS_READ, ACCESS_READ);
     assert_null(found("ping_pong"));
     for (size_t i = 0; i < story.explanation.findings.count; i++)
-        assert_false(story.explanation.findings.items[i].waste);
+        assert_false(finding_is_waste(story.explanation.findings.items[i].kind));
 }
 
 TEST(read_only_return_needs_every_gpu_fault_to_be_a_read)
@@ -216,9 +216,7 @@ TEST(demand_paging_saves_all_but_the_time_on_the_link)
     expect("demand_paging_to_cpu", 3 * PIECE, 3 * STEP - link_ns(3 * PIECE), CONFIDENCE_HIGH);
     const struct finding *finding =
         expect("demand_paging", 3 * PIECE, 6 * STEP - link_ns(3 * PIECE), CONFIDENCE_HIGH);
-    assert_string_equal(finding->calls[0].code, "cudaMemPrefetchAsync(ptr, size, 0, stream);");
-    assert_string_equal(finding->calls[0].cuda13,
-                        "cudaMemPrefetchAsync(ptr, size, {cudaMemLocationTypeDevice, 0}, 0, stream);");
+    assert_true(finding->hint.kind == HINT_PREFETCH && finding->hint.processor == story.gpu);
 
     begin("Tesla T4");
     for (uint64_t i = 0; i < 3; i++)
@@ -242,8 +240,7 @@ TEST(kepler_and_windows_get_no_prefetch_or_advice)
         }
         const struct finding *finding = expect("ping_pong", 16 * PIECE, 16 * STEP, CONFIDENCE_HIGH);
         assert_int_equal(story.explanation.findings.count, 1);
-        assert_true(!strstr(finding->fix, "Prefetch") && !strstr(finding->fix, "Advise"));
-        assert_string_equal(finding->calls[0].code, "cudaMallocHost(&ptr, size);");
+        assert_int_equal(finding->hint.kind, HINT_PIN);
     }
 }
 
@@ -417,7 +414,7 @@ TEST(a_trace_without_addresses_or_faults_is_judged_by_sizes_and_kernels)
         /* The whole kernel, since its last step may have been a fault too. */
         const struct finding *finding =
             expect("demand_paging", 4 * PIECE, 5 * STEP + 1 - link_ns(4 * PIECE), CONFIDENCE_MEDIUM);
-        assert_true(!finding->size && strstr(finding->fix, "concurrentManagedAccess"));
+        assert_true(!finding->size && (finding->signs & SIGN_NO_FAULT_RECORDS));
     }
 }
 
@@ -475,7 +472,7 @@ TEST(many_ranges_are_gathered_into_one_finding)
     int64_t rest = 20 - FINDINGS_PER_RULE;
     const struct finding *finding =
         expect("demand_paging", rest * PIECE, rest * (2 * STEP - link_ns(PIECE)), CONFIDENCE_HIGH);
-    assert_int_equal(finding->range_count, rest);
+    assert_int_equal(finding->share_count, rest);
     assert_int_equal(story.explanation.findings.count, FINDINGS_PER_RULE + 1);
 }
 

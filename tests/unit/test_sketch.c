@@ -1,4 +1,5 @@
 #include "analyze/sketch.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static void assert_track_adds_up(const struct run *run, const struct sketch *ske
     for (size_t i = 0; i < track->count; i++) {
         const struct mark *mark = &track->marks[i];
         assert_true(!i || mark[-1].time.start <= mark->time.start);
-        assert_true(mark->low <= mark->high && mark->high <= sketch->range_offsets[sketch->ranges.count]);
+        assert_true(mark->low <= mark->high && mark->high <= sketch->range_offsets[sketch->arrays->count]);
         tally_add(&sum, &(struct tally){.count = mark->count, .ns = mark->busy_ns, .bytes = mark->amount});
     }
     struct tally expected = run_tally(run, TRACK_KINDS[which]);
@@ -46,7 +47,8 @@ TEST(merging_keeps_every_total_within_the_limit_and_sparse_tracks_exact)
     for (int round = 0; round < 60; round++) {
         struct run *run = random_run(&seed, (size_t)random_between(&seed, 5, 6000));
         size_t most = (size_t)random_between(&seed, 200, 7000);
-        struct sketch sketch = sketch_make(run, most, random_between(&seed, -2000000, 2000000));
+        struct sketch sketch =
+            sketch_make(run, &analysed(run)->arrays, most, random_between(&seed, -2000000, 2000000));
         size_t marks = 0;
         size_t records = 0;
         for (unsigned track = 0; track < TRACK_COUNT; track++) {

@@ -206,13 +206,12 @@ TEST(a_fault_on_a_host_page_is_served_by_its_next_crossing)
     assert_true(checked > 300);
 }
 
-static int64_t bytes_migrated_in(const struct run *run, const struct address_range *range,
-                                 enum direction direction)
+static int64_t bytes_migrated_in(const struct run *run, const struct array *range, enum direction direction)
 {
     int64_t bytes = 0;
     for (const struct event *event = run->events; event < run->events + run->event_count; event++)
         if (event_is(event, KINDS_MIGRATION) && direction_of(event) == direction)
-            bytes += max64(min64((int64_t)event->address + event->bytes, (int64_t)range_end(range)) -
+            bytes += max64(min64((int64_t)event->address + event->bytes, (int64_t)array_end(range)) -
                                max64((int64_t)event->address, (int64_t)range->address),
                            0);
     return bytes;
@@ -221,15 +220,15 @@ static int64_t bytes_migrated_in(const struct run *run, const struct address_ran
 static void check_ranges_add_up(const struct attribution *attribution)
 {
     struct usage sum = {0};
-    for (size_t i = 0; i < attribution->ranges.count; i++) {
+    for (size_t i = 0; i < attribution->arrays->count; i++) {
         const struct usage *usage = &attribution->usages[i];
-        assert_true(usage->range->size > 0 && (!i || range_end(usage->range - 1) <= usage->range->address));
+        assert_true(usage->array->size > 0 && (!i || array_end(usage->array - 1) <= usage->array->address));
         for (int direction = 0; direction < DIRECTION_COUNT; direction++)
             for (int class = 0; class < TRAFFIC_CLASS_COUNT; class ++)
                 cost_add(&sum.costs[direction][class], &usage->costs[direction][class]);
         for (int direction = 0; direction < DIRECTION_COUNT; direction++)
             assert_int_equal(usage_in_direction(usage, direction).bytes,
-                             bytes_migrated_in(attribution->run, usage->range, direction));
+                             bytes_migrated_in(attribution->run, usage->array, direction));
         sum.round_trip_bytes += usage->round_trip_bytes;
     }
     for (int direction = 0; direction < DIRECTION_COUNT; direction++)
@@ -257,20 +256,22 @@ static void check_kernels_add_up(const struct attribution *attribution)
 TEST(ranges_and_kernels_add_up_to_the_whole)
 {
     uint64_t seed = 5;
-    struct ranges names = {0};
+    struct arrays names = {0};
     struct error error = {0};
-    assert_true(ranges_add_name(&names, "0x7f0000030100+100000=cut", &error));
+    assert_true(arrays_add_name(&names, "0x7f0000030100+100000=cut", &error));
     for (int round = 0; round < 500; round++) {
         struct run *run = random_run(&seed, round % 2 ? 4 * KIB : 2 * MIB);
-        struct attribution attribution = attribute_traffic(run, &names, DEFAULT_GAP_CAP);
+        struct arrays arrays = arrays_find(run, &names);
+        struct attribution attribution = attribute_traffic(run, &arrays, DEFAULT_GAP_CAP);
         check_ranges_add_up(&attribution);
         check_kernels_add_up(&attribution);
         assert_int_equal(attribution.active_ns, active_time_sweep(run, DEVICE_NONE, DEFAULT_GAP_CAP).total);
         assert_in_range(attribution.paging_ns, 0, attribution.active_ns);
         attribution_free(&attribution);
+        arrays_free(&arrays);
         run_free(run);
     }
-    ranges_free(&names);
+    arrays_free(&names);
 }
 
 TEST(stretches_behave_like_an_array_at_every_depth)
@@ -346,8 +347,8 @@ TEST(what_the_run_cannot_show_is_unknown)
     run_free(run);
 }
 
-static void assert_range(const struct ranges *ranges, size_t index, uint64_t offset, int64_t size,
-                         enum range_origin origin)
+static void assert_range(const struct arrays *ranges, size_t index, uint64_t offset, int64_t size,
+                         enum array_origin origin)
 {
     assert_true(index < ranges->count);
     assert_int_equal(ranges->items[index].address, BASE + offset);
@@ -366,18 +367,18 @@ TEST(ranges_come_from_names_then_allocations_then_gaps)
         migration(EVENT_UM_HTOD, 6, BASE + 100 * TIB, MIB),
     };
     struct run *run = run_of(events, COUNT_OF(events));
-    struct ranges names = {0};
+    struct arrays names = {0};
     struct error error = {0};
-    assert_true(ranges_add_name(&names, "0x7f0000900000+1MiB=a=b", &error));
-    struct ranges ranges = ranges_find(run, &names);
+    assert_true(arrays_add_name(&names, "0x7f0000900000+1MiB=a=b", &error));
+    struct arrays ranges = arrays_find(run, &names);
     assert_int_equal(ranges.count, 6);
-    assert_range(&ranges, 0, 0, 8 * KIB, RANGE_ALLOCATED);
-    assert_range(&ranges, 1, 8 * MIB, MIB, RANGE_INFERRED);
-    assert_range(&ranges, 2, 9 * MIB, MIB, RANGE_NAMED);
+    assert_range(&ranges, 0, 0, 8 * KIB, ARRAY_ALLOCATED);
+    assert_range(&ranges, 1, 8 * MIB, MIB, ARRAY_INFERRED);
+    assert_range(&ranges, 2, 9 * MIB, MIB, ARRAY_NAMED);
     assert_string_equal(ranges.items[2].label, "a=b");
-    assert_range(&ranges, 3, 10 * MIB, MIB, RANGE_INFERRED);
-    assert_range(&ranges, 4, 12 * MIB, 3 * MIB, RANGE_INFERRED);
-    assert_range(&ranges, 5, 100 * TIB, MIB, RANGE_INFERRED);
+    assert_range(&ranges, 3, 10 * MIB, MIB, ARRAY_INFERRED);
+    assert_range(&ranges, 4, 12 * MIB, 3 * MIB, ARRAY_INFERRED);
+    assert_range(&ranges, 5, 100 * TIB, MIB, ARRAY_INFERRED);
 
     static const char *const BAD[] = {"4096+1=x",
                                       "0x10+1",
@@ -388,9 +389,9 @@ TEST(ranges_come_from_names_then_allocations_then_gaps)
                                       "0xffffffffffffffff+2=x",
                                       "0x7f00009ff000+8KB=overlap"};
     for (size_t i = 0; i < COUNT_OF(BAD); i++)
-        assert_false(ranges_add_name(&names, BAD[i], &error));
-    ranges_free(&ranges);
-    ranges_free(&names);
+        assert_false(arrays_add_name(&names, BAD[i], &error));
+    arrays_free(&ranges);
+    arrays_free(&names);
     run_free(run);
 }
 
@@ -407,7 +408,7 @@ TEST(warm_up_is_told_from_a_cost_on_every_step)
             size_t skipped = step && !every_step;
             test_add(run, events + skipped, COUNT_OF(events) - skipped);
         }
-        struct attribution attribution = attribute_traffic(run, NULL, DEFAULT_GAP_CAP);
+        struct attribution attribution = attribute_traffic(run, &(struct arrays){0}, DEFAULT_GAP_CAP);
         const struct kernel_traffic *row = &attribution.kernels.rows[0];
         assert_int_equal(attribution.kernels.count, 1);
         assert_int_equal(row->first.inbound_bytes, MIB);

@@ -1,14 +1,14 @@
-/* Everything that one address range went through: the evidence that findings are drawn from. */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_USAGE_H
-#define UMSCOPE_ANALYZE_TRAFFIC_USAGE_H
+/* Everything that one array went through: the evidence that findings are drawn from. */
+#ifndef UMSCOPE_ANALYZE_ATTRIBUTION_USAGE_H
+#define UMSCOPE_ANALYZE_ATTRIBUTION_USAGE_H
 
-#include "analyze/ranges.h"
+#include "analyze/arrays.h"
+#include "analyze/attribution/cost.h"
 #include "analyze/traffic.h"
-#include "analyze/traffic/cost.h"
 
 /* Starts as {0}. */
 struct usage {
-    const struct address_range *range; /* NULL for all that has no address; its traffic is all `first` */
+    const struct array *array; /* NULL for all that has no address; its traffic is all `first` */
     /* A GPU fault's time goes with the crossing that serves it. */
     struct cost costs[DIRECTION_COUNT][TRAFFIC_CLASS_COUNT];
     struct cost paged[DIRECTION_COUNT]; /* the part of `first` that was moved on demand */
@@ -37,7 +37,7 @@ struct usage {
 };
 
 /* What the pass over the events knows about the record at hand. */
-struct moment {
+struct gpu_activity {
     int64_t work_count; /* kernels, copies, memsets and GPU faults so far */
     bool working;       /* one of them is still under way */
     bool in_kernel;     /* on the record's GPU */
@@ -45,12 +45,12 @@ struct moment {
 };
 
 void usage_migrate(struct usage *usage, const struct traffic_piece *piece, const struct cost *cost,
-                   const struct moment *moment);
+                   const struct gpu_activity *activity);
 void usage_gpu_fault(struct usage *usage, const struct event *fault, struct crossing serving,
                      const struct cost *cost);
 void usage_cpu_fault(struct usage *usage, const struct event *fault);
-/* The range was freed, or the run ended. */
-void usage_close(struct usage *usage, const struct moment *moment);
+/* The array was freed, or the run ended. */
+void usage_close(struct usage *usage, const struct gpu_activity *activity);
 
 /* Over all classes, and over all directions. */
 struct cost usage_in_direction(const struct usage *usage, enum direction direction);

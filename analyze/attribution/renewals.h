@@ -1,8 +1,8 @@
 /* Managed memory that is allocated, used by a kernel, freed, and then allocated again. */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_RENEWALS_H
-#define UMSCOPE_ANALYZE_TRAFFIC_RENEWALS_H
+#ifndef UMSCOPE_ANALYZE_ATTRIBUTION_RENEWALS_H
+#define UMSCOPE_ANALYZE_ATTRIBUTION_RENEWALS_H
 
-#include "analyze/traffic/cost.h"
+#include "analyze/attribution/cost.h"
 #include "trace/run.h"
 
 enum {

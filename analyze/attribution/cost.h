@@ -1,6 +1,6 @@
 /* What some set of records moved, where and when, and the time that they took. */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_COST_H
-#define UMSCOPE_ANALYZE_TRAFFIC_COST_H
+#ifndef UMSCOPE_ANALYZE_ATTRIBUTION_COST_H
+#define UMSCOPE_ANALYZE_ATTRIBUTION_COST_H
 
 #include "trace/window.h"
 

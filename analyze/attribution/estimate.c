@@ -1,4 +1,4 @@
-#include "analyze/traffic/estimate.h"
+#include "analyze/attribution/estimate.h"
 
 #include "analyze/active_time.h"
 
@@ -50,7 +50,7 @@ void estimate_from_totals(struct attribution *attribution)
 {
     const struct run *run = attribution->run;
     const struct tally *tallies = attribution->tallies;
-    struct usage *usage = &attribution->usages[attribution->ranges.count];
+    struct usage *usage = &attribution->usages[attribution->arrays->count];
     attribution->traffic = traffic_classify(run, NULL);
     estimate_paging(attribution, usage);
     usage->thrashed = cost_of_tally(&tallies[EVENT_THRASH]);

@@ -1,4 +1,4 @@
-#include "analyze/traffic/usage.h"
+#include "analyze/attribution/usage.h"
 
 static void see_gpu(struct usage *usage, unsigned gpu)
 {
@@ -8,16 +8,16 @@ static void see_gpu(struct usage *usage, unsigned gpu)
     usage->gpu = gpu;
 }
 
-static bool still_waiting(const struct usage *usage, const struct moment *moment)
+static bool still_waiting(const struct usage *usage, const struct gpu_activity *activity)
 {
-    return usage->waiting_since == moment->work_count && usage->waiting.bytes;
+    return usage->waiting_since == activity->work_count && usage->waiting.bytes;
 }
 
-static void await_use(struct usage *usage, const struct cost *upload, const struct moment *moment)
+static void await_use(struct usage *usage, const struct cost *upload, const struct gpu_activity *activity)
 {
-    if (!still_waiting(usage, moment))
+    if (!still_waiting(usage, activity))
         usage->waiting = (struct cost){0};
-    usage->waiting_since = moment->work_count;
+    usage->waiting_since = activity->work_count;
     cost_add(&usage->waiting, upload);
 }
 
@@ -39,24 +39,24 @@ static void take_back(struct usage *usage, const struct cost *taken)
 }
 
 void usage_migrate(struct usage *usage, const struct traffic_piece *piece, const struct cost *cost,
-                   const struct moment *moment)
+                   const struct gpu_activity *activity)
 {
     enum direction direction = direction_of(piece->event);
     cost_add(&usage->costs[direction][piece->class], cost);
-    if (moment->on_demand && piece->class == TRAFFIC_FIRST)
+    if (activity->on_demand && piece->class == TRAFFIC_FIRST)
         cost_add(&usage->paged[direction], cost);
-    if (moment->on_demand && piece->class == TRAFFIC_REPEAT)
+    if (activity->on_demand && piece->class == TRAFFIC_REPEAT)
         usage->paged_repeat_bytes += piece->size;
     if (direction == TO_CPU) {
-        if (moment->in_kernel && piece->class == TRAFFIC_REPEAT)
+        if (activity->in_kernel && piece->class == TRAFFIC_REPEAT)
             usage->returned_in_kernel_bytes += piece->size;
-        if (usage->range && still_waiting(usage, moment))
+        if (usage->array && still_waiting(usage, activity))
             take_back(usage, cost);
         return;
     }
     see_gpu(usage, piece->to);
-    if (direction == TO_GPU && !moment->on_demand && !moment->working && !piece->event->untimed)
-        await_use(usage, cost, moment);
+    if (direction == TO_GPU && !activity->on_demand && !activity->working && !piece->event->untimed)
+        await_use(usage, cost, activity);
 }
 
 void usage_gpu_fault(struct usage *usage, const struct event *fault, struct crossing serving,
@@ -77,9 +77,9 @@ void usage_cpu_fault(struct usage *usage, const struct event *fault)
         usage->cpu_faults_after_return[fault->access < ACCESS_COUNT ? fault->access : ACCESS_UNKNOWN]++;
 }
 
-void usage_close(struct usage *usage, const struct moment *moment)
+void usage_close(struct usage *usage, const struct gpu_activity *activity)
 {
-    if (still_waiting(usage, moment))
+    if (still_waiting(usage, activity))
         cost_add(&usage->unused, &usage->waiting);
     usage->waiting = (struct cost){0};
 }

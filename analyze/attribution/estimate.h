@@ -1,6 +1,6 @@
 /* As much of an attribution as a summary's totals support. */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_ESTIMATE_H
-#define UMSCOPE_ANALYZE_TRAFFIC_ESTIMATE_H
+#ifndef UMSCOPE_ANALYZE_ATTRIBUTION_ESTIMATE_H
+#define UMSCOPE_ANALYZE_ATTRIBUTION_ESTIMATE_H
 
 #include "analyze/attribution.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/traffic/kernels.h"
+#include "analyze/attribution/kernels.h"
 
 #include <stdlib.h>
 

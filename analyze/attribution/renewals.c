@@ -1,4 +1,4 @@
-#include "analyze/traffic/renewals.h"
+#include "analyze/attribution/renewals.h"
 
 struct renewals renewals_begin(const struct run *run)
 {

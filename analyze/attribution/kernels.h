@@ -2,8 +2,8 @@
  * Traffic per kernel, with first launches told from later ones. A record belongs to the launch running on its
  * GPU. Between launches, what comes to a GPU belongs to the next launch, and what leaves it to the last.
  */
-#ifndef UMSCOPE_ANALYZE_TRAFFIC_KERNELS_H
-#define UMSCOPE_ANALYZE_TRAFFIC_KERNELS_H
+#ifndef UMSCOPE_ANALYZE_ATTRIBUTION_KERNELS_H
+#define UMSCOPE_ANALYZE_ATTRIBUTION_KERNELS_H
 
 #include "analyze/traffic.h"
 
