@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-/* The records of one service follow each other, and their fault group, within this. */
-#define SERVICE_GAP (200 * MICROSECOND)
 /* What made room is followed by what needed it within this. */
 #define ROOM_WAIT MILLISECOND
 

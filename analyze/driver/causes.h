@@ -7,6 +7,10 @@
 
 #include "analyze/platform.h"
 
+/* The records that serve a fault follow each other within this: a block's time at 10 GB/s. */
+#define SERVICE_GAP (200 * MICROSECOND)
+#define ROUNDING_LIMIT (10 * MILLISECOND)
+
 /*
  * For each timed migration between host and GPU, an `enum cause`: what moved it if no CPU fault did.
  * CAUSE_FAULT is an upload that GPU faults drove, the driver's prefetch included, and CAUSE_UNKNOWN leaves
@@ -22,7 +26,7 @@ static inline int64_t time_rounding(const struct event *event)
 {
     const int64_t precision = 100000;
     int64_t size = event->start < 0 ? -event->start : event->start;
-    return event->cause == CAUSE_UNKNOWN ? min64(size / precision, 10 * MILLISECOND) : 0;
+    return event->cause == CAUSE_UNKNOWN ? min64(size / precision, ROUNDING_LIMIT) : 0;
 }
 
 /* Whether a record is too large to have served a CPU fault, whose page has a record of its own. */

@@ -1,24 +1,23 @@
 #include "analyze/faults/blocks.h"
 
-#include "analyze/faults/key_set.h"
+#include "trace/key_map.h"
 
 #include <stdlib.h>
-
-#define KINDS_GROUPED (KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
-#define KINDS_NEEDED (KIND(EVENT_CPU_FAULT) | KIND(EVENT_UM_DTOH))
 
 /* In place of a block's number. */
 #define UNGROUPED UINT32_MAX
 #define SPANNING (UINT32_MAX - 1)
 
 struct census_entry {
+    uint64_t key;
     uint32_t count;
     uint32_t kinds;
     uint32_t item; /* its place among the blocks that are kept */
 };
 
 struct census {
-    struct key_set keys;
+    unsigned grouped, needed;
+    struct key_map keys;          /* a block's number plus one */
     struct census_entry *entries; /* by number */
     size_t capacity;
     uint32_t *numbers; /* by event */
@@ -28,19 +27,18 @@ struct census {
 static uint64_t last_address(const struct event *event)
 {
     return event->address +
-           (event->kind != EVENT_CPU_FAULT && event->bytes > 0 ? (uint64_t)event->bytes - 1 : 0);
+           (event_is(event, KINDS_SIZED) && event->bytes > 0 ? (uint64_t)event->bytes - 1 : 0);
 }
 
 static uint32_t census_number(struct census *census, uint64_t key)
 {
-    size_t known_count = census->keys.count;
-    uint32_t number = key_set_add(&census->keys, key);
-    if (number == known_count) {
-        census->entries =
-            memory_reserve(census->entries, &census->capacity, number + 1, sizeof *census->entries);
-        census->entries[number] = (struct census_entry){.item = UNGROUPED};
+    uint64_t *value = key_map_put(&census->keys, key);
+    if (!*value) {
+        *value = census->keys.count;
+        census->entries = memory_reserve(census->entries, &census->capacity, *value, sizeof *census->entries);
+        census->entries[*value - 1] = (struct census_entry){.key = key, .item = UNGROUPED};
     }
-    return number;
+    return (uint32_t)*value - 1;
 }
 
 static void take_census(struct census *census, const struct run *run)
@@ -51,7 +49,7 @@ static void take_census(struct census *census, const struct run *run)
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
         uint64_t key = event->address >> DRIVER_BLOCK_SHIFT;
-        if (!event_is(event, KINDS_GROUPED)) {
+        if (!event_is(event, census->grouped)) {
             census->numbers[i] = UNGROUPED;
         } else if (last_address(event) >> DRIVER_BLOCK_SHIFT != key) {
             census->numbers[i] = SPANNING;
@@ -79,10 +77,10 @@ static void choose_blocks(struct address_blocks *blocks, struct census *census, 
 {
     blocks->items = memory_resize(NULL, census->keys.count, sizeof *blocks->items);
     for (size_t i = 0; i < census->keys.count; i++)
-        if ((census->entries[i].kinds & KINDS_NEEDED) == KINDS_NEEDED)
+        if ((census->entries[i].kinds & census->needed) == census->needed)
             blocks->items[blocks->count++] = (struct address_block){
                 .events = run->events,
-                .address = census->keys.keys[i] << DRIVER_BLOCK_SHIFT,
+                .address = census->entries[i].key << DRIVER_BLOCK_SHIFT,
                 .page_shift = (unsigned)__builtin_ctzll((uint64_t)page_size),
             };
     qsort(blocks->items, blocks->count, sizeof *blocks->items, by_address);
@@ -162,15 +160,15 @@ static void place_members(struct address_blocks *blocks, const struct census *ce
     free(next);
 }
 
-struct address_blocks blocks_of_run(const struct run *run, int64_t page_size)
+struct address_blocks blocks_of_run(const struct run *run, int64_t page_size, unsigned kinds, unsigned needed)
 {
     struct address_blocks blocks = {0};
-    struct census census = {0};
+    struct census census = {.grouped = kinds, .needed = needed};
     take_census(&census, run);
     choose_blocks(&blocks, &census, run, page_size);
     count_spanning(&blocks, &census, run);
     place_members(&blocks, &census, run);
-    key_set_free(&census.keys);
+    key_map_free(&census.keys);
     free(census.entries);
     free(census.numbers);
     return blocks;
@@ -201,4 +199,24 @@ void blocks_free(struct address_blocks *blocks)
     free(blocks->items);
     free(blocks->members);
     *blocks = (struct address_blocks){0};
+}
+
+struct block_survey block_survey(const struct address_block *block)
+{
+    struct block_survey survey = {0};
+    for (size_t i = 0; i < block->count; i++) {
+        const struct event *event = block_event_streamed(block, i);
+        if (!event_is(event, KINDS_MIGRATION))
+            continue;
+        struct page_range pages = block_pages(block, event);
+        if (pages.end > survey.used_pages)
+            survey.used_pages = pages.end;
+        for (unsigned word = pages.first / 64; word * 64 < pages.end; word++) {
+            uint64_t first_moves = range_bits(pages, word) & ~survey.moved.words[word];
+            survey.moved.words[word] |= first_moves;
+            if (event->kind != EVENT_UM_HTOD)
+                survey.first_on_gpu.words[word] |= first_moves;
+        }
+    }
+    return survey;
 }

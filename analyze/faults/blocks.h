@@ -2,10 +2,10 @@
 #ifndef UMSCOPE_ANALYZE_FAULTS_BLOCKS_H
 #define UMSCOPE_ANALYZE_FAULTS_BLOCKS_H
 
-#include "analyze/faults/page_mask.h"
+#include "analyze/driver/block.h"
 #include "trace/run.h"
 
-/* The CPU faults, thrashing records and migrations to or from the host that touch one block. */
+/* The events that touch one block. */
 struct address_block {
     const struct event *events; /* all of the run's */
     const uint32_t *members;    /* indices into them, ascending */
@@ -14,15 +14,16 @@ struct address_block {
     unsigned page_shift;
 };
 
-/* Only blocks with both a CPU fault and a migration to the host: no other has anything to match. */
 struct address_blocks {
     struct address_block *items; /* in order of address */
     size_t count;
     uint32_t *members;
 };
 
-/* Takes 4 bytes an event, and 4 more while it runs. */
-struct address_blocks blocks_of_run(const struct run *run, int64_t page_size);
+/* Groups the events of these kinds, and keeps the blocks that have every kind `needed`. Takes 8 bytes an
+ * event. */
+struct address_blocks blocks_of_run(const struct run *run, int64_t page_size, unsigned kinds,
+                                    unsigned needed);
 void blocks_free(struct address_blocks *blocks);
 
 /* The block with only its members of one kind, which are written to `room`. That must hold one more. */
@@ -73,5 +74,14 @@ static inline bool could_serve_fault(const struct event *event)
     return (event->kind == EVENT_UM_DTOH) &
            ((uint64_t)event->bytes - 1 < DRIVER_BLOCK - event->address % DRIVER_BLOCK);
 }
+
+/* What a block's migrations show of its pages, over the whole run. */
+struct block_survey {
+    struct page_mask moved;
+    struct page_mask first_on_gpu; /* those whose first move is from a GPU */
+    unsigned used_pages;           /* up to the last that moves, which is where the allocation may end */
+};
+
+struct block_survey block_survey(const struct address_block *block);
 
 #endif

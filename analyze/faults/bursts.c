@@ -1,20 +1,15 @@
 #include "analyze/faults/bursts.h"
 
-#include "analyze/faults/partners.h"
+#include "analyze/driver/causes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define BURST_GAP (200 * MICROSECOND)
 #define BACK_TO_BACK MICROSECOND
-#define ROUNDING_LIMIT (10 * MILLISECOND)
 #define NOWHERE SIZE_MAX
 
-enum {
-    TEXT_PRECISION = 100000, /* nvprof's text gives a start to six digits */
-};
-
 /* The records from one paired record to the next. Either may be NOWHERE. */
-struct stretch {
+struct unpaired {
     const struct address_block *whole;
     const struct address_block *block; /* only its migrations to the host */
     uint32_t *partners;
@@ -29,20 +24,18 @@ static inline bool may_be_prefetch(const struct event *event)
 
 static bool in_one_burst(const struct event *earlier, const struct event *later)
 {
-    int64_t rounding =
-        later->cause == CAUSE_UNKNOWN ? min64(llabs(later->start) / TEXT_PRECISION, ROUNDING_LIMIT) : 0;
-    return later->start - event_end(earlier) <= BURST_GAP + rounding;
+    return later->start - event_end(earlier) <= SERVICE_GAP + time_rounding(later);
 }
 
 /* The position just past the last record that the earlier fault can reach. */
-static size_t reach_forward(const struct stretch *stretch)
+static size_t reach_forward(const struct unpaired *between)
 {
-    size_t reach = stretch->first;
-    if (stretch->before == NOWHERE)
+    size_t reach = between->first;
+    if (between->before == NOWHERE)
         return reach;
-    const struct event *last = block_event(stretch->block, stretch->before);
-    for (size_t i = stretch->first; i < stretch->end; i++) {
-        const struct event *event = block_event(stretch->block, i);
+    const struct event *last = block_event(between->block, between->before);
+    for (size_t i = between->first; i < between->end; i++) {
+        const struct event *event = block_event(between->block, i);
         if (!may_be_prefetch(event))
             continue;
         if (!in_one_burst(last, event))
@@ -54,14 +47,14 @@ static size_t reach_forward(const struct stretch *stretch)
 }
 
 /* The position of the first record that the later fault can reach. */
-static size_t reach_back(const struct stretch *stretch)
+static size_t reach_back(const struct unpaired *between)
 {
-    size_t reach = stretch->end;
-    if (stretch->after == NOWHERE)
+    size_t reach = between->end;
+    if (between->after == NOWHERE)
         return reach;
-    const struct event *last = block_event(stretch->block, stretch->after);
-    for (size_t i = stretch->end; i-- > stretch->first;) {
-        const struct event *event = block_event(stretch->block, i);
+    const struct event *last = block_event(between->block, between->after);
+    for (size_t i = between->end; i-- > between->first;) {
+        const struct event *event = block_event(between->block, i);
         if (!may_be_prefetch(event))
             continue;
         if (!in_one_burst(event, last))
@@ -81,15 +74,15 @@ static int64_t step_dividing(int64_t time, int64_t step)
     return step;
 }
 
-/* The power of ten to which the stretch's times may have been rounded. Events of any kind bear witness. */
-static int64_t time_step(const struct stretch *stretch)
+/* The power of ten to which the records' times may have been rounded. Events of any kind bear witness. */
+static int64_t time_step(const struct unpaired *between)
 {
-    const struct address_block *whole = stretch->whole;
-    int64_t step = step_dividing(block_event(stretch->block, stretch->after)->start, ROUNDING_LIMIT);
+    const struct address_block *whole = between->whole;
+    int64_t step = step_dividing(block_event(between->block, between->after)->start, ROUNDING_LIMIT);
     if (step == BACK_TO_BACK)
         return step;
-    for (size_t i = block_position(whole, stretch->block->members[stretch->before]);
-         whole->members[i] < stretch->block->members[stretch->after] && step > BACK_TO_BACK; i++)
+    for (size_t i = block_position(whole, between->block->members[between->before]);
+         whole->members[i] < between->block->members[between->after] && step > BACK_TO_BACK; i++)
         step = step_dividing(block_event(whole, i)->start, step);
     return step;
 }
@@ -97,14 +90,14 @@ static int64_t time_step(const struct stretch *stretch)
 /*
  * A burst's records abut. Returns the position after the only pause that rounding cannot explain, or NOWHERE.
  */
-static size_t only_pause(const struct stretch *stretch)
+static size_t only_pause(const struct unpaired *between)
 {
     size_t pause = NOWHERE;
-    int64_t step = time_step(stretch);
-    const struct event *last = block_event(stretch->block, stretch->before);
-    for (size_t i = stretch->first; i <= stretch->after; i++) {
-        const struct event *event = block_event(stretch->block, i);
-        if (i < stretch->after && !may_be_prefetch(event))
+    int64_t step = time_step(between);
+    const struct event *last = block_event(between->block, between->before);
+    for (size_t i = between->first; i <= between->after; i++) {
+        const struct event *event = block_event(between->block, i);
+        if (i < between->after && !may_be_prefetch(event))
             continue;
         if (event->start - event_end(last) > step) {
             if (pause != NOWHERE)
@@ -124,15 +117,15 @@ static int tree_distance(uint64_t a, uint64_t b)
 }
 
 /* Where the later fault's records begin, when both faults can reach those from `low` to `high`. */
-static size_t divide(const struct stretch *stretch, size_t low, size_t high)
+static size_t divide(const struct unpaired *between, size_t low, size_t high)
 {
-    size_t pause = only_pause(stretch);
+    size_t pause = only_pause(between);
     if (pause != NOWHERE)
         return pause;
-    uint64_t earlier = block_event(stretch->block, stretch->before)->address;
-    uint64_t later = block_event(stretch->block, stretch->after)->address;
+    uint64_t earlier = block_event(between->block, between->before)->address;
+    uint64_t later = block_event(between->block, between->after)->address;
     for (size_t i = low; i < high; i++) {
-        const struct event *event = block_event(stretch->block, i);
+        const struct event *event = block_event(between->block, i);
         if (!may_be_prefetch(event))
             continue;
         int nearer_later = tree_distance(event->address, earlier) - tree_distance(event->address, later);
@@ -142,13 +135,13 @@ static size_t divide(const struct stretch *stretch, size_t low, size_t high)
     return high;
 }
 
-static size_t assign(const struct stretch *stretch, size_t first, size_t end, size_t paired)
+static size_t assign(const struct unpaired *between, size_t first, size_t end, size_t paired)
 {
-    const uint32_t *members = stretch->block->members;
+    const uint32_t *members = between->block->members;
     size_t count = 0;
     for (size_t i = first; i < end; i++) {
-        if (may_be_prefetch(block_event(stretch->block, i))) {
-            stretch->partners[members[i]] = stretch->partners[members[paired]];
+        if (may_be_prefetch(block_event(between->block, i))) {
+            between->partners[members[i]] = between->partners[members[paired]];
             count++;
         }
     }
@@ -156,20 +149,20 @@ static size_t assign(const struct stretch *stretch, size_t first, size_t end, si
 }
 
 /* Returns how many records got a fault. */
-static size_t share_out(const struct stretch *stretch)
+static size_t share_out(const struct unpaired *between)
 {
-    size_t forward = reach_forward(stretch);
-    size_t back = reach_back(stretch);
+    size_t forward = reach_forward(between);
+    size_t back = reach_back(between);
     if (back < forward)
-        forward = back = divide(stretch, back, forward);
-    return assign(stretch, stretch->first, forward, stretch->before) +
-           assign(stretch, back, stretch->end, stretch->after);
+        forward = back = divide(between, back, forward);
+    return assign(between, between->first, forward, between->before) +
+           assign(between, back, between->end, between->after);
 }
 
 __attribute__((flatten)) bool bursts_attach(const struct address_block *whole,
                                             const struct address_block *block, uint32_t *partners)
 {
-    struct stretch stretch = {.whole = whole, .block = block, .partners = partners, .before = NOWHERE};
+    struct unpaired between = {.whole = whole, .block = block, .partners = partners, .before = NOWHERE};
     size_t unpaired = 0;
     bool any_left = false;
     for (size_t i = 0; i <= block->count; i++) {
@@ -177,13 +170,100 @@ __attribute__((flatten)) bool bursts_attach(const struct address_block *whole,
             unpaired++;
             continue;
         }
-        stretch.end = i;
-        stretch.after = i < block->count ? i : NOWHERE;
-        if (unpaired > 0 && share_out(&stretch) < unpaired)
+        between.end = i;
+        between.after = i < block->count ? i : NOWHERE;
+        if (unpaired > 0 && share_out(&between) < unpaired)
             any_left = true;
-        stretch.before = i;
-        stretch.first = i + 1;
+        between.before = i;
+        between.first = i + 1;
         unpaired = 0;
     }
     return any_left;
+}
+
+enum {
+    SEARCH_LIMIT = 64 /* faults tried for one record, which keeps the search linear */
+};
+
+static inline bool is_free(const struct address_block *block, const uint32_t *partners, size_t position,
+                           enum event_kind kind)
+{
+    return (partners[block->members[position]] == NO_PARTNER) & (block_event(block, position)->kind == kind);
+}
+
+/* With no recorded cause, a wide record around a fault is as likely an eviction or a user's prefetch. */
+static bool could_hold_page(const struct address_block *block, const struct event *record,
+                            const struct event *fault)
+{
+    struct page_range pages = block_pages(block, record);
+    unsigned page = block_page(block, fault);
+    if (page < pages.first || page >= pages.end)
+        return false;
+    return record->cause == CAUSE_FAULT || record->bytes <= BIG_PAGE ||
+           (page == pages.first && record->bytes < DRIVER_BLOCK);
+}
+
+/* The block's faults that have no partner yet, in order of time. */
+struct spare_faults {
+    uint32_t *indices;
+    size_t first, count;
+};
+
+static struct spare_faults list_spare_faults(const struct address_block *block, const uint32_t *partners)
+{
+    struct spare_faults spare = {.indices = memory_resize(NULL, block->count, sizeof(uint32_t))};
+    for (size_t i = 0; i < block->count; i++) {
+        spare.indices[spare.count] = block->members[i];
+        spare.count += is_free(block, partners, i, EVENT_CPU_FAULT);
+    }
+    return spare;
+}
+
+/* Removes and returns the earliest fault in `when` that the record could have served, or NO_PARTNER. */
+static uint32_t take_fault(struct spare_faults *spare, const struct address_block *block,
+                           const struct event *record, struct span when)
+{
+    while (spare->first < spare->count && block->events[spare->indices[spare->first]].start < when.start)
+        spare->first++;
+    uint32_t *indices = spare->indices + spare->first;
+    for (size_t i = 0; i < spare->count - spare->first && i < SEARCH_LIMIT; i++) {
+        uint32_t fault = indices[i];
+        if (block->events[fault].start >= when.end)
+            break;
+        if (could_hold_page(block, record, &block->events[fault])) {
+            memmove(indices + 1, indices, i * sizeof *indices);
+            spare->first++;
+            return fault;
+        }
+    }
+    return NO_PARTNER;
+}
+
+size_t pair_wide_records(const struct address_block *block, struct fault_clock clock, uint32_t *partners)
+{
+    struct spare_faults spare = {0};
+    int64_t last_upload = -TIME_LIMIT;
+    size_t pairs = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        const struct event *record = block_event(block, i);
+        last_upload += (record->start - last_upload) & -(int64_t)(record->kind == EVENT_UM_HTOD);
+        if (!is_free(block, partners, i, EVENT_UM_DTOH) || !could_serve_fault(record) ||
+            (record->cause != CAUSE_FAULT && record->cause != CAUSE_UNKNOWN))
+            continue;
+        if (!spare.indices)
+            spare = list_spare_faults(block, partners);
+        /* Without a cause to go by, a fault from before the last upload is taken for a first touch. */
+        int64_t earliest = record->start - clock.tolerance;
+        if (record->cause == CAUSE_UNKNOWN)
+            earliest = max64(earliest, last_upload);
+        struct span when = {earliest - clock.offset, record->start + clock.tolerance - clock.offset + 1};
+        uint32_t fault = take_fault(&spare, block, record, when);
+        if (fault != NO_PARTNER) {
+            partners[fault] = block->members[i];
+            partners[block->members[i]] = fault;
+            pairs++;
+        }
+    }
+    free(spare.indices);
+    return pairs;
 }

@@ -1,4 +1,9 @@
-#include "analyze/faults/accounts.h"
+#include "analyze/faults/ledger.h"
+
+#include "analyze/faults/match.h"
+#include "analyze/faults/totals.h"
+
+#include <stdlib.h>
 
 static const struct {
     const char *id;
@@ -19,6 +24,13 @@ static const struct {
     [REASON_RECORDS_LOST] = {"records_lost", VERDICT_NOT_CHECKABLE},
     [REASON_WINDOW] = {"window", VERDICT_NOT_CHECKABLE},
 };
+
+/* The bytes to the host that no entry accounts for. */
+static int64_t ledger_remainder(const struct ledger *ledger)
+{
+    return ledger->dtoh_bytes - ledger->page_bytes - ledger->driver_prefetch_bytes -
+           ledger->user_prefetch_bytes - ledger->eviction_bytes - ledger->access_counter_bytes;
+}
 
 static struct ledger open_ledger(int64_t cpu_faults, int64_t dtoh_bytes, struct page_size page,
                                  const struct ledger_options *options)
@@ -116,6 +128,89 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
     if (reason == REASON_CAUSES_NOT_RECORDED && unmatchable)
         return REASON_RECORDS_LOST;
     return verdict == VERDICT_MISMATCH && run->window.limited ? REASON_WINDOW : reason;
+}
+
+/* Migrations to the host that are recorded as a fault's, but have no CPU fault. */
+struct orphans {
+    int64_t bytes;
+    int64_t gpu_bytes; /* the same, but a GPU's fault can have driven them, as when a page changes GPUs */
+};
+
+static struct orphans find_orphans(const struct run *run, const uint32_t *partners)
+{
+    struct orphans orphans = {0};
+    bool unseen_gpu_faults = run->device_count > 1 && !(run->recorded & KIND(EVENT_GPU_FAULT));
+    int64_t gpu_fault_end = -TIME_LIMIT;
+    for (size_t i = 0; i < run->event_count; i++) {
+        const struct event *event = &run->events[i];
+        if (event->kind == EVENT_GPU_FAULT)
+            gpu_fault_end = max64(gpu_fault_end, event_end(event));
+        if (event->kind != EVENT_UM_DTOH || event->cause != CAUSE_FAULT || partners[i] != NO_PARTNER)
+            continue;
+        if (unseen_gpu_faults || event->start < gpu_fault_end)
+            orphans.gpu_bytes += event->bytes;
+        else
+            orphans.bytes += event->bytes;
+    }
+    return orphans;
+}
+
+static enum ledger_reason reason_for_remainder(const struct run *run, const uint32_t *partners)
+{
+    struct orphans orphans = find_orphans(run, partners);
+    if (orphans.bytes > 0)
+        return REASON_FAULTS_MISSING;
+    return orphans.gpu_bytes > 0 ? REASON_GPU_FAULTS : REASON_CAUSES_NOT_RECORDED;
+}
+
+/* With no sign of the prefetcher anywhere, a lone page beside a fault is more likely a lost fault's. */
+static bool prefetcher_seems_off(const struct ledger *ledger, const struct cpu_services *services)
+{
+    return services->as_page_rule > services->as_tree_rule && services->with_wide_prefetch == 0 &&
+           ledger->driver_prefetch_bytes == 0;
+}
+
+static void enter_services(struct ledger *ledger, const struct cpu_services *services)
+{
+    if (!ledger->rule_in_force && services->faults > 0)
+        ledger->rule = prefetcher_seems_off(ledger, services) ? RULE_PAGE : RULE_TREE;
+    ledger->faults_moving_data = services->faults;
+    ledger->faults_moving_nothing = ledger->cpu_faults - ledger->faults_untimed - services->faults;
+    ledger->faults_as_predicted = ledger->rule == RULE_PAGE ? services->as_page_rule : services->as_tree_rule;
+    ledger->faults_on_thrashing_pages = services->on_thrashing_pages;
+    ledger->page_bytes = services->page_bytes;
+    /* The page rule has no prefetch, so under it whatever looks like prefetch is the remainder. */
+    ledger->driver_prefetch_bytes =
+        ledger->rule == RULE_PAGE ? 0 : ledger->driver_prefetch_bytes + services->prefetch_bytes;
+}
+
+static enum ledger_reason judge(const struct ledger *ledger, const struct run *run, const uint32_t *partners)
+{
+    if (ledger->faults_moving_data == ledger->cpu_faults && ledger->page_bytes == ledger->dtoh_bytes &&
+        ledger->product_bytes == ledger->dtoh_bytes && (ledger->rule != RULE_TREE || !ledger->rule_in_force))
+        return REASON_EXACT;
+    if (ledger->rule_in_force && ledger->faults_as_predicted < ledger->faults_moving_data)
+        return REASON_RULE_CONTRADICTED;
+    if (ledger_remainder(ledger) > 0)
+        return reason_for_remainder(run, partners);
+    return ledger->dtoh_bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
+}
+
+static enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run,
+                                             const struct fault_matches *matches)
+{
+    struct fault_matches own = {0};
+    if (!matches || !matches->partners) {
+        own = match_always(run, ledger->page.bytes);
+        matches = &own;
+    }
+    for (size_t i = 0; i < run->untimed_count; i++)
+        ledger->faults_untimed += run->events[run->event_count + i].kind == EVENT_CPU_FAULT;
+    ledger->clock_offset = matches->clock_offset;
+    enter_services(ledger, &matches->services);
+    enum ledger_reason reason = judge(ledger, run, matches->partners);
+    fault_matches_free(&own);
+    return reason;
 }
 
 static enum ledger_reason account(struct ledger *ledger, const struct run *run,

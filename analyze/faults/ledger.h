@@ -4,7 +4,7 @@
 #ifndef UMSCOPE_ANALYZE_FAULTS_LEDGER_H
 #define UMSCOPE_ANALYZE_FAULTS_LEDGER_H
 
-#include "analyze/faults/gpu_faults.h"
+#include "analyze/faults/gpu_side.h"
 #include "analyze/platform.h"
 
 enum verdict {

@@ -1,16 +1,25 @@
 #include "analyze/faults/match.h"
 
-#include "analyze/faults/block_copy.h"
+#include "analyze/driver/causes.h"
 #include "analyze/faults/bursts.h"
-#include "analyze/faults/clock.h"
-#include "analyze/faults/wide_records.h"
-#include "analyze/platform.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* A faulting page can wait this long behind the rest of its block, at 10 GB/s. */
-#define BURST_LENGTH (200 * MICROSECOND)
+enum {
+    BLOCK_COPY_LIMIT = 1 << 18 /* members, which bounds the memory */
+};
+
+/*
+ * A block's events lie scattered over the run, often a power of two apart, where they push each other out of
+ * the cache. Matching makes many passes over them, so it works on a dense copy.
+ */
+struct block_copy {
+    struct address_block block;
+    uint32_t *partners; /* among the copied events */
+    struct event *events;
+    uint32_t *members;
+    size_t capacity;
+};
 
 struct matcher {
     struct clock_estimate estimate;
@@ -24,6 +33,40 @@ struct matcher {
     bool has_causes;
 };
 
+static void block_copy_fill(struct block_copy *copy, const struct address_block *original)
+{
+    if (original->count > copy->capacity) {
+        copy->events = memory_reserve(copy->events, &copy->capacity, original->count, sizeof *copy->events);
+        copy->members = memory_resize(copy->members, copy->capacity, sizeof *copy->members);
+        copy->partners = memory_resize(copy->partners, copy->capacity, sizeof *copy->partners);
+    }
+    for (size_t i = 0; i < original->count; i++) {
+        copy->events[i] = *block_event_streamed(original, i);
+        copy->members[i] = (uint32_t)i;
+        copy->partners[i] = NO_PARTNER;
+    }
+    copy->block = *original;
+    copy->block.events = copy->events;
+    copy->block.members = copy->members;
+}
+
+/* An event that is in several blocks has a partner in none, so no block undoes another's work. */
+static void block_copy_return(const struct block_copy *copy, const struct address_block *original,
+                              uint32_t *partners)
+{
+    for (size_t i = 0; i < original->count; i++) {
+        uint32_t alone = -(uint32_t)(copy->partners[i] == NO_PARTNER); /* NO_PARTNER or 0, without a branch */
+        partners[original->members[i]] = original->members[copy->partners[i] & ~alone] | alone;
+    }
+}
+
+static void block_copy_free(struct block_copy *copy)
+{
+    free(copy->events);
+    free(copy->members);
+    free(copy->partners);
+}
+
 /* A fault well before the block's first upload had nothing to fetch, however near a later record is. */
 static struct address_block without_first_touches(struct address_block block,
                                                   const struct clock_estimate *estimate)
@@ -33,7 +76,7 @@ static struct address_block without_first_touches(struct address_block block,
         first++;
     if (first == block.count || block_event(&block, first)->kind != EVENT_UM_HTOD)
         return block;
-    int64_t margin = 2 * estimate->jitter + estimate->drift + BURST_LENGTH;
+    int64_t margin = 2 * estimate->jitter + estimate->drift + SERVICE_GAP;
     int64_t limit = block_event(&block, first)->start - margin - estimate->clock.offset;
     for (; first > 0 && block_event(&block, 0)->start < limit; first--) {
         block.members++;
@@ -77,17 +120,17 @@ static struct fault_clock narrowed(struct fault_clock clock, int64_t tolerance)
     return (struct fault_clock){clock.offset, min64(tolerance, clock.tolerance)};
 }
 
-static int64_t bytes_left_over(const struct replay *replay)
+static int64_t bytes_left_over(const struct cpu_services *services)
 {
-    return replay->dtoh_bytes - replay->page_bytes - replay->prefetch_bytes;
+    return services->dtoh_bytes - services->page_bytes - services->prefetch_bytes;
 }
 
-static int64_t faults_against_both_rules(const struct replay *replay)
+static int64_t faults_against_both_rules(const struct cpu_services *services)
 {
-    return replay->faults - max64(replay->as_tree_rule, replay->as_page_rule);
+    return services->faults - max64(services->as_tree_rule, services->as_page_rule);
 }
 
-static bool fits_better(const struct replay *a, const struct replay *b)
+static bool fits_better(const struct cpu_services *a, const struct cpu_services *b)
 {
     if (bytes_left_over(a) != bytes_left_over(b))
         return bytes_left_over(a) < bytes_left_over(b);
@@ -99,35 +142,35 @@ static bool fits_better(const struct replay *a, const struct replay *b)
  * milliseconds away. So pairs that stray from the offset are kept only if the block fits no better without
  * them.
  */
-static struct replay drop_stray_pairs(struct matcher *matcher, struct replay replay)
+static struct cpu_services drop_stray_pairs(struct matcher *matcher, struct cpu_services services)
 {
-    const struct replay perfect = {0};
+    const struct cpu_services perfect = {0};
     const struct fault_clock loose = matcher->estimate.clock;
     const struct fault_clock stricter[] = {
-        narrowed(loose, matcher->estimate.jitter + BURST_LENGTH),
+        narrowed(loose, matcher->estimate.jitter + SERVICE_GAP),
         narrowed(loose, matcher->estimate.jitter),
     };
     const struct fault_clock *best = &loose;
     const struct fault_clock *current = &loose;
-    for (size_t i = 0; i < COUNT_OF(stricter) && fits_better(&perfect, &replay); i++) {
+    for (size_t i = 0; i < COUNT_OF(stricter) && fits_better(&perfect, &services); i++) {
         if (!has_stray_pair(matcher, stricter[i]))
             continue;
         current = &stricter[i];
         pair_afresh(matcher, *current);
-        struct replay other = replay_block(matcher->block, matcher->partners, loose.offset);
-        if (fits_better(&other, &replay)) {
-            replay = other;
+        struct cpu_services other = services_in_block(matcher->block, matcher->partners, loose.offset);
+        if (fits_better(&other, &services)) {
+            services = other;
             best = current;
         }
     }
     if (best != current)
         pair_afresh(matcher, *best);
-    return replay;
+    return services;
 }
 
-/* Without a `total` to add to, only a block with stray pairs needs its replay. */
+/* Without a `total` to add to, only a block with stray pairs needs its services. */
 static void match_block(struct matcher *matcher, const struct address_block *block, uint32_t *partners,
-                        struct replay *total)
+                        struct cpu_services *total)
 {
     const struct clock_estimate *estimate = &matcher->estimate;
     matcher->block = block;
@@ -142,15 +185,15 @@ static void match_block(struct matcher *matcher, const struct address_block *blo
         !matcher->has_causes && has_stray_pair(matcher, narrowed(estimate->clock, estimate->jitter));
     if (!doubtful && !total)
         return;
-    struct replay replay = replay_block(block, matcher->partners, estimate->clock.offset);
+    struct cpu_services services = services_in_block(block, matcher->partners, estimate->clock.offset);
     if (doubtful)
-        replay = drop_stray_pairs(matcher, replay);
+        services = drop_stray_pairs(matcher, services);
     if (total)
-        replay_add(total, &replay);
+        services_add(total, &services);
 }
 
 static void fill_partners(uint32_t *partners, const struct run *run, const struct address_blocks *blocks,
-                          struct replay *total)
+                          struct cpu_services *total)
 {
     for (size_t i = 0; i < run->event_count; i++)
         partners[i] = NO_PARTNER;
@@ -173,20 +216,23 @@ static void fill_partners(uint32_t *partners, const struct run *run, const struc
     free(matcher);
 }
 
-/* Without the replay, the clock offset is not measured. */
-static struct fault_matches match(const struct run *run, int64_t page_size, bool with_replay)
+/* Without the services, the clock offset is not measured. */
+static struct fault_matches match(const struct run *run, int64_t page_size, bool with_services)
 {
-    struct address_blocks blocks = blocks_of_run(run, page_size);
+    struct address_blocks blocks =
+        blocks_of_run(run, page_size,
+                      KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH),
+                      KIND(EVENT_CPU_FAULT) | KIND(EVENT_UM_DTOH));
     struct fault_matches matches = {.partners = memory_resize(NULL, run->event_count, sizeof(uint32_t)),
                                     .clock_offset = UNKNOWN};
-    fill_partners(matches.partners, run, &blocks, with_replay ? &matches.replay : NULL);
+    fill_partners(matches.partners, run, &blocks, with_services ? &matches.services : NULL);
     blocks_free(&blocks);
-    if (with_replay)
-        matches.clock_offset = clock_measure(run, matches.partners, (size_t)matches.replay.faults);
+    if (with_services)
+        matches.clock_offset = clock_measure(run, matches.partners, (size_t)matches.services.faults);
     return matches;
 }
 
-struct fault_matches match_and_replay(const struct run *run, int64_t page_size)
+struct fault_matches match_always(const struct run *run, int64_t page_size)
 {
     return match(run, page_size, true);
 }

@@ -4,7 +4,8 @@
 #ifndef UMSCOPE_ANALYZE_FAULTS_MATCH_H
 #define UMSCOPE_ANALYZE_FAULTS_MATCH_H
 
-#include "analyze/faults/replay.h"
+#include "analyze/faults/services.h"
+#include "analyze/platform.h"
 
 struct fault_matches {
     /*
@@ -17,7 +18,7 @@ struct fault_matches {
      * Add this to a CPU fault's time to put it on the migrations' clock. UNKNOWN if no fault has a partner.
      */
     int64_t clock_offset;
-    struct replay replay; /* how the matches stand to the rules */
+    struct cpu_services services; /* how the matches stand to the rules */
 };
 
 /* `page_size` is usually page_size_of(run).bytes. Keeps 4 bytes an event. */
@@ -25,7 +26,7 @@ struct fault_matches match_faults(const struct run *run, int64_t page_size);
 /* Quicker, for a caller that does not need the clock offset, which may be left UNKNOWN. */
 struct fault_matches match_partners(const struct run *run, int64_t page_size);
 /* As match_faults(), even with no CPU fault. The run must have addresses and sizes. */
-struct fault_matches match_and_replay(const struct run *run, int64_t page_size);
+struct fault_matches match_always(const struct run *run, int64_t page_size);
 void fault_matches_free(struct fault_matches *matches);
 
 /* For the timed CPU fault at `index`: a first touch, or a fault on a page that was already on its way. */

@@ -1,8 +1,18 @@
-/* The driver gives a faulting page a migration record of its own. This pairs the two, page by page. */
+/* The driver gives a faulting page a migration record of its own. This pairs the two, page by page, although
+ * different clocks stamp them. */
 #ifndef UMSCOPE_ANALYZE_FAULTS_PAIRING_H
 #define UMSCOPE_ANALYZE_FAULTS_PAIRING_H
 
 #include "analyze/faults/blocks.h"
+
+/* In the array that links faults and migrations; `struct fault_matches` says what it holds. */
+#define NO_PARTNER UINT32_MAX
+
+/* For the migration at `index`: whether it is some fault's partner, rather than prefetch beside one. */
+static inline bool brought_faulting_page(const uint32_t *partners, size_t index)
+{
+    return partners[index] != NO_PARTNER && partners[partners[index]] == index;
+}
 
 /* A fault and a record can pair if the fault's time plus `offset` is within `tolerance` of the record's. */
 struct fault_clock {
@@ -41,13 +51,21 @@ struct pairing {
 
 /* Fills `pages` for a block. */
 void pairing_load(struct pairing *pairing, const struct address_block *block);
-/* Takes `pages` away, so that they outlast the next load. */
-struct page_histories pairing_take_pages(struct pairing *pairing);
-void page_histories_free(struct page_histories *pages);
-/* As many pairs as can be made without crossing. */
-size_t pairing_count(const struct page_histories *pages, struct fault_clock clock);
-/* Enters that many both ways in `partners`. Where there is a choice, the nearest in time wins. */
+/* Enters as many pairs as can be made without crossing, both ways, in `partners`. Where there is a choice,
+ * the nearest in time wins. */
 void pairing_run(struct pairing *pairing, struct fault_clock clock, uint32_t *partners);
 void pairing_free(struct pairing *pairing);
+
+struct clock_estimate {
+    struct fault_clock clock;
+    int64_t jitter; /* most faults are this near to the offset */
+    int64_t drift;  /* how far the clocks may have wandered apart over the run */
+};
+
+/* Before any fault is matched, from a sample of blocks. Without good evidence the offset is 0. */
+struct clock_estimate clock_estimate(const struct run *run, const struct address_blocks *blocks,
+                                     struct pairing *pairing);
+/* Afterwards: the median over a sample of the matched faults, or UNKNOWN if there are none. */
+int64_t clock_measure(const struct run *run, const uint32_t *partners, size_t pair_count);
 
 #endif

@@ -1,6 +1,6 @@
 #include "analyze/simulation/model.h"
 
-#include "analyze/faults/tree.h"
+#include "analyze/driver/tree.h"
 
 struct visit {
     const struct model *model;

@@ -4,8 +4,8 @@
 #ifndef UMSCOPE_ANALYZE_SIMULATION_MODEL_H
 #define UMSCOPE_ANALYZE_SIMULATION_MODEL_H
 
+#include "analyze/driver/block.h"
 #include "analyze/faults/ledger.h"
-#include "analyze/faults/page_mask.h"
 
 enum model_kind {
     MODEL_CUDA6,     /* pages start on the GPU, and a launch takes them all */

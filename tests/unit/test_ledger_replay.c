@@ -1,9 +1,9 @@
 /*
  * The ledger against a plain driver that keeps one state per page, and knows what each of its faults moved.
  */
+#include "analyze/driver/tree.h"
 #include "analyze/faults/ledger.h"
 #include "analyze/faults/match.h"
-#include "analyze/faults/tree.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>

@@ -1,12 +1,11 @@
-/* Follows where each page of a block is, and holds what each matched fault moved against the two rules. */
-#ifndef UMSCOPE_ANALYZE_FAULTS_REPLAY_H
-#define UMSCOPE_ANALYZE_FAULTS_REPLAY_H
+/* Holds what each matched CPU fault moved against the two rules, a block at a time. */
+#ifndef UMSCOPE_ANALYZE_FAULTS_SERVICES_H
+#define UMSCOPE_ANALYZE_FAULTS_SERVICES_H
 
-#include "analyze/faults/blocks.h"
-#include "analyze/faults/partners.h"
+#include "analyze/faults/pairing.h"
 
 /* Starts as {0}. Each count is of faults that moved data. */
-struct replay {
+struct cpu_services {
     int64_t faults;
     int64_t as_tree_rule, as_page_rule;
     int64_t on_thrashing_pages;
@@ -16,7 +15,8 @@ struct replay {
     int64_t prefetch_bytes; /* beside those pages, and not recorded as prefetch */
 };
 
-struct replay replay_block(const struct address_block *block, const uint32_t *partners, int64_t clock_offset);
-void replay_add(struct replay *sum, const struct replay *part);
+struct cpu_services services_in_block(const struct address_block *block, const uint32_t *partners,
+                                      int64_t clock_offset);
+void services_add(struct cpu_services *sum, const struct cpu_services *part);
 
 #endif

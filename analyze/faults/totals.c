@@ -1,5 +1,6 @@
-#include "analyze/faults/accounts.h"
-#include "analyze/faults/tree.h"
+#include "analyze/faults/totals.h"
+
+#include "analyze/driver/tree.h"
 
 #include <stdlib.h>
 

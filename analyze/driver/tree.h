@@ -1,11 +1,9 @@
-/*
- * The tree rule: what NVIDIA's Linux driver, with its default parameters, brings in along with a faulting
- * page.
- */
-#ifndef UMSCOPE_ANALYZE_FAULTS_TREE_H
-#define UMSCOPE_ANALYZE_FAULTS_TREE_H
+/* The tree rule: what NVIDIA's Linux driver, with its default parameters, brings in along with a faulting
+ * page. */
+#ifndef UMSCOPE_ANALYZE_DRIVER_TREE_H
+#define UMSCOPE_ANALYZE_DRIVER_TREE_H
 
-#include "analyze/faults/page_mask.h"
+#include "analyze/driver/block.h"
 
 /* A block as the faulting processor sees it. */
 struct tree_block {

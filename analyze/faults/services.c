@@ -1,8 +1,6 @@
-#include "analyze/faults/replay.h"
+#include "analyze/faults/services.h"
 
-#include "analyze/faults/tree.h"
-
-#include <string.h>
+#include "analyze/driver/tree.h"
 
 /* The records that serve one fault. */
 struct service {
@@ -17,40 +15,13 @@ struct service {
 struct block_state {
     const struct address_block *block;
     const uint32_t *partners;
-    struct replay result;
+    struct cpu_services result;
     struct tree_block host;
     /* Known to be there: uploaded, or yet to make a first move that is to the host. */
     struct page_mask on_gpu;
-    unsigned used_pages; /* up to the last that ever moves, which is where the allocation may end */
+    unsigned used_pages;
     struct service service;
 };
-
-static void survey(struct block_state *state)
-{
-    struct page_mask uploaded = {0};
-    struct page_mask seen = {0};
-    for (size_t i = 0; i < state->block->count; i++) {
-        const struct event *event = block_event(state->block, i);
-        if (!event_is(event, KINDS_MIGRATION))
-            continue;
-        struct page_range pages = block_pages(state->block, event);
-        if (pages.end > state->used_pages)
-            state->used_pages = pages.end;
-        for (unsigned word = pages.first / 64; word * 64 < pages.end; word++) {
-            uint64_t first_moves = range_bits(pages, word) & ~seen.words[word];
-            seen.words[word] |= first_moves;
-            if (event->kind == EVENT_UM_HTOD)
-                uploaded.words[word] |= first_moves;
-        }
-    }
-    state->on_gpu = seen;
-    mask_subtract(&state->on_gpu, &uploaded);
-}
-
-static bool masks_equal(const struct page_mask *a, const struct page_mask *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
-}
 
 /* A trace does not show where an allocation ends, so the tree may span the block or only its used pages. */
 static struct page_mask predict_for_short_block(const struct block_state *state)
@@ -183,16 +154,18 @@ static size_t next_host_event(const struct block_state *state, size_t position)
     return position;
 }
 
-__attribute__((flatten)) struct replay replay_block(const struct address_block *block,
-                                                    const uint32_t *partners, int64_t clock_offset)
+__attribute__((flatten)) struct cpu_services services_in_block(const struct address_block *block,
+                                                               const uint32_t *partners, int64_t clock_offset)
 {
+    struct block_survey survey = block_survey(block);
     struct block_state state = {
         .block = block,
         .partners = partners,
         .host = {.page_size = block_page_size(block), .page_count = DRIVER_BLOCK >> block->page_shift},
+        .on_gpu = survey.first_on_gpu,
+        .used_pages = survey.used_pages,
         .service.fault = NO_PARTNER,
     };
-    survey(&state);
 
     size_t host = next_host_event(&state, 0);
     for (size_t i = 0; i < block->count; i++) {
@@ -209,7 +182,7 @@ __attribute__((flatten)) struct replay replay_block(const struct address_block *
     return state.result;
 }
 
-void replay_add(struct replay *sum, const struct replay *part)
+void services_add(struct cpu_services *sum, const struct cpu_services *part)
 {
     sum->faults += part->faults;
     sum->as_tree_rule += part->as_tree_rule;

@@ -1,10 +1,10 @@
-/* GPU faults. No rule predicts their number, so they are counted and timed. */
-#ifndef UMSCOPE_ANALYZE_FAULTS_GPU_FAULTS_H
-#define UMSCOPE_ANALYZE_FAULTS_GPU_FAULTS_H
+/* The GPU's side of the ledger. */
+#ifndef UMSCOPE_ANALYZE_FAULTS_GPU_SIDE_H
+#define UMSCOPE_ANALYZE_FAULTS_GPU_SIDE_H
 
-#include "trace/run.h"
+#include "analyze/platform.h"
 
-/* Any number may be UNKNOWN. */
+/* No rule predicts their number, so they are counted and timed. Any number may be UNKNOWN. */
 struct gpu_faults {
     int64_t groups, faults;
     int64_t pages; /* distinct among the groups' addresses; a group of many faults names only one */

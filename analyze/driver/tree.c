@@ -1,6 +1,4 @@
-#include "analyze/faults/tree.h"
-
-#include "analyze/platform.h"
+#include "analyze/driver/tree.h"
 
 enum {
     THRESHOLD_PERCENT = 51
