@@ -1,24 +1,22 @@
 #include "analyze/timeline/page_grid.h"
 
+#include "analyze/driver/replay.h"
+
 #include <stdlib.h>
 
 #define CELL_MOVES (CELL_TO_GPU | CELL_TO_CPU | CELL_BETWEEN_GPUS)
 
-enum {
-    SLICES = 64, /* of a row, so that one stray page does not change the colour of a thousand */
-    DIRECTIONS = 3
-};
-
 struct row_state {
-    uint64_t on_gpu, on_cpu;         /* a bit for each slice */
-    size_t moving_until[DIRECTIONS]; /* the bin after the last in which it moves */
+    int64_t on_gpu, on_cpu;               /* bytes */
+    size_t moving_until[DIRECTION_COUNT]; /* the bin after the last in which it moves */
 };
 
-struct sweep {
+struct grid_fill {
     struct page_grid *map;
     struct row_state *states;
     size_t row_count;
-    size_t bin; /* the first that is not yet written */
+    size_t bin;   /* the first that is not yet written */
+    size_t until; /* the bin after the last of the migration at hand */
 };
 
 struct rows rows_of(const struct bands *bands, uint64_t page, const size_t wanted[BAND_LIMIT])
@@ -36,54 +34,61 @@ struct rows rows_of(const struct bands *bands, uint64_t page, const size_t wante
 static uint8_t cell_of(const struct row_state *state, size_t bin)
 {
     unsigned moves = 0;
-    for (unsigned direction = 0; direction < DIRECTIONS; direction++)
+    for (unsigned direction = 0; direction < DIRECTION_COUNT; direction++)
         moves |= state->moving_until[direction] > bin ? CELL_TO_GPU << direction : 0;
     if (moves || !(state->on_gpu | state->on_cpu))
         return (uint8_t)moves;
-    return __builtin_popcountll(state->on_gpu) >= __builtin_popcountll(state->on_cpu) ? CELL_ON_GPU
-                                                                                      : CELL_ON_CPU;
+    return state->on_gpu >= state->on_cpu ? CELL_ON_GPU : CELL_ON_CPU;
 }
 
-static void write_until(struct sweep *sweep, size_t bin)
+static void write_until(struct grid_fill *fill, size_t bin)
 {
-    for (; sweep->bin < bin; sweep->bin++)
-        for (size_t row = 0; row < sweep->row_count; row++)
-            sweep->map->cells[sweep->bin * sweep->row_count + row] = cell_of(&sweep->states[row], sweep->bin);
+    for (; fill->bin < bin; fill->bin++)
+        for (size_t row = 0; row < fill->row_count; row++)
+            fill->map->cells[fill->bin * fill->row_count + row] = cell_of(&fill->states[row], fill->bin);
 }
 
-/* `from` and `to` count bytes from the band's start. */
-static void move_in_band(struct sweep *sweep, size_t band, uint64_t from, uint64_t to, unsigned kind,
-                         size_t until)
+static void move_in_row(struct row_state *state, const struct traffic_piece *piece, int64_t bytes,
+                        size_t until)
 {
-    const struct rows *rows = &sweep->map->rows;
-    uint64_t row_bytes = rows->row_bytes[band];
-    uint64_t first = from / (row_bytes / SLICES);
-    uint64_t last = (to - 1) / (row_bytes / SLICES);
-    for (uint64_t row = first / SLICES; row <= last / SLICES; row++) {
-        uint64_t slices = UINT64_MAX;
-        if (row == first / SLICES)
-            slices <<= first % SLICES;
-        if (row == last / SLICES)
-            slices &= UINT64_MAX >> (SLICES - 1 - last % SLICES);
-        struct row_state *state = &sweep->states[rows->first[band] + row];
-        state->on_cpu = kind == EVENT_UM_DTOH ? state->on_cpu | slices : state->on_cpu & ~slices;
-        state->on_gpu = kind == EVENT_UM_DTOH ? state->on_gpu & ~slices : state->on_gpu | slices;
-        size_t *moving_until = &state->moving_until[kind - EVENT_UM_HTOD];
-        *moving_until = until > *moving_until ? until : *moving_until;
+    if (piece->placed)
+        *(piece->from == DEVICE_CPU ? &state->on_cpu : &state->on_gpu) -= bytes;
+    if (piece->event->kind == EVENT_FREE)
+        return;
+    *(piece->to == DEVICE_CPU ? &state->on_cpu : &state->on_gpu) += bytes;
+    size_t *moving_until = &state->moving_until[direction_of(piece->event)];
+    *moving_until = until > *moving_until ? until : *moving_until;
+}
+
+static void move(void *context, const struct traffic_piece *piece)
+{
+    struct grid_fill *fill = context;
+    const struct rows *rows = &fill->map->rows;
+    uint64_t end = piece->address + (uint64_t)piece->size;
+    for (size_t band = band_search(rows->bands.items, rows->bands.count, piece->address);
+         band < rows->bands.count && rows->bands.items[band].low < end; band++) {
+        struct band whole = rows->bands.items[band];
+        uint64_t row_bytes = rows->row_bytes[band];
+        uint64_t to = (end < whole.high ? end : whole.high) - whole.low;
+        for (uint64_t at = piece->address > whole.low ? piece->address - whole.low : 0, size; at < to;
+             at += size) {
+            size = row_bytes - at % row_bytes < to - at ? row_bytes - at % row_bytes : to - at;
+            move_in_row(&fill->states[rows->first[band] + at / row_bytes], piece, (int64_t)size, fill->until);
+        }
     }
 }
 
-static void move(struct sweep *sweep, size_t band, struct band moved, unsigned kind, struct span span)
+/* Without sizes there is no replay, and each migration counts as its page. */
+static void follow(struct grid_fill *fill, struct replay *replay, const struct event *event, struct span span)
 {
-    const struct binning *binning = &sweep->map->binning;
-    const struct bands *bands = &sweep->map->rows.bands;
-    write_until(sweep, bin_at(binning, span.start));
-    size_t until = bin_at(binning, max64(span.start, span.end - 1)) + 1;
-    for (; band < bands->count && bands->items[band].low < moved.high; band++) {
-        struct band whole = bands->items[band];
-        move_in_band(sweep, band, moved.low > whole.low ? moved.low - whole.low : 0,
-                     (moved.high < whole.high ? moved.high : whole.high) - whole.low, kind, until);
-    }
+    const struct binning *binning = &fill->map->binning;
+    write_until(fill, bin_at(binning, span.start));
+    fill->until = bin_at(binning, max64(span.start, span.end - 1)) + 1;
+    if (replay)
+        replay_step(replay, event);
+    else if (event->kind != EVENT_FREE)
+        move(fill, &(struct traffic_piece){event, event->address, max64(event->bytes, 1),
+                                           .to = event->kind == EVENT_UM_DTOH ? DEVICE_CPU : DEVICE_NONE});
 }
 
 static enum mark mark_of(unsigned kind)
@@ -101,9 +106,13 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
     struct page_grid map = {*binning, *rows, .cells = memory_zeroed(cell_count, sizeof *map.cells)};
     for (size_t i = 0; i < MARK_COUNT; i++)
         map.marks[i] = memory_zeroed(cell_count, sizeof *map.marks[i]);
-    struct sweep sweep = {&map, memory_zeroed(row_count, sizeof *sweep.states), row_count, 0};
+    struct grid_fill fill = {&map, memory_zeroed(row_count, sizeof *fill.states), row_count, 0, 0};
+    const struct traffic_visitor observer = {.piece = move, .freed = move, .context = &fill};
+    struct replay *replay = replay_possible(track->run) ? replay_begin(track->run, &observer, 1) : NULL;
     for (size_t i = 0; i < track->run->event_count; i++) {
         const struct event *event = &track->run->events[i];
+        if (event_is(event, KINDS_MIGRATION | KIND(EVENT_FREE)))
+            follow(&fill, replay, event, track_span(track, i));
         struct band touched;
         if (!event_band(event, rows->page, &touched))
             continue;
@@ -115,18 +124,18 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
             map.outside_count++;
             continue;
         }
-        if (event_is(event, KINDS_MIGRATION)) {
-            move(&sweep, band, touched, event->kind, span);
+        if (event_is(event, KINDS_MIGRATION))
             continue;
-        }
         size_t row = rows->first[band] + (touched.low - rows->bands.items[band].low) / rows->row_bytes[band];
         uint32_t *mark =
             &map.marks[mark_of(event->kind)][bin_in_phase(binning, phase, span.start) * row_count + row];
         map.kinds_marked |= KIND(event->kind);
         *mark = *mark ? *mark : (uint32_t)i + 1;
     }
-    write_until(&sweep, bin_count(binning));
-    free(sweep.states);
+    if (replay)
+        replay_end(replay);
+    write_until(&fill, bin_count(binning));
+    free(fill.states);
     return map;
 }
 

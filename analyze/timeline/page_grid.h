@@ -16,7 +16,8 @@ struct rows {
 /* At most `wanted[i]` rows for band i, and at least one. */
 struct rows rows_of(const struct bands *bands, uint64_t page, const size_t wanted[BAND_LIMIT]);
 
-/* A cell is 0 until something in it has migrated; then it has one of the first two or some of the others. */
+/* A cell is 0 while nothing in it has migrated since it was last freed; then it has one of the first two or
+ * some of the others. */
 enum page_cell {
     CELL_ON_GPU = 1 << 0, /* most of what has migrated so far */
     CELL_ON_CPU = 1 << 1,
