@@ -3,13 +3,10 @@
 #include <stdlib.h>
 
 enum {
-    BANDS = 1024,        /* of the address axis; band 0 is for records with no address */
+    STRIPS = 1024,       /* of the page map; strip 0 is for records with no address */
     MARKS_PER_SLICE = 8, /* of a track with addresses */
     FEWEST_MARKS = 2 * MARKS_PER_SLICE,
 };
-
-/* Keeps the axis exact as a JavaScript number, whatever the ranges' sizes. */
-#define LONGEST_AXIS (INT64_C(1) << 52)
 
 const unsigned TRACK_KINDS[TRACK_COUNT] = {
     [TRACK_TO_GPU] = KIND(EVENT_COPY_HTOD) | KIND(EVENT_UM_HTOD),
@@ -18,11 +15,13 @@ const unsigned TRACK_KINDS[TRACK_COUNT] = {
     [TRACK_ON_GPUS] = KIND(EVENT_MEMSET) | KIND(EVENT_COPY_DTOD) | KIND(EVENT_UM_DTOD),
     [TRACK_TO_CPU] = KIND(EVENT_COPY_DTOH) | KIND(EVENT_UM_DTOH),
     [TRACK_CPU_FAULT] = KIND(EVENT_CPU_FAULT),
-    [TRACK_THRASH] = KINDS_THRASH_CONTROL,
+    [TRACK_THRASH] = KIND(EVENT_THRASH),
+    [TRACK_THROTTLE] = KIND(EVENT_THROTTLE),
+    [TRACK_REMOTE_MAP] = KIND(EVENT_REMOTE_MAP),
 };
 
 /*
- * A dense track is cut into slices of time, and a slice's records are merged by band. A slice ends after its
+ * A dense track is cut into slices of time, and a slice's records are merged by strip. A slice ends after its
  * share of the records or of the time, so that detail goes where the records are and idle time stays idle.
  */
 struct slicer {
@@ -30,12 +29,12 @@ struct slicer {
     int64_t longest;
     int64_t start;
     size_t records;
-    struct mark bands[BANDS + 1];
-    uint16_t used[BANDS + 1];
+    struct sketch_mark strips[STRIPS + 1];
+    uint16_t used[STRIPS + 1];
     size_t used_count;
 };
 
-static inline void absorb(struct mark *into, const struct mark *mark)
+static inline void absorb(struct sketch_mark *into, const struct sketch_mark *mark)
 {
     into->time =
         (struct span){min64(into->time.start, mark->time.start), max64(into->time.end, mark->time.end)};
@@ -49,7 +48,7 @@ static inline void absorb(struct mark *into, const struct mark *mark)
     into->cause = into->cause == mark->cause ? into->cause : CAUSE_UNKNOWN;
 }
 
-static void append(struct sketch_track *track, const struct mark *mark)
+static void append(struct sketch_track *track, const struct sketch_mark *mark)
 {
     track->marks = memory_reserve(track->marks, &track->capacity, track->count + 1, sizeof *mark);
     size_t at = track->count++;
@@ -63,20 +62,20 @@ static int by_number(const void *a, const void *b)
     return *(const uint16_t *)a - *(const uint16_t *)b;
 }
 
-/* Joins neighbouring bands, in ever wider groups, until few enough are left. */
+/* Joins neighbouring strips, in ever wider groups, until few enough are left. */
 static void coarsen(struct slicer *slicer)
 {
     qsort(slicer->used, slicer->used_count, sizeof *slicer->used, by_number);
     for (int shift = 1; slicer->used_count > slicer->most_marks; shift++) {
         size_t kept = 1;
         for (size_t i = 1; i < slicer->used_count; i++) {
-            int band = slicer->used[i];
+            int strip = slicer->used[i];
             int previous = slicer->used[kept - 1];
-            if (previous && (band - 1) >> shift == (previous - 1) >> shift) {
-                absorb(&slicer->bands[previous], &slicer->bands[band]);
-                slicer->bands[band].count = 0;
+            if (previous && (strip - 1) >> shift == (previous - 1) >> shift) {
+                absorb(&slicer->strips[previous], &slicer->strips[strip]);
+                slicer->strips[strip].count = 0;
             } else {
-                slicer->used[kept++] = (uint16_t)band;
+                slicer->used[kept++] = (uint16_t)strip;
             }
         }
         slicer->used_count = kept;
@@ -88,37 +87,39 @@ static void end_slice(struct slicer *slicer, struct sketch_track *track)
     if (slicer->used_count > slicer->most_marks)
         coarsen(slicer);
     for (size_t i = 0; i < slicer->used_count; i++) {
-        append(track, &slicer->bands[slicer->used[i]]);
-        slicer->bands[slicer->used[i]].count = 0;
+        append(track, &slicer->strips[slicer->used[i]]);
+        slicer->strips[slicer->used[i]].count = 0;
     }
     slicer->used_count = slicer->records = 0;
 }
 
-static void slice(struct slicer *slicer, struct sketch_track *track, const struct mark *mark, size_t band)
+static void slice(struct slicer *slicer, struct sketch_track *track, const struct sketch_mark *mark,
+                  size_t strip)
 {
     if (slicer->records == slicer->most_records || mark->time.start - slicer->start > slicer->longest)
         end_slice(slicer, track);
     if (!slicer->records++)
         slicer->start = mark->time.start;
-    if (slicer->bands[band].count) {
-        absorb(&slicer->bands[band], mark);
+    if (slicer->strips[strip].count) {
+        absorb(&slicer->strips[strip], mark);
     } else {
-        slicer->bands[band] = *mark;
-        slicer->used[slicer->used_count++] = (uint16_t)band;
+        slicer->strips[strip] = *mark;
+        slicer->used[slicer->used_count++] = (uint16_t)strip;
     }
 }
 
 /* The tracks share the marks evenly, and what a sparse one leaves goes to the others. */
 static size_t fair_share(const struct sketch *sketch, size_t most_marks)
 {
-    size_t share = most_marks / TRACK_COUNT;
-    for (int round = 0; round < TRACK_COUNT; round++) {
+    size_t count = (sketch->roster.count + 1) * TRACK_COUNT;
+    size_t share = most_marks / count;
+    for (size_t round = 0; round < count; round++) {
         size_t spent = 0;
         size_t dense = 0;
-        for (const struct sketch_track *track = sketch->tracks; track < sketch->tracks + TRACK_COUNT;
-             track++) {
-            dense += track->records > share;
-            spent += track->records > share ? 0 : track->records;
+        for (size_t i = 0; i < count; i++) {
+            size_t records = sketch->tracks[i / TRACK_COUNT][i % TRACK_COUNT].records;
+            dense += records > share;
+            spent += records > share ? 0 : records;
         }
         share = dense ? (most_marks - spent) / dense : share;
     }
@@ -134,32 +135,52 @@ static void plan(struct slicer *slicer, size_t records, size_t share, bool addre
     slicer->longest = run_ns / (int64_t)slices + 1;
 }
 
-static void lay_out_axis(struct sketch *sketch)
+int64_t sketch_position(const struct sketch *sketch, uint64_t address)
 {
-    sketch->range_offsets = memory_zeroed(sketch->arrays->count + 1, sizeof *sketch->range_offsets);
-    for (size_t i = 0; i < sketch->arrays->count; i++)
-        sketch->range_offsets[i + 1] = min64(
-            sketch->range_offsets[i] + min64(sketch->arrays->items[i].size, LONGEST_AXIS), LONGEST_AXIS);
+    uint64_t above = address < sketch->base ? 0 : address - sketch->base;
+    return above < (uint64_t)SKETCH_REACH ? (int64_t)above : SKETCH_REACH;
 }
 
-/* `*hint` is the range found last, which is usually the right one again. */
-static void place(const struct sketch *sketch, const struct event *event, struct mark *mark, size_t *hint)
+struct sketching {
+    struct sketch *sketch;
+    int64_t fault_offset;
+    enum track_kind track_of[EVENT_KIND_COUNT]; /* TRACK_COUNT for a kind that has none */
+    double below[BAND_LIMIT + 1];               /* the bytes of the bands before each */
+    struct slicer *slicers[ROSTER_LIMIT + 1][TRACK_COUNT];
+};
+
+static void lay_out_map(struct sketching *sketching, const struct analysis *analysis)
 {
-    const struct arrays *ranges = sketch->arrays;
-    if (*hint >= ranges->count ||
-        event->address - ranges->items[*hint].address >= (uint64_t)ranges->items[*hint].size)
-        *hint = arrays_search(ranges, event->address);
-    if (*hint == ranges->count || event->address < ranges->items[*hint].address)
-        return;
-    mark->low = min64(sketch->range_offsets[*hint] + (int64_t)(event->address - ranges->items[*hint].address),
-                      LONGEST_AXIS);
-    mark->high = mark->low + (event_is(event, KINDS_SIZED) ? max64(event->bytes, 1) : 1);
+    struct sketch *sketch = sketching->sketch;
+    const struct band *bands = sketch->bands.items;
+    if (run_shows(analysis->run, KINDS_MAPPED))
+        sketch->bands = bands_find(analysis->run, &analysis->arrays, SMALL_PAGE);
+    sketch->base = bands->low & -(uint64_t)SKETCH_REACH;
+    for (size_t i = 0; i < sketch->bands.count; i++)
+        sketching->below[i + 1] = sketching->below[i] + (double)(bands[i].high - bands[i].low);
 }
 
-static struct mark mark_of(const struct event *event, int64_t fault_offset)
+/* Gives the mark its addresses, and returns its strip. */
+static size_t place(const struct sketching *sketching, const struct event *event, struct sketch_mark *mark)
 {
-    int64_t start = event->start + (event->kind == EVENT_CPU_FAULT ? fault_offset : 0);
-    return (struct mark){
+    const struct sketch *sketch = sketching->sketch;
+    if (!event_is(event, KINDS_UM) || !sketch->bands.count ||
+        (!event->address && !event_is(event, KINDS_MIGRATION)) ||
+        event->address - sketch->base >= (uint64_t)SKETCH_REACH)
+        return 0;
+    mark->low = sketch_position(sketch, event->address);
+    mark->high = min64(mark->low + (event_is(event, KINDS_SIZED) ? max64(event->bytes, 1) : 1), SKETCH_REACH);
+    const struct band *bands = sketch->bands.items;
+    size_t band = band_search(bands, sketch->bands.count, event->address);
+    bool inside = band < sketch->bands.count && event->address >= bands[band].low;
+    double height = sketching->below[band] + (inside ? (double)(event->address - bands[band].low) : 0);
+    return 1 + (size_t)min64((int64_t)(STRIPS * height / sketching->below[sketch->bands.count]), STRIPS - 1);
+}
+
+static void add_record(struct sketching *sketching, const struct event *event)
+{
+    int64_t start = event->start + (event->kind == EVENT_CPU_FAULT ? sketching->fault_offset : 0);
+    struct sketch_mark mark = {
         .time = {start, start + event->duration},
         .busy_ns = event->duration,
         .count = 1,
@@ -168,56 +189,58 @@ static struct mark mark_of(const struct event *event, int64_t fault_offset)
         .kind = event->kind,
         .cause = event_is(event, KINDS_MIGRATION) ? event->cause : CAUSE_UNKNOWN,
     };
+    size_t strip = place(sketching, event, &mark);
+    size_t gpu = roster_place(&sketching->sketch->roster, event);
+    enum track_kind kind = sketching->track_of[event->kind];
+    slice(sketching->slicers[gpu][kind], &sketching->sketch->tracks[gpu][kind], &mark, strip);
 }
 
-struct sketch sketch_make(const struct run *run, const struct arrays *arrays, size_t most_marks,
-                          int64_t fault_offset)
+static void count_records(struct sketching *sketching, const struct run *run)
 {
-    struct sketch sketch = {.arrays = arrays};
-    lay_out_axis(&sketch);
-    if (!run->event_count)
-        return sketch;
-    const struct event *end = run->events + run->event_count;
-
-    size_t of_kind[EVENT_KIND_COUNT] = {0};
-    for (const struct event *event = run->events; event < end; event++)
-        of_kind[event->kind]++;
-    size_t track_of[EVENT_KIND_COUNT];
-    for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        for (track_of[kind] = 0; track_of[kind] < TRACK_COUNT && !(TRACK_KINDS[track_of[kind]] & KIND(kind));)
+    struct sketch *sketch = sketching->sketch;
+    enum track_kind *track_of = sketching->track_of;
+    for (size_t kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        while (track_of[kind] < TRACK_COUNT && !(TRACK_KINDS[track_of[kind]] & KIND(kind)))
             track_of[kind]++;
-        if (track_of[kind] < TRACK_COUNT)
-            sketch.tracks[track_of[kind]].records += of_kind[kind];
-    }
+    for (const struct event *event = run->events; event < run->events + run->event_count; event++)
+        if (track_of[event->kind] < TRACK_COUNT)
+            sketch->tracks[roster_place(&sketch->roster, event)][track_of[event->kind]].records++;
+}
 
-    struct slicer *slicers = memory_zeroed(TRACK_COUNT, sizeof *slicers);
-    size_t share = fair_share(&sketch, most_marks);
-    for (size_t i = 0; i < TRACK_COUNT; i++)
-        plan(&slicers[i], sketch.tracks[i].records, share, arrays->count && (TRACK_KINDS[i] & KINDS_UM),
-             end[-1].start - run->events->start);
+void sketch_make(struct sketch *sketch, const struct analysis *analysis, size_t most_marks)
+{
+    const struct run *run = analysis->run;
+    *sketch = (struct sketch){.roster = roster_of(run)};
+    if (!run->event_count)
+        return;
+    int64_t offset = analysis->matches.clock_offset;
+    struct sketching sketching = {.sketch = sketch, .fault_offset = known(offset) ? offset : 0};
+    lay_out_map(&sketching, analysis);
+    count_records(&sketching, run);
 
-    double bands_per_byte = BANDS / ((double)sketch.range_offsets[arrays->count] + 1);
-    size_t hint = 0;
-    for (const struct event *event = run->events; event < end; event++) {
-        size_t track = track_of[event->kind];
-        if (track == TRACK_COUNT)
-            continue;
-        struct mark mark = mark_of(event, fault_offset);
-        if (event_is(event, KINDS_UM))
-            place(&sketch, event, &mark, &hint);
-        size_t band =
-            mark.high ? 1 + (size_t)min64((int64_t)((double)mark.low * bands_per_byte), BANDS - 1) : 0;
-        slice(&slicers[track], &sketch.tracks[track], &mark, band);
+    const struct event *end = run->events + run->event_count;
+    size_t share = fair_share(sketch, most_marks);
+    size_t count = (sketch->roster.count + 1) * TRACK_COUNT;
+    for (size_t i = 0; i < count; i++) {
+        size_t gpu = i / TRACK_COUNT;
+        size_t kind = i % TRACK_COUNT;
+        sketching.slicers[gpu][kind] = memory_zeroed(1, sizeof(struct slicer));
+        plan(sketching.slicers[gpu][kind], sketch->tracks[gpu][kind].records, share,
+             sketch->bands.count && (TRACK_KINDS[kind] & KINDS_UM), end[-1].start - run->events->start);
     }
-    for (size_t i = 0; i < TRACK_COUNT; i++)
-        end_slice(&slicers[i], &sketch.tracks[i]);
-    free(slicers);
-    return sketch;
+    for (const struct event *event = run->events; event < end; event++)
+        if (sketching.track_of[event->kind] < TRACK_COUNT)
+            add_record(&sketching, event);
+    for (size_t i = 0; i < count; i++) {
+        struct slicer *slicer = sketching.slicers[i / TRACK_COUNT][i % TRACK_COUNT];
+        end_slice(slicer, &sketch->tracks[i / TRACK_COUNT][i % TRACK_COUNT]);
+        free(slicer);
+    }
 }
 
 void sketch_free(struct sketch *sketch)
 {
-    for (size_t i = 0; i < TRACK_COUNT; i++)
-        free(sketch->tracks[i].marks);
-    free(sketch->range_offsets);
+    for (size_t gpu = 0; gpu <= sketch->roster.count; gpu++)
+        for (size_t kind = 0; kind < TRACK_COUNT; kind++)
+            free(sketch->tracks[gpu][kind].marks);
 }

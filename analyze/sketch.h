@@ -2,9 +2,11 @@
 #ifndef UMSCOPE_ANALYZE_SKETCH_H
 #define UMSCOPE_ANALYZE_SKETCH_H
 
-#include "analyze/arrays.h"
+#include "analyze/analysis.h"
+#include "analyze/timeline/bands.h"
+#include "analyze/timeline/roster.h"
 
-enum track {
+enum track_kind {
     TRACK_TO_GPU,
     TRACK_GPU_FAULT,
     TRACK_KERNEL,
@@ -12,40 +14,46 @@ enum track {
     TRACK_TO_CPU,
     TRACK_CPU_FAULT,
     TRACK_THRASH,
+    TRACK_THROTTLE,
+    TRACK_REMOTE_MAP,
     TRACK_COUNT
 };
 
 extern const unsigned TRACK_KINDS[TRACK_COUNT];
 
 /* One record, or several that are close in time and address. */
-struct mark {
+struct sketch_mark {
     struct span time;
     int64_t busy_ns; /* durations summed */
     int64_t count;
     int64_t amount;    /* bytes, or GPU faults; may be UNKNOWN */
-    int64_t low, high; /* on an axis of the ranges laid end to end; equal when there is no address */
+    int64_t low, high; /* from the sketch's base; equal when there is no address */
     uint32_t name;     /* these three are kept only where all the records agree */
     uint8_t kind;      /* EVENT_KIND_COUNT otherwise */
     uint8_t cause;
 };
 
 struct sketch_track {
-    struct mark *marks; /* in order of start */
+    struct sketch_mark *marks; /* in order of start */
     size_t count, capacity;
     size_t records;
 };
 
+/* Addresses count from a base, and end this far above it, to stay exact as JavaScript's numbers. */
+#define SKETCH_REACH (INT64_C(1) << 52)
+
 struct sketch {
-    const struct arrays *arrays; /* lent */
-    int64_t *range_offsets;      /* where each begins on the axis, and then the axis's length */
-    struct sketch_track tracks[TRACK_COUNT];
+    uint64_t base;
+    struct bands bands; /* what its page map shows */
+    struct roster roster;
+    /* By place in the roster, of which the last is for the records of no one GPU. */
+    struct sketch_track tracks[ROSTER_LIMIT + 1][TRACK_COUNT];
 };
 
-/*
- * At most `most_marks`, though never fewer than a handful a track. CPU faults are shifted by `fault_offset`.
- */
-struct sketch sketch_make(const struct run *run, const struct arrays *arrays, size_t most_marks,
-                          int64_t fault_offset);
+/* At most `most_marks`, though never fewer than a handful a track. CPU faults go on the migrations' clock. */
+void sketch_make(struct sketch *sketch, const struct analysis *analysis, size_t most_marks);
+/* From the base, and within reach. */
+int64_t sketch_position(const struct sketch *sketch, uint64_t address);
 void sketch_free(struct sketch *sketch);
 
 #endif

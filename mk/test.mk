@@ -36,7 +36,7 @@ else
 	@$(call python_tests,tests/corpus)
 endif
 
-test-browser: $(PROGRAM) ## test the report in headless Chromium (needs chromium, and `npm ci`)
+test-browser: $(PROGRAM) ## test the report in headless Chromium and Firefox (needs both, pdftotext and `npm ci`)
 	UMSCOPE=$(abspath $(PROGRAM)) npm test --silent
 
 test-packaging: ## build the last commit's tarball, package and static binary, and use each

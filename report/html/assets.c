@@ -28,6 +28,9 @@ static const char *const MODULES[] = {
 #include "report/html/assets/explorer.js.inc"
     },
     (const char[]){
+#include "report/html/assets/links.js.inc"
+    },
+    (const char[]){
 #include "report/html/assets/page.js.inc"
     },
 };

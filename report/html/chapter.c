@@ -1,5 +1,6 @@
 #include "report/html/chapter.h"
 
+#include "analyze/timeline/roster.h"
 #include "report/comparison.h"
 #include "report/counters.h"
 #include "report/explain.h"
@@ -11,13 +12,13 @@
 #include <stdlib.h>
 
 enum {
-    OPENING_FINDINGS = 3,
     EXPLORER_BYTES = 3 << 20, /* over all chapters: with the figures, a pair's page stays under 5 MB */
 };
 
 /* What is said of one run; empty documents are left out. */
 struct run_pages {
-    struct document findings, all_findings, ledger, traffic, summary;
+    char *finding_stem;
+    struct document findings, ledger, traffic, summary;
     struct html_context context;
 };
 
@@ -64,16 +65,14 @@ static const char *opening_of(const struct document *document)
     return document->count ? document->blocks[0].text : "";
 }
 
-static void add_top_finding(struct document *conclusion, const struct attribution *attribution,
-                            const struct finding *finding)
+static void add_top_finding(struct document *conclusion, const struct finding *finding, const char *stem)
 {
     char *bound = known(finding->at_most_ns)
                       ? string_format("saves at most %s; ", format_time(finding->at_most_ns).text)
                       : string_copy("");
-    char *fix = finding_fix(attribution, finding);
-    document_fact(conclusion, "Top finding", "%s (%s%s confidence). %s", finding_title(finding->kind), bound,
-                  confidence_id(finding->confidence), fix);
-    free(fix);
+    document_fact(conclusion, "Top finding", "%s (%s%s confidence)", finding_title(finding->kind), bound,
+                  confidence_id(finding->confidence));
+    document_link(conclusion, "#%s-1", stem);
     free(bound);
 }
 
@@ -86,10 +85,8 @@ static void explain(struct writing *writing, const struct analysis *analysis, st
     bool managed = run_shows(run, KINDS_UM);
     if (managed || findings->count) {
         writing->explained_count++;
-        findings_describe(&pages->findings, explanation, OPENING_FINDINGS);
+        findings_describe(&pages->findings, explanation, findings->count);
     }
-    if (findings->count > OPENING_FINDINGS)
-        findings_describe(&pages->all_findings, explanation, findings->count);
     if (managed) {
         traffic_describe(&pages->traffic, explanation, EXPLAIN_TOP_ROWS);
         faults_describe(&pages->ledger, run, analysis->ledger);
@@ -101,7 +98,21 @@ static void explain(struct writing *writing, const struct analysis *analysis, st
     }
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     if (findings->count && (managed || !writing->chapter->pair_count))
-        add_top_finding(digest.conclusion, &explanation->attribution, &findings->items[0]);
+        add_top_finding(digest.conclusion, &findings->items[0], pages->finding_stem);
+}
+
+static void warn_of_shared_lanes(struct document *conclusion, const struct run *run)
+{
+    struct roster roster = roster_of(run);
+    if (roster.too_many)
+        document_add(conclusion, BLOCK_WARNING, "%s uses more than %d GPUs, so they share their lanes.",
+                     run_title(run), ROSTER_LIMIT);
+    else if (roster.by_context && run_shows(run, KINDS_UM))
+        document_add(conclusion, BLOCK_WARNING,
+                     "%s cuts its GPUs' names before their numbers. Kernels and copies get a lane for each "
+                     "context, but the GPUs of migrations and faults cannot be told apart; `nvprof --csv` "
+                     "keeps the numbers.",
+                     run_title(run));
 }
 
 static void prepare(struct writing *writing, struct chapter_digest digest)
@@ -116,8 +127,9 @@ static void prepare(struct writing *writing, struct chapter_digest digest)
         const struct run *run = chapter->runs[i]->run;
         struct run_pages *pages = &writing->runs[i];
         pages->context.level = writing->level + 1;
+        pages->finding_stem = string_format("finding-%zu-%zu", writing->index + 1, i + 1);
         if (explorer_accepts(run)) {
-            pages->context.explorer = (int)writing->index + 1;
+            pages->context.explorer = writing->index + 1;
             pages->context.position = writing->explorable_count;
             writing->explorable[writing->explorable_count++] = chapter->runs[i];
         }
@@ -127,6 +139,7 @@ static void prepare(struct writing *writing, struct chapter_digest digest)
             document_add(digest.conclusion, BLOCK_CONCLUSION, "%s", opening_of(&pages->summary));
             identity_caveats(digest.conclusion, run);
         }
+        warn_of_shared_lanes(digest.conclusion, run);
         if (i || !chapter->pair_count || run_shows(run, KINDS_UM))
             explain(writing, chapter->runs[i], pages, digest);
     }
@@ -157,6 +170,7 @@ static void add_opening(struct writing *writing, size_t index)
         if (writing->explained_count > 1)
             html_element(writing->out, "small", " %s", run_title(writing->chapter->runs[index]->run));
         text_addf(writing->out, "</h%d>\n", writing->level);
+        context.finding_stem = documents[i] == &pages->findings ? pages->finding_stem : NULL;
         html_document(writing->out, documents[i], context);
         text_add(writing->out, "</section>\n");
     }
@@ -169,7 +183,7 @@ static void add_explorer(const struct writing *writing)
         return;
     text_add(writing->out, "<section class=\"needs-script\">\n");
     add_heading(writing, "explore", "Explore");
-    explorer_add(writing->out, (int)writing->index + 1, writing->explorable, writing->explorable_count,
+    explorer_add(writing->out, writing->index + 1, writing->explorable, writing->explorable_count,
                  EXPLORER_BYTES / writing->input->outline->chapter_count);
     text_add(writing->out, "</section>\n");
 }
@@ -200,8 +214,7 @@ static void add_tables(struct writing *writing)
     for (size_t i = 0; i < chapter->run_count; i++) {
         struct run_pages *pages = &writing->runs[i];
         add_part(writing, &pages->traffic, pages->context, "Traffic in", run_title(chapter->runs[i]->run));
-        add_part(writing, &pages->all_findings, pages->context, "All findings for",
-                 run_title(chapter->runs[i]->run));
+        free(pages->finding_stem);
     }
     for (size_t i = 0; i < chapter->run_count; i++)
         add_part(writing, &writing->runs[i].summary, writing->runs[i].context, "Totals of",

@@ -1,15 +1,14 @@
 #include "report/html/explorer.h"
 
-#include "analyze/faults/match.h"
-#include "analyze/platform.h"
 #include "analyze/sketch.h"
+#include "analyze/timeline/track.h"
 #include "report/render/document.h"
 #include "report/render/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A mark takes at most about this many bytes of JSON, with its share of the names and ranges. */
+/* A mark takes at most about this many bytes of JSON, with its share of the names and arrays. */
 enum {
     BYTES_PER_MARK = 90,
     NAME_BYTES_PER_MARK = 12,
@@ -45,19 +44,20 @@ static int64_t name_position(struct name_list *list, uint32_t name)
     return position;
 }
 
-/* Flat, with each start relative to the one before, to keep the page small. */
+/* Flat, with each start and address relative to the one before, to keep the page small. */
 static json_t *marks_json(const struct sketch_track *track, struct name_list *names)
 {
     json_t *numbers = json_array();
     int64_t previous = 0;
-    for (const struct mark *mark = track->marks; mark && mark < track->marks + track->count; mark++) {
+    int64_t previous_low = 0;
+    for (const struct sketch_mark *mark = track->marks; mark && mark < track->marks + track->count; mark++) {
         int64_t length = mark->time.end - mark->time.start;
         const int64_t fields[] = {mark->time.start - previous,
                                   length,
                                   length - mark->busy_ns,
                                   mark->count,
                                   mark->amount,
-                                  mark->low,
+                                  mark->low - previous_low,
                                   mark->high - mark->low,
                                   name_position(names, mark->name),
                                   mark->kind,
@@ -65,56 +65,72 @@ static json_t *marks_json(const struct sketch_track *track, struct name_list *na
         for (size_t i = 0; i < COUNT_OF(fields); i++)
             json_array_append_new(numbers, json_of_integer(fields[i]));
         previous = mark->time.start;
+        previous_low = mark->low;
     }
     return numbers;
 }
 
-static json_t *ranges_json(const struct sketch *sketch, size_t most)
+static json_t *add_extent(json_t *list, const struct sketch *sketch, uint64_t low, uint64_t high)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; sketch->arrays->count <= most && i < sketch->arrays->count; i++) {
-        const struct array *range = &sketch->arrays->items[i];
-        json_t *object = json_object();
-        json_object_set_new(object, "address", json_of_address(range->address));
-        json_set_text(object, "name", range->name);
-        json_set_integer(object, "low", sketch->range_offsets[i]);
-        json_set_integer(object, "high", sketch->range_offsets[i + 1]);
-        json_array_append_new(list, object);
-    }
-    return list;
+    json_t *object = json_object();
+    json_set_integer(object, "low", sketch_position(sketch, low));
+    json_set_integer(object, "high", sketch_position(sketch, high));
+    json_array_append_new(list, object);
+    return object;
 }
 
-static int64_t first_kernel_time(const struct run *run)
+static void add_map(json_t *object, const struct sketch *sketch, const struct arrays *arrays, size_t most)
 {
-    for (size_t i = 0; i < run->event_count; i++)
-        if (run->events[i].kind == EVENT_KERNEL)
-            return run->events[i].start;
-    return UNKNOWN;
+    json_object_set_new(object, "base", json_of_address(sketch->base));
+    json_t *list = json_set_array(object, "bands");
+    for (size_t i = 0; i < sketch->bands.count; i++)
+        add_extent(list, sketch, sketch->bands.items[i].low, sketch->bands.items[i].high);
+    list = json_set_array(object, "arrays");
+    for (size_t i = 0; arrays->count <= most && i < arrays->count; i++) {
+        const struct array *array = &arrays->items[i];
+        json_set_text(add_extent(list, sketch, array->address, array_end(array)), "name",
+                      shorten(array->name).text);
+    }
+}
+
+static void add_tracks(json_t *tracks, const struct sketch *sketch, struct name_list *names)
+{
+    static const char *const TRACK_IDS[TRACK_COUNT] = {
+        "toGpu", "gpuFault", "kernel", "onGpus", "toCpu", "cpuFault", "thrash", "throttle", "remoteMap"};
+    for (size_t gpu = 0; gpu <= sketch->roster.count; gpu++) {
+        const struct roster_entry *entry = gpu < sketch->roster.count ? &sketch->roster.items[gpu] : NULL;
+        char *name = entry ? string_format("%s %d", entry->context ? "Context" : "GPU", entry->number) : NULL;
+        for (size_t kind = 0; kind < TRACK_COUNT; kind++) {
+            if (entry && !sketch->tracks[gpu][kind].count)
+                continue;
+            json_t *track = json_object();
+            json_set_text(track, "id", TRACK_IDS[kind]);
+            json_set_text(track, "gpu", name);
+            json_object_set_new(track, "recorded", json_boolean(names->run->recorded & TRACK_KINDS[kind]));
+            json_object_set_new(track, "marks", marks_json(&sketch->tracks[gpu][kind], names));
+            json_array_append_new(tracks, track);
+        }
+        free(name);
+    }
 }
 
 static json_t *run_json(const struct analysis *analysis, size_t most_marks)
 {
-    static const char *const TRACK_IDS[TRACK_COUNT] = {"toGpu", "gpuFault", "kernel", "onGpus",
-                                                       "toCpu", "cpuFault", "thrash"};
     const struct run *run = analysis->run;
-    int64_t fault_offset = known(analysis->matches.clock_offset) ? analysis->matches.clock_offset : 0;
-    struct sketch sketch = sketch_make(run, &analysis->arrays, most_marks, fault_offset);
+    struct track axis = track_of(analysis);
+    struct sketch sketch;
+    sketch_make(&sketch, analysis, most_marks);
     struct name_list names = {.run = run, .room = most_marks * NAME_BYTES_PER_MARK};
 
     json_t *object = json_object();
     json_set_text(object, "title", shorten(run_title(run)).text);
     json_object_set_new(object, "synthetic", json_boolean(run->synthetic));
-    json_set_integer(object, "firstKernel", first_kernel_time(run));
-    json_set_integer(object, "faultOffset", fault_offset);
-    json_object_set_new(object, "ranges", ranges_json(&sketch, most_marks));
-    json_t *tracks = json_set_array(object, "tracks");
-    for (size_t i = 0; i < TRACK_COUNT; i++) {
-        json_t *track = json_object();
-        json_set_text(track, "id", TRACK_IDS[i]);
-        json_object_set_new(track, "recorded", json_boolean(run->recorded & TRACK_KINDS[i]));
-        json_object_set_new(track, "marks", marks_json(&sketch.tracks[i], &names));
-        json_array_append_new(tracks, track);
-    }
+    json_object_set_new(object, "managed", json_boolean(run_shows(run, KINDS_MIGRATION)));
+    json_object_set_new(object, "hasKernel", json_boolean(axis.at_kernel));
+    json_set_integer(object, "origin", axis.origin);
+    json_set_integer(object, "faultOffset", analysis->matches.clock_offset);
+    add_map(object, &sketch, &analysis->arrays, most_marks);
+    add_tracks(json_set_array(object, "tracks"), &sketch, &names);
     json_t *list = json_set_array(object, "names");
     for (uint32_t id = 1; id <= names.listed.count; id++)
         json_array_append_new(list, json_of_text(names_text(&names.listed, id)));
@@ -150,7 +166,7 @@ static void add_script_data(struct text *out, const json_t *data)
     free(json);
 }
 
-void explorer_add(struct text *out, int number, const struct analysis *const *runs, size_t count,
+void explorer_add(struct text *out, size_t number, const struct analysis *const *runs, size_t count,
                   size_t budget)
 {
     json_t *data = json_object();
@@ -165,7 +181,7 @@ void explorer_add(struct text *out, int number, const struct analysis *const *ru
         json_array_append_new(
             list, run_json(runs[i], marks_for(runs[i]->run, runs, count, budget / BYTES_PER_MARK)));
 
-    text_addf(out, "<div class=\"explorer\" id=\"explorer-%d\" hidden><script type=\"application/json\">",
+    text_addf(out, "<div class=\"explorer\" id=\"explorer-%zu\" hidden><script type=\"application/json\">",
               number);
     add_script_data(out, data);
     text_add(out, "</script></div>\n");

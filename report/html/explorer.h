@@ -10,7 +10,7 @@ bool explorer_accepts(const struct run *run);
 /*
  * Explorer `number`, for runs that it accepts, in about `budget` bytes. It stays hidden without JavaScript.
  */
-void explorer_add(struct text *out, int number, const struct analysis *const *runs, size_t count,
+void explorer_add(struct text *out, size_t number, const struct analysis *const *runs, size_t count,
                   size_t budget);
 
 #endif

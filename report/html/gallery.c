@@ -147,14 +147,10 @@ static bool add_image(struct text *out, const struct gallery *gallery, const str
     return true;
 }
 
-static void add_link(struct text *out, const char *stem, const char *extension)
-{
-    text_addf(out, " <a href=\"%s.%s\">%s.%s</a>", stem, extension, stem, extension);
-}
-
+/* The files are named and not linked, since the page may be sent without them. */
 static void add_figure(struct text *out, const struct gallery *gallery, const struct picture *picture)
 {
-    text_add(out, "<figure>\n");
+    text_addf(out, "<figure id=\"%s\">\n", picture->stem);
     bool drawn = add_image(out, gallery, picture);
     if (!drawn)
         html_element(
@@ -162,14 +158,10 @@ static void add_figure(struct text *out, const struct gallery *gallery, const st
             "The %s figure is not drawn, as gnuplot %s. To draw it, run beside this page: gnuplot %s.gp",
             picture->kind, picture->result == RENDER_NO_GNUPLOT ? "is not installed" : "failed",
             picture->stem);
-    text_add(out, "<figcaption class=\"files\">");
-    if (drawn)
-        add_link(out, picture->stem, "svg");
-    if (drawn && gallery->extra_format != FIGURE_SVG)
-        add_link(out, picture->stem, figure_format_extension(gallery->extra_format));
-    add_link(out, picture->stem, "gp");
-    add_link(out, picture->stem, "dat");
-    text_add(out, "</figcaption>\n</figure>\n");
+    text_addf(out,
+              "<figcaption class=\"files\">From %s.gp and %s.dat, in the report's folder. "
+              "</figcaption>\n</figure>\n",
+              picture->stem, picture->stem);
 }
 
 static void add_absence(struct text *out, const struct picture *picture)

@@ -71,6 +71,20 @@ void html_prose(struct text *out, const char *tag, const char *text)
     text_addf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+static void add_link(struct text *out, const char *link, const char *text)
+{
+    text_addf(out, "<a href=\"%s\">", link);
+    html_text(out, text);
+    text_add(out, "</a>");
+}
+
+static void add_linked(struct text *out, const char *tag, const char *link, const char *text)
+{
+    text_addf(out, "<%s>", tag);
+    add_link(out, link, text);
+    text_addf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
 /* A number carries its raw value, since "1.2 GiB" does not sort against "980 MiB". */
 static void add_cell(struct text *out, const struct table *table, size_t row, size_t index)
 {
@@ -87,7 +101,10 @@ static void add_cell(struct text *out, const struct table *table, size_t row, si
                   column->type == COLUMN_QUANTITY ? cell->quantity->value : cell->real);
     else
         text_addf(out, "<td class=\"number\" data-value=\"%" PRId64 "\">", cell->integer);
-    html_text(out, text);
+    if (table_link_of(table, row, index))
+        add_link(out, table_link_of(table, row, index), text);
+    else
+        html_text(out, text);
     text_add(out, "</td>");
     free(text);
 }
@@ -112,21 +129,40 @@ static void add_table(struct text *out, const struct table *table)
     text_add(out, "</tbody></table></div>\n");
 }
 
-static void add_heading(struct text *out, const struct block *block, struct html_context context)
+/* A finding's heading is a link to itself, which the script turns into one to the explorer. */
+static void add_finding(struct text *out, const struct block *block, const char *id,
+                        struct html_context context)
 {
-    struct text tag = {0};
-    text_addf(&tag, "h%d", context.level + (block->kind == BLOCK_SUBHEADING));
-    if (block->focused && context.explorer)
-        text_addf(&tag,
-                  " data-explorer=\"%d\" data-run=\"%zu\" data-start=\"%" PRId64 "\" data-end=\"%" PRId64
-                  "\" data-address=\"%s\" data-size=\"%" PRId64 "\"",
+    text_addf(out, "<h%d class=\"finding\" id=\"%s\"", context.level + 1, id);
+    bool explorable = block->focused && context.explorer;
+    if (explorable)
+        text_addf(out,
+                  " data-explorer=\"explorer-%zu\" data-run=\"%zu\" data-start=\"%" PRId64
+                  "\" data-end=\"%" PRId64 "\" data-address=\"%s\" data-size=\"%" PRId64 "\"",
                   context.explorer, context.position, block->focus.time.start, block->focus.time.end,
                   format_address(block->focus.address).text, block->focus.size);
-    html_element(out, tag.data, "%s", block->text);
-    text_free(&tag);
+    text_addf(out, "><a href=\"#%s\">", id);
+    html_text(out, block->text);
+    text_add(out, "</a>");
+    if (explorable)
+        text_addf(out, " <a class=\"self\" href=\"#%s\" aria-label=\"Link to this finding\">#</a>", id);
+    text_addf(out, "</h%d>\n", context.level + 1);
 }
 
-static void add_block(struct text *out, const struct block *block, struct html_context context)
+static void add_heading(struct text *out, const struct block *block, struct html_context context,
+                        size_t number)
+{
+    bool is_finding = context.finding_stem && block->kind == BLOCK_SUBHEADING;
+    char *name = is_finding ? string_format("%s-%zu", context.finding_stem, number)
+                            : string_format("h%d", context.level + (block->kind == BLOCK_SUBHEADING));
+    if (is_finding)
+        add_finding(out, block, name, context);
+    else
+        html_element(out, name, "%s", block->text);
+    free(name);
+}
+
+static void add_block(struct text *out, const struct block *block, struct html_context context, size_t topic)
 {
     static const char *const TAGS[] = {
         [BLOCK_CONCLUSION] = "p class=\"conclusion\"",
@@ -141,7 +177,9 @@ static void add_block(struct text *out, const struct block *block, struct html_c
     if (block->kind == BLOCK_TABLE)
         add_table(out, block->table);
     else if (block->kind == BLOCK_HEADING || block->kind == BLOCK_SUBHEADING)
-        add_heading(out, block, context);
+        add_heading(out, block, context, topic);
+    else if (block->link)
+        add_linked(out, TAGS[block->kind], block->link, block->text);
     else
         html_prose(out, TAGS[block->kind], block->text);
 }
@@ -155,12 +193,13 @@ void html_blocks(struct text *out, const struct document *document, struct html_
         [BLOCK_FACT] = {"<dl>\n", "</dl>\n"},
         [BLOCK_CODE] = {"<pre>", "</pre>\n"},
     };
-    for (size_t i = 0; i < document->count; i++) {
+    for (size_t i = 0, topic = 0; i < document->count; i++) {
         const struct block *block = &document->blocks[i];
+        topic += block->kind == BLOCK_SUBHEADING;
         const char *const *wrapper = WRAPPERS[block->kind];
         if (wrapper[0] && (!i || block[-1].kind != block->kind))
             text_add(out, wrapper[0]);
-        add_block(out, block, context);
+        add_block(out, block, context, topic);
         if (wrapper[1] && (i + 1 == document->count || block[1].kind != block->kind))
             text_add(out, wrapper[1]);
     }

@@ -13,8 +13,10 @@ PRINTF_LIKE(3) void html_element(struct text *out, const char *tag, const char *
 void html_prose(struct text *out, const char *tag, const char *text);
 
 struct html_context {
-    int level;       /* of a BLOCK_HEADING; sub-headings are one deeper */
-    int explorer;    /* the number of the explorer that focused blocks lead to, or 0 for none */
+    int level; /* of a BLOCK_HEADING; sub-headings are one deeper */
+    /* Where the sub-headings are findings, their ids are this with "-1", "-2" and so on; otherwise NULL. */
+    const char *finding_stem;
+    size_t explorer; /* the number of the explorer that focused findings lead to, or 0 for none */
     size_t position; /* of the run in that explorer */
 };
 

@@ -102,7 +102,7 @@ static void add_folded_chapter(struct text *out, const struct page_input *input,
     struct document conclusion = {0};
     struct text rest = {0};
     chapter_add(&rest, input, index, (struct chapter_digest){&conclusion, verdicts});
-    text_add(out, "<details>\n");
+    text_addf(out, "<details id=\"chapter-%zu\" open>\n", index + 1);
     html_element(out, "summary", "%s", input->outline->chapters[index].title);
     html_document(out, &conclusion, (struct html_context){.level = 2});
     text_add_bytes(out, rest.data, rest.length);

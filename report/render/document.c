@@ -51,6 +51,14 @@ void document_table(struct document *document, struct table *table)
         table_free(table);
 }
 
+void document_link(struct document *document, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    document->blocks[document->count - 1].link = string_vformat(format, arguments);
+    va_end(arguments);
+}
+
 void document_focus(struct document *document, struct focus focus)
 {
     document->blocks[document->count - 1].focused = true;
@@ -76,6 +84,7 @@ void document_free(struct document *document)
     for (size_t i = 0; i < document->count; i++) {
         free(document->blocks[i].label);
         free(document->blocks[i].text);
+        free(document->blocks[i].link);
         table_free(document->blocks[i].table);
     }
     free(document->blocks);

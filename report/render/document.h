@@ -29,6 +29,7 @@ struct block {
     char *label; /* of a fact */
     char *text;
     struct table *table;
+    char *link; /* where it leads, on a page */
     bool focused;
     struct focus focus;
 };
@@ -44,7 +45,8 @@ PRINTF_LIKE(3) void document_add(struct document *document, enum block_kind kind
 PRINTF_LIKE(3) void document_fact(struct document *document, const char *label, const char *format, ...);
 /* Takes over the table; one with no rows is dropped, and blank columns are hidden. */
 void document_table(struct document *document, struct table *table);
-/* Applies to the block added last. */
+/* These apply to the block added last. A link is ours, never text from a profile. */
+PRINTF_LIKE(2) void document_link(struct document *document, const char *format, ...);
 void document_focus(struct document *document, struct focus focus);
 /* Moves the conclusion and warnings that `from` opens with to the end of `to`. */
 void document_move_opening(struct document *to, struct document *from);

@@ -41,6 +41,9 @@ void table_free(struct table *table)
         free((void *)table->columns[i].key);
         free((void *)table->columns[i].title);
     }
+    for (size_t i = 0; i < table->link_count; i++)
+        free(table->links[i]);
+    free((void *)table->links);
     free(table->columns);
     free(table->cells);
     free(table);
@@ -114,6 +117,21 @@ void table_unknown(struct table *table)
 void table_blank(struct table *table)
 {
     next_cell(table, COLUMN_TEXT, COLUMN_REAL, false)->state = CELL_BLANK;
+}
+
+void table_link(struct table *table, const char *link)
+{
+    table->links =
+        memory_reserve((void *)table->links, &table->link_capacity, table->cell_count, sizeof(char *));
+    while (table->link_count < table->cell_count)
+        table->links[table->link_count++] = NULL;
+    table->links[table->link_count - 1] = string_copy(link);
+}
+
+const char *table_link_of(const struct table *table, size_t row, size_t column)
+{
+    size_t cell = row * table->column_count + column;
+    return cell < table->link_count ? table->links[cell] : NULL;
 }
 
 size_t table_rows(const struct table *table)

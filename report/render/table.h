@@ -53,6 +53,8 @@ struct table {
     size_t column_count;
     struct cell *cells; /* row by row */
     size_t cell_count, cell_capacity;
+    char **links; /* by cell, as far as any has one */
+    size_t link_count, link_capacity;
 };
 
 NEVER_NULL struct table *table_new(const struct column *columns, size_t count);
@@ -74,6 +76,11 @@ void table_address(struct table *table, uint64_t address);
 void table_unknown(struct table *table);
 /* Does not apply: empty for people, null for programs. */
 void table_blank(struct table *table);
+
+/* On a page, the cell filled last leads here. A link is ours, never text from a profile. */
+void table_link(struct table *table, const char *link);
+/* Or NULL. */
+const char *table_link_of(const struct table *table, size_t row, size_t column);
 
 /* Leaves a column out of what people see; programs still get it. */
 void table_hide_column(struct table *table, size_t column);

@@ -57,7 +57,7 @@ class Report(unittest.TestCase):
         spare = tiny_trace(self.folder / "spare.csv", managed=False, name="step --larger")
         self.pair[0].write_text(spare.read_text() + self.pair[0].read_text())
         umscope("report", *self.pair, "-o", self.out)
-        self.assertNotIn("<details>", self.page())
+        self.assertNotIn("<details", self.page())
         self.assertRegex(self.page(), r"Not compared</h2>\s*<ul>\s*<li>a-explicit#1")
 
     def test_a_large_folder_gives_a_bounded_page_that_covers_every_pair(self):
@@ -65,7 +65,7 @@ class Report(unittest.TestCase):
             for variant in ("explicit", "managed"):
                 tiny_trace(self.folder / f"many/p{index}-{variant}.csv", managed=variant == "managed")
         umscope("report", self.folder / "many", "-o", self.out, env=self.with_gnuplot(None))
-        self.assertEqual(self.page().count("<details>"), 24)
+        self.assertEqual(self.page().count("<details"), 24)
         self.assertIn("16 more are not shown", self.page())
         self.assertIn("<td>p39</td>", self.page())
 

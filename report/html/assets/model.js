@@ -1,31 +1,42 @@
 // The runs that report/html/explorer.c embeds, with times counted from each run's first kernel.
 
 /**
+ * A position is an address less the run's base. A height counts only the bytes that the page map shows, which
+ * are its bands.
  * @typedef {{start: number, end: number}} Span
- * @typedef {{low: number, high: number}} Extent a stretch of the address ranges laid end to end
- * @typedef {Span & Extent & {busy: number, count: number, amount: number | null, name: string, kind: string,
- *     cause: string}} Mark
- * @typedef {{id: string, recorded: boolean, marks: Mark[], records: number, longest: number}} Track
- * @typedef {Extent & {address: string}} AddressRange
- * @typedef {{title: string, synthetic: boolean, faultOffset: number, ranges: AddressRange[]}} RunFacts
- * @typedef {RunFacts & {origin: number, hasKernel: boolean, tracks: Track[]}} Run
- * @typedef {RunFacts & {firstKernel: number | null, names: string[],
- *     tracks: {id: string, recorded: boolean, marks: number[]}[]}} PackedRun
+ * @typedef {{low: number, high: number}} Extent
+ * @typedef {Span & Extent & {heights: Extent, busy: number, count: number, amount: number | null, name: string,
+ *     kind: string, cause: string}} Mark
+ * @typedef {{id: string, gpu: string | null, recorded: boolean}} TrackFacts
+ * @typedef {TrackFacts & {marks: Mark[], records: number, longest: number}} Track
+ * @typedef {Extent & {name: string}} NamedArray
+ * @typedef {{title: string, synthetic: boolean, managed: boolean, origin: number, hasKernel: boolean,
+ *     faultOffset: number | null, base: string, arrays: NamedArray[], bands: Extent[]}} RunFacts
+ * @typedef {RunFacts & {tracks: Track[]}} Run
+ * @typedef {RunFacts & {names: string[], tracks: (TrackFacts & {marks: number[]})[]}} PackedRun
  * @typedef {{kinds: string[], causes: string[], runs: PackedRun[]}} Packed
  */
 
 const FIELDS = 10;
 
-/** @param {number[]} numbers @param {number} origin @param {PackedRun} run @param {Packed} packed */
-function unpackMarks(numbers, origin, run, packed) {
+/** A position between two bands falls on their border. @param {RunFacts} run @param {number} position */
+const heightOf = (run, position) =>
+    run.bands.reduce((sum, { low, high }) => sum + Math.min(Math.max(position, low), high) - low, 0);
+
+/** @param {RunFacts} run @param {Extent} positions @returns {Extent} */
+export const heightsOf = (run, { low, high }) => ({ low: heightOf(run, low), high: heightOf(run, high) });
+
+/** @param {number[]} numbers @param {PackedRun} run @param {Packed} packed */
+function unpackMarks(numbers, run, packed) {
     /** @type {Mark[]} */
     const marks = [];
-    for (let at = 0, start = -origin; at < numbers.length; at += FIELDS) {
-        const [step, length, idle, count, amount, low, size, name, kind, cause] = numbers.slice(
+    for (let at = 0, start = -run.origin, low = 0; at < numbers.length; at += FIELDS) {
+        const [step, length, idle, count, amount, rise, size, name, kind, cause] = numbers.slice(
             at,
             at + FIELDS,
         );
         start += step;
+        low += rise;
         marks.push({
             start,
             end: start + length,
@@ -34,6 +45,7 @@ function unpackMarks(numbers, origin, run, packed) {
             amount,
             low,
             high: low + size,
+            heights: heightsOf(run, { low, high: low + size }),
             name: name < 0 ? "(name left out to keep the page small)" : (run.names[name - 1] ?? ""),
             kind: packed.kinds[kind] ?? "Records of several kinds",
             cause: cause ? packed.causes[cause].replace("_", " ") : "",
@@ -45,16 +57,18 @@ function unpackMarks(numbers, origin, run, packed) {
 /** @param {Packed} packed @returns {Run[]} */
 export function unpack(packed) {
     return packed.runs.map((run) => {
-        const origin = run.firstKernel ?? Math.min(...run.tracks.map((track) => track.marks[0] ?? Infinity));
-        const tracks = run.tracks.map(({ id, recorded, marks: numbers }) => {
-            const marks = unpackMarks(numbers, origin, run, packed);
+        const tracks = run.tracks.map((track) => {
+            const marks = unpackMarks(track.marks, run, packed);
             const records = marks.reduce((sum, mark) => sum + mark.count, 0);
             const longest = marks.reduce((most, mark) => Math.max(most, mark.end - mark.start), 0);
-            return { id, recorded, marks, records, longest };
+            return { ...track, marks, records, longest };
         });
-        return { ...run, origin, hasKernel: run.firstKernel !== null, tracks };
+        return { ...run, tracks };
     });
 }
+
+/** @param {Mark} mark */
+export const isMapped = ({ heights }) => heights.high > heights.low;
 
 /** The marks that touch a span. @param {Track} track @param {Span} span */
 export function marksIn(track, span) {
@@ -82,17 +96,19 @@ export function spanOf(tracks) {
     return span;
 }
 
-/** @param {Run} run @returns {Extent} */
-export const wholeAxis = (run) => ({ low: 0, high: run.ranges.at(-1)?.high ?? 0 });
+/** @param {Run} run */
+export const wholeMap = (run) => heightsOf(run, { low: 0, high: Infinity });
+
+/** @param {Run} run @param {number} height */
+export function positionAt(run, height) {
+    const band =
+        run.bands.find(({ high }) => height < heightOf(run, high)) ?? run.bands[run.bands.length - 1];
+    return band.low + height - heightOf(run, band.low);
+}
 
 /** @param {Run} run @param {number} position */
-export function addressAt(run, position) {
-    const range = run.ranges.find(({ high }) => position < high) ?? run.ranges[run.ranges.length - 1];
-    return `0x${(BigInt(range.address) + BigInt(Math.floor(position - range.low))).toString(16)}`;
-}
+export const arrayAt = (run, position) =>
+    run.arrays.find(({ low, high }) => position >= low && position < high);
 
-/** An address between two ranges falls on their border. @param {Run} run @param {bigint} address */
-export function positionOf(run, address) {
-    const range = run.ranges.filter((candidate) => BigInt(candidate.address) <= address).at(-1);
-    return range ? Math.min(range.high, range.low + Number(address - BigInt(range.address))) : 0;
-}
+/** @param {Run} run @param {number} position */
+export const addressAt = (run, position) => `0x${(BigInt(run.base) + BigInt(position)).toString(16)}`;

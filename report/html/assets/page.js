@@ -1,5 +1,6 @@
 // Brings the page to life. Everything that it adds is optional: the page reads the same without it.
-import { append, Explorer } from "./explorer.js";
+import { append } from "./explorer.js";
+import { startLinks } from "./links.js";
 
 /** Unknown values, then any total, go last in either direction. @param {HTMLTableElement} table @param {HTMLTableCellElement} heading */
 function sortBy(table, heading) {
@@ -19,26 +20,31 @@ function sortBy(table, heading) {
     table.tBodies[0].prepend(...rows);
 }
 
-/** Turns an element's text into a button. @param {HTMLElement} element @param {string} title @param {() => void} onclick */
-function activate(element, title, onclick) {
-    const textContent = element.textContent ?? "";
-    element.replaceChildren();
-    append(element, "button", { textContent, title, onclick });
-}
-
 for (const table of document.querySelectorAll("table")) {
     if (table.tBodies[0].rows.length < 2) continue;
-    for (const heading of table.querySelectorAll("th"))
-        if (heading.textContent) activate(heading, "Sort by this column", () => sortBy(table, heading));
+    for (const heading of table.querySelectorAll("th")) {
+        const textContent = heading.textContent;
+        if (!textContent) continue;
+        heading.replaceChildren();
+        append(heading, "button", {
+            textContent,
+            title: "Sort by this column",
+            onclick: () => sortBy(table, heading),
+        });
+    }
 }
 
-for (const root of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".explorer"))) {
-    const explorer = new Explorer(root);
-    const findings = document.querySelectorAll(`[data-explorer="${root.id.replace("explorer-", "")}"]`);
-    for (const heading of /** @type {NodeListOf<HTMLElement>} */ (findings))
-        activate(heading, "Show this in the explorer", () => explorer.goTo(heading.dataset));
+// From the image itself, so that it works wherever the page is sent.
+for (const figure of document.querySelectorAll("figure")) {
+    const [image, caption] = [figure.querySelector("img"), figure.querySelector("figcaption")];
+    if (image && caption)
+        append(caption, "a", { textContent: "Save as SVG", href: image.src, download: `${figure.id}.svg` });
 }
+
+// Chapters come open, for readers and printers that run no script.
+for (const chapter of document.querySelectorAll("details")) chapter.open = false;
 document.documentElement.classList.add("scripted");
+startLinks();
 
 // A closed section would not be printed.
 addEventListener("beforeprint", () => {
