@@ -65,14 +65,19 @@ static const char *opening_of(const struct document *document)
     return document->count ? document->blocks[0].text : "";
 }
 
-static void add_top_finding(struct document *conclusion, const struct finding *finding, const char *stem)
+static void add_top_finding(struct document *conclusion, const struct explanation *explanation,
+                            const char *stem)
 {
+    const struct finding *finding = explanation->findings.items;
     char *bound = known(finding->at_most_ns)
                       ? string_format("saves at most %s; ", format_time(finding->at_most_ns).text)
                       : string_copy("");
     document_fact(conclusion, "Top finding", "%s (%s%s confidence)", finding_title(finding->kind), bound,
                   confidence_id(finding->confidence));
     document_link(conclusion, "#%s-1", stem);
+    char *fix = finding_fix(&explanation->attribution, finding);
+    document_fact(conclusion, "Try", "%s", fix);
+    free(fix);
     free(bound);
 }
 
@@ -98,7 +103,7 @@ static void explain(struct writing *writing, const struct analysis *analysis, st
     }
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     if (findings->count && (managed || !writing->chapter->pair_count))
-        add_top_finding(digest.conclusion, &findings->items[0], pages->finding_stem);
+        add_top_finding(digest.conclusion, explanation, pages->finding_stem);
 }
 
 static void warn_of_shared_lanes(struct document *conclusion, const struct run *run)

@@ -149,4 +149,4 @@ Not compared
 $ printf '%s\n' '==1== Profiling result:' '"Start","Duration","Size","SrcMemType","DstMemType","Device","Name"' 'ms,ms,MB,,,,' \
 >   '1,20,64,"Pageable","Device","Tesla T4 (0)","[CUDA memcpy HtoD]"' '21,1,,,,"Tesla T4 (0)","k(int)"' >pageable.csv
 $ umscope report pageable.csv -o pageable 2>/dev/null | grep 'Top finding'
-  Top finding  Copies through pageable memory (saves at most 15.7 ms; high confidence). Pin the host
+  Top finding  Copies through pageable memory (saves at most 15.7 ms; high confidence)
