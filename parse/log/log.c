@@ -28,7 +28,7 @@ static const struct note_type NOTE_OPEN_END = {"open_end", NOTE_INFO,
 
 struct log {
     struct line line;
-    struct processes processes;
+    struct log_processes processes;
     struct header candidate;
     struct reader unranked;
     struct reader *idle; /* lent to ranks that have shown nothing, so that `N: text` lines cost no memory */
@@ -123,7 +123,7 @@ static bool is_too_wide(struct cell text)
 /* A row with no open table: its header was lost, or is not one that is known. */
 static void note_orphan(struct log *log, struct reader *reader, struct cell text)
 {
-    struct process *process = reader->current;
+    struct log_process *process = reader->current;
     bool expected = process && process->announced && process->heading == HEADING_RESULT;
     bool unified =
         expected && (cell_contains(text, "Host To Device") || cell_contains(text, "Device To Host"));
@@ -160,7 +160,7 @@ static bool read_line(struct log *log, struct reader *reader)
     /* Spreadsheets pad an empty row with delimiters. */
     if (strspn(text.text, " \t,;\"") == text.length && (log->line.complete || !reader->section))
         return true;
-    enum verdict verdict =
+    enum line_verdict verdict =
         reader->section ? reader->section->take(reader, reader->state, text) : LINE_FOREIGN;
     if (verdict == LINE_TAKEN)
         note_around_row(reader);
@@ -255,7 +255,7 @@ static bool read_any_line(void *context)
 
 static bool finish_reader(struct reader *reader, bool archive_cut)
 {
-    struct process *process = reader->current;
+    struct log_process *process = reader->current;
     if (archive_cut && process && !notes_find(&process->notes, NOTE_TRUNCATED.id))
         notes_add(&process->notes, &NOTE_TRUNCATED, 1, reader->line->number,
                   "the compressed data is cut short");
@@ -314,7 +314,7 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
     bool cut = source_was_cut(source);
     read = finish_readers(&log, cut) && read;
     /* Other tools print rows of the same look in tables that are of no use here. */
-    const struct process *first = log.processes.count ? log.processes.items[0] : NULL;
+    const struct log_process *first = log.processes.count ? log.processes.items[0] : NULL;
     if (log.orphan_line && first && first->tool == &NVPROF)
         notes_add(&first->run->notes, &NOTE_ROWS_WITHOUT_HEADER, 1, log.orphan_line,
                   "a line looks like a row, but " NO_HEADER);

@@ -12,14 +12,14 @@ enum {
 };
 
 struct slot {
-    struct block block;
+    struct line_block block;
     struct preview preview;
     int64_t position; /* in the source, after this block */
     bool ready;
 };
 
 struct pipeline {
-    struct blocks blocks;
+    struct block_reader blocks;
     const struct splitter *splitter;
     const struct consumer *consumer;
     struct slot *slots;
@@ -31,7 +31,7 @@ struct pipeline {
     size_t read_count, consumed_count;
     bool reading, consuming, at_end, failed;
     bool steady;
-    struct layout layout; /* after the latest block consumed, if `steady` */
+    struct trace_layout layout; /* after the latest block consumed, if `steady` */
 };
 
 static bool read_block(struct pipeline *pipeline, struct slot *slot)
@@ -45,7 +45,7 @@ static bool consume_block(struct pipeline *pipeline, struct slot *slot)
 {
     const struct consumer *consumer = pipeline->consumer;
     struct reader *reader = consumer->reader;
-    const struct block *block = &slot->block;
+    const struct line_block *block = &slot->block;
     for (size_t offset = 0; offset < block->length;) {
         if (pipeline->splitter &&
             !regular_take(reader, consumer->line, pipeline->splitter, &slot->preview, block, &offset))
@@ -62,7 +62,8 @@ static bool consume_block(struct pipeline *pipeline, struct slot *slot)
 
 static void remember_layout(struct pipeline *pipeline)
 {
-    const struct layout *layout = pipeline->splitter ? trace_steady_layout(pipeline->consumer->reader) : NULL;
+    const struct trace_layout *layout =
+        pipeline->splitter ? trace_steady_layout(pipeline->consumer->reader) : NULL;
     pipeline->steady = layout != NULL;
     if (layout)
         pipeline->layout = *layout;
@@ -94,7 +95,7 @@ static void read_and_preview_stage(struct pipeline *pipeline, struct slot *slot)
     pthread_cond_broadcast(&pipeline->changed);
     if (!more)
         return;
-    struct layout layout = pipeline->layout;
+    struct trace_layout layout = pipeline->layout;
     bool steady = pipeline->steady;
     pthread_mutex_unlock(&pipeline->lock);
     preview_decode(&slot->preview, pipeline->splitter, steady ? &layout : NULL, &slot->block);

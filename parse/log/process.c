@@ -10,43 +10,43 @@ static const struct note_type NOTE_EMPTY_PROCESSES = {"empty_processes", NOTE_IN
 static const struct note_type NOTE_UNREAD_PROCESSES = {"unread_processes", NOTE_READER_LOSS,
                                                        "Check whether the file was edited or cut."};
 
-static struct process **latest_slot(struct processes *processes, int rank, int64_t pid)
+static struct log_process **latest_slot(struct log_processes *processes, int rank, int64_t pid)
 {
     const int64_t key[] = {rank, pid};
     size_t known_keys = processes->keys.count;
     uint32_t id = names_intern(&processes->keys, (const char *)key, sizeof key);
     processes->latest =
-        memory_reserve(processes->latest, &processes->latest_capacity, id, sizeof(struct process *));
+        memory_reserve(processes->latest, &processes->latest_capacity, id, sizeof(struct log_process *));
     if (id > known_keys)
         processes->latest[id - 1] = NULL;
     return &processes->latest[id - 1];
 }
 
-struct process *process_new(struct processes *processes, int rank, int64_t pid)
+struct log_process *process_new(struct log_processes *processes, int rank, int64_t pid)
 {
-    struct process *process = memory_zeroed(1, sizeof *process);
+    struct log_process *process = memory_zeroed(1, sizeof *process);
     process->rank = rank;
     process->pid = pid;
     processes->items = memory_reserve(processes->items, &processes->capacity, processes->count + 1,
-                                      sizeof(struct process *));
+                                      sizeof(struct log_process *));
     processes->items[processes->count++] = process;
     *latest_slot(processes, rank, pid) = process;
     return process;
 }
 
-void process_identify(struct processes *processes, struct process *process, int64_t pid)
+void process_identify(struct log_processes *processes, struct log_process *process, int64_t pid)
 {
     process->pid = pid;
     *latest_slot(processes, process->rank, pid) = process;
 }
 
-struct process *process_find(struct processes *processes, int rank, int64_t pid)
+struct log_process *process_find(struct log_processes *processes, int rank, int64_t pid)
 {
-    struct process *process = *latest_slot(processes, rank, pid);
+    struct log_process *process = *latest_slot(processes, rank, pid);
     return process ? process : process_new(processes, rank, pid);
 }
 
-void process_fail(struct process *process, int64_t line, bool is_error, char *reason)
+void process_fail(struct log_process *process, int64_t line, bool is_error, char *reason)
 {
     if (process->failure && is_error <= process->failure_is_error) {
         free(reason);
@@ -58,7 +58,7 @@ void process_fail(struct process *process, int64_t line, bool is_error, char *re
     process->failure_is_error = is_error;
 }
 
-static void complete_run(struct process *process, const char *synthetic)
+static void complete_run(struct log_process *process, const char *synthetic)
 {
     struct run *run = process->run;
     run->pid = process->pid;
@@ -78,7 +78,7 @@ static void complete_run(struct process *process, const char *synthetic)
 /*
  * The loss of every row is the best explanation, then an error, then any other message. True for the first.
  */
-static bool explain_emptiness(struct process *process)
+static bool explain_emptiness(struct log_process *process)
 {
     const struct note *skipped = notes_find(&process->notes, NOTE_SKIPPED_ROW.id);
     if (!skipped)
@@ -98,14 +98,14 @@ static bool explain_emptiness(struct process *process)
     return skipped != NULL;
 }
 
-bool processes_finish(struct processes *processes, struct error *error)
+bool processes_finish(struct log_processes *processes, struct error *error)
 {
     struct run *last = NULL;
-    const struct process *failed = NULL;
+    const struct log_process *failed = NULL;
     int64_t empty = 0;
     bool lost = false;
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = processes->items[i];
+        struct log_process *process = processes->items[i];
         if (process->run) {
             complete_run(process, processes->synthetic);
             last = last && last->serial > process->run->serial ? last : process->run;
@@ -124,10 +124,10 @@ bool processes_finish(struct processes *processes, struct error *error)
     return last != NULL;
 }
 
-void processes_free(struct processes *processes)
+void processes_free(struct log_processes *processes)
 {
     for (size_t i = 0; i < processes->count; i++) {
-        struct process *process = processes->items[i];
+        struct log_process *process = processes->items[i];
         free(process->command);
         free(process->synthetic);
         free(process->heading_device);

@@ -4,13 +4,13 @@
 
 #include "trace/sink.h"
 
-struct process;
+struct log_process;
 
 /* The program whose output a run was read from. */
-struct tool {
+struct log_tool {
     enum profiler profiler;
     /* Called once the whole log is read, to settle `recorded` and the like. May be NULL. */
-    void (*finish)(struct process *process);
+    void (*finish)(struct log_process *process);
 };
 
 /* The latest of nvprof's headings, which says what the tables below it cover. */
@@ -22,14 +22,14 @@ enum heading {
     HEADING_OTHER, /* OpenACC, OpenMP or system samples */
 };
 
-struct process {
+struct log_process {
     int64_t pid; /* or UNKNOWN */
     int rank;    /* or -1 */
     char *command;
     char *synthetic;
     struct notes notes; /* they join the run's at the end */
     struct run *run;    /* or NULL */
-    const struct tool *tool;
+    const struct log_tool *tool;
     unsigned parts; /* the tool's bits for the tables seen */
     unsigned signs; /* the tool's bits for the messages seen */
     int64_t rows;   /* of a trace */
@@ -47,24 +47,24 @@ struct process {
 };
 
 /* Starts as {0}. */
-struct processes {
-    struct process **items;
+struct log_processes {
+    struct log_process **items;
     size_t count, capacity;
     struct names keys;
-    struct process **latest; /* by key */
+    struct log_process **latest; /* by key */
     size_t latest_capacity;
     char *synthetic; /* what the log has said of itself so far */
 };
 
-NEVER_NULL struct process *process_new(struct processes *processes, int rank, int64_t pid);
-void process_identify(struct processes *processes, struct process *process, int64_t pid);
+NEVER_NULL struct log_process *process_new(struct log_processes *processes, int rank, int64_t pid);
+void process_identify(struct log_processes *processes, struct log_process *process, int64_t pid);
 /* The latest with this id, or else a new one. */
-NEVER_NULL struct process *process_find(struct processes *processes, int rank, int64_t pid);
+NEVER_NULL struct log_process *process_find(struct log_processes *processes, int rank, int64_t pid);
 /* Keeps the first reason, except that an error replaces a lesser one. Takes over `reason`. */
-void process_fail(struct process *process, int64_t line, bool is_error, char *reason);
+void process_fail(struct log_process *process, int64_t line, bool is_error, char *reason);
 
 /* Completes and ends every run. False if there is none, with the error set if a message says why. */
-bool processes_finish(struct processes *processes, struct error *error);
-void processes_free(struct processes *processes);
+bool processes_finish(struct log_processes *processes, struct error *error);
+void processes_free(struct log_processes *processes);
 
 #endif

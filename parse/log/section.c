@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct run *reader_run(struct reader *reader, const struct tool *tool, const char *format, unsigned part,
+struct run *reader_run(struct reader *reader, const struct log_tool *tool, const char *format, unsigned part,
                        unsigned conflicts)
 {
-    struct process *process = reader->process;
+    struct log_process *process = reader->process;
     if (process->run && (process->tool != tool || ((process->parts & conflicts) && !process->announced))) {
         process = process_new(reader->processes, reader->rank, UNKNOWN);
         reader->process = reader->current = process;
@@ -20,7 +20,7 @@ struct run *reader_run(struct reader *reader, const struct tool *tool, const cha
     return process->run;
 }
 
-enum verdict reader_damaged(struct reader *reader, const char *format, ...)
+enum line_verdict reader_damaged(struct reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +29,7 @@ enum verdict reader_damaged(struct reader *reader, const char *format, ...)
     return LINE_DAMAGED;
 }
 
-enum verdict reader_fatal(struct reader *reader, const char *format, ...)
+enum line_verdict reader_fatal(struct reader *reader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

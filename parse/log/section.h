@@ -8,7 +8,7 @@
  *   take       gets every later line that is not blank, until another table or heading starts;
  *   end        is always called, also after a failure.
  * At its first good row it calls reader_run(), so that a table with no rows makes no run. A table of another
- * tool than nvprof passes its own `struct tool`, and so never shares a run with nvprof's tables.
+ * tool than nvprof passes its own `struct log_tool`, and so never shares a run with nvprof's tables.
  */
 #ifndef UMSCOPE_PARSE_LOG_SECTION_H
 #define UMSCOPE_PARSE_LOG_SECTION_H
@@ -19,7 +19,7 @@
 #include "parse/text/line.h"
 #include "parse/text/number.h"
 
-enum verdict {
+enum line_verdict {
     LINE_TAKEN,
     LINE_FOREIGN, /* nothing like a row: program output, say */
     LINE_DAMAGED, /* like a row, but unreadable: it is noted as skipped, unless it is a header or a heading */
@@ -32,10 +32,10 @@ struct reader {
     struct sink *sink;
     struct error *error;
     const struct line *line;
-    struct processes *processes;
-    int rank;                /* or -1 */
-    struct process *process; /* of the open table */
-    struct process *current; /* the one that the latest heading named, or NULL */
+    struct log_processes *processes;
+    int rank;                    /* or -1 */
+    struct log_process *process; /* of the open table */
+    struct log_process *current; /* the one that the latest heading named, or NULL */
     struct header header;
     struct row row; /* for header_split() */
     struct text
@@ -54,7 +54,7 @@ struct section {
     size_t state_size;
     bool (*recognise)(const struct header *header);
     bool (*begin)(struct reader *reader, void *state); /* may be NULL; false is fatal */
-    enum verdict (*take)(struct reader *reader, void *state, struct cell line);
+    enum line_verdict (*take)(struct reader *reader, void *state, struct cell line);
     bool (*end)(struct reader *reader, void *state); /* may be NULL; false is fatal */
 };
 
@@ -63,11 +63,11 @@ struct section {
  * tool's own bits for what the table holds. If the process already has one of `conflicts`, and no heading has
  * announced this table, then the framing between two runs was stripped, and a new process starts.
  */
-NEVER_NULL struct run *reader_run(struct reader *reader, const struct tool *tool, const char *format,
+NEVER_NULL struct run *reader_run(struct reader *reader, const struct log_tool *tool, const char *format,
                                   unsigned part, unsigned conflicts);
 
 /* Both are for `return reader_damaged(reader, "its Size is ...")`. */
-PRINTF_LIKE(2) enum verdict reader_damaged(struct reader *reader, const char *format, ...);
-PRINTF_LIKE(2) enum verdict reader_fatal(struct reader *reader, const char *format, ...);
+PRINTF_LIKE(2) enum line_verdict reader_damaged(struct reader *reader, const char *format, ...);
+PRINTF_LIKE(2) enum line_verdict reader_fatal(struct reader *reader, const char *format, ...);
 
 #endif

@@ -13,7 +13,7 @@ static const struct note_type NOTE_ROUNDED_TIMES = {
 static const struct note_type NOTE_NO_START_TIMES = {
     "no_start_times", NOTE_INFO, "Give the SQLite export, or run nsys stats under LC_ALL=C."};
 
-static void settle_timeline(struct process *process)
+static void settle_timeline(struct log_process *process)
 {
     struct run *run = process->run;
     bool host_trace = process->parts & (REPORT_API_TRACE | REPORT_NVTX_TRACE);
@@ -30,7 +30,7 @@ static void settle_timeline(struct process *process)
     run->extent = (struct span){0, 0};
 }
 
-static void finish(struct process *process)
+static void finish(struct log_process *process)
 {
     settle_timeline(process);
     run_settle_reports(process->run);
@@ -38,7 +38,7 @@ static void finish(struct process *process)
 
 struct run *nsys_run(struct reader *reader, enum nsys_report report)
 {
-    static const struct tool NSYS = {PROFILER_NSYS, finish};
+    static const struct log_tool NSYS = {PROFILER_NSYS, finish};
     return reader_run(reader, &NSYS, NSYS_STATS_FORMAT, report, report);
 }
 

@@ -132,7 +132,7 @@ static void check_shares(struct reader *reader, struct summary *summary)
               100 * shares->longest_share / share_here);
 }
 
-static enum verdict read_row(struct reader *reader, struct summary *summary)
+static enum line_verdict read_row(struct reader *reader, struct summary *summary)
 {
     struct cell name = row_cell(&reader->row, summary->name);
     struct total row = {.kind = kind_of_row(summary, &reader->row), .tally = TALLY_UNKNOWN};
@@ -180,10 +180,10 @@ static enum verdict read_row(struct reader *reader, struct summary *summary)
     return sink_total(summary->totals, &row, &error) ? LINE_TAKEN : reader_fatal(reader, "%s", error.message);
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct summary *summary = state;
-    enum verdict verdict;
+    enum line_verdict verdict;
     if (nsys_split(reader, &summary->table, line, &verdict))
         verdict = read_row(reader, summary);
     summary->table.damaged |= verdict == LINE_DAMAGED;
@@ -233,8 +233,8 @@ static bool begin_unified(struct reader *reader, void *state)
 }
 
 /* nsys leaves a total blank where there was nothing to add up. */
-static enum verdict read_unified_totals(struct reader *reader, const struct summary *summary,
-                                        struct total *rows, size_t *count)
+static enum line_verdict read_unified_totals(struct reader *reader, const struct summary *summary,
+                                             struct total *rows, size_t *count)
 {
     struct nsys_value sizes[2];
     int64_t faults[2];
@@ -262,10 +262,10 @@ static enum verdict read_unified_totals(struct reader *reader, const struct summ
     return LINE_TAKEN;
 }
 
-static enum verdict take_unified(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take_unified(struct reader *reader, void *state, struct cell line)
 {
     struct summary *summary = state;
-    enum verdict verdict;
+    enum line_verdict verdict;
     if (!nsys_split(reader, &summary->table, line, &verdict))
         return verdict;
     struct total rows[4] = {{.kind = EVENT_CPU_FAULT, .tally = TALLY_UNKNOWN}};

@@ -160,7 +160,8 @@ static bool resembles_row(const struct reader *reader, size_t numbers, bool alig
     return 2 * numbers >= columns;
 }
 
-static enum verdict classify(struct reader *reader, struct nsys_table *table, struct cell line, bool *is_row)
+static enum line_verdict classify(struct reader *reader, struct nsys_table *table, struct cell line,
+                                  bool *is_row)
 {
     enum {
         FEWEST_HEADINGS = 4
@@ -190,7 +191,7 @@ static enum verdict classify(struct reader *reader, struct nsys_table *table, st
     return LINE_TAKEN;
 }
 
-bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line, enum verdict *verdict)
+bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line, enum line_verdict *verdict)
 {
     *verdict = LINE_FOREIGN;
     if (table->over)

@@ -30,7 +30,8 @@ bool nsys_time_column(struct reader *reader, const char *names, struct nsys_colu
 bool nsys_size_column(struct reader *reader, const char *names, struct nsys_column *column);
 
 /* Whether the line is a row, now split into reader->row. If not, `*verdict` says what it is. */
-bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line, enum verdict *verdict);
+bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line,
+                enum line_verdict *verdict);
 
 /* A value as printed: the truth is within `step` / 2 of it. A blank cell is UNKNOWN. */
 struct nsys_value {

@@ -75,8 +75,8 @@ static struct nsys_value sharpen(struct reader *reader, const struct trace *trac
     return (struct nsys_value){llround(bytes), step};
 }
 
-static enum verdict read_gpu_cells(struct reader *reader, const struct trace *trace,
-                                   struct nsys_value duration, struct event *event, double *size_step)
+static enum line_verdict read_gpu_cells(struct reader *reader, const struct trace *trace,
+                                        struct nsys_value duration, struct event *event, double *size_step)
 {
     const struct row *row = &reader->row;
     struct cell name = row_cell(row, trace->name);
@@ -117,7 +117,7 @@ static unsigned kinds_of(enum nsys_report report)
     return report == REPORT_API_TRACE ? KIND(EVENT_API) : KIND(EVENT_RANGE);
 }
 
-static enum verdict deliver(struct reader *reader, struct trace *trace, struct event *event)
+static enum line_verdict deliver(struct reader *reader, struct trace *trace, struct event *event)
 {
     if (!trace->run) {
         trace->run = nsys_run(reader, trace->report);
@@ -141,7 +141,7 @@ static enum verdict deliver(struct reader *reader, struct trace *trace, struct e
                : reader_fatal(reader, "%s", error.message);
 }
 
-static enum verdict read_row(struct reader *reader, struct trace *trace)
+static enum line_verdict read_row(struct reader *reader, struct trace *trace)
 {
     struct nsys_value start;
     struct nsys_value duration;
@@ -162,16 +162,16 @@ static enum verdict read_row(struct reader *reader, struct trace *trace)
     if (event_problem(&event))
         return reader_fatal(reader, "the record cannot be used: %s", event_problem(&event));
     trace->start_has_fraction |= start.value % SECOND != 0 || trace->start.scale < SECOND;
-    enum verdict verdict = deliver(reader, trace, &event);
+    enum line_verdict verdict = deliver(reader, trace, &event);
     nsys_note_rounded_size(reader, size_step);
     nsys_note_rounded_time(reader, duration.value, duration.step);
     return verdict;
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct trace *trace = state;
-    enum verdict verdict;
+    enum line_verdict verdict;
     return nsys_split(reader, &trace->table, line, &verdict) ? read_row(reader, trace) : verdict;
 }
 

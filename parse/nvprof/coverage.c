@@ -28,7 +28,7 @@ static bool ran_on_windows(const char *command)
     return memchr(program.text, '\\', program.length) || (cell_contains(program, ".exe") && !posix_path);
 }
 
-static void settle_gpu_activity(struct process *process)
+static void settle_gpu_activity(struct log_process *process)
 {
     struct run *run = process->run;
     bool listed =
@@ -45,7 +45,7 @@ static void settle_gpu_activity(struct process *process)
 }
 
 /* With no fault of either kind, only a POSIX command line shows that faults could have been counted. */
-static void settle_faults(struct process *process)
+static void settle_faults(struct log_process *process)
 {
     struct run *run = process->run;
     if (run_shows(run, KINDS_MIGRATION) && !run_shows(run, KINDS_FAULT) && (run->windows || !run->command)) {
@@ -64,7 +64,7 @@ static void settle_faults(struct process *process)
 }
 
 /* nvprof traces Unified Memory by default, and prints nothing about it when nothing happened. */
-static void settle_absent_unified_memory(struct process *process)
+static void settle_absent_unified_memory(struct log_process *process)
 {
     struct run *run = process->run;
     bool gpu_listed = process->parts & (PART_GPU_TRACE | PART_GPU_SUMMARY);
@@ -82,7 +82,7 @@ static void settle_absent_unified_memory(struct process *process)
         run->recorded |= KINDS_UM;
 }
 
-static void finish(struct process *process)
+static void finish(struct log_process *process)
 {
     struct run *run = process->run;
     run->windows = ran_on_windows(run->command);
@@ -103,4 +103,4 @@ static void finish(struct process *process)
     }
 }
 
-const struct tool NVPROF = {PROFILER_NVPROF, finish};
+const struct log_tool NVPROF = {PROFILER_NVPROF, finish};

@@ -59,7 +59,7 @@ static bool recognise(const struct header *header)
            strspn(line.text, "0123456789.,;: \t\"") >= line.length;
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     enum {
         COUNT_AVG_MIN_MAX = 4

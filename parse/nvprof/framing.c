@@ -65,14 +65,14 @@ static bool find_prefix(struct cell line, int64_t *pid, struct cell *text)
     return false;
 }
 
-static bool has_results(const struct process *process)
+static bool has_results(const struct log_process *process)
 {
     return process->heading != HEADING_NONE || process->parts || (process->signs & SIGN_ENDED);
 }
 
-static struct process *speaker(struct reader *reader, int64_t pid)
+static struct log_process *speaker(struct reader *reader, int64_t pid)
 {
-    struct process *current = reader->current;
+    struct log_process *current = reader->current;
     if (current && (!known(pid) || current->pid == pid))
         return current;
     /* A recording starts, and nvprof may warn, before the process is named. */
@@ -80,19 +80,19 @@ static struct process *speaker(struct reader *reader, int64_t pid)
         process_identify(reader->processes, current, pid);
         return current;
     }
-    struct process *process = process_find(reader->processes, reader->rank, pid);
+    struct log_process *process = process_find(reader->processes, reader->rank, pid);
     if (!current)
         reader->current = process;
     return process;
 }
 
-static struct process *starting(struct reader *reader, int64_t pid)
+static struct log_process *starting(struct reader *reader, int64_t pid)
 {
-    struct process *process = speaker(reader, pid);
+    struct log_process *process = speaker(reader, pid);
     return has_results(process) ? process_new(reader->processes, reader->rank, pid) : process;
 }
 
-static void set_command(struct process *process, struct cell command)
+static void set_command(struct log_process *process, struct cell command)
 {
     free(process->command);
     process->command = command.length ? string_slice(command.text, command.length) : NULL;
@@ -100,8 +100,8 @@ static void set_command(struct process *process, struct cell command)
 
 static enum framing read_banner(struct reader *reader, int64_t pid, struct cell text)
 {
-    struct process *other = reader->current;
-    struct process *process = starting(reader, pid);
+    struct log_process *other = reader->current;
+    struct log_process *process = starting(reader, pid);
     cell_take_until(&text, ':');
     set_command(process, text);
     process->running = true;
@@ -113,7 +113,7 @@ static enum framing read_banner(struct reader *reader, int64_t pid, struct cell 
     return FRAMING_MESSAGE;
 }
 
-static enum framing announce(struct reader *reader, struct process *process, enum heading heading)
+static enum framing announce(struct reader *reader, struct log_process *process, enum heading heading)
 {
     reader->current = process;
     process->heading = heading;
@@ -122,7 +122,7 @@ static enum framing announce(struct reader *reader, struct process *process, enu
     return FRAMING_HEADING;
 }
 
-static enum framing read_device_heading(struct reader *reader, struct process *process, struct cell text)
+static enum framing read_device_heading(struct reader *reader, struct log_process *process, struct cell text)
 {
     struct cell name = cell_take_until(&text, '"');
     free(process->heading_device);
@@ -159,7 +159,7 @@ static enum framing read_prefixed(struct reader *reader, int64_t pid, struct cel
 
 static enum framing read_absence(struct reader *reader, struct cell text)
 {
-    struct process *process = speaker(reader, UNKNOWN);
+    struct log_process *process = speaker(reader, UNKNOWN);
     if (cell_contains(text, "in this range"))
         return FRAMING_MESSAGE;
     if (cell_contains(text, "No kernels"))

@@ -93,7 +93,7 @@ static int64_t records_lost(struct cell text)
     return number_read_count(cell_take_until(&text, ' '), '.', &count) && count ? count : 1;
 }
 
-void message_read(struct process *process, int64_t line, bool is_error, struct cell text)
+void message_read(struct log_process *process, int64_t line, bool is_error, struct cell text)
 {
     enum {
         LONGEST_QUOTE = 300

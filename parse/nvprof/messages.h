@@ -6,7 +6,7 @@
 #include "parse/text/cell.h"
 
 /* Raises a note, and keeps the message as the reason in case the process turns out to have no results. */
-void message_read(struct process *process, int64_t line, bool is_error, struct cell text);
+void message_read(struct log_process *process, int64_t line, bool is_error, struct cell text);
 /* The type of a note that messages raise, or NULL. */
 const struct note_type *message_note_type(struct cell id);
 

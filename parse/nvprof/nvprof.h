@@ -12,7 +12,7 @@ extern const struct section NVPROF_LAUNCH_COUNTERS;
 extern const struct section NVPROF_CUDA6_COUNTERS;
 
 /* Settles what each run recorded, from its parts and signs. */
-extern const struct tool NVPROF;
+extern const struct log_tool NVPROF;
 /*
  * reader_run() for nvprof, which prints either traces or summaries, and a summary once or once for each GPU.
  * Anything more was pasted in, and starts a run whatever the headings say, so that nothing counts twice.

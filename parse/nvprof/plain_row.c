@@ -6,11 +6,11 @@
 #define RARE __attribute__((noinline, cold))
 #define GIVE_UP INT64_C(-1)
 
-_Static_assert((int)COLUMN_COUNT <= SHAPE_CELLS, "a shape holds every column");
+_Static_assert((int)TRACE_COLUMNS <= SHAPE_CELLS, "a shape holds every column");
 
 struct plain_row {
     struct decoder *decoder;
-    const struct layout *layout;
+    const struct trace_layout *layout;
     const char *text;
     const struct row_shape *shape;
 };
@@ -33,7 +33,7 @@ static inline bool is(const struct draft *event, unsigned kinds)
 /*
  * Unlike libcsv's cells it is not trimmed: a cell with blanks at its ends is not plain, or is trimmed later.
  */
-static inline struct cell field(const struct plain_row *row, enum column column)
+static inline struct cell field(const struct plain_row *row, enum trace_column column)
 {
     return row_shape_cell(row->shape, row->text, column);
 }
@@ -68,7 +68,7 @@ static inline bool read_size(struct cell cell, int64_t unit, struct draft *event
 }
 
 /* Zero for an empty cell. */
-static inline bool read_id(const struct plain_row *row, enum column column, int64_t *id)
+static inline bool read_id(const struct plain_row *row, enum trace_column column, int64_t *id)
 {
     struct cell cell = field(row, column);
     *id = 0;
@@ -92,7 +92,7 @@ static inline bool read_unified(const struct plain_row *row, struct draft *event
 
 static inline bool read_gpu_activity(const struct plain_row *row, struct draft *event)
 {
-    const struct layout *layout = row->layout;
+    const struct trace_layout *layout = row->layout;
     if (!read_id(row, COLUMN_CONTEXT, &event->context) || !read_id(row, COLUMN_STREAM, &event->stream))
         return false;
     if (event->kind == EVENT_KERNEL)
@@ -170,7 +170,7 @@ RARE static unsigned learn_word(struct memo *memo, struct cell cell)
     return meanings;
 }
 
-static inline unsigned word_in(const struct plain_row *row, enum column column, enum meaning meaning)
+static inline unsigned word_in(const struct plain_row *row, enum trace_column column, enum meaning meaning)
 {
     struct memo *memo = &row->decoder->memos->words;
     struct cell cell = field(row, column);
@@ -180,7 +180,7 @@ static inline unsigned word_in(const struct plain_row *row, enum column column, 
     return meanings >> meaning & 7;
 }
 
-static inline struct cell text_in(const struct plain_row *row, enum column column)
+static inline struct cell text_in(const struct plain_row *row, enum trace_column column)
 {
     return cell_trim(field(row, column));
 }
@@ -254,7 +254,7 @@ RARE static bool may_hide_rank(const char *text, char delimiter)
 }
 
 __attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
-                                                  const struct layout *layout, const char **text,
+                                                  const struct trace_layout *layout, const char **text,
                                                   struct event events[SPLIT_ROWS])
 {
     if (!layout->start_unit || !layout->duration_unit ||
@@ -264,7 +264,7 @@ __attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const
         decoder->memos = memory_zeroed(1, sizeof *decoder->memos);
     struct row_shapes *shapes = &decoder->memos->shapes;
     row_shapes_prepare(
-        shapes, &(struct wanted_cells){layout->delimiter, layout->width, layout->positions, COLUMN_COUNT},
+        shapes, &(struct wanted_cells){layout->delimiter, layout->width, layout->positions, TRACE_COLUMNS},
         SPLIT_ROWS);
     struct split_row rows[SPLIT_ROWS + 1];
     size_t count = splitter->split(shapes, *text, rows);

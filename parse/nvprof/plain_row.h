@@ -13,6 +13,7 @@
  * having added nothing for it. Returns the number of events.
  */
 size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
-                         const struct layout *layout, const char **text, struct event events[SPLIT_ROWS]);
+                         const struct trace_layout *layout, const char **text,
+                         struct event events[SPLIT_ROWS]);
 
 #endif

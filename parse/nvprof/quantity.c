@@ -62,8 +62,8 @@ enum quantity_status quantity_pages(struct cell cell, char decimal_mark, int64_t
     return QUANTITY_OK;
 }
 
-enum verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
-                              struct cell cell)
+enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
+                                   struct cell cell)
 {
     switch (status) {
     case QUANTITY_OK:

@@ -27,8 +27,8 @@ enum quantity_status quantity_pages(struct cell cell, char decimal_mark, int64_t
 /*
  * What a bad cell means for its row: skipped where the row is at fault, fatal where a guess would be needed.
  */
-enum verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
-                              struct cell cell);
+enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
+                                   struct cell cell);
 
 /*
  * Whether reader->row is a units row: only units and blanks, apart from a number that a script put in front.

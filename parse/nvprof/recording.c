@@ -59,7 +59,8 @@ static void read_device(struct run *run, struct cell value)
 }
 
 /* A note that an export carried over from its source gets its advice back, where the id is known here. */
-static void read_note(struct process *process, int64_t line, enum note_severity severity, struct cell value)
+static void read_note(struct log_process *process, int64_t line, enum note_severity severity,
+                      struct cell value)
 {
     static const struct note_type *const SHARED[] = {&NOTE_SKIPPED_ROW, &NOTE_TRUNCATED, &NOTE_ROW_COUNT,
                                                      &NOTE_PROFILER_WARNING};
@@ -83,7 +84,7 @@ static void read_note(struct process *process, int64_t line, enum note_severity 
     free(name);
 }
 
-static void read_message(struct process *process, int64_t line, struct cell key, struct cell value)
+static void read_message(struct log_process *process, int64_t line, struct cell key, struct cell value)
 {
     struct notes *notes = &process->notes;
     int length = (int)value.length;
@@ -136,7 +137,7 @@ static enum framing begin_recording(struct reader *reader, struct cell version)
                      CELL_SHOWN(version));
         return FRAMING_FATAL;
     }
-    struct process *process = process_new(reader->processes, reader->rank, UNKNOWN);
+    struct log_process *process = process_new(reader->processes, reader->rank, UNKNOWN);
     process->run = sink_begin(reader->sink, "umscope-recording");
     process->run->details = DETAIL_TIMELINE;
     process->tool = &RECORDER;
@@ -145,7 +146,7 @@ static enum framing begin_recording(struct reader *reader, struct cell version)
     return FRAMING_HEADING;
 }
 
-static enum framing end_recording(struct process *process, int64_t line, struct cell value)
+static enum framing end_recording(struct log_process *process, int64_t line, struct cell value)
 {
     int64_t promised = count_in(cell_take_until(&value, ' '));
     const struct note *skipped = notes_find(&process->notes, NOTE_SKIPPED_ROW.id);
@@ -170,7 +171,7 @@ enum framing recording_read_key(struct reader *reader, struct cell text)
     if (cell_take_prefix(&text, "format "))
         return begin_recording(reader, text);
     struct cell key = cell_take_until(&text, ':');
-    struct process *process = reader->current;
+    struct log_process *process = reader->current;
     bool recording = process && (process->signs & SIGN_RECORDING_OPEN);
     if (cell_is(key, "synthetic"))
         mark_synthetic(recording ? &process->synthetic : &reader->processes->synthetic, text);
@@ -183,11 +184,11 @@ enum framing recording_read_key(struct reader *reader, struct cell text)
     return FRAMING_MESSAGE;
 }
 
-static void finish(struct process *process)
+static void finish(struct log_process *process)
 {
     struct run *run = process->run;
     if ((process->signs & SIGN_RECORDING_OPEN) && !notes_find(&run->notes, NOTE_TRUNCATED.id))
         notes_add(&run->notes, &NOTE_TRUNCATED, 1, 0, "the recording has no `end` line, so it was cut short");
 }
 
-const struct tool RECORDER = {PROFILER_UMSCOPE, finish};
+const struct log_tool RECORDER = {PROFILER_UMSCOPE, finish};

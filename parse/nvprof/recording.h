@@ -4,7 +4,7 @@
 
 #include "parse/nvprof/framing.h"
 
-extern const struct tool RECORDER;
+extern const struct log_tool RECORDER;
 
 /* `text` is what follows `umscope:`. */
 enum framing recording_read_key(struct reader *reader, struct cell text);

@@ -31,7 +31,7 @@ static void renew_decoder(struct preview *preview)
 }
 
 static struct stretch decode_stretch(struct preview *preview, const struct splitter *splitter,
-                                     const struct block *block, size_t start, size_t first_event)
+                                     const struct line_block *block, size_t start, size_t first_event)
 {
     const char *text = block->data + start;
     size_t next = first_event;
@@ -44,8 +44,8 @@ static struct stretch decode_stretch(struct preview *preview, const struct split
     return (struct stretch){start, (size_t)(text - block->data), first_event, next - first_event};
 }
 
-void preview_decode(struct preview *preview, const struct splitter *splitter, const struct layout *layout,
-                    const struct block *block)
+void preview_decode(struct preview *preview, const struct splitter *splitter,
+                    const struct trace_layout *layout, const struct line_block *block)
 {
     preview->stretch_count = preview->next_stretch = 0;
     if (!layout)
@@ -127,7 +127,8 @@ static void renumber(struct preview *preview, struct run *run, struct event *eve
     }
 }
 
-static const struct stretch *stretch_at(struct preview *preview, const struct layout *layout, size_t offset)
+static const struct stretch *stretch_at(struct preview *preview, const struct trace_layout *layout,
+                                        size_t offset)
 {
     for (; preview->next_stretch < preview->stretch_count; preview->next_stretch++) {
         const struct stretch *stretch = &preview->stretches[preview->next_stretch];
@@ -147,9 +148,9 @@ static bool take_events(struct reader *reader, struct line *line, struct event *
 }
 
 bool regular_take(struct reader *reader, struct line *line, const struct splitter *splitter,
-                  struct preview *preview, const struct block *block, size_t *offset)
+                  struct preview *preview, const struct line_block *block, size_t *offset)
 {
-    const struct layout *layout = trace_steady_layout(reader);
+    const struct trace_layout *layout = trace_steady_layout(reader);
     if (!layout)
         return true;
     const struct stretch *stretch = stretch_at(preview, layout, *offset);

@@ -11,7 +11,7 @@
 
 /* The events decoded ahead from one block. Starts as {0}, and is reused. */
 struct preview {
-    struct layout layout;
+    struct trace_layout layout;
     struct event *events;
     size_t event_capacity;
     struct stretch *stretches; /* of consecutive regular rows */
@@ -26,12 +26,12 @@ struct preview {
 };
 
 /* On any thread. With no layout it only forgets the previous block. */
-void preview_decode(struct preview *preview, const struct splitter *splitter, const struct layout *layout,
-                    const struct block *block);
+void preview_decode(struct preview *preview, const struct splitter *splitter,
+                    const struct trace_layout *layout, const struct line_block *block);
 void preview_free(struct preview *preview);
 
 /* In file order: takes the regular rows from `*offset` on, if any, and counts their lines. */
 bool regular_take(struct reader *reader, struct line *line, const struct splitter *splitter,
-                  struct preview *preview, const struct block *block, size_t *offset);
+                  struct preview *preview, const struct line_block *block, size_t *offset);
 
 #endif

@@ -2,7 +2,7 @@
 
 struct run *nvprof_run(struct reader *reader, const char *format, unsigned part, unsigned conflicts)
 {
-    struct process *process = reader->process;
+    struct log_process *process = reader->process;
     unsigned both = process->parts | part;
     bool mixed = (both & PARTS_TRACE) && (both & PARTS_SUMMARY);
     bool repeated = (process->parts & part & PARTS_SUMMARY) && !(process->signs & SIGN_PER_GPU);

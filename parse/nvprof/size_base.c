@@ -9,7 +9,7 @@ struct reading {
     double value, tolerance;
 };
 
-static struct reading read_in_base(struct cell cell, struct cell unit, char decimal_mark, enum base base)
+static struct reading read_in_base(struct cell cell, struct cell unit, char decimal_mark, enum size_base base)
 {
     struct number number;
     if (number_read(cell, decimal_mark, &number) != NUMBER_OK)
@@ -43,24 +43,24 @@ static bool is_precise(struct reading size, struct reading rate, int64_t duratio
                enough;
 }
 
-static enum base only_one(const bool fits[BASE_UNDECIDED])
+static enum size_base only_one(const bool fits[BASE_UNDECIDED])
 {
     if (fits[BASE_BINARY] == fits[BASE_DECIMAL])
         return BASE_UNDECIDED;
     return fits[BASE_BINARY] ? BASE_BINARY : BASE_DECIMAL;
 }
 
-enum base size_base_of(const struct copy_cells *copy)
+enum size_base size_base_of(const struct copy_cells *copy)
 {
     bool whole[BASE_UNDECIDED];
     bool consistent[BASE_UNDECIDED];
-    for (enum base base = BASE_BINARY; base < BASE_UNDECIDED; base++) {
+    for (enum size_base base = BASE_BINARY; base < BASE_UNDECIDED; base++) {
         struct reading size = read_in_base(copy->size, copy->size_unit, copy->decimal_mark, base);
         struct reading rate = read_in_base(copy->throughput, copy->throughput_unit, copy->decimal_mark, base);
         whole[base] = is_whole(size);
         consistent[base] =
             is_precise(size, rate, copy->duration_ns) && gives_throughput(size, rate, copy->duration_ns);
     }
-    enum base base = only_one(consistent);
+    enum size_base base = only_one(consistent);
     return base != BASE_UNDECIDED ? base : only_one(whole);
 }

@@ -13,6 +13,6 @@ struct copy_cells {
 };
 
 /* The base that the copy proves, or BASE_UNDECIDED. */
-enum base size_base_of(const struct copy_cells *copy);
+enum size_base size_base_of(const struct copy_cells *copy);
 
 #endif

@@ -171,8 +171,8 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
     return numbers >= 4 && name.length && !is_number(reader, name);
 }
 
-static enum verdict read_tally(struct reader *reader, const struct summary *summary,
-                               const struct summary_row *row, struct tally *tally)
+static enum line_verdict read_tally(struct reader *reader, const struct summary *summary,
+                                    const struct summary_row *row, struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
     const struct cell *fields = row->fields;
@@ -197,8 +197,8 @@ static void note_precision(struct reader *reader, const struct summary *summary,
                   "times are rounded to whole microseconds, which is coarse for those under 100 µs");
 }
 
-static enum verdict add_total(struct reader *reader, struct summary *summary, const struct summary_row *row,
-                              struct total total)
+static enum line_verdict add_total(struct reader *reader, struct summary *summary,
+                                   const struct summary_row *row, struct total total)
 {
     static const unsigned PARTS[] = {
         [GROUP_GPU] = PART_GPU_SUMMARY, [GROUP_API] = PART_API_SUMMARY, [GROUP_RANGE] = PART_RANGE_SUMMARY};
@@ -208,7 +208,7 @@ static enum verdict add_total(struct reader *reader, struct summary *summary, co
         unsigned conflicts = summary->group == GROUP_GPU ? PARTS_SUMMARY : part;
         summary->run = nvprof_run(reader, format, part, conflicts | PARTS_TRACE);
     }
-    struct process *process = reader->process;
+    struct log_process *process = reader->process;
     process->parts |= part;
     struct cell name = row->fields[FIELD_NAME];
     if (!(KIND(total.kind) & KINDS_SIZED)) {
@@ -230,10 +230,11 @@ static void add_share(struct shares *shares, struct cell cell, char decimal_mark
     shares->rows++;
 }
 
-static enum verdict take_row(struct reader *reader, struct summary *summary, const struct summary_row *row)
+static enum line_verdict take_row(struct reader *reader, struct summary *summary,
+                                  const struct summary_row *row)
 {
     struct total total = {0};
-    enum verdict verdict = read_tally(reader, summary, row, &total.tally);
+    enum line_verdict verdict = read_tally(reader, summary, row, &total.tally);
     if (verdict != LINE_TAKEN)
         return verdict;
     struct cell name = row->fields[FIELD_NAME];
@@ -257,7 +258,7 @@ static enum verdict take_row(struct reader *reader, struct summary *summary, con
     return add_total(reader, summary, row, total);
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct summary *summary = state;
     header_split(&reader->header, line, &reader->row);
@@ -281,7 +282,7 @@ static bool shares_are_off(struct shares shares)
     return shares.sum > 0 && fabs(shares.sum - 100) > 0.05 + rounding_per_row * (double)shares.rows;
 }
 
-static void check_shares(struct process *process, struct shares shares, const char *group)
+static void check_shares(struct log_process *process, struct shares shares, const char *group)
 {
     if (!shares_are_off(shares))
         return;

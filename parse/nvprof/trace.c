@@ -29,12 +29,12 @@ enum {
 };
 
 struct trace {
-    struct layout layout;
+    struct trace_layout layout;
     bool past_units;
     bool saw_legend;
     char size_unit[sizeof "bytes/s"], throughput_unit[sizeof "bytes/s"];
     struct decoder decoder; /* its run is NULL until the first row */
-    struct flow flow;
+    struct trace_flow flow;
     struct open_ranges ranges;
 };
 
@@ -56,7 +56,7 @@ static bool recognise(const struct header *header)
     return named == 3;
 }
 
-static bool has(const struct trace *trace, enum column column)
+static bool has(const struct trace *trace, enum trace_column column)
 {
     return trace->layout.positions[column] != NO_COLUMN;
 }
@@ -64,9 +64,9 @@ static bool has(const struct trace *trace, enum column column)
 static bool begin(struct reader *reader, void *state)
 {
     struct trace *trace = state;
-    struct layout *layout = &trace->layout;
+    struct trace_layout *layout = &trace->layout;
     const struct header *header = &reader->header;
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
+    for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
         layout->positions[column] = header_find(header, COLUMN_HEADINGS[column]);
     for (layout->width = header->headings.count; !header->headings.cells[layout->width - 1].length;)
         layout->width--;
@@ -82,9 +82,9 @@ static bool begin(struct reader *reader, void *state)
 
 static void read_units(struct reader *reader, struct trace *trace, struct cell line)
 {
-    struct layout *layout = &trace->layout;
-    struct cell units[COLUMN_COUNT];
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
+    struct trace_layout *layout = &trace->layout;
+    struct cell units[TRACE_COLUMNS];
+    for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
         units[column] = unit_of_column(reader, layout->positions[column], line);
     layout->start_unit = time_unit_ns(units[COLUMN_START]);
     layout->duration_unit = time_unit_ns(units[COLUMN_DURATION]);
@@ -101,7 +101,7 @@ static void read_units(struct reader *reader, struct trace *trace, struct cell l
              CELL_SHOWN(units[COLUMN_THROUGHPUT]));
 }
 
-static struct cell cell_in(const struct reader *reader, const struct trace *trace, enum column column)
+static struct cell cell_in(const struct reader *reader, const struct trace *trace, enum trace_column column)
 {
     return row_cell(&reader->row, trace->layout.positions[column]);
 }
@@ -139,7 +139,7 @@ static bool resembles_row(const struct reader *reader, const struct trace *trace
 /* For a last row with no line end, which an editor may have removed from a whole file. */
 static bool looks_whole(const struct reader *reader, const struct trace *trace)
 {
-    const struct layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->layout;
     struct cell name = cell_in(reader, trace, COLUMN_NAME);
     if (!layout->delimiter)
         return name.text[name.length - 1] == ']' || !has(trace, COLUMN_DEVICE);
@@ -155,7 +155,7 @@ static bool looks_whole(const struct reader *reader, const struct trace *trace)
 static const char *shape_problem(const struct reader *reader, const struct trace *trace)
 {
     const struct row *row = &reader->row;
-    const struct layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->layout;
     if (row->open_quote)
         return "a quote is not closed";
     if (row->count <= layout->positions[COLUMN_NAME])
@@ -170,7 +170,7 @@ static const char *shape_problem(const struct reader *reader, const struct trace
 
 static void begin_run(struct reader *reader, struct trace *trace)
 {
-    const struct layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->layout;
     unsigned part = has(trace, COLUMN_DEVICE) ? PART_GPU_TRACE : PART_API_TRACE;
     if (layout->recording) {
         trace->decoder.run = reader_run(reader, &RECORDER, NULL, part, 0);
@@ -187,7 +187,7 @@ static void begin_run(struct reader *reader, struct trace *trace)
                   "there is no units row, so Start and Duration were both read in the unit of --time-unit");
 }
 
-static bool decide_base(struct reader *reader, struct trace *trace, enum base base)
+static bool decide_base(struct reader *reader, struct trace *trace, enum size_base base)
 {
     /* Every nvprof that prints kinds of memory counts in 1024s. */
     if (base == BASE_UNDECIDED && !has(trace, COLUMN_SOURCE_MEMORY))
@@ -205,9 +205,9 @@ static bool pass_event(struct reader *reader, struct trace *trace, struct event 
     return trace->flow.waiting_count < MOST_ROWS_WAITING || decide_base(reader, trace, BASE_UNDECIDED);
 }
 
-static struct event decode_in_base(const struct reader *reader, struct trace *trace, enum base base)
+static struct event decode_in_base(const struct reader *reader, struct trace *trace, enum size_base base)
 {
-    struct layout layout = trace->layout;
+    struct trace_layout layout = trace->layout;
     struct event event;
     layout.base = base;
     trace_row_decode(&trace->decoder, &layout, &reader->row, &event);
@@ -217,7 +217,7 @@ static struct event decode_in_base(const struct reader *reader, struct trace *tr
 static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
 {
     struct event event = decode_in_base(reader, trace, BASE_BINARY);
-    enum base base = size_base_of(
+    enum size_base base = size_base_of(
         &(struct copy_cells){cell_in(reader, trace, COLUMN_SIZE), cell_of(trace->size_unit),
                              cell_in(reader, trace, COLUMN_THROUGHPUT), cell_of(trace->throughput_unit),
                              event.duration, trace->layout.decimal_mark});
@@ -225,7 +225,7 @@ static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
            (base == BASE_UNDECIDED || decide_base(reader, trace, base));
 }
 
-static enum verdict take_range_row(struct reader *reader, struct trace *trace, bool is_end)
+static enum line_verdict take_range_row(struct reader *reader, struct trace *trace, bool is_end)
 {
     struct cell name = cell_in(reader, trace, COLUMN_NAME);
     struct cell start = cell_in(reader, trace, COLUMN_START);
@@ -252,7 +252,7 @@ static enum verdict take_range_row(struct reader *reader, struct trace *trace, b
     return LINE_TAKEN;
 }
 
-static enum verdict take_other_row(struct reader *reader, struct trace *trace)
+static enum line_verdict take_other_row(struct reader *reader, struct trace *trace)
 {
     struct cell name = cell_in(reader, trace, COLUMN_NAME);
     unsigned kind = bracketed_kind(name);
@@ -298,7 +298,7 @@ static void note_coarse_start(struct reader *reader, const struct trace *trace, 
                   "a start time is rounded to %s", format_time((int64_t)(step + 0.5)).text);
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct trace *trace = state;
     header_split(&reader->header, line, &reader->row);
@@ -327,7 +327,7 @@ static enum verdict take(struct reader *reader, void *state, struct cell line)
     }
     if (!resembles_row(reader, trace, line))
         return LINE_FOREIGN;
-    enum column column = trace->decoder.column;
+    enum trace_column column = trace->decoder.column;
     if (column == COLUMN_NAME)
         return reader_damaged(reader, "it has no Name");
     /* Once rows have brought their own units, one without is damaged, and no option would help. */
@@ -356,7 +356,7 @@ static bool end(struct reader *reader, void *state)
 
 const struct section NVPROF_TRACE = {"Duration", sizeof(struct trace), recognise, begin, take, end};
 
-const struct layout *trace_steady_layout(const struct reader *reader)
+const struct trace_layout *trace_steady_layout(const struct reader *reader)
 {
     if (reader->section != &NVPROF_TRACE || reader->foreign_count || !header_settled(&reader->header))
         return NULL;

@@ -18,7 +18,7 @@ static void note_accesses(struct run *run, const struct event *events, size_t co
 }
 
 /* nvprof sorts its rows, so among sorted rows a late one that starts at zero has lost its stamp. */
-static void follow_order(struct flow *flow, struct event *events, size_t count)
+static void follow_order(struct trace_flow *flow, struct event *events, size_t count)
 {
     int64_t latest = flow->latest_start;
     for (struct event *event = events; event < events + count && !flow->out_of_order; event++) {
@@ -32,7 +32,7 @@ static void follow_order(struct flow *flow, struct event *events, size_t count)
     flow->latest_start = latest;
 }
 
-static void follow_precision(struct flow *flow, const struct event *events, size_t count)
+static void follow_precision(struct trace_flow *flow, const struct event *events, size_t count)
 {
     for (const struct event *event = events; event < events + count && !flow->finer_than_micros; event++) {
         flow->finer_than_micros = event->duration % MICROSECOND != 0;
@@ -40,7 +40,7 @@ static void follow_precision(struct flow *flow, const struct event *events, size
     }
 }
 
-static void follow_contexts(struct flow *flow, const struct event *events, size_t count)
+static void follow_contexts(struct trace_flow *flow, const struct event *events, size_t count)
 {
     for (const struct event *event = events; event < events + count; event++) {
         if (!event_is(event, KINDS_GPU_ACTIVITY) || !event->context)
@@ -50,8 +50,8 @@ static void follow_contexts(struct flow *flow, const struct event *events, size_
     }
 }
 
-bool flow_pass(struct flow *flow, struct reader *reader, const struct layout *layout, struct event *events,
-               size_t count)
+bool flow_pass(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout,
+               struct event *events, size_t count)
 {
     struct run *run = reader->process->run;
     if (layout->recording)
@@ -66,7 +66,7 @@ bool flow_pass(struct flow *flow, struct reader *reader, const struct layout *la
     return sink_events(reader->sink, run, events, count, reader->error);
 }
 
-void flow_hold(struct flow *flow, const struct event *event, int64_t decimal_size)
+void flow_hold(struct trace_flow *flow, const struct event *event, int64_t decimal_size)
 {
     size_t count = ++flow->waiting_count;
     flow->waiting = memory_reserve(flow->waiting, &flow->waiting_capacity, count, sizeof *flow->waiting);
@@ -76,7 +76,7 @@ void flow_hold(struct flow *flow, const struct event *event, int64_t decimal_siz
     flow->decimal_sizes[count - 1] = decimal_size;
 }
 
-bool flow_release(struct flow *flow, struct reader *reader, const struct layout *layout)
+bool flow_release(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout)
 {
     size_t count = flow->waiting_count;
     flow->waiting_count = 0;
@@ -93,9 +93,9 @@ static bool has_unnumbered_gpu(const struct run *run)
     return false;
 }
 
-void flow_end(struct flow *flow, struct reader *reader, const struct layout *layout)
+void flow_end(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout)
 {
-    struct process *process = reader->process;
+    struct log_process *process = reader->process;
     if (layout->duration_unit == SECOND && !flow->finer_than_micros && flow->short_count)
         notes_add(&process->notes, &NOTE_COARSE_TIMES, flow->short_count, 0,
                   "durations are rounded to whole microseconds, which is coarse for those under 100 µs");

@@ -5,7 +5,7 @@
 #include "parse/nvprof/trace_row.h"
 
 /* Starts as {0}. */
-struct flow {
+struct trace_flow {
     /* While the base of sizes is undecided, events wait here with their decimal sizes beside them. */
     struct event *waiting;
     int64_t *decimal_sizes;
@@ -20,11 +20,11 @@ struct flow {
 };
 
 /* Passes rows on, in file order, and may mark some as untimed. */
-bool flow_pass(struct flow *flow, struct reader *reader, const struct layout *layout, struct event *events,
-               size_t count);
-void flow_hold(struct flow *flow, const struct event *event, int64_t decimal_size);
-bool flow_release(struct flow *flow, struct reader *reader, const struct layout *layout);
+bool flow_pass(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout,
+               struct event *events, size_t count);
+void flow_hold(struct trace_flow *flow, const struct event *event, int64_t decimal_size);
+bool flow_release(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
 /* Raises the notes, and frees the flow. */
-void flow_end(struct flow *flow, struct reader *reader, const struct layout *layout);
+void flow_end(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
 
 #endif

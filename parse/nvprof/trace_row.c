@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const COLUMN_HEADINGS[COLUMN_COUNT] = {
+const char *const COLUMN_HEADINGS[TRACE_COLUMNS] = {
     [COLUMN_START] = "Start",
     [COLUMN_DURATION] = "Duration",
     [COLUMN_SIZE] = "Size",
@@ -32,31 +32,31 @@ const char *const COLUMN_HEADINGS[COLUMN_COUNT] = {
 
 struct decoding {
     struct decoder *decoder;
-    const struct layout *layout;
+    const struct trace_layout *layout;
     const struct row *cells;
     struct event *event;
 };
 
-static struct cell field(const struct decoding *row, enum column column)
+static struct cell field(const struct decoding *row, enum trace_column column)
 {
     return row_cell(row->cells, row->layout->positions[column]);
 }
 
-static bool check(const struct decoding *row, enum column column, enum quantity_status status)
+static bool check(const struct decoding *row, enum trace_column column, enum quantity_status status)
 {
     row->decoder->status = status;
     row->decoder->column = column;
     return status == QUANTITY_OK;
 }
 
-static bool read_time(const struct decoding *row, enum column column, int64_t unit, int64_t *ns)
+static bool read_time(const struct decoding *row, enum trace_column column, int64_t unit, int64_t *ns)
 {
     return check(row, column, quantity_time(field(row, column), row->layout->decimal_mark, unit, ns));
 }
 
 static bool read_times(const struct decoding *row)
 {
-    const struct layout *layout = row->layout;
+    const struct trace_layout *layout = row->layout;
     struct event *event = row->event;
     /* A recording leaves Start blank where nvprof prints zero for both times. */
     event->untimed = layout->recording && !field(row, COLUMN_START).length;
@@ -70,7 +70,7 @@ static bool read_times(const struct decoding *row)
     return true;
 }
 
-static bool read_size(const struct decoding *row, enum column column, int64_t unit, int64_t kilo)
+static bool read_size(const struct decoding *row, enum trace_column column, int64_t unit, int64_t kilo)
 {
     struct cell cell = field(row, column);
     int64_t *bytes = &row->event->bytes;
@@ -85,7 +85,7 @@ static bool read_size(const struct decoding *row, enum column column, int64_t un
 }
 
 /* UNKNOWN for a blank or anything else. */
-static int64_t count_in(const struct decoding *row, enum column column)
+static int64_t count_in(const struct decoding *row, enum trace_column column)
 {
     int64_t count;
     return number_read_count(field(row, column), row->layout->decimal_mark, &count) ? count : UNKNOWN;
@@ -112,9 +112,9 @@ static bool read_address(const struct decoding *row)
            check(row, COLUMN_ADDRESS, QUANTITY_TOO_LARGE);
 }
 
-static bool read_amounts(const struct decoding *row, enum base base)
+static bool read_amounts(const struct decoding *row, enum size_base base)
 {
-    const struct layout *layout = row->layout;
+    const struct trace_layout *layout = row->layout;
     struct event *event = row->event;
     if (event_is(event, KINDS_ADDRESSED) && !read_address(row))
         return false;
@@ -185,7 +185,7 @@ static uint32_t intern_mangled(struct decoder *decoder, struct cell name)
     return decoder->demangled[id - 1];
 }
 
-uint32_t decoder_name(struct decoder *decoder, const struct layout *layout, enum event_kind kind,
+uint32_t decoder_name(struct decoder *decoder, const struct trace_layout *layout, enum event_kind kind,
                       struct cell name)
 {
     if (!layout->recording && kind == EVENT_API)
@@ -256,8 +256,8 @@ static bool is_name(struct cell name, unsigned kind)
     return name.length && (kind != EVENT_API || (unsigned char)*name.text > '9');
 }
 
-enum decoded trace_row_decode(struct decoder *decoder, const struct layout *layout, const struct row *cells,
-                              struct event *event)
+enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout *layout,
+                              const struct row *cells, struct event *event)
 {
     const struct decoding row = {decoder, layout, cells, event};
     struct cell name = field(&row, COLUMN_NAME);
@@ -268,7 +268,7 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct layout *layo
         return DECODED_NO_EVENT;
     *event = (struct event){.kind = kind};
     bool undecided = layout->base == BASE_UNDECIDED;
-    if (!read_times(&row) || !read_amounts(&row, undecided ? BASE_BINARY : (enum base)layout->base) ||
+    if (!read_times(&row) || !read_amounts(&row, undecided ? BASE_BINARY : (enum size_base)layout->base) ||
         !check(&row, COLUMN_NAME, is_name(name, kind) || layout->recording ? QUANTITY_OK : QUANTITY_INVALID))
         return DECODED_BAD_CELL;
     if (undecided && depends_on_base(&row))

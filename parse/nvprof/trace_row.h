@@ -6,7 +6,7 @@
 #include "parse/text/memo.h"
 #include "parse/text/row_shapes.h"
 
-enum column {
+enum trace_column {
     COLUMN_START,
     COLUMN_DURATION,
     COLUMN_SIZE,
@@ -29,26 +29,26 @@ enum column {
     COLUMN_ALLOCATION_SIZE,
     COLUMN_ALLOCATION_KIND,
     COLUMN_LABEL,
-    COLUMN_COUNT
+    TRACE_COLUMNS
 };
-extern const char *const COLUMN_HEADINGS[COLUMN_COUNT];
+extern const char *const COLUMN_HEADINGS[TRACE_COLUMNS];
 
 #define KINDS_INSTANT (KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP) | KINDS_ALLOCATION)
 
 /* How many bytes a KB has in the Size column. */
-enum base {
+enum size_base {
     BASE_BINARY,
     BASE_DECIMAL,
     BASE_UNDECIDED
 };
 
 /* All that the meaning of a row depends on. It has no padding, so memcmp() compares two. */
-struct layout {
-    size_t positions[COLUMN_COUNT]; /* or NO_COLUMN */
+struct trace_layout {
+    size_t positions[TRACE_COLUMNS]; /* or NO_COLUMN */
     size_t width;
     int64_t start_unit, duration_unit, unified_unit; /* 0 where each value must bring its own */
     int64_t size_units[BASE_UNDECIDED];
-    uint32_t base; /* an enum base */
+    uint32_t base; /* an enum size_base */
     char delimiter, decimal_mark;
     bool recording;
     bool address_known;
@@ -71,7 +71,7 @@ struct decoder {
 
     /* Why the latest row was bad. */
     enum quantity_status status;
-    enum column column;
+    enum trace_column column;
 };
 
 enum decoded {
@@ -82,10 +82,10 @@ enum decoded {
 };
 
 /* Adds nothing to the run unless it gives an event. */
-enum decoded trace_row_decode(struct decoder *decoder, const struct layout *layout, const struct row *cells,
-                              struct event *event);
+enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout *layout,
+                              const struct row *cells, struct event *event);
 /* The name of a kernel, API call, range or allocation, from its cell. */
-uint32_t decoder_name(struct decoder *decoder, const struct layout *layout, enum event_kind kind,
+uint32_t decoder_name(struct decoder *decoder, const struct trace_layout *layout, enum event_kind kind,
                       struct cell name);
 /* "function (file:line)", as far as it is recorded. */
 uint32_t decoder_place(struct decoder *decoder, struct cell function, struct cell file, struct cell line);

@@ -91,8 +91,8 @@ static bool read_device_line(struct unified *unified, struct cell line)
     return true;
 }
 
-static enum verdict add_total(struct reader *reader, struct unified *unified, struct total *total,
-                              struct cell device)
+static enum line_verdict add_total(struct reader *reader, struct unified *unified, struct total *total,
+                                   struct cell device)
 {
     if (!unified->run)
         unified->run =
@@ -118,8 +118,8 @@ static struct cell first_cell(struct cell line)
     return line;
 }
 
-static enum verdict take_total(struct reader *reader, struct unified *unified, unsigned kind,
-                               struct cell value)
+static enum line_verdict take_total(struct reader *reader, struct unified *unified, unsigned kind,
+                                    struct cell value)
 {
     struct total total = {.kind = (uint8_t)kind, .tally = TALLY_UNKNOWN};
     value = first_cell(value);
@@ -132,8 +132,8 @@ static enum verdict take_total(struct reader *reader, struct unified *unified, u
  * In CSV, nvprof prints a count that has no sizes beside it as a size under Total Size, and a size that has
  * no time beside it as a time under Total Time. Both are rounded to six decimals of their unit.
  */
-static enum verdict read_tally(struct reader *reader, const struct cell *fields, unsigned kind,
-                               struct tally *tally)
+static enum line_verdict read_tally(struct reader *reader, const struct cell *fields, unsigned kind,
+                                    struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
     bool sized = kind == COUNTED_ELSEWHERE || (KIND(kind) & KINDS_SIZED);
@@ -181,7 +181,7 @@ static bool resembles_row(const struct reader *reader, const struct cell *fields
                        quantity_size(average, reader->header.decimal_mark, 0, KIB, &value) == QUANTITY_OK);
 }
 
-static enum verdict take_row(struct reader *reader, struct unified *unified, struct cell line)
+static enum line_verdict take_row(struct reader *reader, struct unified *unified, struct cell line)
 {
     struct cell fields[FIELDS];
     if (reader->header.delimiter)
@@ -196,7 +196,7 @@ static enum verdict take_row(struct reader *reader, struct unified *unified, str
         if (!cell_is(fields[FIELD_NAME], ROWS[i].text) || reader->row.open_quote)
             continue;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
-        enum verdict verdict = read_tally(reader, fields, ROWS[i].kind, &total.tally);
+        enum line_verdict verdict = read_tally(reader, fields, ROWS[i].kind, &total.tally);
         struct cell device =
             unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
         if (cell_is(fields[FIELD_NAME], "Remote mapping to device"))
@@ -210,7 +210,7 @@ static enum verdict take_row(struct reader *reader, struct unified *unified, str
     return LINE_FOREIGN;
 }
 
-static enum verdict take_line(struct reader *reader, struct unified *unified, struct cell line)
+static enum line_verdict take_line(struct reader *reader, struct unified *unified, struct cell line)
 {
     const struct row_name *total = total_named(&line);
     unified->has_totals |= total != NULL;
@@ -225,9 +225,9 @@ static enum verdict take_line(struct reader *reader, struct unified *unified, st
     return unified->has_columns ? take_row(reader, unified, line) : LINE_FOREIGN;
 }
 
-static enum verdict take(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    enum verdict verdict = take_line(reader, state, line);
+    enum line_verdict verdict = take_line(reader, state, line);
     if (verdict == LINE_DAMAGED)
         reader->process->signs |= SIGN_UNIFIED_PARTIAL;
     return verdict;

@@ -30,11 +30,12 @@ bool looks_like_text(const char *head, size_t length)
     return controls <= length / 32 || encoding_of(head, length) != ENCODING_BYTES;
 }
 
-struct blocks blocks_open(struct source *source, size_t size)
+struct block_reader blocks_open(struct source *source, size_t size)
 {
     size_t length;
     const char *head = source_head(source, &length);
-    return (struct blocks){.source = source, .size = size + size % 2, .encoding = encoding_of(head, length)};
+    return (struct block_reader){
+        .source = source, .size = size + size % 2, .encoding = encoding_of(head, length)};
 }
 
 static char *put_utf8(char *out, unsigned code)
@@ -47,7 +48,7 @@ static char *put_utf8(char *out, unsigned code)
     return out;
 }
 
-static size_t decode_utf16(struct blocks *blocks, const unsigned char *in, size_t length, char *out)
+static size_t decode_utf16(struct block_reader *blocks, const unsigned char *in, size_t length, char *out)
 {
     const char *start = out;
     bool big = blocks->encoding == ENCODING_UTF16_BIG;
@@ -64,7 +65,7 @@ static size_t decode_utf16(struct blocks *blocks, const unsigned char *in, size_
 }
 
 /* Returns the number of bytes read from the source, or -1. */
-static ssize_t extend(struct blocks *blocks, struct block *block, struct error *error)
+static ssize_t extend(struct block_reader *blocks, struct line_block *block, struct error *error)
 {
     /* UTF-16 is read in behind the room that its UTF-8 may take. */
     size_t room = blocks->encoding == ENCODING_BYTES ? 0 : 2 * blocks->size;
@@ -79,7 +80,7 @@ static ssize_t extend(struct blocks *blocks, struct block *block, struct error *
 }
 
 /* The length up to the last line end at or after `from`, or 0. A final CR may be half of a CRLF. */
-static size_t whole_lines(const struct block *block, size_t from)
+static size_t whole_lines(const struct line_block *block, size_t from)
 {
     const char *end = memrchr(block->data + from, '\n', block->length - from);
     if (!end && block->length > from)
@@ -87,7 +88,7 @@ static size_t whole_lines(const struct block *block, size_t from)
     return end ? (size_t)(end + 1 - block->data) : 0;
 }
 
-bool blocks_next(struct blocks *blocks, struct block *block, struct error *error)
+bool blocks_next(struct block_reader *blocks, struct line_block *block, struct error *error)
 {
     block->length = blocks->rest.length;
     block->data =
@@ -113,7 +114,7 @@ bool blocks_next(struct blocks *blocks, struct block *block, struct error *error
     return true;
 }
 
-void blocks_close(struct blocks *blocks)
+void blocks_close(struct block_reader *blocks)
 {
     text_free(&blocks->rest);
 }

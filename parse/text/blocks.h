@@ -11,7 +11,7 @@ enum {
 };
 
 /* Starts as {0}; free `data`. Only the last block, or one with a line over the limit, ends inside a line. */
-struct block {
+struct line_block {
     char *data;
     size_t length, capacity;
 };
@@ -22,7 +22,7 @@ enum encoding {
     ENCODING_UTF16_BIG
 };
 
-struct blocks {
+struct block_reader {
     struct source *source;
     size_t size; /* of a block, roughly */
     enum encoding encoding;
@@ -33,9 +33,9 @@ struct blocks {
 /* Whether the start of a file is text rather than binary data. */
 bool looks_like_text(const char *head, size_t length);
 
-struct blocks blocks_open(struct source *source, size_t size);
+struct block_reader blocks_open(struct source *source, size_t size);
 /* The block is empty at the end. */
-bool blocks_next(struct blocks *blocks, struct block *block, struct error *error);
-void blocks_close(struct blocks *blocks);
+bool blocks_next(struct block_reader *blocks, struct line_block *block, struct error *error);
+void blocks_close(struct block_reader *blocks);
 
 #endif

@@ -154,7 +154,7 @@ bool line_too_long(const struct line *line, struct error *error)
     return error_at(error, line->number, "the line is longer than the limit of 1 MiB");
 }
 
-bool line_take(struct line *line, const struct block *block, size_t *offset, struct error *error)
+bool line_take(struct line *line, const struct line_block *block, size_t *offset, struct error *error)
 {
     const char *start = block->data + *offset;
     const char *end = find_line_end(start, block->data + block->length);

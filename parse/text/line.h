@@ -20,7 +20,7 @@ struct line {
 };
 
 /* Reads the line at `*offset` and moves past it. Fails on a line over LINE_LIMIT. */
-bool line_take(struct line *line, const struct block *block, size_t *offset, struct error *error);
+bool line_take(struct line *line, const struct line_block *block, size_t *offset, struct error *error);
 /* Sets that error, and is false. */
 bool line_too_long(const struct line *line, struct error *error);
 /* The next tag of Open MPI in `text`, or NULL. Gives its rank and what follows it. */

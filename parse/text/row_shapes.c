@@ -12,7 +12,7 @@ enum {
 
 static size_t words_of_shape(size_t mark_count)
 {
-    return (sizeof(struct row_shape) + mark_count * sizeof(struct marks)) / sizeof(uint64_t);
+    return (sizeof(struct row_shape) + mark_count * sizeof(struct row_marks)) / sizeof(uint64_t);
 }
 
 static bool wants_the_same(const struct row_shapes *shapes, const struct wanted_cells *wanted)

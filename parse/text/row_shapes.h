@@ -17,7 +17,7 @@ enum {
 };
 
 /* One bit for each of 64 bytes of a row, and none past its end. */
-struct marks {
+struct row_marks {
     uint64_t delimiters, quotes;
 };
 
@@ -25,7 +25,7 @@ struct marks {
 struct marked_row {
     const char *text;
     size_t length;
-    const struct marks *marks;
+    const struct row_marks *marks;
     size_t mark_count;
 };
 
@@ -34,7 +34,7 @@ struct row_shape {
         uint16_t start, length;
     } cells[SHAPE_CELLS];
     size_t length;
-    struct marks marks[];
+    struct row_marks marks[];
 };
 
 /* What a reader wants of a table. A position past the width gives an empty cell. */

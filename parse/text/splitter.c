@@ -36,18 +36,18 @@ struct scan {
 };
 
 /* It does without branches, since the length of a row is hard to predict. */
-INLINE struct marks mark_stride(struct scan *scan, struct masks masks)
+INLINE struct row_marks mark_stride(struct scan *scan, struct masks masks)
 {
     uint64_t inside = (masks.unprintable ^ (masks.unprintable - 1)) & scan->open;
     scan->stop |= masks.unprintable & scan->open;
     scan->open = -(uint64_t)!scan->stop;
     scan->strides_passed -= scan->open;
-    return (struct marks){masks.delimiters & inside, masks.quotes & inside};
+    return (struct row_marks){masks.delimiters & inside, masks.quotes & inside};
 }
 
 /* Moves `*text` to the next row, if this one is regular. */
 INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **text, struct scan scan,
-                                        const struct marks *marks, size_t strides)
+                                        const struct row_marks *marks, size_t strides)
 {
     size_t length = scan.strides_passed * STRIDE + (size_t)__builtin_ctzll(scan.stop);
     const char *end = *text + length;
@@ -61,7 +61,7 @@ INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **
 }
 
 INLINE const struct row_shape *split_row(classifier *classify, char delimiter, struct row_shapes *shapes,
-                                         const char **text, struct marks marks[MOST_STRIDES])
+                                         const char **text, struct row_marks marks[MOST_STRIDES])
 {
     struct scan scan = {.open = UINT64_MAX};
     size_t strides = 0;
@@ -80,7 +80,7 @@ INLINE size_t split_with(classifier *classify, struct row_shapes *shapes, const 
                          struct split_row *rows)
 {
     const char delimiter = shapes->delimiter;
-    struct marks marks[MOST_STRIDES];
+    struct row_marks marks[MOST_STRIDES];
     for (size_t count = 0;; count++) {
         rows[count].text = text;
         if (count == SPLIT_ROWS ||

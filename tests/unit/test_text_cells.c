@@ -154,8 +154,8 @@ static void assert_lines(const char *bytes, size_t length, const char *expected)
     for (size_t size = 2; size <= 64; size *= 2) {
         struct error error = {0};
         struct source *source = source_open_memory(bytes, length, &error);
-        struct blocks blocks = blocks_open(source, size);
-        struct block block = {0};
+        struct block_reader blocks = blocks_open(source, size);
+        struct line_block block = {0};
         struct line line = {0};
         struct text seen = {0};
         while (blocks_next(&blocks, &block, &error) && block.length)

@@ -83,7 +83,7 @@ static bool split_long(struct reader *reader, const struct long_table *table, st
     return reader->row.count > 1 && isdigit((unsigned char)*reader->row.cells[0].text);
 }
 
-static enum verdict take_long(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take_long(struct reader *reader, void *state, struct cell line)
 {
     struct long_table *table = state;
     struct cell fields[FIELD_COUNT];

@@ -122,7 +122,7 @@ static void add_launch(struct reader *reader, struct run *run, struct counter *c
     counter->mean += (number - counter->mean) / (double)counter->launches;
 }
 
-static enum verdict take_launch(struct reader *reader, void *state, struct cell line)
+static enum line_verdict take_launch(struct reader *reader, void *state, struct cell line)
 {
     struct launch_table *table = state;
     bool aligned = !reader->header.delimiter;
