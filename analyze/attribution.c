@@ -283,7 +283,7 @@ static void finish(struct pass *pass)
 {
     struct attribution *result = pass->result;
     const struct run *run = result->run;
-    bool sees_the_end = !run->window.limited && !notes_loss(&run->notes);
+    bool sees_the_end = !run_is_part(run) && !notes_loss(&run->notes);
     for (size_t i = 0; i <= result->arrays->count; i++) {
         struct usage *usage = &result->usages[i];
         if (sees_the_end)

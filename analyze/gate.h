@@ -16,7 +16,8 @@ enum standing {
     STANDING_WITHIN,
     STANDING_OVER,
     STANDING_MISSING,
-    STANDING_LAPSED /* see `if_recorded` */
+    STANDING_LAPSED, /* see `if_recorded` */
+    STANDING_COUNT
 };
 
 /* For the slowdown, the three values are times. Any may be UNKNOWN. */
@@ -27,13 +28,22 @@ struct gate_line {
     enum standing standing;
 };
 
+enum doubt_kind {
+    DOUBT_WARNING, /* one of the pair's, about lost data or unlike machines */
+    DOUBT_NO_KERNELS,
+    DOUBT_UM_NOT_TRACED,
+    DOUBT_DIFFERENT_WINDOWS
+};
+
+/* A reason not to trust any of the lines. */
 struct doubt {
-    const char *id;
-    char *message;
+    enum doubt_kind kind;
+    const struct warning *warning;
+    const struct run *run; /* the candidate that lacks something */
 };
 
 enum {
-    MOST_DOUBTS = 8 + BUDGET_COUNT
+    MOST_DOUBTS = 8
 };
 
 struct gate {
@@ -47,6 +57,8 @@ struct gate {
     size_t line_count;
     struct doubt doubts[MOST_DOUBTS];
     size_t doubt_count;
+    int64_t outside_bytes[2];         /* of the baseline and the candidate: see MEASURE_OUTSIDE_BYTES */
+    size_t standings[STANDING_COUNT]; /* how many lines have each */
     struct changes changes[CHANGE_TOPIC_COUNT];
 };
 

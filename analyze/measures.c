@@ -22,6 +22,8 @@ const struct measure MEASURES[MEASURE_COUNT] = {
     {"copy_ns", "Copy time", IN_NS, FROM_TALLY, HOST_COPY, "ratio"},
     {"thrash_count", "Thrashing events", IN_COUNTS, FROM_TALLY, KIND(EVENT_THRASH), "thrash"},
     {"remote_map_count", "Remote mappings", IN_COUNTS, FROM_TALLY, KIND(EVENT_REMOTE_MAP), "thrash"},
+    {"outside_bytes", "Moved outside the window", IN_BYTES, FROM_WINDOW, KINDS_COPY | KINDS_MIGRATION,
+     "ratio"},
     {"active_ns", "Active time", IN_NS, FROM_TIMING, KINDS_ACTIVE, "ratio"},
     {"span_ns", "Span", IN_NS, FROM_TIMING, KINDS_ACTIVE, "ratio"},
     {"first_bytes", "First crossings", IN_BYTES, FROM_TRAFFIC, KINDS_MIGRATION, "ratio"},
@@ -53,6 +55,8 @@ unsigned measure_needs(enum measure_id id)
 int64_t measure_of_run(const struct run *run, enum measure_id id)
 {
     const struct measure *measure = &MEASURES[id];
+    if (measure->source == FROM_WINDOW)
+        return run->outside_bytes;
     struct tally tally = run_tally(run, measure->kinds);
     if (measure->source != FROM_TALLY)
         return measure->source == FROM_FAULTS ? tally.faults : UNKNOWN;

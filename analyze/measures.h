@@ -21,6 +21,7 @@ enum measure_id {
     MEASURE_COPY_NS,
     MEASURE_THRASH_COUNT,
     MEASURE_REMOTE_MAP_COUNT,
+    MEASURE_OUTSIDE_BYTES,
     MEASURE_ACTIVE_NS,
     MEASURE_SPAN_NS,
     MEASURE_FIRST_BYTES, /* the traffic classes in their order, then round trips */
@@ -44,6 +45,7 @@ enum measure_unit {
 enum measure_source {
     FROM_TALLY,  /* the sum over its kinds, which needs no part of the analysis */
     FROM_FAULTS, /* the counts that GPU fault groups carry, likewise */
+    FROM_WINDOW, /* what the window left out, likewise */
     FROM_TIMING,
     FROM_TRAFFIC
 };

@@ -61,7 +61,7 @@ bool run_may_lack_records(const struct run *run, const struct note_type *excused
 
 static bool lists_every_call(const struct run *run)
 {
-    return run_shows(run, KIND(EVENT_API)) && !run->window.limited &&
+    return run_shows(run, KIND(EVENT_API)) && !run_is_part(run) &&
            !run_may_lack_records(run, &NOTE_PROGRAM_FAILED);
 }
 

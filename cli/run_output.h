@@ -2,14 +2,14 @@
 #ifndef UMSCOPE_CLI_RUN_OUTPUT_H
 #define UMSCOPE_CLI_RUN_OUTPUT_H
 
+#include "analyze/analysis.h"
 #include "cli/arguments.h"
-#include "trace/run.h"
 
 #include <stdio.h>
 
 struct run_writing {
-    void (*write)(FILE *file, struct run *const *runs, size_t count);
-    struct run *const *runs;
+    void (*write)(FILE *file, const struct analysis *const *runs, size_t count);
+    const struct analysis *const *runs;
     size_t count;
 };
 

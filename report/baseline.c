@@ -138,6 +138,13 @@ static json_t *view_json(const struct analysis *analysis)
     json_object_set(view, "window", json_object_get(identity, "window"));
     json_object_set(view, "notes", json_object_get(identity, "notes"));
     json_decref(identity);
+    if (run->window.limited)
+        json_set_integer(view, "outside_bytes", run->outside_bytes);
+    if (run->window.has_request) {
+        json_t *request = json_set_object(view, "request");
+        json_set_integer(request, "from_ns", run->window.from);
+        json_set_integer(request, "to_ns", run->window.to);
+    }
     struct text recorded = {0};
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
         if (run->recorded & KIND(kind))

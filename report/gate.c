@@ -1,6 +1,7 @@
 #include "report/gate.h"
 
 #include "report/comparison.h"
+#include "report/gate/doubts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,18 +67,34 @@ static void add_culprits(struct text *text, const struct gate *gate, enum change
     text_add(text, count ? "." : "");
 }
 
+static void add_outside(struct text *text, const struct gate *gate)
+{
+    const struct window *window = &gate->pair->candidate.run->window;
+    if (gate->outside_bytes[0] <= 0 && gate->outside_bytes[1] <= 0)
+        return;
+    if (window->range)
+        text_addf(text, " Outside '%s'", shorten(window->range).text);
+    else
+        text_add(text, " Outside the window");
+    text_addf(text, " the candidate moved %s (baseline: %s)", format_bytes(gate->outside_bytes[1]).text,
+              format_bytes(gate->outside_bytes[0]).text);
+    bool gated = false;
+    for (size_t i = 0; i < gate->line_count; i++)
+        gated |= gate->lines[i].number == MEASURE_OUTSIDE_BYTES;
+    text_add(text, gated ? "." : ", which no budget holds; --max outside_bytes=+5% would.");
+}
+
 static void conclude(struct document *document, const struct gate *gate)
 {
-    size_t standings[STANDING_LAPSED + 1] = {0};
+    const size_t *standings = gate->standings;
     struct text over = {0};
     bool bytes_over = false;
     for (const struct gate_line *line = gate->lines; line < gate->lines + gate->line_count; line++) {
-        standings[line->standing]++;
         if (line->standing != STANDING_OVER)
             continue;
         text_join(&over, ", ", budget_key(line->number));
-        bytes_over |=
-            strstr(budget_key(line->number), "_bytes") && strncmp(budget_key(line->number), "copy_", 5) != 0;
+        const struct measure *measure = line->number == BUDGET_SLOWDOWN ? NULL : &MEASURES[line->number];
+        bytes_over |= measure && measure->unit == IN_BYTES && !(measure->kinds & ~KINDS_MIGRATION);
     }
     struct text text = {0};
     if (gate->verdict == GATE_PASS)
@@ -91,6 +108,7 @@ static void conclude(struct document *document, const struct gate *gate)
         add_culprits(&text, gate, CHANGE_CAUSE);
         add_culprits(&text, gate, CHANGE_KERNEL);
     }
+    add_outside(&text, gate);
     document_add(document, BLOCK_CONCLUSION, "%s", text.data);
     text_free(&text);
     text_free(&over);
@@ -99,7 +117,7 @@ static void conclude(struct document *document, const struct gate *gate)
 static bool is_doubt(const struct gate *gate, const struct warning *warning)
 {
     for (size_t i = 0; i < gate->doubt_count; i++)
-        if (strcmp(gate->doubts[i].id, warning->id) == 0)
+        if (gate->doubts[i].warning == warning)
             return true;
     return false;
 }
@@ -107,8 +125,10 @@ static bool is_doubt(const struct gate *gate, const struct warning *warning)
 /* Warnings about timing matter only if time is gated. */
 static void describe_doubts(struct document *document, const struct gate *gate)
 {
-    for (size_t i = 0; i < gate->doubt_count; i++)
-        document_add(document, BLOCK_WARNING, "%s", gate->doubts[i].message);
+    struct worded_doubts doubts = doubts_word(gate);
+    for (size_t i = 0; i < doubts.count; i++)
+        document_add(document, BLOCK_WARNING, "%s", doubts.items[i].message);
+    doubts_free(&doubts);
     bool timed = gate->line_count && gate->lines[gate->line_count - 1].number == BUDGET_SLOWDOWN;
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
@@ -233,10 +253,15 @@ json_t *gate_json(const struct gate *gate)
     json_t *object = json_object();
     json_set_text(object, "name", gate->pair->title);
     json_set_text(object, "verdict", gate_verdict_id(gate->verdict));
-    json_t *doubts = json_set_array(object, "doubts");
-    for (size_t i = 0; i < gate->doubt_count; i++)
-        json_array_append_new(doubts, json_pack("{ssso}", "id", gate->doubts[i].id, "message",
-                                                json_of_text(gate->doubts[i].message)));
+    json_t *list = json_set_array(object, "doubts");
+    struct worded_doubts doubts = doubts_word(gate);
+    for (size_t i = 0; i < doubts.count; i++)
+        json_array_append_new(list, json_pack("{ssso}", "id", doubts.items[i].id, "message",
+                                              json_of_text(doubts.items[i].message)));
+    doubts_free(&doubts);
+    json_t *outside = json_set_object(object, "outside_bytes");
+    json_set_integer(outside, "baseline", gate->outside_bytes[0]);
+    json_set_integer(outside, "candidate", gate->outside_bytes[1]);
     struct table *lines = table_new(LINE_COLUMNS, COUNT_OF(LINE_COLUMNS));
     for (size_t i = 0; i < gate->line_count; i++)
         add_line_cells(lines, &gate->lines[i]);

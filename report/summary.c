@@ -153,12 +153,18 @@ static void conclude(struct document *document, const struct run *run)
     }
     struct text sentence = {0};
     struct tally kernels = run_tally(run, KIND(EVENT_KERNEL));
+    const struct note *running = notes_find(&run->notes, NOTE_ID_KERNEL_RUNNING);
     if (kernels.count > 0 && known(kernels.ns))
         text_addf(&sentence, "%s kernel launch%s took %s", format_count(kernels.count).text,
                   kernels.count == 1 ? "" : "es", format_time(kernels.ns).text);
     else if (kernels.count > 0)
         text_addf(&sentence, "%s kernel launch%s, with no time recorded", format_count(kernels.count).text,
                   kernels.count == 1 ? "" : "es");
+    else if (running)
+        text_addf(&sentence, "%s kernel%s ran into this stretch from before it, and none began in it",
+                  format_count(running->count).text, plural(running->count));
+    else if (kernels.count == 0 && run_is_part(run))
+        text_add(&sentence, "No kernel began in this stretch");
     else
         text_add(&sentence, kernels.count == 0 ? "No kernel ran" : "Kernels are not recorded");
     add_movement(&sentence, run, "copied", EVENT_COPY_HTOD, EVENT_COPY_DTOH);

@@ -106,7 +106,8 @@ static bool take_events(struct run *run, const struct run *other, unsigned kinds
         if (event_is(&event, kinds))
             run->events[run->event_count++] = event;
     }
-    span_widen(&run->extent, other->extent);
+    if (other->has_extent)
+        run_extend(run, other->extent);
     return true;
 }
 

@@ -130,6 +130,26 @@ bool run_has(const struct run *run, unsigned details)
     return (run->details & details) == details;
 }
 
+void run_extend(struct run *run, struct span span)
+{
+    if (run->has_extent)
+        span = (struct span){min64(run->extent.start, span.start), max64(run->extent.end, span.end)};
+    run->extent = span;
+    run->has_extent = true;
+}
+
+bool run_is_part(const struct run *run)
+{
+    return run->window.limited || notes_find(&run->notes, NOTE_ID_EXPORTED_PART);
+}
+
+bool run_has_its_start(const struct run *run)
+{
+    return window_contains(&run->window, run->extent.start) &&
+           (!notes_find(&run->notes, NOTE_ID_EXPORTED_PART) ||
+            notes_find(&run->notes, NOTE_ID_EXPORTED_START));
+}
+
 const char *run_title(const struct run *run)
 {
     if (run->label.title)

@@ -73,6 +73,8 @@ struct run {
     unsigned details;
     struct window window;
     struct span extent; /* of all timed records read, inside the window or not; {0, 0} with none */
+    bool has_extent;
+    int64_t outside_bytes; /* copied or migrated outside the window; may be UNKNOWN */
 
     struct names names;
     struct totals totals;
@@ -107,6 +109,19 @@ struct tally run_tally(const struct run *run, unsigned kinds);
 /* Whether the run holds any record of these kinds. */
 bool run_shows(const struct run *run, unsigned kinds);
 bool run_has(const struct run *run, unsigned details);
+/* Makes the extent cover a record's time. */
+void run_extend(struct run *run, struct span span);
+
+/* The note that counts kernels that began before the window and ran into it. */
+#define NOTE_ID_KERNEL_RUNNING "kernel_running"
+/* The notes on an export of a run that was limited to a window, and on one that still has the run's start. */
+#define NOTE_ID_EXPORTED_PART "exported_part"
+#define NOTE_ID_EXPORTED_START "exported_start"
+/* Whether it is limited to a window, now or when it was exported. */
+bool run_is_part(const struct run *run);
+/* Whether nothing that the profiler recorded came before what the run holds. */
+bool run_has_its_start(const struct run *run);
+
 /* The label's title, or else the source. */
 const char *run_title(const struct run *run);
 

@@ -50,7 +50,8 @@ static bool survey(struct run *run, const struct event *events, size_t count, st
         notes_add(&run->notes, &NOTE_UNTIMED_RECORDS, untimed, 0,
                   "the profiler stamped records with time zero");
     run->recorded |= kinds;
-    span_widen(&run->extent, extent);
+    if (extent.start <= extent.end)
+        run_extend(run, extent);
     return true;
 }
 
@@ -103,6 +104,21 @@ static bool accept(const struct sink *sink, struct run *run, const struct event 
     return !sink->keep || keep_events(sink, run, events, count, error);
 }
 
+static void count_outside(struct run *run, const struct event *event)
+{
+    static const struct note_type NOTE_KERNEL_RUNNING = {NOTE_ID_KERNEL_RUNNING, NOTE_INFO,
+                                                         "Start the window before it to count its time."};
+    if (event_is(event, (KINDS_COPY & ~KIND(EVENT_COPY_HTOH)) | KINDS_MIGRATION))
+        run->outside_bytes = min64(known_sum(run->outside_bytes, event->bytes), INT64_C(1) << 61);
+    if (event->kind != EVENT_KERNEL || event->untimed)
+        return;
+    size_t next = window_find(&run->window, event->start);
+    if (next == run->window.count || event_end(event) <= run->window.spans[next].start)
+        return;
+    notes_add(&run->notes, &NOTE_KERNEL_RUNNING, 1, 0,
+              "a kernel that was already running when the window began is left out");
+}
+
 bool sink_events(const struct sink *sink, struct run *run, const struct event *events, size_t count,
                  struct error *error)
 {
@@ -116,6 +132,8 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
         bool inside = !event->untimed && window_contains(&run->window, event->start);
         if ((inside || event_is(event, KINDS_ALLOCATION)) && !accept(sink, run, event, 1, error))
             return false;
+        if (!inside)
+            count_outside(run, event);
         if (!inside && event->kind == EVENT_RANGE && !event->untimed && (sink->keep & KIND(EVENT_ALLOCATE)))
             code_keep_range(run, event);
     }

@@ -3,15 +3,7 @@
 #include "trace/memory.h"
 
 #include <stdlib.h>
-
-void span_widen(struct span *extent, struct span span)
-{
-    if (span.start > span.end || (!span.start && !span.end))
-        return;
-    if (extent->start || extent->end)
-        span = (struct span){min64(extent->start, span.start), max64(extent->end, span.end)};
-    *extent = span;
-}
+#include <string.h>
 
 void window_add(struct window *window, struct span span)
 {
@@ -55,9 +47,23 @@ int64_t window_ns(const struct window *window)
     return ns;
 }
 
+bool windows_alike(const struct window *a, const struct window *b)
+{
+    if (a->limited != b->limited || !a->range != !b->range || (a->range && strcmp(a->range, b->range) != 0))
+        return false;
+    if (a->has_request && b->has_request)
+        return a->from == b->from && a->to == b->to;
+    return a->range || !a->count || !b->count ||
+           (a->spans[0].start == b->spans[0].start &&
+            a->spans[a->count - 1].end == b->spans[b->count - 1].end);
+}
+
 struct window window_copy(const struct window *window)
 {
-    struct window copy = {.limited = window->limited, .range = string_copy(window->range)};
+    struct window copy = *window;
+    copy.range = string_copy(window->range);
+    copy.spans = NULL;
+    copy.count = copy.capacity = 0;
     for (size_t i = 0; i < window->count; i++)
         window_add(&copy, window->spans[i]);
     return copy;

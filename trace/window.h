@@ -9,15 +9,15 @@ struct span {
     int64_t end; /* exclusive */
 };
 
-/* Grows `extent` to cover `span`. {0} and a span that ends before it starts are both empty. */
-void span_widen(struct span *extent, struct span span);
-
 /* Starts as {0}, which limits nothing. */
 struct window {
     bool limited;
     char *range;        /* the NVTX range that it came from, or NULL */
     struct span *spans; /* ascending and disjoint */
     size_t count, capacity;
+    /* --from and --to, each UNKNOWN if it was not given. Baselines saved by version 0.1 do not have them. */
+    bool has_request;
+    int64_t from, to;
 };
 
 /* Spans must be added in order of start; overlapping ones are joined. */
@@ -27,6 +27,8 @@ size_t window_find(const struct window *window, int64_t time);
 bool window_contains(const struct window *window, int64_t time);
 /* Wall time inside the window. */
 int64_t window_ns(const struct window *window);
+/* Whether two runs were limited in the same way, or neither was. */
+bool windows_alike(const struct window *a, const struct window *b);
 struct window window_copy(const struct window *window);
 void window_free(struct window *window);
 

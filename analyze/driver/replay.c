@@ -64,7 +64,7 @@ static bool sees_first_work(const struct run *run)
     for (size_t i = 0; i < run->untimed_count; i++)
         if (event_is(&run->events[run->event_count + i], KINDS_GPU_WORK | KINDS_MIGRATION))
             return false;
-    return (run->recorded & KIND(EVENT_KERNEL)) && window_contains(&run->window, run->extent.start);
+    return (run->recorded & KIND(EVENT_KERNEL)) && run_has_its_start(run);
 }
 
 struct replay *replay_begin(const struct run *run, const struct traffic_visitor *observers, size_t count)

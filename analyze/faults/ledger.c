@@ -127,7 +127,7 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
         return REASON_RECORDS_LOST;
     if (reason == REASON_CAUSES_NOT_RECORDED && unmatchable)
         return REASON_RECORDS_LOST;
-    return verdict == VERDICT_MISMATCH && run->window.limited ? REASON_WINDOW : reason;
+    return verdict == VERDICT_MISMATCH && run_is_part(run) ? REASON_WINDOW : reason;
 }
 
 /* Migrations to the host that are recorded as a fault's, but have no CPU fault. */

@@ -37,7 +37,7 @@ static bool detect_idle_prefetch(const struct attribution *attribution, struct f
     const struct run *run = attribution->run;
     const struct cost *unused = &finding->usage->unused;
     if (!unused->bytes || !attribution_knows(attribution, EVENT_KERNEL) || run->untimed_count ||
-        run->window.limited)
+        run_is_part(run))
         return false;
     /* Without causes, a small upload just outside a kernel may be a fault's, seen through two clocks. */
     if (!run_has(run, DETAIL_CAUSES) && unused->bytes < DRIVER_BLOCK)

@@ -79,6 +79,12 @@ bool budget_parse(struct budget *budget, size_t number, const char *text, struct
     if (number == BUDGET_SLOWDOWN)
         return error_set(error, "'%s' is no limit for slowdown; give a ratio such as 1.2, +20%%, or off",
                          text);
+    double bare;
+    const char *rest = read_decimal(text + (*text == '+'), &bare);
+    if (rest && !*rest && strchr(text, '.'))
+        return error_set(error, "'%s' has no unit; for %s the baseline, write %s=%s%s", text,
+                         *text == '+' ? "that much over" : "that multiple of", budget_key(number), text,
+                         *text == '+' ? "%" : "x");
     enum measure_unit unit = MEASURES[number].unit;
     budget->kind = *text == '+' ? BUDGET_INCREASE : BUDGET_ABSOLUTE;
     if (parse_amount(text + (*text == '+'), unit, &budget->amount))

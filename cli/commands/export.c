@@ -13,7 +13,7 @@
 /* In the order of the choices of --format. */
 static const struct export_format {
     const char *extensions[2];
-    void (*write)(FILE *file, struct run *const *runs,
+    void (*write)(FILE *file, const struct analysis *const *runs,
                   size_t count); /* NULL for SQLite, which needs a path */
 } FORMATS[] = {
     {{".json"}, export_perfetto},
@@ -43,7 +43,7 @@ static int export_database(const struct arguments *arguments, const char *path, 
         struct error error = {0};
         char *staged = string_format("%s/%s", staging.folder, path_base(path));
         progress_step("Writing");
-        bool written = export_sqlite(staged, inputs->runs, inputs->count, &error);
+        bool written = export_sqlite(staged, inputs->analyses, inputs->count, &error);
         progress_step(NULL);
         status = written ? output_publish(&staging, arguments, inputs->files, inputs->file_count)
                          : refuse_error(path, &error);
@@ -58,7 +58,7 @@ static int export_runs(const struct arguments *arguments, const struct export_fo
 {
     if (!format->write)
         return export_database(arguments, path, inputs);
-    struct run_writing writing = {format->write, inputs->runs, inputs->count};
+    struct run_writing writing = {format->write, inputs->analyses, inputs->count};
     return output_runs(arguments, &writing, inputs->files, inputs->file_count);
 }
 
@@ -89,8 +89,10 @@ static int run_export(const struct arguments *arguments)
         return refuse_usage(arguments, "an SQLite database cannot go to standard output; give -o FILE");
     if (to_file && (!*path_base(path) || path_is_folder(path)))
         return refuse_usage(arguments, "-o needs the name of a file, not a folder");
-    struct input_request request = {
-        .operands = arguments->operands, .operand_count = arguments->operand_count, .keep_events = true};
+    struct input_request request = {.operands = arguments->operands,
+                                    .operand_count = arguments->operand_count,
+                                    .keep_events = true,
+                                    .parts = format->write == export_nvprof_csv ? 0 : ANALYSIS_ARRAYS};
     struct inputs inputs;
     int status = inputs_load(&inputs, arguments, &request);
     if (status == STATUS_OK)

@@ -77,11 +77,14 @@ static int run_one(const struct arguments *arguments, const struct model *model,
 static int write_traces(const struct arguments *arguments, const struct named_simulation *simulations,
                         size_t count)
 {
-    struct run *runs[PRESET_COUNT];
+    const struct analysis *runs[PRESET_COUNT];
     for (size_t i = 0; i < count; i++)
-        runs[i] = simulations[i].result.trace;
+        runs[i] = analysis_make(simulations[i].result.trace, 0, &ANALYSIS_DEFAULTS);
     struct run_writing writing = {export_nvprof_csv, runs, count};
-    return output_runs(arguments, &writing, NULL, 0);
+    int status = output_runs(arguments, &writing, NULL, 0);
+    for (size_t i = 0; i < count; i++)
+        analysis_free(runs[i]);
+    return status;
 }
 
 static int print_simulations(const struct arguments *arguments, const struct named_simulation *simulations,

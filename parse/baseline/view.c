@@ -57,6 +57,15 @@ static void read_window(struct fields fields, struct window *window)
     window->range = string_copy(field_text(fields, "range"));
 }
 
+/* Version 0.1 did not save it. Then it is what the user asks for now, which the loader has held to the spans.
+ */
+static void read_request(struct fields fields, const struct window *asked, struct window *window)
+{
+    window->has_request = fields.object || asked->has_request;
+    window->from = fields.object ? field_optional(fields, "from_ns", INT64_MAX, UNKNOWN) : asked->from;
+    window->to = fields.object ? field_optional(fields, "to_ns", INT64_MAX, UNKNOWN) : asked->to;
+}
+
 static void read_note(struct fields fields, struct notes *notes)
 {
     struct note_type type = {field_text(fields, "id"),
@@ -169,7 +178,11 @@ void baseline_read_view(struct fields view, struct run *run)
     enum {
         MOST_NOTES = 1000
     };
+    struct window asked = run->window;
     read_window(field_object(view, "window"), &run->window);
+    read_request(field_object(view, "request"), &asked, &run->window);
+    run->outside_bytes =
+        field_optional(view, "outside_bytes", LARGEST_TOTAL, run->window.limited ? UNKNOWN : 0);
     size_t notes = field_length(view, "notes");
     if (notes > MOST_NOTES)
         field_is_wrong(view, "notes", "a short list");

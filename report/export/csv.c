@@ -22,7 +22,7 @@ static void put_row(void *out, const union field_value *values)
     }
 }
 
-void export_csv(FILE *file, struct run *const *runs, size_t count)
+void export_csv(FILE *file, const struct analysis *const *runs, size_t count)
 {
     struct writer out = {.file = file};
     /* DuckDB decides from the first rows whether a file uses quotes, so the header shows that it does. */

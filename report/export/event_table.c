@@ -26,12 +26,14 @@ const struct field_type FIELDS[FIELD_COUNT] = {
     [FIELD_TARGET_MEMORY] = {"target_memory", true},
     [FIELD_SYNTHETIC] = {"synthetic", false},
     [FIELD_INCOMPLETE] = {"incomplete", false},
+    [FIELD_ARRAY] = {"array", true},
 };
 
 struct tabulation {
     const struct run *run;
     const struct event_table_writer *writer;
     struct name_forms names;
+    struct array_forms arrays;
     char processors[DEVICE_CPU + 1][PROCESSOR_ID_SIZE];
     union field_value values[FIELD_COUNT];
     struct traffic_piece pending; /* neighbouring pieces of one class, joined; size 0 for none */
@@ -71,6 +73,7 @@ static void fill(struct tabulation *table, const struct event *event)
     values[FIELD_PART].integer = 0;
     values[FIELD_KIND].text = event_kind_id(event->kind);
     values[FIELD_NAME].text = event->name ? name_form(&table->names, event->name) : NULL;
+    values[FIELD_ARRAY].text = array_form(&table->arrays, event, event->address);
     values[FIELD_DEVICE].text = event->device ? table->processors[event->device] : NULL;
     values[FIELD_PEER].text = event->peer ? table->processors[event->peer] : NULL;
     values[FIELD_CAUSE].text = event_cause_id(event);
@@ -101,6 +104,7 @@ static void write_pending(struct tabulation *table)
         values[FIELD_DURATION].integer = time_into(event, offset + piece->size) - time_into(event, offset);
     values[FIELD_BYTES].integer = piece->size;
     values[FIELD_ADDRESS].integer = (int64_t)piece->address;
+    values[FIELD_ARRAY].text = array_form(&table->arrays, event, piece->address);
     values[FIELD_TRAFFIC_CLASS].text = traffic_class_id(piece->class);
     table->writer->row(table->writer->context, values);
     values[FIELD_PART].integer++;
@@ -118,10 +122,14 @@ static void add_piece(void *context, const struct traffic_piece *piece)
         table->pending = *piece;
 }
 
-void event_table_write(const struct run *run, size_t number, const struct event_table_writer *writer)
+void event_table_write(const struct analysis *analysis, size_t number,
+                       const struct event_table_writer *writer)
 {
-    struct tabulation table = {
-        .run = run, .writer = writer, .names = name_forms_new(&run->names, writer->convert_name)};
+    const struct run *run = analysis->run;
+    struct tabulation table = {.run = run,
+                               .writer = writer,
+                               .names = name_forms_new(&run->names, writer->convert_name),
+                               .arrays = array_forms_new(&analysis->arrays, writer->convert_name)};
     for (unsigned i = 1; i <= DEVICE_CPU; i++)
         processor_id(run, i, table.processors[i]);
     table.values[FIELD_RUN].integer = (int64_t)number;
@@ -139,6 +147,7 @@ void event_table_write(const struct run *run, size_t number, const struct event_
     }
     traffic_end(replay);
     name_forms_free(&table.names);
+    array_forms_free(&table.arrays);
 }
 
 void processor_id(const struct run *run, unsigned processor, char id[PROCESSOR_ID_SIZE])

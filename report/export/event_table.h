@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_EXPORT_EVENT_TABLE_H
 #define UMSCOPE_REPORT_EXPORT_EVENT_TABLE_H
 
-#include "trace/run.h"
+#include "analyze/analysis.h"
 
 enum field {
     FIELD_RUN,
@@ -27,6 +27,7 @@ enum field {
     FIELD_TARGET_MEMORY,
     FIELD_SYNTHETIC,
     FIELD_INCOMPLETE,
+    FIELD_ARRAY,
     FIELD_COUNT
 };
 
@@ -51,7 +52,8 @@ struct event_table_writer {
 };
 
 /* Hands over the run's rows in order. `number` counts from 1. */
-void event_table_write(const struct run *run, size_t number, const struct event_table_writer *writer);
+void event_table_write(const struct analysis *analysis, size_t number,
+                       const struct event_table_writer *writer);
 
 enum {
     PROCESSOR_ID_SIZE = 16

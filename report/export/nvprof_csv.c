@@ -233,15 +233,15 @@ static void put_rows(struct writer *out, const struct run *run)
     name_forms_free(&rows.sites);
 }
 
-void export_nvprof_csv(FILE *file, struct run *const *runs, size_t count)
+void export_nvprof_csv(FILE *file, const struct analysis *const *runs, size_t count)
 {
     struct writer out = {.file = file};
     for (size_t i = 0; i < count; i++) {
-        write_recording_preamble(&out, runs[i]);
+        write_recording_preamble(&out, runs[i]->run);
         write_text(&out, HEADER);
-        put_rows(&out, runs[i]);
+        put_rows(&out, runs[i]->run);
         write_and_free(&out, string_format("======== umscope: end: %zu rows\n",
-                                           runs[i]->event_count + runs[i]->untimed_count));
+                                           runs[i]->run->event_count + runs[i]->run->untimed_count));
     }
     writer_flush(&out);
 }

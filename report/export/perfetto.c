@@ -22,6 +22,7 @@ struct timeline {
     int64_t *last_thread; /* shared by the runs, since viewers take thread ids to be unique in a file */
     int64_t shift;
     struct name_forms names;
+    struct array_forms arrays;
     struct names track_keys; /* their ids index `tracks` */
     struct track *tracks;
     size_t track_capacity;
@@ -158,6 +159,11 @@ static void put_arguments(const struct timeline *timeline, const struct event *e
         write_hexadecimal(out, event->address);
         write_text(out, "\"");
     }
+    const char *array = array_form(&timeline->arrays, event, event->address);
+    if (array) {
+        write_text(out, ",\"array\":");
+        write_text(out, array);
+    }
     put_word(out, ",\"cause\":\"", event_cause_id(event));
     put_word(out, ",\"access\":\"", event->access ? access_id(event->access) : NULL);
     put_word(out, ",\"source_memory\":\"",
@@ -266,7 +272,7 @@ static char *process_title(const struct run *run)
     return title;
 }
 
-void export_perfetto(FILE *file, struct run *const *runs, size_t count)
+void export_perfetto(FILE *file, const struct analysis *const *runs, size_t count)
 {
     struct writer out = {.file = file};
     json_t *about = json_document();
@@ -275,16 +281,17 @@ void export_perfetto(FILE *file, struct run *const *runs, size_t count)
     int64_t last_thread = (int64_t)count;
     int64_t shift = 0;
     for (size_t i = 0; i < count; i++)
-        shift = max64(shift, shift_to_zero(runs[i]));
+        shift = max64(shift, shift_to_zero(runs[i]->run));
     write_text(&out, "{\"traceEvents\":[");
     for (size_t i = 0; i < count; i++) {
         struct timeline timeline = {.out = &out,
-                                    .run = runs[i],
+                                    .run = runs[i]->run,
                                     .process = (int64_t)i + 1,
                                     .last_thread = &last_thread,
                                     .shift = shift,
-                                    .names = name_forms_new(&runs[i]->names, json_string_of)};
-        put_name(&timeline, "process_name", timeline.process, process_title(runs[i]), i == 0);
+                                    .names = name_forms_new(&runs[i]->run->names, json_string_of),
+                                    .arrays = array_forms_new(&runs[i]->arrays, json_string_of)};
+        put_name(&timeline, "process_name", timeline.process, process_title(runs[i]->run), i == 0);
         put_events(&timeline);
         for (size_t at = 0; at < timeline.track_keys.count; at++) {
             lanes_free(&timeline.tracks[at].lanes);
@@ -293,7 +300,8 @@ void export_perfetto(FILE *file, struct run *const *runs, size_t count)
         free(timeline.tracks);
         names_free(&timeline.track_keys);
         name_forms_free(&timeline.names);
-        json_array_append_new(described, identity_json(runs[i]));
+        array_forms_free(&timeline.arrays);
+        json_array_append_new(described, identity_json(runs[i]->run));
     }
     write_text(&out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":");
     write_and_free(&out, dumped(about));

@@ -64,14 +64,16 @@ static void put_notes(struct writer *out, const struct run *run)
 {
     for (size_t i = 0; i < run->notes.count; i++) {
         const struct note *note = &run->notes.items[i];
-        /* Reading the rows raises that one again. */
-        if (strcmp(note->id, NOTE_UNTIMED_RECORDS.id) != 0 || !run->untimed_count)
+        bool raised_again = run->untimed_count && strcmp(note->id, NOTE_UNTIMED_RECORDS.id) == 0;
+        if (!raised_again && strcmp(note->id, NOTE_ID_EXPORTED_START) != 0)
             put_line(out, KEY("%s") "%s: %" PRId64 ": %s", note->severity == NOTE_INFO ? "note" : "loss",
                      note->id, note->count, note->message);
     }
     char *window = describe_window(run);
     if (window)
-        put_line(out, KEY("note") "exported_part: 1: this export holds only %s", window);
+        put_line(out, KEY("note") NOTE_ID_EXPORTED_PART ": 1: this export holds only %s", window);
+    if (run_is_part(run) && run_has_its_start(run))
+        put_line(out, KEY("note") NOTE_ID_EXPORTED_START ": 1: nothing was recorded before that");
     free(window);
 }
 

@@ -91,8 +91,9 @@ static void insert_cleaned(struct export_table *table, const union field_value *
         free(copies[i]);
 }
 
-static void insert_run(struct export_table *table, const struct run *run, int64_t number)
+static void insert_run(struct export_table *table, const struct analysis *analysis, int64_t number)
 {
+    const struct run *run = analysis->run;
     struct text recorded = {0};
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
         if (run->recorded & KIND(kind))
@@ -110,8 +111,9 @@ static void insert_run(struct export_table *table, const struct run *run, int64_
     text_free(&recorded);
 }
 
-static void insert_devices(struct export_table *table, const struct run *run, int64_t number)
+static void insert_devices(struct export_table *table, const struct analysis *analysis, int64_t number)
 {
+    const struct run *run = analysis->run;
     for (size_t i = 0; i < run->device_count; i++) {
         const struct device *device = &run->devices[i];
         char id[PROCESSOR_ID_SIZE];
@@ -125,8 +127,9 @@ static void insert_devices(struct export_table *table, const struct run *run, in
     }
 }
 
-static void insert_notes(struct export_table *table, const struct run *run, int64_t number)
+static void insert_notes(struct export_table *table, const struct analysis *analysis, int64_t number)
 {
+    const struct run *run = analysis->run;
     for (size_t i = 0; i < run->notes.count; i++) {
         const struct note *note = &run->notes.items[i];
         insert_cleaned(table, (union field_value[]){{number},
@@ -137,9 +140,9 @@ static void insert_notes(struct export_table *table, const struct run *run, int6
     }
 }
 
-static void insert_events(struct export_table *table, const struct run *run, int64_t number)
+static void insert_events(struct export_table *table, const struct analysis *analysis, int64_t number)
 {
-    event_table_write(run, (size_t)number, &(struct event_table_writer){cleaned, insert_row, table});
+    event_table_write(analysis, (size_t)number, &(struct event_table_writer){cleaned, insert_row, table});
 }
 
 static const struct field_type RUN_FIELDS[] = {{"run", false},       {"source", true},   {"format", true},
@@ -154,7 +157,7 @@ static const struct {
     const char *name;
     const struct field_type *fields;
     size_t field_count;
-    void (*insert)(struct export_table *table, const struct run *run, int64_t number);
+    void (*insert)(struct export_table *table, const struct analysis *analysis, int64_t number);
 } TABLES[] = {
     {"events", FIELDS, FIELD_COUNT, insert_events},
     {"runs", RUN_FIELDS, COUNT_OF(RUN_FIELDS), insert_run},
@@ -162,7 +165,7 @@ static const struct {
     {"notes", NOTE_FIELDS, COUNT_OF(NOTE_FIELDS), insert_notes},
 };
 
-bool export_sqlite(const char *path, struct run *const *runs, size_t count, struct error *error)
+bool export_sqlite(const char *path, const struct analysis *const *runs, size_t count, struct error *error)
 {
     struct export_database database = {.error = error};
     /* SQLite would take a relative path that starts with "file:" for a URI. */

@@ -70,6 +70,27 @@ void name_forms_free(struct name_forms *forms)
     free(forms->forms);
 }
 
+struct array_forms array_forms_new(const struct arrays *arrays, char *(*convert)(const char *raw))
+{
+    struct array_forms forms = {arrays, memory_zeroed(arrays->count + 1, sizeof(char *))};
+    for (size_t i = 0; i < arrays->count; i++)
+        forms.forms[i] = convert(arrays->items[i].name);
+    return forms;
+}
+
+const char *array_form(const struct array_forms *forms, const struct event *event, uint64_t address)
+{
+    const struct array *array = event_is(event, KINDS_ADDRESSED) ? arrays_at(forms->arrays, address) : NULL;
+    return array ? forms->forms[array - forms->arrays->items] : NULL;
+}
+
+void array_forms_free(struct array_forms *forms)
+{
+    for (size_t i = 0; i < forms->arrays->count; i++)
+        free(forms->forms[i]);
+    free(forms->forms);
+}
+
 int64_t shift_to_zero(const struct run *run)
 {
     return run->event_count ? max64(0, -run->events[0].start) : 0;

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_EXPORT_WRITER_H
 #define UMSCOPE_REPORT_EXPORT_WRITER_H
 
-#include "trace/run.h"
+#include "analyze/arrays.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -53,6 +53,17 @@ struct name_forms {
 struct name_forms name_forms_new(const struct names *names, char *(*convert)(const char *raw));
 const char *name_form(struct name_forms *forms, uint32_t name);
 void name_forms_free(struct name_forms *forms);
+
+/* The same for the names of arrays. */
+struct array_forms {
+    const struct arrays *arrays;
+    char **forms;
+};
+
+struct array_forms array_forms_new(const struct arrays *arrays, char *(*convert)(const char *raw));
+/* Of the array that holds a record's first byte; NULL if there is none. */
+const char *array_form(const struct array_forms *forms, const struct event *event, uint64_t address);
+void array_forms_free(struct array_forms *forms);
 
 /* What to add to the run's times so that none is negative. */
 int64_t shift_to_zero(const struct run *run);

@@ -160,7 +160,7 @@ void faults_describe(struct document *document, const struct run *run, const str
         if (ledger->dtoh_bytes > 0 && accounted)
             describe_byte_sum(document, ledger);
     }
-    if (run && run->window.limited && ledger->faults_moving_nothing > 0)
+    if (run && run_is_part(run) && ledger->faults_moving_nothing > 0)
         document_add(document, BLOCK_WARNING,
                      "A fault near an edge of the time window counts as moving nothing if its migration lies "
                      "outside.");

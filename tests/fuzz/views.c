@@ -90,11 +90,11 @@ static void write_data(const struct study *study, struct run *const *runs,
     render_table(study_table(study));
 }
 
-static void export_events(struct run *const *runs, size_t count)
+static void export_events(const struct analysis *const *runs, size_t count)
 {
     FILE *nowhere = fopen("/dev/null", "w");
     for (size_t i = 0; i < count; i++)
-        if (run_has(runs[i], DETAIL_TIMELINE) && runs[i]->events) {
+        if (run_has(runs[i]->run, DETAIL_TIMELINE) && runs[i]->run->events) {
             export_nvprof_csv(nowhere, runs + i, 1);
             export_perfetto(nowhere, runs + i, 1);
             export_csv(nowhere, runs + i, 1);
@@ -145,7 +145,7 @@ void view_runs(struct run *const *runs, size_t count)
     study_build(&study, sides, COUNT_OF(sides), &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
     write_report(&study, runs, analyses, count);
     write_data(&study, runs, analyses, count);
-    export_events(runs, count);
+    export_events(analyses, count);
     check(&study);
     save_and_read_back(analyses, count);
     study_free(&study);

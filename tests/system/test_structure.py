@@ -1,6 +1,8 @@
 """The rules of docs/architecture.md that a compiler does not enforce."""
 
+import os
 import re
+import subprocess
 import unittest
 
 from harness import ROOT
@@ -38,6 +40,21 @@ class Structure(unittest.TestCase):
             for name, text in files.items():
                 for header in re.findall(r'#\s*include "([^"]+)"', text):
                     self.assertIn(header.split("/")[0], allowed | {layer}, f"{name} includes {header}")
+
+    def test_all_headers_compile_together(self):
+        headers = [name for layer in MAY_INCLUDE for name, _ in sources(layer) if name.endswith(".h")]
+        text = "".join(f'#include "{name}"\n' for name in headers)
+        command = [
+            *os.environ.get("CC", "cc").split(),
+            "-std=c11",
+            "-D_GNU_SOURCE",
+            "-I.",
+            "-fsyntax-only",
+            "-xc",
+            "-",
+        ]
+        done = subprocess.run(command, input=text, cwd=ROOT, capture_output=True, text=True, check=False)
+        self.assertEqual(done.stderr, "")
 
     def test_only_the_command_line_prints_or_exits(self):
         for layer in MAY_INCLUDE.keys() - {"cli"}:

@@ -2,6 +2,7 @@
 #include "analyze/gate.h"
 #include "parse/read.h"
 #include "report/baseline.h"
+#include "report/gate/doubts.h"
 #include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
@@ -104,7 +105,9 @@ static void expect(struct run *baseline, struct run *candidate, const char *key,
 {
     struct trial trial;
     assert_int_equal(hold(&trial, baseline, candidate, key, limit), verdict);
-    assert_string_equal(trial.gate.doubt_count ? trial.gate.doubts[0].id : "", first_doubt);
+    struct worded_doubts doubts = doubts_word(&trial.gate);
+    assert_string_equal(doubts.count ? doubts.items[0].id : "", first_doubt);
+    doubts_free(&doubts);
     end(&trial);
 }
 

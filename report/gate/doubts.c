@@ -1,0 +1,154 @@
+#include "report/gate/doubts.h"
+
+#include "trace/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void add(struct worded_doubts *doubts, const char *id, char *message)
+{
+    doubts->items[doubts->count].id = id;
+    doubts->items[doubts->count++].message = message;
+}
+
+/* The options that would give this window. */
+static char *options_of(const struct window *window)
+{
+    if (!window->limited)
+        return string_copy("the whole run");
+    bool asked = window->has_request;
+    int64_t from = asked ? window->from : window->range ? UNKNOWN : window->spans[0].start;
+    int64_t to = asked ? window->to : window->range ? UNKNOWN : window->spans[window->count - 1].end;
+    struct text text = {0};
+    if (window->range)
+        text_addf(&text, "--range %s", window->range);
+    if (known(from))
+        text_addf(&text, "%s--from %.12gms", text.length ? " " : "", (double)from / MILLISECOND);
+    if (known(to))
+        text_addf(&text, "%s--to %.12gms", text.length ? " " : "", (double)to / MILLISECOND);
+    return text_take(&text);
+}
+
+static char *unlike_windows(const struct comparison *pair)
+{
+    char *baseline = options_of(&pair->baseline.run->window);
+    char *candidate = options_of(&pair->candidate.run->window);
+    char *message = string_format("The two are not limited to the same range: the baseline has %s, and the "
+                                  "candidate %s. A saved baseline keeps the options that it was saved with; "
+                                  "give the same ones here.",
+                                  baseline, candidate);
+    free(baseline);
+    free(candidate);
+    return message;
+}
+
+static void add_doubt(struct worded_doubts *doubts, const struct comparison *pair, const struct doubt *doubt)
+{
+    switch (doubt->kind) {
+    case DOUBT_WARNING:
+        add(doubts, doubt->warning->id, string_copy(doubt->warning->message));
+        break;
+    case DOUBT_NO_KERNELS:
+        add(doubts, "no_kernels",
+            string_format("%s shows no kernel, though the baseline does: the program may have stopped early.",
+                          run_title(doubt->run)));
+        break;
+    case DOUBT_UM_NOT_TRACED:
+        add(doubts, "um_not_traced",
+            string_format("%s has no Unified Memory record at all, though it seems to use managed memory: "
+                          "that was probably not traced.",
+                          run_title(doubt->run)));
+        break;
+    case DOUBT_DIFFERENT_WINDOWS:
+        add(doubts, "different_windows", unlike_windows(pair));
+        break;
+    }
+}
+
+static const char *how_to_record(const struct run *run, const struct measure *measure)
+{
+    if (measure->source == FROM_TRAFFIC)
+        return "Traffic classes need a trace with addresses, and evictions one with causes: an nvprof "
+               "database, an nsys export or a recording";
+    if (measure->source == FROM_WINDOW)
+        return "Save the baseline again from a trace that gives sizes";
+    if (measure->source == FROM_TIMING || !(measure->kinds & KINDS_UM))
+        return "Give a GPU trace rather than a summary";
+    if (run->profiler == PROFILER_NSYS)
+        return "Profile with --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true and give the "
+               "report or its SQLite export";
+    return "Profile with Unified Memory tracing on";
+}
+
+/* Where a line's measure is unknown, and what to do; both NULL if it is missing for another reason. */
+struct absence {
+    const char *where, *remedy;
+};
+
+static struct absence absence_of(const struct comparison *pair, const struct gate_line *line)
+{
+    if (line->standing != STANDING_MISSING || line->number == BUDGET_SLOWDOWN ||
+        (known(line->baseline) && known(line->candidate)))
+        return (struct absence){0};
+    if (known(line->candidate))
+        return (struct absence){"the baseline", how_to_record(pair->baseline.run, &MEASURES[line->number])};
+    return (struct absence){known(line->limit) ? "the candidate" : "either side",
+                            how_to_record(pair->candidate.run, &MEASURES[line->number])};
+}
+
+/* Names together all the lines from `first` on that are absent alike, and marks them as `told`. */
+static char *why_absent(const struct gate *gate, size_t first, bool *told)
+{
+    struct absence absence = absence_of(gate->pair, &gate->lines[first]);
+    struct text keys = {0};
+    struct text options = {0};
+    size_t count = 0;
+    for (size_t i = first; i < gate->line_count; i++) {
+        struct absence other = absence_of(gate->pair, &gate->lines[i]);
+        if (!other.where || strcmp(other.where, absence.where) != 0 ||
+            strcmp(other.remedy, absence.remedy) != 0)
+            continue;
+        told[i] = true;
+        count++;
+        text_join(&keys, ", ", budget_key(gate->lines[i].number));
+        text_addf(&options, " --max %s=off", budget_key(gate->lines[i].number));
+    }
+    char *message = string_format("%s %s not recorded in %s. %s, or leave %s out with%s.", keys.data,
+                                  count > 1 ? "are" : "is", absence.where, absence.remedy,
+                                  count > 1 ? "them" : "it", options.data);
+    text_free(&keys);
+    text_free(&options);
+    return message;
+}
+
+static char *why_missing(const struct gate *gate, size_t index, bool *told)
+{
+    const struct gate_line *line = &gate->lines[index];
+    if (absence_of(gate->pair, line).where)
+        return why_absent(gate, index, told);
+    if (line->number == BUDGET_SLOWDOWN)
+        return string_format("There is no slowdown: %s", gate->pair->obstacle);
+    return string_format("Only one side records causes, so %s means different things in the two.",
+                         budget_key(line->number));
+}
+
+struct worded_doubts doubts_word(const struct gate *gate)
+{
+    struct worded_doubts doubts = {0};
+    for (size_t i = 0; i < gate->doubt_count; i++)
+        add_doubt(&doubts, gate->pair, &gate->doubts[i]);
+    bool told[BUDGET_COUNT] = {false};
+    for (size_t i = 0; i < gate->line_count; i++)
+        if (gate->lines[i].standing == STANDING_MISSING && !told[i])
+            add(&doubts, "not_recorded", why_missing(gate, i, told));
+    if (gate->standings[STANDING_LAPSED] == gate->line_count)
+        add(&doubts, "nothing_gated", string_copy("No budget applies to what these profiles record."));
+    return doubts;
+}
+
+void doubts_free(struct worded_doubts *doubts)
+{
+    for (size_t i = 0; i < doubts->count; i++)
+        free(doubts->items[i].message);
+}
