@@ -83,7 +83,7 @@ static void add_totals(json_t *list, const struct run *run, const unsigned *kept
     totals_free(&totals);
 }
 
-static json_t *kernel_bytes_json(const char *name, const int64_t bytes[ROUTE_COUNT])
+static json_t *named_bytes_json(const char *name, const int64_t bytes[ROUTE_COUNT])
 {
     return json_pack("{soso}", "name", json_of_text(name), "bytes", integers_json(bytes, ROUTE_COUNT));
 }
@@ -97,7 +97,7 @@ static void add_kernel_bytes(json_t *list, const struct run *run, const struct d
         const struct kernel_bytes *kernel = &digest->kernels[i];
         if (!kernel->pooled && (!kernel->name || (kept[kernel->name] & KIND(EVENT_KERNEL)))) {
             json_array_append_new(list,
-                                  kernel_bytes_json(names_text(&run->names, kernel->name), kernel->bytes));
+                                  named_bytes_json(names_text(&run->names, kernel->name), kernel->bytes));
             continue;
         }
         any_pooled = true;
@@ -105,7 +105,7 @@ static void add_kernel_bytes(json_t *list, const struct run *run, const struct d
             pooled[route] += kernel->bytes[route];
     }
     if (any_pooled)
-        json_array_append_new(list, kernel_bytes_json(POOLED_NAME, pooled));
+        json_array_append_new(list, named_bytes_json(POOLED_NAME, pooled));
 }
 
 static void add_digest(json_t *view, const struct run *run, const struct digest *digest, const unsigned *kept)
@@ -128,6 +128,9 @@ static void add_digest(json_t *view, const struct run *run, const struct digest 
         json_set_integer(traffic, DIGEST_TRAFFIC_KEYS[i], digest->traffic[i]);
     if (digest->has_kernel_bytes)
         add_kernel_bytes(json_set_array(view, "kernel_bytes"), run, digest, kept);
+    json_t *arrays = digest->has_array_bytes ? json_set_array(view, "array_bytes") : NULL;
+    for (size_t i = 0; i < digest->array_count; i++)
+        json_array_append_new(arrays, named_bytes_json(digest->arrays[i].name, digest->arrays[i].bytes));
 }
 
 static json_t *view_json(const struct analysis *analysis)

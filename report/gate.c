@@ -13,6 +13,14 @@ enum {
     MOST_CHANGES_LISTED = 1000
 };
 
+static const struct {
+    const char *word, *title, *key;
+    const char *link; /* between an amount and its culprit */
+} TOPICS[CHANGE_TOPIC_COUNT] = {{"cause", "Cause", "by_cause", "from "},
+                                {"class", "Class", "by_class", ""},
+                                {"kernel", "Kernel", "by_kernel", "for "},
+                                {"array", "Array", "by_array", "of "}};
+
 static const char *const ROUTE_TITLES[] = {"to the GPU", "to the CPU", "GPU to GPU", ""};
 
 static struct formatted format_value(const struct gate_line *line, int64_t value)
@@ -56,13 +64,11 @@ static void add_culprits(struct text *text, const struct gate *gate, enum change
         const struct change *change = &changes->items[count];
         if (change->candidate < change->baseline)
             break;
-        const char *opening = topic == CHANGE_CAUSE ? " By cause: " : " By kernel: ";
-        text_addf(text, "%s+%s %s %s%s", count ? ", " : opening,
+        if (!count)
+            text_addf(text, " By %s:", TOPICS[topic].word);
+        text_addf(text, "%s +%s %s %s%s", count ? "," : "",
                   format_bytes(change->candidate - change->baseline).text, ROUTE_TITLES[change->route],
-                  topic == CHANGE_CAUSE ? "from "
-                  : *change->name       ? "for "
-                                        : "",
-                  shorten(change_title(topic, change->name)).text);
+                  *change->name ? TOPICS[topic].link : "", shorten(change_title(topic, change->name)).text);
     }
     text_add(text, count ? "." : "");
 }
@@ -107,6 +113,7 @@ static void conclude(struct document *document, const struct gate *gate)
     if (gate->verdict == GATE_REGRESSION && bytes_over) {
         add_culprits(&text, gate, CHANGE_CAUSE);
         add_culprits(&text, gate, CHANGE_KERNEL);
+        add_culprits(&text, gate, CHANGE_ARRAY);
     }
     add_outside(&text, gate);
     document_add(document, BLOCK_CONCLUSION, "%s", text.data);
@@ -158,11 +165,10 @@ static void describe_budgets(struct document *document, const struct gate *gate)
 
 static struct table *changes_table(const struct gate *gate, enum change_topic topic, size_t most)
 {
-    static const char *const TITLES[CHANGE_TOPIC_COUNT] = {"Cause", "Class", "Kernel"};
     static const char *const ROUTE_IDS[] = {"htod", "dtoh", "dtod", NULL};
     const struct column columns[] = {{"name", NULL, COLUMN_TEXT},
                                      {"direction", NULL, COLUMN_TEXT},
-                                     {NULL, TITLES[topic], COLUMN_TEXT},
+                                     {NULL, TOPICS[topic].title, COLUMN_TEXT},
                                      {NULL, topic == CHANGE_CLASS ? NULL : "Direction", COLUMN_TEXT},
                                      {"baseline_bytes", "Baseline", COLUMN_BYTES},
                                      {"candidate_bytes", "Candidate", COLUMN_BYTES},
@@ -184,15 +190,14 @@ static struct table *changes_table(const struct gate *gate, enum change_topic to
 
 static void describe_changes(struct document *document, const struct gate *gate)
 {
-    static const char *const TOPICS[CHANGE_TOPIC_COUNT] = {"cause", "class", "kernel"};
     struct text unrecorded = {0};
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++) {
         const struct changes *changes = &gate->changes[topic];
         if (!changes->recorded)
-            text_join(&unrecorded, " or ", TOPICS[topic]);
+            text_join(&unrecorded, " or ", TOPICS[topic].word);
         if (!changes->count)
             continue;
-        document_add(document, BLOCK_SUBHEADING, "Migration that changed, by %s", TOPICS[topic]);
+        document_add(document, BLOCK_SUBHEADING, "Migration that changed, by %s", TOPICS[topic].word);
         document_table(document, changes_table(gate, topic, MOST_CHANGES_SHOWN));
         if (changes->count > MOST_CHANGES_SHOWN)
             document_add(document, BLOCK_ITEM, "%zu more rose less, or fell.",
@@ -249,7 +254,6 @@ static void add_line_cells(struct table *table, const struct gate_line *line)
 
 json_t *gate_json(const struct gate *gate)
 {
-    static const char *const TOPICS[CHANGE_TOPIC_COUNT] = {"by_cause", "by_class", "by_kernel"};
     json_t *object = json_object();
     json_set_text(object, "name", gate->pair->title);
     json_set_text(object, "verdict", gate_verdict_id(gate->verdict));
@@ -268,7 +272,7 @@ json_t *gate_json(const struct gate *gate)
     json_object_set_new(object, "budgets", json_of_table(lines));
     json_t *changes = json_set_object(object, "changes");
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++)
-        json_object_set_new(changes, TOPICS[topic],
+        json_object_set_new(changes, TOPICS[topic].key,
                             gate->changes[topic].recorded
                                 ? json_of_table(changes_table(gate, topic, MOST_CHANGES_LISTED))
                                 : json_null());

@@ -20,6 +20,9 @@ void digest_free(struct digest *digest)
     free(digest->saved_range);
     free(digest->gpu_ns);
     free(digest->kernels);
+    for (size_t i = 0; i < digest->array_count; i++)
+        free(digest->arrays[i].name);
+    free(digest->arrays);
     free(digest);
 }
 

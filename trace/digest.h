@@ -64,6 +64,11 @@ struct kernel_bytes {
     int64_t bytes[ROUTE_COUNT];
 };
 
+struct array_bytes {
+    char *name;
+    int64_t bytes[ROUTE_COUNT];
+};
+
 struct digest {
     bool saved;        /* it came from a file, and the run has no timeline of its own */
     char *saved_range; /* the one range that such a run can be limited to, or NULL */
@@ -73,6 +78,9 @@ struct digest {
     bool has_kernel_bytes;
     struct kernel_bytes *kernels;
     size_t kernel_count;
+    bool has_array_bytes;
+    struct array_bytes *arrays;
+    size_t array_count;
 };
 
 /* With no traffic known. */

@@ -62,6 +62,15 @@ static bool enter_kernels(struct change_sums *sums, const struct analysis *analy
            !notes_find(&run->notes, NOTE_ID_NAMES_POOLED);
 }
 
+static bool enter_arrays(struct change_sums *sums, const struct analysis *analysis)
+{
+    const struct digest *digest = analysis->digest;
+    for (size_t i = 0; digest && i < digest->array_count; i++)
+        for (int route = 0; route < ROUTE_COUNT; route++)
+            enter(sums, digest->arrays[i].name, route, digest->arrays[i].bytes[route]);
+    return digest && digest->has_array_bytes;
+}
+
 static int by_rise(const void *a, const void *b)
 {
     const struct change *left = a;
@@ -77,7 +86,7 @@ static int by_rise(const void *a, const void *b)
 struct changes changes_find(const struct comparison *pair, enum change_topic topic)
 {
     static bool (*const ENTER[CHANGE_TOPIC_COUNT])(struct change_sums *, const struct analysis *) = {
-        enter_causes, enter_classes, enter_kernels};
+        enter_causes, enter_classes, enter_kernels, enter_arrays};
     struct change_sums sums = {0};
     bool recorded = topic != CHANGE_CLASS || classes_mean_the_same(pair);
     for (size_t i = 0; i < pair->baseline.rank_count; i++)

@@ -8,11 +8,12 @@ enum change_topic {
     CHANGE_CAUSE,
     CHANGE_CLASS,
     CHANGE_KERNEL,
+    CHANGE_ARRAY,
     CHANGE_TOPIC_COUNT
 };
 
 struct change {
-    char *name;       /* a cause's id, a traffic measure's key, or a kernel's bare name ("" for no kernel) */
+    char *name;       /* a cause's id, a class's key, a kernel's bare name ("" for none) or an array's */
     enum route route; /* ROUTE_COUNT for a class, which covers all */
     int64_t baseline, candidate; /* bytes; they differ */
 };

@@ -152,6 +152,16 @@ static void read_timing(struct fields fields, struct run *run)
     }
 }
 
+/* Kernels, or arrays, share the run's bytes, and are added up again. */
+static void read_share(struct fields item, int64_t bytes[ROUTE_COUNT], int64_t *left)
+{
+    field_numbers(item, "bytes", LARGEST_TOTAL, bytes, ROUTE_COUNT);
+    for (int route = 0; route < ROUTE_COUNT && *left >= 0; route++)
+        *left -= bytes[route];
+    if (*left < 0)
+        field_is_wrong(item, "bytes", "sizes that add up to less than 2^62");
+}
+
 static void read_traffic(struct fields view, struct run *run)
 {
     struct digest *digest = run->saved;
@@ -161,15 +171,20 @@ static void read_traffic(struct fields view, struct run *run)
     digest->has_kernel_bytes = json_object_get(view.object, "kernel_bytes");
     digest->kernel_count = digest->has_kernel_bytes ? field_length(view, "kernel_bytes") : 0;
     digest->kernels = memory_zeroed(digest->kernel_count + 1, sizeof *digest->kernels);
-    int64_t left = LARGEST_TOTAL; /* the kernels share the run's bytes, and are added up again when pooled */
+    int64_t left = LARGEST_TOTAL;
     for (size_t i = 0; i < digest->kernel_count; i++) {
         struct fields kernel = field_item(view, "kernel_bytes", i);
         digest->kernels[i].name = read_name(kernel, run);
-        field_numbers(kernel, "bytes", LARGEST_TOTAL, digest->kernels[i].bytes, ROUTE_COUNT);
-        for (int route = 0; route < ROUTE_COUNT && left >= 0; route++)
-            left -= digest->kernels[i].bytes[route];
-        if (left < 0)
-            field_is_wrong(view, "kernel_bytes", "sizes that add up to less than 2^62");
+        read_share(kernel, digest->kernels[i].bytes, &left);
+    }
+    digest->has_array_bytes = json_object_get(view.object, "array_bytes");
+    digest->array_count = digest->has_array_bytes ? field_length(view, "array_bytes") : 0;
+    digest->arrays = memory_zeroed(digest->array_count + 1, sizeof *digest->arrays);
+    left = LARGEST_TOTAL;
+    for (size_t i = 0; i < digest->array_count; i++) {
+        struct fields array = field_item(view, "array_bytes", i);
+        digest->arrays[i].name = string_copy(names_text(&run->names, read_name(array, run)));
+        read_share(array, digest->arrays[i].bytes, &left);
     }
 }
 
