@@ -58,6 +58,22 @@ static void digest_kernel_bytes(struct digest *digest, const struct kernel_table
     }
 }
 
+static void digest_array_bytes(struct digest *digest, const struct attribution *attribution)
+{
+    const struct arrays *arrays = attribution->arrays;
+    digest->has_array_bytes = true;
+    digest->array_count = arrays->count;
+    digest->arrays = memory_zeroed(arrays->count + 1, sizeof *digest->arrays);
+    for (size_t i = 0; i < arrays->count; i++) {
+        const struct array *array = &arrays->items[i];
+        struct array_bytes *kept = &digest->arrays[i];
+        *kept = (struct array_bytes){string_copy(array->name), array->label,          array->size,
+                                     array->exact_size,        (int64_t)array->order, {0}};
+        for (int route = 0; route < ROUTE_COUNT; route++)
+            kept->bytes[route] = usage_in_direction(&attribution->usages[i], route).bytes;
+    }
+}
+
 static void follow_traffic(struct making *making)
 {
     struct analysis *analysis = making->analysis;
@@ -66,7 +82,7 @@ static void follow_traffic(struct making *making)
     bool by_kernel = digest && (analysis->parts & ANALYSIS_KERNEL_BYTES) &&
                      known(run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).bytes);
     struct attribution attribution = {0};
-    if (analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
+    if (by_kernel || (analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION)))
         analysis->arrays = arrays_find(run, making->options->names);
     if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
         attribution = attribute_traffic(run, &analysis->arrays, analysis->gap_cap);
@@ -77,9 +93,11 @@ static void follow_traffic(struct making *making)
             digest_traffic(digest, run, analysis->traffic);
     }
     if (by_kernel && nothing_migrated(run))
-        digest->has_kernel_bytes = true;
+        digest->has_kernel_bytes = digest->has_array_bytes = true;
     else if (by_kernel && !attribution.from_totals)
         digest_kernel_bytes(digest, &attribution.kernels);
+    if (by_kernel && !digest->has_array_bytes && attribution.traffic.classified && analysis->arrays.count)
+        digest_array_bytes(digest, &attribution);
     if (analysis->explanation) {
         analysis->explanation->attribution = attribution;
         analysis->explanation->findings = findings_detect(&analysis->explanation->attribution);

@@ -129,8 +129,15 @@ static void add_digest(json_t *view, const struct run *run, const struct digest 
     if (digest->has_kernel_bytes)
         add_kernel_bytes(json_set_array(view, "kernel_bytes"), run, digest, kept);
     json_t *arrays = digest->has_array_bytes ? json_set_array(view, "array_bytes") : NULL;
-    for (size_t i = 0; i < digest->array_count; i++)
-        json_array_append_new(arrays, named_bytes_json(digest->arrays[i].name, digest->arrays[i].bytes));
+    for (const struct array_bytes *array = digest->arrays;
+         array && array < digest->arrays + digest->array_count; array++) {
+        json_t *item = named_bytes_json(array->name, array->bytes);
+        json_set_integer(item, "size", array->size);
+        json_set_integer(item, "exact_size", array->exact_size);
+        json_set_integer(item, "order", array->order);
+        json_object_set_new(item, "labelled", json_boolean(array->labelled));
+        json_array_append_new(arrays, item);
+    }
 }
 
 static json_t *view_json(const struct analysis *analysis)

@@ -193,7 +193,7 @@ static void describe_changes(struct document *document, const struct gate *gate)
     struct text unrecorded = {0};
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++) {
         const struct changes *changes = &gate->changes[topic];
-        if (!changes->recorded)
+        if (!changes->recorded && topic != CHANGE_ARRAY)
             text_join(&unrecorded, " or ", TOPICS[topic].word);
         if (!changes->count)
             continue;

@@ -64,8 +64,11 @@ struct kernel_bytes {
     int64_t bytes[ROUTE_COUNT];
 };
 
+/* With what tells it from its namesake in another run. */
 struct array_bytes {
     char *name;
+    bool labelled;
+    int64_t size, exact_size, order;
     int64_t bytes[ROUTE_COUNT];
 };
 

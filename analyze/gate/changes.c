@@ -11,6 +11,7 @@ struct change_sums {
     struct change *items;
     size_t capacity;
     bool is_candidate;
+    const struct analysis *counterpart; /* the candidate's rank of the same number, if it has one */
 };
 
 static void enter(struct change_sums *sums, const char *name, enum route route, int64_t bytes)
@@ -62,13 +63,43 @@ static bool enter_kernels(struct change_sums *sums, const struct analysis *analy
            !notes_find(&run->notes, NOTE_ID_NAMES_POOLED);
 }
 
+static struct arrays arrays_of(const struct digest *digest)
+{
+    struct arrays arrays = {memory_zeroed(digest->array_count + 1, sizeof *arrays.items), digest->array_count,
+                            0};
+    for (size_t i = 0; i < arrays.count; i++) {
+        const struct array_bytes *kept = &digest->arrays[i];
+        arrays.items[i] = (struct array){.name = kept->name,
+                                         .label = kept->labelled ? kept->name : NULL,
+                                         .size = kept->size,
+                                         .exact_size = kept->exact_size,
+                                         .order = (size_t)kept->order};
+    }
+    return arrays;
+}
+
+/* A change moves lines and letters, so each of the baseline's arrays goes under its counterpart's name. */
 static bool enter_arrays(struct change_sums *sums, const struct analysis *analysis)
 {
     const struct digest *digest = analysis->digest;
-    for (size_t i = 0; digest && i < digest->array_count; i++)
+    const struct digest *other = sums->counterpart ? sums->counterpart->digest : NULL;
+    if (!digest || !digest->has_array_bytes || !other)
+        return false;
+    struct arrays own = arrays_of(digest);
+    struct arrays candidates = arrays_of(other);
+    size_t *pairs = sums->is_candidate ? NULL : arrays_pair(&own, &candidates);
+    for (size_t i = 0; i < own.count; i++) {
+        char *name = !pairs                 ? string_copy(own.items[i].name)
+                     : pairs[i] == NO_ARRAY ? string_format("baseline:%s", own.items[i].name)
+                                            : string_copy(candidates.items[pairs[i]].name);
         for (int route = 0; route < ROUTE_COUNT; route++)
-            enter(sums, digest->arrays[i].name, route, digest->arrays[i].bytes[route]);
-    return digest && digest->has_array_bytes;
+            enter(sums, name, route, digest->arrays[i].bytes[route]);
+        free(name);
+    }
+    free(pairs);
+    free(own.items);
+    free(candidates.items);
+    return true;
 }
 
 static int by_rise(const void *a, const void *b)
@@ -89,11 +120,13 @@ struct changes changes_find(const struct comparison *pair, enum change_topic top
         enter_causes, enter_classes, enter_kernels, enter_arrays};
     struct change_sums sums = {0};
     bool recorded = topic != CHANGE_CLASS || classes_mean_the_same(pair);
-    for (size_t i = 0; i < pair->baseline.rank_count; i++)
-        recorded &= ENTER[topic](&sums, pair->baseline.ranks[i]);
-    sums.is_candidate = true;
-    for (size_t i = 0; i < pair->candidate.rank_count; i++)
-        recorded &= ENTER[topic](&sums, pair->candidate.ranks[i]);
+    const struct side *sides[] = {&pair->baseline, &pair->candidate};
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        for (size_t i = 0; i < sides[side]->rank_count; i++) {
+            sums.is_candidate = side;
+            sums.counterpart = i < pair->candidate.rank_count ? pair->candidate.ranks[i] : NULL;
+            recorded &= ENTER[topic](&sums, sides[side]->ranks[i]);
+        }
 
     struct changes changes = {recorded, sums.items, 0};
     for (size_t i = 0; i < sums.keys.count; i++) {

@@ -184,6 +184,10 @@ static void read_traffic(struct fields view, struct run *run)
     for (size_t i = 0; i < digest->array_count; i++) {
         struct fields array = field_item(view, "array_bytes", i);
         digest->arrays[i].name = string_copy(names_text(&run->names, read_name(array, run)));
+        digest->arrays[i].labelled = field_flag(array, "labelled");
+        digest->arrays[i].size = field_number(array, "size", LARGEST_TOTAL);
+        digest->arrays[i].exact_size = field_number(array, "exact_size", LARGEST_TOTAL);
+        digest->arrays[i].order = field_number(array, "order", LARGEST_TOTAL);
         read_share(array, digest->arrays[i].bytes, &left);
     }
 }

@@ -127,7 +127,7 @@ TEST(new_evictions_are_named_by_cause_class_and_kernel_at_other_addresses)
     struct trial trial;
     assert_int_equal(hold(&trial, paging_run(HERE, 100, 0), paging_run(THERE, 99, 3), NULL, NULL),
                      GATE_REGRESSION);
-    static const char *const NAMES[CHANGE_TOPIC_COUNT] = {"eviction", "eviction_bytes", "sweep"};
+    static const char *const NAMES[CHANGE_TOPIC_COUNT] = {"eviction", "eviction_bytes", "sweep", "A"};
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++) {
         const struct change *first = trial.gate.changes[topic].items;
         assert_string_equal(first->name, NAMES[topic]);
