@@ -6,7 +6,7 @@ umscope: saved 1 run to baseline.json
 $ umscope check baseline.json relax-evicting.csv --max eviction_bytes=0 --max slowdown=1.5
 Regression: over budget in um_htod_bytes, um_dtoh_bytes, eviction_bytes. By cause: +1 MiB to the GPU
 from page faults, +1 MiB to the CPU from evictions. By kernel: +1 MiB to the GPU for norm, +1 MiB to
-the CPU for norm.
+the CPU for norm. By array: +1 MiB to the GPU of A, +1 MiB to the CPU of A.
 
   ! This data is synthetic, not measured: the second kernel evicts a block and fetches it again.
 
@@ -41,6 +41,11 @@ Migration that changed, by kernel
   Kernel  Direction   Baseline  Candidate  Change
   norm    to the GPU     1 MiB      2 MiB  +1 MiB
   norm    to the CPU     1 MiB      2 MiB  +1 MiB
+
+Migration that changed, by array
+  Array  Direction   Baseline  Candidate  Change
+  A      to the GPU     2 MiB      3 MiB  +1 MiB
+  A      to the CPU     1 MiB      2 MiB  +1 MiB
 [1]
 
 ## As a comment on a pull request.

@@ -152,6 +152,7 @@ relax(float*),3,2293760,196608,0,5,459000,every_step
 
 ## A window hides earlier crossings, and the output says so.
 $ umscope explain --from 300us fixtures/explain/bouncing.csv | grep -A1 -E '!|migrated'
+umscope: fixtures/explain/bouncing.csv: note: a kernel that was already running when the window began is left out. Start the window before it to count its time. [kernel_running]
   ! bouncing is synthetic, not measured: a small array bounces between three launches
 
 --
