@@ -196,7 +196,7 @@ int output_publish(struct staging *staging, const struct arguments *arguments, c
     struct staging_guard guard = {judge, say_kept, &(struct publishing){arguments, inputs, input_count}};
     staging->guard = &guard;
     if (!failure)
-        failure = staging_publish(staging, NULL, 0, &obstacle);
+        failure = staging_publish(staging, &obstacle);
     staging->guard = NULL;
     if (obstacle && !path_is_regular(obstacle))
         refuse("nothing written: the output would replace %s, which is not a regular file", obstacle);

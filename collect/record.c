@@ -96,7 +96,8 @@ static bool publish(struct record_job *job)
     int failure = folder_list(job->staging.folder, &files);
     if (!failure && files.count) {
         warn_of_namesakes(job);
-        failure = staging_publish(&job->staging, NULL, 0, &obstacle);
+        job->staging.guard = job->request->guard;
+        failure = staging_publish(&job->staging, &obstacle);
     }
     for (size_t i = 0; i < files.count && !failure; i++)
         words_take(&job->result->files, beside_output(job, files.names[i]));

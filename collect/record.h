@@ -3,6 +3,7 @@
 #define UMSCOPE_COLLECT_RECORD_H
 
 #include "collect/words.h"
+#include "os/staging.h"
 
 #include <stdint.h>
 
@@ -45,8 +46,9 @@ struct record_request {
     const char *output; /* further processes get STEM.rankN.EXT or STEM.pidN.EXT; nvprof adds STEM.nvvp */
     bool unattended; /* collect its output, and stop it on a signal or after `timeout_ns`, keeping no profile
                       */
-    int64_t timeout_ns; /* 0 for none */
-    bool call_chains;   /* have nsys collect them, as the recorder always does */
+    int64_t timeout_ns;                /* 0 for none */
+    bool call_chains;                  /* have nsys collect them, as the recorder always does */
+    const struct staging_guard *guard; /* judges the files in the way; NULL replaces them */
 };
 
 struct record_result {

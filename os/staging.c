@@ -130,11 +130,8 @@ static int make_moves(const struct staging *staging, const struct move *moves, s
     return failure;
 }
 
-int staging_publish(struct staging *staging, const char *const *protected_paths, size_t protected_count,
-                    char **obstacle)
+int staging_publish(struct staging *staging, char **obstacle)
 {
-    (void)protected_paths;
-    (void)protected_count;
     *obstacle = NULL;
     struct listing files;
     int failure = folder_list(staging->folder, &files);

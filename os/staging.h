@@ -37,8 +37,7 @@ int staging_write(const struct staging *staging, const char *name, const void *d
  * Moves every visible file into the destination, replacing those of the same name. If the guard refuses one
  * of them, or it is not a regular file, nothing moves: the result is EEXIST, and `*obstacle` is its path.
  */
-int staging_publish(struct staging *staging, const char *const *protected_paths, size_t protected_count,
-                    char **obstacle);
+int staging_publish(struct staging *staging, char **obstacle);
 /* Removes whatever was not published. Always call it. */
 void staging_end(struct staging *staging);
 

@@ -6,8 +6,9 @@
 
 /* {0} reads on one thread and guesses nothing. */
 struct read_options {
-    int64_t time_unit; /* ns per unit, for tables that do not say; 0 if the user gave none */
-    int64_t size_unit; /* bytes per unit, likewise */
+    int64_t time_unit;  /* ns per unit, for tables that do not say; 0 if the user gave none */
+    int64_t size_unit;  /* bytes per unit, likewise */
+    const char *binary; /* the profiled program, to find source lines in; or NULL */
     unsigned threads;
     /* Called now and then, from any thread. `total` is 0 when the size is not known. May be NULL. */
     void (*progress)(void *context, int64_t done, int64_t total);

@@ -1,5 +1,6 @@
 #include "collect/record.h"
 #include "cli/console.h"
+#include "cli/publish.h"
 
 static const struct option OPTIONS[] = {
     {.name = "output",
@@ -46,7 +47,8 @@ static int run(const struct arguments *arguments)
 {
     struct record_request request = {.arguments = arguments->operands,
                                      .output = option_text(arguments, "output"),
-                                     .call_chains = option_given(arguments, "call-chains")};
+                                     .call_chains = option_given(arguments, "call-chains"),
+                                     .guard = &RECORDING_GUARD};
     if (!arguments->operand_count)
         return refuse_usage(arguments, "name the program to record");
     if (!request.output)

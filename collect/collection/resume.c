@@ -27,7 +27,7 @@ bool collection_write_log(const char *folder, const char *name, const char *cont
     if (!failure)
         failure = staging_write(&staging, name, content, strlen(content));
     if (!failure)
-        failure = staging_publish(&staging, NULL, 0, &obstacle);
+        failure = staging_publish(&staging, &obstacle);
     staging_end(&staging);
     if (failure)
         error_record(error, 0, "cannot write %s%s: %s", logs, name, strerror(failure));

@@ -105,8 +105,7 @@ static bool keep(const char *folder, struct attempt *attempt, const struct colle
         (void)remove(log_path); /* an earlier failure's */
     else
         kept = collection_write_log(folder, log_name, log, error);
-    int failure =
-        kept && succeeded && !is_warmup ? staging_publish(&attempt->staging, NULL, 0, &obstacle) : 0;
+    int failure = kept && succeeded && !is_warmup ? staging_publish(&attempt->staging, &obstacle) : 0;
     if (failure)
         kept = error_set(error, "cannot write %s: %s", obstacle ? obstacle : folder, strerror(failure));
     if (kept)

@@ -206,6 +206,15 @@ class Nvprof(RecordTest):
             (run["pid"], run["command"], run["totals"]["um_htod_bytes"]), (100, "sh -c true", 65536)
         )
 
+    def test_a_profile_is_replaced_and_anything_else_is_kept(self):
+        (self.folder / "a.csv").write_text("size,seconds\n256,1.5\n")
+        said = self.record("-o", "a.csv", STANDIN_SQL=NVPROF_DATABASE).stderr
+        self.assertIn("a.csv.bak", said)
+        self.record("-o", "a.csv", STANDIN_SQL=NVPROF_DATABASE, STANDIN_PIDS="200")
+        self.assertEqual(self.files(), ["a.csv", "a.csv.bak", "a.nvvp"])
+        self.assertEqual((self.folder / "a.csv.bak").read_text(), "size,seconds\n256,1.5\n")
+        self.assertIn("==200==", (self.folder / "a.csv").read_text())
+
     def test_each_process_and_rank_gets_a_file(self):
         self.record("-o", "a.csv", STANDIN_PIDS="1000 998")
         self.record(
