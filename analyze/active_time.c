@@ -1,15 +1,10 @@
 #include "analyze/active_time.h"
 
+#include "trace/host.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 const int64_t GAP_CAPS[GAP_CAP_COUNT] = {0, DEFAULT_GAP_CAP, MILLISECOND};
-
-const char *part_title(enum part part)
-{
-    static const char *const TITLES[PART_COUNT] = {"Migration", "GPU faults", "Kernels", "Copies", "Gaps"};
-    return TITLES[part];
-}
 
 /* Parts split by route, in order of precedence. */
 enum lane {
@@ -122,6 +117,7 @@ struct active_time active_time_sweep(const struct run *run, unsigned processor, 
     const struct window *window = &run->window;
     int64_t *before = window->range ? time_before_spans(window) : NULL;
     struct sweep sweep = {.gap_cap = gap_cap};
+    bool confidential = host_is(run, HOST_CONFIDENTIAL);
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = &run->events[i];
         if (!event_is(event, KINDS_ACTIVE) ||
@@ -131,7 +127,10 @@ struct active_time active_time_sweep(const struct run *run, unsigned processor, 
         if (before)
             span = (struct span){window_clock(window, before, span.start),
                                  window_clock(window, before, span.end)};
-        sweep_add(&sweep, LANE_OF[event->kind], span);
+        enum event_kind kind = event->kind;
+        if (kind == EVENT_COPY_DTOD && confidential)
+            kind = copy_route(run, kind, event->source_memory, event->target_memory);
+        sweep_add(&sweep, LANE_OF[kind], span);
     }
     if (sweep.started)
         give_to_lanes(&sweep, INT64_MAX);
@@ -201,56 +200,4 @@ int64_t *active_time_per_gpu(const struct run *run, int64_t gap_cap)
         ns[processor - 1] = time.total - (run->window.range ? time.parts[PART_GAP] : 0);
     }
     return ns;
-}
-
-static bool is_launch(const char *call)
-{
-    return strstr(call, "Launch") && !strstr(call, "HostFunc");
-}
-
-int64_t active_time_waiting(const struct run *run)
-{
-    if (!run_shows(run, KIND(EVENT_API)))
-        return UNKNOWN;
-    int64_t ns = 0;
-    int64_t slowest_launch = 0; /* it loads the module, which is not waiting for the GPU */
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->kind != EVENT_API)
-            continue;
-        const char *call = names_text(&run->names, row->name);
-        if (is_launch(call) || strstr(call, "Synchronize") || strstr(call, "Memcpy"))
-            ns = known_sum(ns, row->tally.ns);
-        if (is_launch(call))
-            slowest_launch = max64(slowest_launch, row->tally.max_ns);
-    }
-    return known(ns) ? max64(0, ns - slowest_launch) : UNKNOWN;
-}
-
-struct active_time active_time_estimate(const struct run *run, bool with_waiting)
-{
-    int64_t ns[LANE_COUNT] = {0};
-    int64_t kernel = 0;
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->kind == EVENT_KERNEL)
-            kernel += max64(0, row->tally.ns);
-        else if (KIND(row->kind) & KINDS_ACTIVE)
-            ns[LANE_OF[row->kind]] += max64(0, row->tally.ns);
-    }
-    /* Faults stall a running kernel, and the migrations that serve them happen during the faults. */
-    if (ns[LANE_GPU_FAULT]) {
-        int64_t served = ns[LANE_MIGRATION + ROUTE_TO_GPU];
-        ns[LANE_GPU_FAULT] = max64(0, min64(ns[LANE_GPU_FAULT], kernel) - served);
-        kernel = max64(0, kernel - ns[LANE_GPU_FAULT] - served);
-    }
-    ns[LANE_KERNEL] += kernel;
-
-    struct active_time time = from_lanes(ns);
-    int64_t waiting = with_waiting ? active_time_waiting(run) : UNKNOWN;
-    add_gap(&time, waiting > time.total ? waiting - time.total : 0);
-    time.clipped = UNKNOWN;
-    for (int i = 0; i < GAP_CAP_COUNT; i++)
-        time.at_cap[i] = UNKNOWN;
-    return time;
 }

@@ -12,9 +12,6 @@
 
 extern const int64_t GAP_CAPS[GAP_CAP_COUNT];
 
-/* "GPU faults" */
-const char *part_title(enum part part);
-
 /*
  * Sweeps the run's events, counting each idle gap up to `gap_cap`. If the run is limited to a named range,
  * the total is that range's wall time and nothing is clipped. `processor` picks one GPU; DEVICE_NONE, all.
@@ -27,10 +24,5 @@ bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *
 bool active_time_recap(struct timing *timing, int64_t gap_cap);
 /* One total for each of the run's devices, to be freed. NULL unless two or more of them can be measured. */
 int64_t *active_time_per_gpu(const struct run *run, int64_t gap_cap);
-
-/* Time in synchronisation, copy and launch calls, less the slowest launch; UNKNOWN without API times. */
-int64_t active_time_waiting(const struct run *run);
-/* From totals alone, so CPU-fault time is missed. The gap is 0 unless `with_waiting`. */
-struct active_time active_time_estimate(const struct run *run, bool with_waiting);
 
 #endif

@@ -19,8 +19,15 @@ static void time_run(struct making *making)
     const struct run *run = analysis->run;
     struct timing timing;
     analysis->digest = run->saved;
-    if (run->saved || !active_time_measure(run, analysis->gap_cap, &timing))
+    if (run->saved)
         return;
+    if (!active_time_measure(run, analysis->gap_cap, &timing)) {
+        if (run_tally(run, KIND(EVENT_KERNEL)).ns > 0) {
+            analysis->estimate = memory_zeroed(1, sizeof *analysis->estimate);
+            *analysis->estimate = time_estimate(run, analysis->gap_cap, NULL);
+        }
+        return;
+    }
     analysis->digest = making->digest = digest_new();
     making->digest->timing = timing;
     making->digest->gpu_ns = active_time_per_gpu(run, analysis->gap_cap);
@@ -186,6 +193,7 @@ void analysis_free(const struct analysis *analysis)
     free(analysis->platform);
     arrays_free((struct arrays *)&analysis->arrays);
     free(analysis->traffic);
+    free(analysis->estimate);
     free(analysis->matches.partners);
     free(analysis->ledger);
     free((void *)analysis);

@@ -5,11 +5,11 @@
 #ifndef UMSCOPE_ANALYZE_ANALYSIS_H
 #define UMSCOPE_ANALYZE_ANALYSIS_H
 
-#include "analyze/active_time.h"
 #include "analyze/explanation.h"
 #include "analyze/faults/eviction.h"
 #include "analyze/faults/ledger.h"
 #include "analyze/faults/match.h"
+#include "analyze/time_estimate.h"
 
 enum analysis_part {
     ANALYSIS_TIMING = 1 << 0,
@@ -46,6 +46,7 @@ struct analysis {
     /* ANALYSIS_TIMING, with the other parts of ANALYSIS_DIGEST if asked for. NULL for a run of totals alone.
      */
     const struct digest *digest;
+    struct time_estimate *estimate; /* ANALYSIS_TIMING, for a run of totals alone that times its kernels */
     int64_t span_ns;           /* ANALYSIS_TIMING: from the first active record to the last; or UNKNOWN */
     struct platform *platform; /* ANALYSIS_PLATFORM */
     struct eviction eviction;  /* likewise */

@@ -5,28 +5,16 @@
 #include "analyze/comparison/kernels.h"
 #include "analyze/comparison/warnings.h"
 #include "analyze/statistics.h"
-#include "trace/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define NO_DIFFERENCE 0.02
-
-enum {
-    MOST_REMARKS = 2
-};
 
 const char *basis_id(enum basis basis)
 {
     static const char *const IDS[] = {NULL, "trace", "summary", "range"};
     return IDS[basis];
-}
-
-const char *reading_text(enum reading reading)
-{
-    static const char *const TEXTS[] = {NULL, "slower", "faster", "no difference", "direction unclear"};
-    return TEXTS[reading];
 }
 
 static void find_spread(struct comparison *pair)
@@ -51,6 +39,13 @@ static void find_spread(struct comparison *pair)
         pair->low = fmin(interval.low, pair->slowdown);
         pair->high = fmax(interval.high, pair->slowdown);
     }
+    if (pair->basis == BASIS_SUMMARY) {
+        double noise_low = pair->spread ? pair->low / pair->slowdown : 1;
+        double noise_high = pair->spread ? pair->high / pair->slowdown : 1;
+        pair->spread = SPREAD_ESTIMATE;
+        pair->low = noise_low * known_ratio(candidate->bounds_ns[0], baseline->bounds_ns[1]);
+        pair->high = noise_high * known_ratio(candidate->bounds_ns[1], baseline->bounds_ns[0]);
+    }
 }
 
 /* Neither noise nor the choice of gap cap may change the answer. fmin() and fmax() pass over NaN. */
@@ -63,6 +58,18 @@ static enum reading find_reading(const struct comparison *pair)
     if (low < 1 && high > 1)
         return READING_UNCLEAR;
     return high > 1 ? READING_SLOWER : READING_FASTER;
+}
+
+static bool is_within_noise(const struct comparison *pair)
+{
+    if ((pair->reading != READING_SLOWER && pair->reading != READING_FASTER) ||
+        (pair->baseline.repeat_count > 1 && pair->candidate.repeat_count > 1))
+        return false;
+    double nearest = pair->spread != SPREAD_ESTIMATE   ? pair->slowdown
+                     : pair->reading == READING_SLOWER ? pair->low
+                                                       : pair->high;
+    double noise = usual_noise((double)min64(pair->baseline.time.total, pair->candidate.time.total));
+    return fmax(nearest, 1 / nearest) <= 1 + noise;
 }
 
 static int by_index(const void *a, const void *b, void *context)
@@ -142,6 +149,7 @@ static void measure(struct comparison *pair, const struct method *method)
         pair->delta[part] = pair->candidate.time.parts[part] - pair->baseline.time.parts[part];
     find_spread(pair);
     pair->reading = find_reading(pair);
+    pair->within_noise = is_within_noise(pair);
     if (pair->basis != BASIS_SUMMARY)
         compare_gpus(pair);
     if (pair->candidate.rank_count > 1)
@@ -184,39 +192,22 @@ bool comparison_is_doubtful(const struct comparison *comparison)
     return comparison->warning_count && comparison->warnings[0].unlike_work;
 }
 
-char *comparison_remark(const struct comparison *comparison)
+bool comparison_has_only_transfers(const struct comparison *comparison)
 {
-    struct text text = {0};
-    const char *last = NULL;
-    size_t count = 0;
-    if (comparison->reading >= READING_NO_DIFFERENCE) {
-        text_add(&text, reading_text(comparison->reading));
-        count++;
-    }
-    for (size_t i = 0; i < comparison->warning_count && count < MOST_REMARKS; i++) {
-        const char *remark = comparison->warnings[i].remark;
-        if (remark && (!last || strcmp(last, remark) != 0)) {
-            text_join(&text, "; ", remark);
-            last = remark;
-            count++;
-        }
-    }
-    return text_take(&text);
+    bool no_kernel_times = comparison->obstacle == OBSTACLE_KERNELS_NOT_RECORDED ||
+                           comparison->obstacle == OBSTACLE_KERNELS_UNTIMED;
+    return no_kernel_times && run_shows(comparison->baseline.run, KINDS_COPY | KINDS_UM) &&
+           run_shows(comparison->candidate.run, KINDS_COPY | KINDS_UM);
 }
 
 void comparison_free(struct comparison *comparison)
 {
     side_free(&comparison->baseline);
     side_free(&comparison->candidate);
-    for (size_t i = 0; i < comparison->warning_count; i++) {
-        free(comparison->warnings[i].message);
-        free(comparison->warnings[i].remark);
-    }
     for (size_t i = 0; i < comparison->kernel_count; i++)
         free(comparison->kernels[i].name);
-    void *owned[] = {comparison->group,   comparison->name,     comparison->title,
-                     comparison->pairing, comparison->obstacle, comparison->warnings,
-                     comparison->gpus,    comparison->kernels,  comparison->counters};
+    void *owned[] = {comparison->group,    comparison->name, comparison->title,   comparison->pairing,
+                     comparison->warnings, comparison->gpus, comparison->kernels, comparison->counters};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }

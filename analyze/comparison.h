@@ -15,6 +15,7 @@ enum basis {
 enum spread {
     SPREAD_NONE,      /* NaN */
     SPREAD_GAP_CAPS,  /* the ratios under gap caps of 0, 100 µs and 1 ms */
+    SPREAD_ESTIMATE,  /* all that the two estimates' bounds allow, widened by the interval over any repeats */
     SPREAD_BOOTSTRAP, /* a 95% interval over the repeats */
 };
 
@@ -47,8 +48,11 @@ struct side {
 
     /* Of `run`; with an even number of repeats, the mean of the middle two. Zero under BASIS_NONE. */
     struct active_time time;
-    int64_t warm_up_ns;             /* see struct timing; UNKNOWN for an estimate */
-    bool part_recorded[PART_COUNT]; /* false: write "not recorded", not 0 */
+    int64_t bounds_ns[2];              /* of an estimate, as medians over the repeats; otherwise UNKNOWN */
+    size_t gpus;                       /* that ran kernels; 0 if the profile cannot tell */
+    bool gpus_inferred, may_be_serial; /* see struct time_estimate */
+    int64_t warm_up_ns;                /* see struct timing; UNKNOWN for an estimate */
+    bool part_recorded[PART_COUNT];    /* false: write "not recorded", not 0 */
 
     /* These are summed over the ranks of the median repeat, and may be UNKNOWN. */
     int64_t measures[MEASURES_IN_TOTALS]; /* as in MEASURES */
@@ -56,11 +60,61 @@ struct side {
     int64_t bytes[ROUTE_COUNT];           /* copied and migrated together; ROUTE_OTHER is GPU to GPU */
 };
 
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_UNLIKE_WINDOWS, /* the run and the first baseline run are limited to different ranges */
+    OBSTACLE_EMPTY_WINDOW,
+    OBSTACLE_ONLY_COUNTERS,
+    OBSTACLE_KERNELS_UNTIMED,
+    OBSTACLE_ONLY_CALLS,
+    OBSTACLE_KERNELS_NOT_RECORDED,
+    OBSTACLE_NO_KERNEL,
+    OBSTACLE_CAP_NOT_SAVED,
+};
+
+enum {
+    ENOUGH_REPEATS = 5
+};
+
+/* Gravest first. */
+enum warning_kind {
+    WARNING_SAME_FILE,
+    WARNING_DIFFERENT_GPUS,
+    WARNING_DIFFERENT_GPU_COUNTS,
+    WARNING_DIFFERENT_RANK_COUNTS,
+    WARNING_DIFFERENT_KERNELS,
+    WARNING_DIFFERENT_LAUNCH_COUNTS,
+    WARNING_DIFFERENT_ARGUMENTS,
+    WARNING_READS_BACK_LESS,
+    WARNING_UNLIKE_REPEATS, /* this and those above: the two may not have done the same work */
+    WARNING_INCOMPLETE,
+    WARNING_SYNTHETIC,
+    WARNING_EXCEEDS_LINK,
+    WARNING_MIGRATIONS_NOT_RECORDED,
+    WARNING_COPIES_NOT_RECORDED,
+    WARNING_COARSE_STARTS,
+    WARNING_KERNELS_REPLAYED,
+    WARNING_WARM_UP,
+    WARNING_DEPENDS_ON_GAPS,
+    WARNING_FEW_REPEATS,
+    WARNING_GPUS_MAY_BE_SERIAL,
+    WARNING_FAULTS_NOT_RECORDED,
+    WARNING_ESTIMATE,
+    WARNING_TRACE_REDUCED,
+    WARNING_COPY_SIZES_NOT_RECORDED,
+    WARNING_KIND_COUNT
+};
+
+struct kernel_change;
+
 struct warning {
-    const char *id; /* snake_case; docs/slowdown.md lists them */
-    char *message;  /* whole sentences; names from the profile are raw */
-    char *remark;   /* a few words for a figure, such as "not the same work"; or NULL */
+    enum warning_kind kind;
+    bool of_candidate; /* for one that is about a single side */
     bool unlike_work;
+    const struct run *run;              /* the one that is incomplete, or unlike its side's other repeats */
+    const struct kernel_change *kernel; /* the first that differs */
+    int64_t count;                      /* of the kernels that only this side ran */
+    enum event_kind transfers;          /* those that exceed the link */
 };
 
 struct gpu_change {
@@ -94,13 +148,15 @@ struct comparison {
     bool synthetic; /* any run of either side */
 
     enum basis basis;
-    char *obstacle;  /* under BASIS_NONE: why, and what to collect instead; otherwise NULL */
-    int64_t gap_cap; /* under BASIS_TRACE */
-    double slowdown; /* candidate.time.total / baseline.time.total; NaN under BASIS_NONE */
+    enum obstacle obstacle;            /* under BASIS_NONE, and only then */
+    const struct analysis *obstructed; /* the run that it lies in */
+    int64_t gap_cap;                   /* under BASIS_TRACE */
+    double slowdown;                   /* candidate.time.total / baseline.time.total; NaN under BASIS_NONE */
     enum spread spread;
     double low, high;
     double cap_low, cap_high; /* under BASIS_TRACE, SPREAD_GAP_CAPS even where there are repeats; or NaN */
     enum reading reading;
+    bool within_noise; /* slower or faster, but with one run a side, and by less than runs usually differ */
     int64_t delta[PART_COUNT]; /* candidate less baseline; they add up to the difference of the totals */
 
     struct warning *warnings; /* gravest first */
@@ -121,13 +177,15 @@ struct comparison comparison_make(const struct run_set *baseline, const struct r
                                   int64_t gap_cap);
 void comparison_free(struct comparison *comparison);
 
-/* For a figure: the reading if it is no difference or unclear, then the gravest remarks. May be "". */
-NEVER_NULL char *comparison_remark(const struct comparison *comparison);
 /* Whether a warning says that the two sides may not have done the same work. */
 bool comparison_is_doubtful(const struct comparison *comparison);
 /* "trace", "summary", "range"; NULL for none. */
 const char *basis_id(enum basis basis);
-/* "slower", "faster", "no difference", "direction unclear"; NULL for none. */
-const char *reading_text(enum reading reading);
+/* As JSON spells it: "different_gpus". */
+const char *warning_id(enum warning_kind kind);
+/* Whether the times cannot be compared, but both sides record transfers, which can. */
+bool comparison_has_only_transfers(const struct comparison *comparison);
+/* Summed over the ranks of the median repeat. A copy counts as the kind that it really was. */
+struct tally side_tally(const struct side *side, unsigned kinds);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "analyze/comparison/side.h"
 
-#include <string.h>
-
 const char *gate_verdict_id(enum gate_verdict verdict)
 {
     static const char *const IDS[] = {"pass", "inconclusive", "regression"};
@@ -24,12 +22,11 @@ static void add_doubt(struct gate *gate, struct doubt doubt)
 
 static void adopt_warnings(struct gate *gate)
 {
-    static const char *const FATAL[] = {"incomplete", "different_gpus", "different_rank_counts"};
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
-        for (size_t j = 0; j < COUNT_OF(FATAL); j++)
-            if (strcmp(warning->id, FATAL[j]) == 0)
-                add_doubt(gate, (struct doubt){DOUBT_WARNING, .warning = warning});
+        if (warning->kind == WARNING_INCOMPLETE || warning->kind == WARNING_DIFFERENT_GPUS ||
+            warning->kind == WARNING_DIFFERENT_RANK_COUNTS)
+            add_doubt(gate, (struct doubt){DOUBT_WARNING, .warning = warning});
     }
 }
 

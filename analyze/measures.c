@@ -70,9 +70,7 @@ static int64_t active_ns(const struct analysis *analysis)
     struct timing timing;
     if (analysis->digest)
         return analysis_timing(analysis, analysis->gap_cap, &timing) ? timing.time.total : UNKNOWN;
-    if (!(analysis->parts & ANALYSIS_TIMING) || measure_of_run(analysis->run, MEASURE_KERNEL_NS) <= 0)
-        return UNKNOWN;
-    return active_time_estimate(analysis->run, true).total;
+    return analysis->estimate ? analysis->estimate->time.total : UNKNOWN;
 }
 
 int64_t measure_read(const struct analysis *analysis, enum measure_id id)

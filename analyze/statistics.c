@@ -2,6 +2,7 @@
 
 #include "trace/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,6 +44,14 @@ int64_t median_integer(const int64_t *sorted, size_t count)
 double median_real(const double *sorted, size_t count)
 {
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+double usual_noise(double ns)
+{
+    const double of_short_runs = 0.62;
+    const double of_long_runs = 0.08;
+    double decades = log10(fmin(fmax(ns / MILLISECOND, 1), 10));
+    return of_short_runs * pow(of_long_runs / of_short_runs, decades);
 }
 
 /* Knuth's 64-bit linear congruential generator; only its high bits are good. */

@@ -18,6 +18,12 @@ void sort_reals(double *values, size_t count);
 int64_t median_integer(const int64_t *sorted, size_t count);
 double median_real(const double *sorted, size_t count);
 
+/*
+ * By how much one run may exceed the median of many, as a share, where there are no repeats to tell: 8% above
+ * 10 ms and 62% below 1 ms, which is the 95th percentile of 216 public runs, and in between by the logarithm.
+ */
+double usual_noise(double ns);
+
 struct interval {
     double low, high;
 };

@@ -82,12 +82,13 @@ static void draw_pair(struct slowdown *figure, const struct comparison *pair, do
 {
     name_candidate(figure, y, pair->candidate.variant);
     if (!ratio_drawable(pair->slowdown)) {
-        const char *why = pair->obstacle ? pair->obstacle : "no active time";
+        char *why = pair->obstacle ? comparison_obstacle(pair) : string_copy("no active time");
         const char *advice = strstr(why, ". ");
         canvas_label(&figure->canvas,
                      (struct label){figure->remark_left - VALUE_WIDTH, y, TEXT_MUTED,
                                     .width = pair->obstacle ? 0 : REMARK_WIDTH},
                      "%.*s", (int)(advice ? (size_t)(advice - why) : strlen(why)), why);
+        free(why);
         return;
     }
     draw_ratio(figure, y, pair->slowdown, pair->group, pair->title);

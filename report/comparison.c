@@ -33,7 +33,7 @@ static void add_largest_change(struct text *text, const struct comparison *pair)
 static bool has_grave_warning(const struct comparison *pair)
 {
     for (size_t i = 0; i < pair->warning_count; i++)
-        if (pair->warnings[i].remark)
+        if (warning_remark(&pair->warnings[i]))
             return true;
     return false;
 }
@@ -43,9 +43,13 @@ static char *comparison_conclusion(const struct comparison *pair)
 {
     if (!pair->basis && pair->counter_count)
         return counter_changes_conclusion(pair);
-    if (!pair->basis)
-        return string_format("These runs cannot be compared: %s", pair->obstacle);
     struct text text = {0};
+    if (!pair->basis) {
+        char *obstacle = comparison_obstacle(pair);
+        text_addf(&text, "These runs cannot be compared: %s", obstacle);
+        free(obstacle);
+        return text_take(&text);
+    }
     if (pair->reading == READING_NO_DIFFERENCE)
         text_add(&text, "No difference: ");
     if (pair->reading == READING_UNCLEAR)
@@ -90,7 +94,10 @@ static void describe_basis(struct document *document, const struct comparison *p
         document_fact(document, "Basis", "wall time of the range '%s', nothing clipped",
                       shorten(window->range).text);
     else if (pair->basis == BASIS_SUMMARY)
-        document_fact(document, "Basis", "an estimate from totals, so it has no range");
+        document_fact(
+            document, "Basis", "active time, estimated from totals: %s to %s, and %s to %s",
+            format_time(pair->baseline.bounds_ns[0]).text, format_time(pair->baseline.bounds_ns[1]).text,
+            format_time(pair->candidate.bounds_ns[0]).text, format_time(pair->candidate.bounds_ns[1]).text);
     else
         document_fact(
             document, "Basis",
@@ -171,8 +178,11 @@ void comparison_describe(struct document *document, const struct comparison *pai
     char *conclusion = comparison_conclusion(pair);
     document_add(document, BLOCK_CONCLUSION, "%s", conclusion);
     free(conclusion);
-    for (size_t i = 0; i < pair->warning_count; i++)
-        document_add(document, BLOCK_WARNING, "%s", pair->warnings[i].message);
+    for (size_t i = 0; i < pair->warning_count; i++) {
+        char *message = warning_message(pair, &pair->warnings[i]);
+        document_add(document, BLOCK_WARNING, "%s", message);
+        free(message);
+    }
     describe_side(document, "Baseline", &pair->baseline);
     describe_side(document, "Candidate", &pair->candidate);
     if (pair->pairing)

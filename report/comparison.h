@@ -3,6 +3,7 @@
 #define UMSCOPE_REPORT_COMPARISON_H
 
 #include "analyze/comparison.h"
+#include "plots/remarks.h"
 #include "report/identity.h"
 
 enum {
@@ -11,6 +12,8 @@ enum {
 
 /* The warnings include that a side is synthetic or incomplete, so identity_caveats() would repeat them. */
 void comparison_describe(struct document *document, const struct comparison *pair, size_t top_kernels);
+/* Whole sentences; names from the profile are raw. */
+NEVER_NULL char *warning_message(const struct comparison *pair, const struct warning *warning);
 json_t *comparison_json(const struct comparison *pair);
 
 #endif

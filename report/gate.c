@@ -139,9 +139,10 @@ static void describe_doubts(struct document *document, const struct gate *gate)
     bool timed = gate->line_count && gate->lines[gate->line_count - 1].number == BUDGET_SLOWDOWN;
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
-        if (!is_doubt(gate, warning) &&
-            (timed || warning->unlike_work || strcmp(warning->id, "synthetic") == 0))
-            document_add(document, BLOCK_WARNING, "%s", warning->message);
+        char *message = warning_message(gate->pair, warning);
+        if (!is_doubt(gate, warning) && (timed || warning->unlike_work || warning->kind == WARNING_SYNTHETIC))
+            document_add(document, BLOCK_WARNING, "%s", message);
+        free(message);
     }
 }
 

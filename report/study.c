@@ -256,11 +256,13 @@ static void add_csv_row(struct table *table, const struct comparison *pair)
     table_integer(table, pair->synthetic);
     struct text ids = {0};
     for (size_t i = 0; i < pair->warning_count; i++)
-        if (!i || strcmp(pair->warnings[i].id, pair->warnings[i - 1].id) != 0)
-            text_join(&ids, " ", pair->warnings[i].id);
+        if (!i || pair->warnings[i].kind != pair->warnings[i - 1].kind)
+            text_join(&ids, " ", warning_id(pair->warnings[i].kind));
     table_text(table, ids.length ? ids.data : "");
     text_free(&ids);
-    table_text(table, pair->obstacle);
+    char *obstacle = comparison_obstacle(pair);
+    table_text(table, obstacle);
+    free(obstacle);
 }
 
 struct table *study_table(const struct study *study)

@@ -1,6 +1,6 @@
 #include "analyze/attribution/estimate.h"
 
-#include "analyze/active_time.h"
+#include "analyze/time_estimate.h"
 
 static struct cost cost_of_tally(const struct tally *tally)
 {
@@ -60,10 +60,7 @@ void estimate_from_totals(struct attribution *attribution)
     usage->mapped = cost_of_tally(&tallies[EVENT_REMOTE_MAP]);
     usage->mapped.ns = max64(tallies[EVENT_KERNEL].ns, 0);
     usage->gpu = run->device_count == 1 ? 1 : DEVICE_NONE;
-    int64_t active_ns = active_time_estimate(run, true).total;
-    /* That estimate looks for fault time inside kernel time, and so loses it where no kernel is timed. */
-    if (tallies[EVENT_KERNEL].ns <= 0)
-        active_ns = max64(active_ns, usage_paging_ns(usage));
+    int64_t active_ns = time_estimate(run, attribution->gap_cap, NULL).time.total;
     attribution->active_ns = active_ns > 0 ? active_ns : UNKNOWN;
     bool timed = known(tallies[EVENT_UM_HTOD].ns) && known(tallies[EVENT_UM_DTOH].ns);
     attribution->paging_ns = timed ? usage_paging_ns(usage) : UNKNOWN;

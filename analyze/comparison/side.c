@@ -3,6 +3,7 @@
 #include "analyze/gpus.h"
 #include "analyze/measures.h"
 #include "analyze/statistics.h"
+#include "trace/host.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,27 +14,39 @@
 struct repeat {
     size_t first, count; /* in the side's runs */
     const struct analysis *slowest;
-    struct timing timing;
+    struct time_estimate timing; /* of the slowest rank, with bounds that allow for the others */
+    int64_t warm_up_ns;
 };
 
 bool run_uses_managed_memory(const struct run *run)
 {
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->source_memory == MEMORY_MANAGED || row->target_memory == MEMORY_MANAGED ||
-            (row->kind == EVENT_API && strstr(names_text(&run->names, row->name), "Managed")))
-            return true;
-    }
-    return run_shows(run, KINDS_UM);
+    return run_shows(run, KINDS_UM) || run_shows_managed_memory(run);
 }
 
-struct timing method_apply(const struct method *method, const struct analysis *analysis)
+static size_t gpus_with_kernels(const struct run *run)
+{
+    bool seen[DEVICE_CPU + 1] = {[DEVICE_NONE] = true};
+    size_t count = 0;
+    for (size_t i = 0; i < run->totals.count; i++) {
+        const struct total *row = &run->totals.rows[i];
+        if (row->kind == EVENT_KERNEL && !seen[row->device]) {
+            seen[row->device] = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+struct time_estimate method_apply(const struct method *method, const struct analysis *analysis)
 {
     struct timing timing;
-    if (method->basis != BASIS_SUMMARY && analysis_timing(analysis, method->gap_cap, &timing))
-        return timing;
-    return (struct timing){.time = active_time_estimate(analysis->run, method->with_waiting),
-                           .warm_up_ns = UNKNOWN};
+    bool traced = analysis_timing(analysis, method->gap_cap, &timing);
+    if (traced && method->basis != BASIS_SUMMARY)
+        return (struct time_estimate){timing.time, timing.time.total, timing.time.total,
+                                      .gpus = gpus_with_kernels(analysis->run)};
+    if (analysis->estimate && analysis->gap_cap == method->gap_cap)
+        return *analysis->estimate;
+    return time_estimate(analysis->run, method->gap_cap, traced && timing.time.total ? &timing.time : NULL);
 }
 
 static int by_repeat_and_rank(const void *a, const void *b)
@@ -57,35 +70,56 @@ static size_t count_ranks(const struct side *side, size_t first)
     return end - first;
 }
 
-static int64_t moved_bytes(const struct run *run, enum event_kind copy, enum event_kind migration)
+static struct tally routed_tally(const struct run *run, unsigned kinds)
 {
-    int64_t copied = run_tally(run, KIND(copy)).bytes;
-    int64_t migrated = run_tally(run, KIND(migration)).bytes;
-    /* Profilers say nothing of Unified Memory when a program has none. */
-    if (!known(migrated) && !run_uses_managed_memory(run) && run_shows(run, KINDS_HOST_COPY))
-        migrated = 0;
-    return known_sum(copied, migrated);
+    struct tally sum = run_tally(run, kinds);
+    if (!(kinds & KINDS_COPY) || !host_is(run, HOST_CONFIDENTIAL) || !known(sum.count))
+        return sum;
+    sum = (struct tally){0};
+    for (const struct total *row = run->totals.rows; row < run->totals.rows + run->totals.count; row++)
+        if (KIND(copy_route(run, row->kind, row->source_memory, row->target_memory)) & kinds)
+            tally_add(&sum, &row->tally);
+    return sum;
+}
+
+/* Profilers say nothing of Unified Memory when a program has none. */
+static bool has_only_copies(const struct run *run)
+{
+    return !run_uses_managed_memory(run) &&
+           (run_shows(run, KINDS_HOST_COPY) || host_is(run, HOST_CONFIDENTIAL));
+}
+
+struct tally side_tally(const struct side *side, unsigned kinds)
+{
+    struct tally sum = {0, 0, UNKNOWN, {0}, UNKNOWN, UNKNOWN};
+    for (size_t rank = 0; rank < side->rank_count; rank++) {
+        const struct run *run = side->ranks[rank]->run;
+        struct tally tally = routed_tally(run, has_only_copies(run) ? kinds & ~KINDS_UM : kinds);
+        sum.count = sum_over_runs(sum.count, tally.count);
+        sum.ns = sum_over_runs(sum.ns, tally.ns);
+        sum.bytes = sum_over_runs(sum.bytes, tally.bytes);
+    }
+    return sum;
 }
 
 static void sum_ranks(struct side *side)
 {
     memset(side->measures, 0, sizeof side->measures);
-    memset(side->bytes, 0, sizeof side->bytes);
-    side->kernel_ns = 0;
-    for (size_t rank = 0; rank < side->rank_count; rank++) {
-        const struct run *run = side->ranks[rank]->run;
+    for (size_t rank = 0; rank < side->rank_count; rank++)
         for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
-            side->measures[i] = sum_over_runs(side->measures[i], measure_of_run(run, i));
-        for (int route = 0; route < ROUTE_COUNT; route++)
-            side->bytes[route] = sum_over_runs(
-                side->bytes[route], moved_bytes(run, EVENT_COPY_HTOD + route, EVENT_UM_HTOD + route));
-        side->kernel_ns = sum_over_runs(side->kernel_ns, run_tally(run, KIND(EVENT_KERNEL)).ns);
-    }
+            side->measures[i] = sum_over_runs(side->measures[i], measure_of_run(side->ranks[rank]->run, i));
+    for (int route = 0; route < ROUTE_COUNT; route++)
+        side->bytes[route] =
+            side_tally(side, KIND(EVENT_COPY_HTOD + route) | KIND(EVENT_UM_HTOD + route)).bytes;
+    side->kernel_ns = side_tally(side, KIND(EVENT_KERNEL)).ns;
 }
 
 struct side side_begin(const struct run_set *set)
 {
-    struct side side = {.variant = string_copy(set->variant), .run_count = set->count, .warm_up_ns = UNKNOWN};
+    struct side side = {.variant = string_copy(set->variant),
+                        .run_count = set->count,
+                        .bounds_ns = {UNKNOWN, UNKNOWN},
+                        .warm_up_ns = UNKNOWN};
     side.runs =
         memcpy(memory_zeroed(set->count, sizeof *side.runs), set->runs, set->count * sizeof *side.runs);
     qsort(side.runs, side.run_count, sizeof *side.runs, by_repeat_and_rank);
@@ -103,12 +137,18 @@ static struct repeat measure_repeat(const struct side *side, size_t first, const
 {
     struct repeat repeat = {.first = first, .count = count_ranks(side, first)};
     for (size_t i = first; i < first + repeat.count; i++) {
-        struct timing timing = method_apply(method, side->runs[i]);
+        struct time_estimate timing = method_apply(method, side->runs[i]);
+        int64_t low = max64(timing.low, repeat.timing.low);
+        int64_t high = max64(timing.high, repeat.timing.high);
         if (!repeat.slowest || timing.time.total > repeat.timing.time.total) {
             repeat.slowest = side->runs[i];
             repeat.timing = timing;
         }
+        repeat.timing.low = low;
+        repeat.timing.high = high;
     }
+    const struct digest *digest = repeat.slowest->digest;
+    repeat.warm_up_ns = digest && method->basis != BASIS_SUMMARY ? digest->timing.warm_up_ns : UNKNOWN;
     return repeat;
 }
 
@@ -149,18 +189,32 @@ static bool time_recorded(const struct run *run, unsigned kinds)
     return known(run_tally(run, kinds).ns);
 }
 
-static void find_recorded_parts(struct side *side, const struct method *method)
+static void find_recorded_parts(struct side *side)
 {
     const struct run *run = side->run;
-    bool plain = !run_uses_managed_memory(run) && run_shows(run, KINDS_HOST_COPY);
+    bool plain = has_only_copies(run);
     bool cannot_fault = gpu_of_run(run).demand_paging == ABILITY_NO;
     side->part_recorded[PART_MIGRATION] = plain || time_recorded(run, KINDS_HOST_MIGRATION);
     side->part_recorded[PART_GPU_FAULT] = plain || cannot_fault || time_recorded(run, KIND(EVENT_GPU_FAULT));
     side->part_recorded[PART_KERNEL] = time_recorded(run, KIND(EVENT_KERNEL));
     side->part_recorded[PART_COPY] = time_recorded(run, KINDS_HOST_COPY);
-    side->part_recorded[PART_GAP] = method->basis != BASIS_SUMMARY || method->with_waiting;
+    side->part_recorded[PART_GAP] = true;
     for (int part = 0; part < PART_COUNT; part++)
         side->part_recorded[part] |= side->time.parts[part] > 0;
+}
+
+static void find_bounds(struct side *side, const struct repeat *repeats)
+{
+    int64_t *values = memory_zeroed(side->repeat_count, sizeof *values);
+    for (int end = 0; end < 2; end++) {
+        for (size_t i = 0; i < side->repeat_count; i++)
+            values[i] = end ? repeats[i].timing.high : repeats[i].timing.low;
+        sort_integers(values, side->repeat_count);
+        side->bounds_ns[end] = median_integer(values, side->repeat_count);
+    }
+    free(values);
+    side->bounds_ns[0] = min64(side->bounds_ns[0], side->time.total);
+    side->bounds_ns[1] = max64(side->bounds_ns[1], side->time.total);
 }
 
 void side_measure(struct side *side, const struct method *method)
@@ -180,10 +234,15 @@ void side_measure(struct side *side, const struct method *method)
     side->ranks = side->runs + lower->first;
     side->rank_count = lower->count;
     side->time = mean_time(&lower->timing.time, &upper->timing.time);
-    side->warm_up_ns = mean(lower->timing.warm_up_ns, upper->timing.warm_up_ns);
+    side->warm_up_ns = mean(lower->warm_up_ns, upper->warm_up_ns);
+    side->gpus = lower->timing.gpus;
+    side->gpus_inferred = lower->timing.gpus_inferred;
+    side->may_be_serial = lower->timing.may_be_serial;
+    if (method->basis == BASIS_SUMMARY)
+        find_bounds(side, repeats);
     free(repeats);
     sum_ranks(side);
-    find_recorded_parts(side, method);
+    find_recorded_parts(side);
 }
 
 int64_t side_median(const struct side *side, size_t measure)

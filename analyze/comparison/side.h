@@ -8,7 +8,6 @@
 struct method {
     enum basis basis;
     int64_t gap_cap;
-    bool with_waiting; /* for an estimate */
 };
 
 /* Orders the runs, and stands the first repeat in for the median one until side_measure() is called. */
@@ -19,8 +18,8 @@ void side_measure(struct side *side, const struct method *method);
 int64_t side_median(const struct side *side, size_t measure);
 void side_free(struct side *side);
 
-/* The basis must be one that the run can give. */
-struct timing method_apply(const struct method *method, const struct analysis *analysis);
+/* The basis must be one that the run can give. A measured time is its own bounds. */
+struct time_estimate method_apply(const struct method *method, const struct analysis *analysis);
 
 /* Whether anything in the profile shows that the program used managed memory. */
 bool run_uses_managed_memory(const struct run *run);

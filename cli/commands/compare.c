@@ -18,11 +18,16 @@ static void describe_doubts(struct document *document, const struct study *study
     size_t limit = document->count + MOST_DOUBTS_SHOWN;
     for (const struct comparison *pair = study->pairs;
          pair < study->pairs + study->pair_count && document->count < limit; pair++) {
-        if (pair->obstacle && !pair->counter_count)
-            document_add(document, BLOCK_WARNING, "%s: %s", pair->title, pair->obstacle);
-        for (size_t i = 0; i < pair->warning_count; i++)
-            if (pair->warnings[i].remark)
-                document_add(document, BLOCK_WARNING, "%s: %s", pair->title, pair->warnings[i].message);
+        char *obstacle = comparison_obstacle(pair);
+        if (obstacle && !pair->counter_count)
+            document_add(document, BLOCK_WARNING, "%s: %s", pair->title, obstacle);
+        free(obstacle);
+        for (size_t i = 0; i < pair->warning_count; i++) {
+            char *message = warning_message(pair, &pair->warnings[i]);
+            if (warning_remark(&pair->warnings[i]))
+                document_add(document, BLOCK_WARNING, "%s: %s", pair->title, message);
+            free(message);
+        }
     }
     document_add(document, BLOCK_PARAGRAPH, "--details shows each pair in full, with all its warnings.");
 }

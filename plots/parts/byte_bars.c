@@ -82,8 +82,9 @@ struct byte_bar byte_bar_of(const struct side *side, const struct comparison *pa
     if (!known(byte_bar_total(bar.bytes)) && bar.migrates && take_migrations(&bar, side))
         text_add(&reading, "migrations only: copy sizes not recorded");
     const struct warning *doubt = pair ? pair_doubt(pair) : NULL;
-    if (doubt && doubt->remark)
-        text_addf(&reading, "%s%s, so may not be comparable", reading.length ? "; " : "", doubt->remark);
+    if (doubt && warning_remark(doubt))
+        text_addf(&reading, "%s%s, so may not be comparable", reading.length ? "; " : "",
+                  warning_remark(doubt));
     else if (pair && !avoidable)
         compare_bytes(&reading, side, &pair->baseline);
     if (run_shows(side->run, KIND(EVENT_REMOTE_MAP)) && !avoidable) {

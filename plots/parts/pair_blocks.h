@@ -4,6 +4,7 @@
 
 #include "analyze/study.h"
 #include "plots/parts/frame.h"
+#include "plots/remarks.h"
 
 #define BAR_PITCH 20.0
 #define NAME_WIDTH 165.0

@@ -58,8 +58,11 @@ bool ratios_available(const struct study *study, struct error *error)
             return true;
     if (study->pair_count) {
         const struct comparison *pair = &study->pairs[0];
-        return error_set(error, "%s has no slowdown to draw: %s", name_of_text(pair->title).text,
-                         pair->obstacle ? pair->obstacle : "its candidate has no active time");
+        char *obstacle = comparison_obstacle(pair);
+        error_record(error, 0, "%s has no slowdown to draw: %s", name_of_text(pair->title).text,
+                     obstacle ? obstacle : "its candidate has no active time");
+        free(obstacle);
+        return false;
     }
     return error_set(
         error, "a slowdown needs two runs: give a baseline and a candidate, or a folder with files named "
@@ -183,7 +186,6 @@ void ratios_open_frame(struct canvas *canvas, const struct pair_blocks *blocks)
     free(title);
     text_free(&guide);
     if (by_basis[BASIS_SUMMARY])
-        frame_footnote(
-            canvas, "† Estimated from totals: CPU-fault time is missing, so managed memory is understated.");
+        frame_footnote(canvas, "† Estimated from totals; whiskers give the bounds.");
     pair_blocks_footnote(canvas, blocks);
 }

@@ -4,6 +4,7 @@
 #include "report/counters.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_KERNELS = 1000
@@ -42,6 +43,10 @@ static json_t *side_json(const struct comparison *pair, const struct side *side)
     json_t *repeats = json_set_array(object, "repeat_ns");
     for (size_t i = 0; side->repeat_ns && i < side->repeat_count; i++)
         json_array_append_new(repeats, json_of_integer(side->repeat_ns[i]));
+    if (pair->basis == BASIS_SUMMARY)
+        json_object_set_new(
+            object, "bounds_ns",
+            json_pack("[oo]", json_of_integer(side->bounds_ns[0]), json_of_integer(side->bounds_ns[1])));
     json_t *parts = json_set_object(object, "parts_ns");
     for (int part = 0; part < PART_COUNT; part++)
         json_set_integer(parts, part_id(part), side->part_recorded[part] ? side->time.parts[part] : UNKNOWN);
@@ -58,7 +63,7 @@ static json_t *side_json(const struct comparison *pair, const struct side *side)
 
 static void add_result(json_t *object, const struct comparison *pair)
 {
-    static const char *const SPREADS[] = {NULL, "gap_caps", "bootstrap_95"};
+    static const char *const SPREADS[] = {NULL, "gap_caps", "estimate", "bootstrap_95"};
     json_set_text(object, "basis", basis_id(pair->basis));
     json_set_integer(object, "baseline_ns", pair->basis ? pair->baseline.time.total : UNKNOWN);
     json_set_integer(object, "candidate_ns", pair->basis ? pair->candidate.time.total : UNKNOWN);
@@ -68,7 +73,9 @@ static void add_result(json_t *object, const struct comparison *pair)
     json_object_set_new(object, "gap_cap_range", interval_json(pair->cap_low, pair->cap_high));
     json_set_integer(object, "gap_cap_ns", pair->basis == BASIS_TRACE ? pair->gap_cap : UNKNOWN);
     json_set_text(object, "reading", reading_text(pair->reading));
-    json_set_text(object, "obstacle", pair->obstacle);
+    char *obstacle = comparison_obstacle(pair);
+    json_set_text(object, "obstacle", obstacle);
+    free(obstacle);
     json_t *deltas = json_set_object(object, "delta_ns");
     for (int part = 0; part < PART_COUNT; part++)
         json_set_integer(deltas, part_id(part), pair->basis ? pair->delta[part] : UNKNOWN);
@@ -85,8 +92,10 @@ json_t *comparison_json(const struct comparison *pair)
     json_t *messages = json_set_array(object, "warnings");
     json_t *ids = json_set_array(object, "warning_ids");
     for (size_t i = 0; i < pair->warning_count; i++) {
-        json_array_append_new(messages, json_of_text(pair->warnings[i].message));
-        json_array_append_new(ids, json_of_text(pair->warnings[i].id));
+        char *message = warning_message(pair, &pair->warnings[i]);
+        json_array_append_new(messages, json_of_text(message));
+        free(message);
+        json_array_append_new(ids, json_of_text(warning_id(pair->warnings[i].kind)));
     }
     json_set_text(object, "pairing", pair->pairing);
     json_object_set_new(object, "baseline", side_json(pair, &pair->baseline));

@@ -1,6 +1,6 @@
 #include "report/comparison/tables.h"
 
-#include "report/identity.h"
+#include "report/comparison.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 #include "report/gate/doubts.h"
 
+#include "report/comparison.h"
 #include "trace/text.h"
 
 #include <inttypes.h>
@@ -47,7 +48,7 @@ static void add_doubt(struct worded_doubts *doubts, const struct comparison *pai
 {
     switch (doubt->kind) {
     case DOUBT_WARNING:
-        add(doubts, doubt->warning->id, string_copy(doubt->warning->message));
+        add(doubts, warning_id(doubt->warning->kind), warning_message(pair, doubt->warning));
         break;
     case DOUBT_NO_KERNELS:
         add(doubts, "no_kernels",
@@ -127,8 +128,12 @@ static char *why_missing(const struct gate *gate, size_t index, bool *told)
     const struct gate_line *line = &gate->lines[index];
     if (absence_of(gate->pair, line).where)
         return why_absent(gate, index, told);
-    if (line->number == BUDGET_SLOWDOWN)
-        return string_format("There is no slowdown: %s", gate->pair->obstacle);
+    if (line->number == BUDGET_SLOWDOWN) {
+        char *obstacle = comparison_obstacle(gate->pair);
+        char *message = string_format("There is no slowdown: %s", obstacle);
+        free(obstacle);
+        return message;
+    }
     return string_format("Only one side records causes, so %s means different things in the two.",
                          budget_key(line->number));
 }

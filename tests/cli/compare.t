@@ -49,8 +49,8 @@ $ umscope compare --markdown fixtures/compare | head -9
 
 | Pair | Sides | Baseline | Candidate | Slowdown | Range | Remarks |
 |---|---|--:|--:|--:|---|---|
-| relax | explicit → evicting | 1.13 ms | 1.69 ms | 1.50× | 1.44× to 1.61× | synthetic |
-| relax | explicit → managed | 1.13 ms | 1.37 ms | 1.21× | 1.15× to 1.35× | synthetic |
+| relax | explicit → evicting | 1.13 ms | 1.69 ms | 1.50× | 1.44× to 1.61× | may be noise; synthetic |
+| relax | explicit → managed | 1.13 ms | 1.37 ms | 1.21× | 1.15× to 1.35× | may be noise; synthetic |
 
 - With one run a side, the range shows how the cap on idle gaps moves the ratio, not noise.
 
@@ -63,8 +63,8 @@ $ umscope compare --pairs pairs.txt | head -10
 Of 2 pairs: 2 slower. Geometric mean: 1.35×.
 
   Pair    Sides                Baseline  Candidate  Slowdown  Range           Remarks
-  fits    explicit → managed    1.13 ms    1.37 ms     1.21×  1.15× to 1.35×  synthetic
-  spills  explicit → evicting   1.13 ms    1.69 ms     1.50×  1.44× to 1.61×  synthetic
+  fits    explicit → managed    1.13 ms    1.37 ms     1.21×  1.15× to 1.35×  may be noise; synthetic
+  spills  explicit → evicting   1.13 ms    1.69 ms     1.50×  1.44× to 1.61×  may be noise; synthetic
 
   - With one run a side, the range shows how the cap on idle gaps moves the ratio, not noise.
 

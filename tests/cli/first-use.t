@@ -81,7 +81,7 @@ Inconclusive: these profiles cannot show whether there is a regression.
   ! um_htod_bytes, um_dtoh_bytes, cpu_faults are not recorded in either side. Profile with Unified
     Memory tracing on, or leave them out with --max um_htod_bytes=off --max um_dtoh_bytes=off --max
     cpu_faults=off.
-  ! Both sides are copies of the same run.
+  ! The two are copies of the same run.
 
   Baseline   calls.csv
 [3]

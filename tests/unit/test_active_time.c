@@ -180,40 +180,6 @@ TEST(each_gpu_is_swept_alone)
     run_free(run);
 }
 
-static void add_total(struct run *run, enum event_kind kind, const char *name, int64_t ns, int64_t max_ns)
-{
-    struct total row = {.kind = kind, .name = names_intern_string(&run->names, name), .tally = TALLY_UNKNOWN};
-    row.tally.count = 2;
-    row.tally.ns = ns;
-    row.tally.max_ns = max_ns;
-    assert_true(sink_total(run, &row, &(struct error){0}));
-}
-
-TEST(an_estimate_takes_faults_and_their_migrations_out_of_kernel_time)
-{
-    struct run *run = run_new("test");
-    add_total(run, EVENT_KERNEL, "k", 1000, 600);
-    add_total(run, EVENT_UM_HTOD, "", 100, 50);
-    add_total(run, EVENT_UM_DTOH, "", 40, 20);
-    assert_int_equal(active_time_estimate(run, true).total, 1140);
-    assert_false(known(active_time_waiting(run)));
-
-    add_total(run, EVENT_GPU_FAULT, "", 700, 400);
-    add_total(run, EVENT_API, "cudaDeviceSynchronize", 1100, 600);
-    add_total(run, EVENT_API, "cudaMemcpyAsync", 30, 20);
-    add_total(run, EVENT_API, "cudaLaunchKernel", 510, 500);
-    add_total(run, EVENT_API, "cudaMallocManaged", 9000, 9000);
-    struct active_time time = active_time_estimate(run, true);
-    assert_memory_equal(time.parts, ((int64_t[]){140, 600, 300, 0, 100}), sizeof time.parts);
-    assert_int_equal(active_time_estimate(run, false).total, 1040);
-
-    /* Fault groups overlap each other, and can sum to more than the kernels that they stall. */
-    add_total(run, EVENT_GPU_FAULT, "", 5000, 400);
-    time = active_time_estimate(run, false);
-    assert_memory_equal(time.parts, ((int64_t[]){140, 900, 0, 0, 0}), sizeof time.parts);
-    run_free(run);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,7 +188,6 @@ int main(void)
         cmocka_unit_test(each_gap_is_capped_by_itself),
         cmocka_unit_test(a_digest_gives_its_own_cap_and_the_standard_ones_only),
         cmocka_unit_test(each_gpu_is_swept_alone),
-        cmocka_unit_test(an_estimate_takes_faults_and_their_migrations_out_of_kernel_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

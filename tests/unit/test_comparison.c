@@ -71,7 +71,8 @@ static void expect_warnings(struct bench *bench, const char *expected)
     const struct comparison *pair = compare(bench);
     char ids[400] = "";
     for (size_t i = 0; i < pair->warning_count; i++)
-        snprintf(ids + strlen(ids), sizeof ids - strlen(ids), "%s%s", i ? " " : "", pair->warnings[i].id);
+        snprintf(ids + strlen(ids), sizeof ids - strlen(ids), "%s%s", i ? " " : "",
+                 warning_id(pair->warnings[i].kind));
     assert_string_equal(ids, expected);
     clear(bench);
 }
@@ -193,8 +194,11 @@ TEST(a_trace_is_reduced_before_it_meets_a_summary)
     struct bench bench = {0};
     add_run(&bench, 0, 1000)->details = 0;
     add_event(add_run(&bench, 1, 1000), (struct event){.kind = EVENT_COPY_HTOD, .start = 0, .duration = 500});
-    assert_true(compare(&bench)->slowdown == 1.5);
-    assert_true(isnan(bench.pair.low));
+    /* The trace's copy lies inside its kernel, which totals cannot show; the bounds hold both readings. */
+    const struct comparison *pair = compare(&bench);
+    assert_true(pair->slowdown >= 1.5);
+    assert_int_equal(pair->spread, SPREAD_ESTIMATE);
+    assert_int_equal(pair->candidate.bounds_ns[0], 1000);
     expect_warnings(&bench, "estimate trace_reduced");
 }
 
@@ -204,12 +208,12 @@ TEST(runs_without_kernel_times_give_a_reason_and_no_number)
     add_run(&bench, 0, 1000);
     struct run *run = add_run(&bench, 1, 0);
     add_event(run, (struct event){.kind = EVENT_API, .duration = 500});
-    assert_non_null(strstr(compare(&bench)->obstacle, "only API calls"));
+    assert_int_equal(compare(&bench)->obstacle, OBSTACLE_ONLY_CALLS);
     assert_true(isnan(bench.pair.slowdown));
     launch(run, "k()", 0, 10);
     run->window = (struct window){.limited = true, .range = string_copy("step")};
     window_add(&run->window, (struct span){0, 100});
-    assert_non_null(strstr(compare(&bench)->obstacle, "limited to the range 'step' and run0 is not"));
+    assert_int_equal(compare(&bench)->obstacle, OBSTACLE_UNLIKE_WINDOWS);
     clear(&bench);
 }
 
@@ -320,7 +324,7 @@ TEST(what_was_not_recorded_is_not_zero)
     const struct comparison *pair = compare(&bench);
     assert_int_equal(pair->baseline.bytes[ROUTE_TO_GPU], 10);
     assert_false(known(pair->candidate.bytes[ROUTE_TO_GPU]));
-    assert_string_equal(pair->warnings[0].id, "migrations_not_recorded");
+    assert_int_equal(pair->warnings[0].kind, WARNING_MIGRATIONS_NOT_RECORDED);
     candidate->recorded |= KINDS_MIGRATION;
     expect_warnings(&bench, "faults_not_recorded");
 }

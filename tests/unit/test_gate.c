@@ -248,7 +248,7 @@ TEST(a_baseline_stays_small_however_many_kernels_there_are)
     struct trial trial;
     assert_int_equal(hold(&trial, sink.runs[0], run, "kernel_ns", "+0%"), GATE_PASS);
     for (size_t i = 0; i < trial.pair.warning_count; i++)
-        assert_string_not_equal(trial.pair.warnings[i].id, "different_kernels");
+        assert_int_not_equal(trial.pair.warnings[i].kind, WARNING_DIFFERENT_KERNELS);
     for (size_t i = 0; i < trial.pair.kernel_count; i++)
         assert_int_equal(trial.pair.kernels[i].candidate_ns, trial.pair.kernels[i].baseline_ns);
     sink.runs[0] = NULL;

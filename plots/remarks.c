@@ -1,0 +1,112 @@
+#include "plots/remarks.h"
+
+#include "trace/text.h"
+
+#include <string.h>
+
+enum {
+    MOST_REMARKS = 2
+};
+
+const char *part_title(enum part part)
+{
+    static const char *const TITLES[PART_COUNT] = {"Migration", "GPU faults", "Kernels", "Copies", "Gaps"};
+    return TITLES[part];
+}
+
+const char *reading_text(enum reading reading)
+{
+    static const char *const TEXTS[] = {NULL, "slower", "faster", "no difference", "direction unclear"};
+    return TEXTS[reading];
+}
+
+const char *warning_remark(const struct warning *warning)
+{
+    static const char *const REMARKS[WARNING_KIND_COUNT] = {
+        [WARNING_SAME_FILE] = "same file",
+        [WARNING_DIFFERENT_GPUS] = "different GPUs",
+        [WARNING_DIFFERENT_GPU_COUNTS] = "GPU counts differ",
+        [WARNING_DIFFERENT_RANK_COUNTS] = "rank counts differ",
+        [WARNING_DIFFERENT_KERNELS] = "different kernels",
+        [WARNING_DIFFERENT_LAUNCH_COUNTS] = "launch counts differ",
+        [WARNING_DIFFERENT_ARGUMENTS] = "arguments differ",
+        [WARNING_READS_BACK_LESS] = "results not read",
+        [WARNING_UNLIKE_REPEATS] = "repeats differ",
+        [WARNING_INCOMPLETE] = "incomplete",
+        [WARNING_EXCEEDS_LINK] = "impossible bandwidth",
+        [WARNING_MIGRATIONS_NOT_RECORDED] = "migrations not recorded",
+        [WARNING_COPIES_NOT_RECORDED] = "copies not recorded",
+        [WARNING_COARSE_STARTS] = "rounded times",
+        [WARNING_KERNELS_REPLAYED] = "kernels replayed",
+        [WARNING_WARM_UP] = "mostly warm-up",
+        [WARNING_FEW_REPEATS] = "few repeats",
+    };
+    bool intended = warning->kind <= WARNING_UNLIKE_REPEATS && !warning->unlike_work;
+    return intended ? NULL : REMARKS[warning->kind];
+}
+
+char *comparison_remark(const struct comparison *comparison)
+{
+    struct text text = {0};
+    const char *last = NULL;
+    if (comparison->reading >= READING_NO_DIFFERENCE)
+        text_add(&text, reading_text(comparison->reading));
+    size_t count = text.length > 0;
+    for (size_t i = 0; i < comparison->warning_count && count < MOST_REMARKS; i++) {
+        const char *remark = warning_remark(&comparison->warnings[i]);
+        if (remark && remark != last) {
+            text_join(&text, "; ", remark);
+            last = remark;
+            count++;
+        }
+    }
+    if (comparison->within_noise && count < MOST_REMARKS)
+        text_join(&text, "; ", "may be noise");
+    return text_take(&text);
+}
+
+static char *unlike_windows(const struct run *run, const struct run *first)
+{
+    const struct run *ranged = run->window.range ? run : first;
+    const struct run *other = ranged == run ? first : run;
+    if (!ranged->window.range)
+        return string_format(
+            "%s and %s are not limited to the same stretch of time. Give both the same --from and "
+            "--to; a saved baseline keeps those that it was saved with.",
+            run_title(first), run_title(run));
+    return string_format("%s is limited to the range '%s' and %s is not. Give both the same --range; a saved "
+                         "baseline keeps the range that it was saved with.",
+                         run_title(ranged), ranged->window.range, run_title(other));
+}
+
+char *comparison_obstacle(const struct comparison *comparison)
+{
+    static const char *const LACKS[] = {
+        [OBSTACLE_ONLY_COUNTERS] = "holds hardware counters but no kernel times",
+        [OBSTACLE_KERNELS_UNTIMED] = "gives no time for its kernels",
+        [OBSTACLE_ONLY_CALLS] = "holds only API calls, and nothing that the GPU did",
+        [OBSTACLE_KERNELS_NOT_RECORDED] = "does not record kernels",
+    };
+    if (!comparison->obstacle)
+        return NULL;
+    const struct run *run = comparison->obstructed->run;
+    switch (comparison->obstacle) {
+    case OBSTACLE_UNLIKE_WINDOWS:
+        return unlike_windows(run, comparison->baseline.runs[0]->run);
+    case OBSTACLE_EMPTY_WINDOW:
+        return string_format("%s has no kernel in the chosen stretch of time.", run_title(run));
+    case OBSTACLE_NO_KERNEL:
+        return string_format("%s holds no kernel, so there is no GPU work to time.", run_title(run));
+    case OBSTACLE_CAP_NOT_SAVED:
+        return string_format(
+            "%s was saved with a gap cap of %s, and cannot give %s. Save it again with this --gap.",
+            run_title(run), format_time(comparison->obstructed->digest->timing.gap_cap).text,
+            format_time(comparison->gap_cap).text);
+    default:
+        return string_format(
+            "%s %s. %s", run_title(run), LACKS[comparison->obstacle],
+            run->profiler == PROFILER_NSYS
+                ? "Export the whole report with `nsys export --type sqlite`, or its cuda_gpu_trace table."
+                : "Profile it again with `nvprof --print-gpu-trace`, `nsys profile` or `umscope record`.");
+    }
+}

@@ -1,0 +1,167 @@
+#include "analyze/comparison/warnings.h"
+
+#include "analyze/bandwidth.h"
+#include "analyze/comparison/kernels.h"
+#include "report/comparison.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct short_name kernel_for_sentence(const struct kernel_change *kernel)
+{
+    char *bare = kernel_bare_name(kernel->name);
+    struct short_name name = shorten(bare);
+    free(bare);
+    return name;
+}
+
+static char *say_unlike_machines(const struct comparison *pair, enum warning_kind kind)
+{
+    const struct side *a = &pair->baseline;
+    const struct side *b = &pair->candidate;
+    if (kind == WARNING_DIFFERENT_GPUS)
+        return string_format("The two ran on different GPUs, %s and %s, so the ratio compares machines too.",
+                             gpu_of_run(a->run).name, gpu_of_run(b->run).name);
+    if (kind == WARNING_DIFFERENT_GPU_COUNTS)
+        return string_format("The two ran kernels on different numbers of GPUs: %zu and %zu%s.", a->gpus,
+                             b->gpus,
+                             a->gpus_inferred || b->gpus_inferred ? ", going by the contexts created" : "");
+    return string_format("The two have different numbers of ranks: %zu and %zu.", a->rank_count,
+                         b->rank_count);
+}
+
+static char *say_unlike_work(const struct comparison *pair, const struct warning *warning,
+                             const struct side *side, const struct side *other)
+{
+    const struct kernel_change *kernel = warning->kernel;
+    switch (warning->kind) {
+    case WARNING_SAME_FILE:
+        return string_copy(side->run->source && other->run->source &&
+                                   strcmp(side->run->source, other->run->source) != 0
+                               ? "The two are copies of the same run."
+                               : "The two are the same file.");
+    case WARNING_DIFFERENT_KERNELS:
+        if (warning->count == 1)
+            return string_format("Only %s ran the kernel %s.", side->variant,
+                                 kernel_for_sentence(kernel).text);
+        return string_format("Only %s ran the kernel %s and %s more.", side->variant,
+                             kernel_for_sentence(kernel).text, format_count(warning->count - 1).text);
+    case WARNING_DIFFERENT_LAUNCH_COUNTS:
+        return string_format("The launch counts differ: %s has %s in %s and %s in %s.",
+                             kernel_for_sentence(kernel).text, format_count(kernel->baseline_launches).text,
+                             side->variant, format_count(kernel->candidate_launches).text, other->variant);
+    case WARNING_DIFFERENT_ARGUMENTS:
+        return string_format("The programs were given different numbers: '%s' and '%s'.",
+                             shorten(run_arguments(side->run)).text, shorten(run_arguments(other->run)).text);
+    case WARNING_READS_BACK_LESS:
+        return string_format(
+            "%s brings %s back to the CPU and %s %s, so this may not be the same work: managed "
+            "results that the CPU never reads are never moved.",
+            side->variant, format_bytes(side->bytes[ROUTE_TO_CPU]).text, other->variant,
+            format_bytes(side_tally(other, KIND(EVENT_COPY_DTOH)).bytes).text);
+    case WARNING_UNLIKE_REPEATS:
+        if (!warning->run)
+            return string_format("The repeats of %s have different numbers of ranks.", side->variant);
+        return string_format("%s and %s are taken as repeats, but differ in launch count, arguments or GPU.",
+                             run_title(side->run), run_title(warning->run));
+    default:
+        return say_unlike_machines(pair, warning->kind);
+    }
+}
+
+static char *say_synthetic(const struct comparison *pair)
+{
+    const char *said =
+        pair->candidate.run->synthetic ? pair->candidate.run->synthetic : pair->baseline.run->synthetic;
+    char *text = text_clean(said ? said : "", 300);
+    char *message = string_format("This data is synthetic, not measured%s%s.", *text ? ": " : "", text);
+    free(text);
+    return message;
+}
+
+static char *say_exceeds_link(const struct side *side, enum event_kind transfers)
+{
+    struct bandwidth bandwidth = bandwidth_of(side->run, transfers);
+    char *sentence = bandwidth_sentence(&bandwidth);
+    char *message = string_format("In %s: %s", side->variant, sentence);
+    free(sentence);
+    return message;
+}
+
+/* What one side's profile lacks or distorts; NULL for a warning of another sort. */
+static char *say_of_profile(const struct comparison *pair, const struct warning *warning,
+                            const struct side *side)
+{
+    switch (warning->kind) {
+    case WARNING_INCOMPLETE:
+        return string_format("%s is incomplete (note %s), so its figures may be too low.",
+                             run_title(warning->run), notes_loss(&warning->run->notes)->id);
+    case WARNING_EXCEEDS_LINK:
+        return say_exceeds_link(side, warning->transfers);
+    case WARNING_MIGRATIONS_NOT_RECORDED:
+        return string_format(
+            "Migration times are not recorded for %s. Any that a kernel waited for lie in its "
+            "kernel time; the rest are %s.",
+            side->variant, pair->basis == BASIS_RANGE ? "among the gaps" : "missing from its total");
+    case WARNING_COPIES_NOT_RECORDED:
+        return string_format("Copy times are not recorded for %s, so %s.", side->variant,
+                             side->time.parts[PART_COPY] ? "the host's waits stand in for them"
+                                                         : "any copies are missing from its parts");
+    case WARNING_COARSE_STARTS:
+        return string_format(
+            "The start times of %s are rounded to 1 ms or more, so its gaps and overlaps, and "
+            "with them its time, are inexact. nvprof's `--csv -u ns` keeps them.",
+            side->variant);
+    case WARNING_KERNELS_REPLAYED:
+        return string_format(
+            "%s was profiled with hardware counters, which serialise and replay kernels, so its "
+            "times are not those of a normal run.",
+            side->variant);
+    case WARNING_GPUS_MAY_BE_SERIAL:
+        return string_format(
+            "The estimate for %s has its %zu GPUs working at once. Totals cannot show that they "
+            "did, so its bounds allow for their taking turns.",
+            side->variant, side->gpus);
+    case WARNING_FAULTS_NOT_RECORDED:
+        return string_format("GPU faults are not recorded for %s, so their time lies in its kernel time.",
+                             side->variant);
+    case WARNING_TRACE_REDUCED:
+        return string_format("The trace of %s was reduced to totals, so that the two are timed alike.",
+                             side->variant);
+    case WARNING_COPY_SIZES_NOT_RECORDED:
+        return string_format(
+            "Explicit copy sizes are not recorded for %s, so bytes cannot be set against bytes.",
+            side->variant);
+    default:
+        return NULL;
+    }
+}
+
+char *warning_message(const struct comparison *pair, const struct warning *warning)
+{
+    const struct side *side = warning->of_candidate ? &pair->candidate : &pair->baseline;
+    const struct side *other = warning->of_candidate ? &pair->baseline : &pair->candidate;
+    if (warning->kind <= WARNING_UNLIKE_REPEATS)
+        return say_unlike_work(pair, warning, side, other);
+    switch (warning->kind) {
+    case WARNING_SYNTHETIC:
+        return say_synthetic(pair);
+    case WARNING_WARM_UP:
+        return string_format("Warm-up: the first launch and any memset before it take %s longer, against a "
+                             "difference of %s in all. A longer run would probably show a smaller slowdown.",
+                             format_time(other->warm_up_ns - side->warm_up_ns).text,
+                             format_time(other->time.total - side->time.total).text);
+    case WARNING_DEPENDS_ON_GAPS:
+        return string_format(
+            "The direction depends on how idle time is counted: gap caps from 0 to 1 ms give %s to %s.",
+            format_ratio(pair->cap_low).text, format_ratio(pair->cap_high).text);
+    case WARNING_FEW_REPEATS:
+        return string_format(
+            "An interval from %zu and %zu repeats is too narrow; collect at least %d of each.",
+            side->repeat_count, other->repeat_count, ENOUGH_REPEATS);
+    case WARNING_ESTIMATE:
+        return string_copy("These times are estimated from totals. Traces of both runs would measure them.");
+    default:
+        return say_of_profile(pair, warning, side);
+    }
+}
