@@ -19,7 +19,7 @@ ALL_LDFLAGS = $(if $(LIBS_PREFIX),-L$(LIBS_PREFIX)/lib -Wl$(comma)-rpath$(comma)
 LIBRARIES = -lcsv -lsqlite3 -ljansson -lzstd -lz -lsupc++ -lm $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBRARIES)
 
-LAYERS := os trace parse analyze plots report collect cli
+LAYERS := os trace parse load analyze plots report collect cli
 find_in_layers = $(sort $(shell find $(wildcard $(LAYERS)) \( -path collect/recorder -o -path collect/benchmarks \) -prune \
                                 -o -type f \( $(1) \) -print))
 SOURCES := $(call find_in_layers,-name '*.c')

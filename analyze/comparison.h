@@ -27,11 +27,14 @@ enum reading {
     READING_UNCLEAR,       /* otherwise spanning 1 */
 };
 
+struct run_row;
+
 /* The runs of one variant of one program: its repeats, each of which may be many ranks. */
 struct run_set {
     const char *variant;
     const struct analysis **runs;
     size_t count;
+    const struct run_row *const *rows; /* beside `runs`, in a study; otherwise NULL */
 };
 
 struct side {
@@ -145,7 +148,9 @@ struct comparison {
     char *title;   /* distinct within a study: the name, with the group and variant where they are needed */
     char *pairing; /* a sentence on how the runs were picked from files that hold several; or NULL */
     struct side baseline, candidate;
-    bool synthetic; /* any run of either side */
+    const struct run_row *baseline_row,
+        *candidate_row; /* in a study: the first of each side, for its factors */
+    bool synthetic;     /* any run of either side */
 
     enum basis basis;
     enum obstacle obstacle;            /* under BASIS_NONE, and only then */

@@ -2,7 +2,6 @@
 
 #include "analyze/gpus.h"
 #include "analyze/statistics.h"
-#include "analyze/study/sets.h"
 #include "trace/text.h"
 
 #include <math.h>
@@ -134,13 +133,21 @@ static void take_stock(struct rank_set *set)
     }
 }
 
-static char *title_of(const struct run_label *label)
+static char *title_of(const struct run_table *table, const struct run_row *row)
 {
+    const struct run_label *label = &row->run->label;
     struct text title = {0};
-    if (label->name)
+    uint32_t own = 0;
+    for (size_t i = 0; i < label->factor_count; i++)
+        own |= run_table_bit(table, label->factors[i].name);
+    if (!label->patterned && label->name)
         text_add(&title, label->name);
-    if (label->variant)
+    if (!label->patterned && label->variant)
         text_join(&title, "-", label->variant);
+    char *rest = row_name(table, row, own & ~table->within_runs & ~run_table_bit(table, FACTOR_FOLDER));
+    if (*rest)
+        text_join(&title, " ", rest);
+    free(rest);
     if (label->rank >= 0 && label->repeat >= 0)
         text_addf(&title, "-%d", label->repeat);
     char *whole = string_format("%s%s%s", label->group ? label->group : "", label->group ? "/" : "",
@@ -151,8 +158,8 @@ static char *title_of(const struct run_label *label)
 
 static int by_number(const void *a, const void *b)
 {
-    const struct study_input *left = *(const struct study_input *const *)a;
-    const struct study_input *right = *(const struct study_input *const *)b;
+    const struct run_row *left = *(const struct run_row *const *)a;
+    const struct run_row *right = *(const struct run_row *const *)b;
     if (left->run->label.rank != right->run->label.rank)
         return left->run->label.rank < right->run->label.rank ? -1 : 1;
     if (left->run->label.repeat != right->run->label.repeat)
@@ -160,52 +167,75 @@ static int by_number(const void *a, const void *b)
     return left < right ? -1 : 1;
 }
 
-static struct rank_set make_set(const struct set *runs)
+static struct rank_set make_set(const struct run_table *table, const struct row_set *runs)
 {
-    const struct run_label *label = &set_first(runs)->label;
-    struct rank_set set = {.title = title_of(label), .are_ranks = label->rank >= 0, .count = runs->count};
-    set.members = memory_zeroed(runs->count, sizeof *set.members);
-    qsort(runs->members, runs->count, sizeof *runs->members, by_number);
+    struct rank_set set = {.title = title_of(table, runs->rows[0]),
+                           .are_ranks = runs->rows[0]->run->label.rank >= 0,
+                           .count = runs->count};
+    set.members = memory_zeroed(runs->count, sizeof(const struct analysis *));
+    qsort(runs->rows, runs->count, sizeof(const struct run_row *), by_number);
     for (size_t i = 0; i < runs->count; i++)
-        set.members[i] = runs->members[i]->analysis;
+        set.members[i] = runs->rows[i]->analysis;
     take_stock(&set);
     measure_members(&set);
     return set;
 }
 
-static bool is_enough(const struct set *runs)
+static bool is_enough(const struct row_set *runs)
 {
-    if (set_first(runs)->label.rank >= 0)
+    const struct run_label *first = &runs->rows[0]->run->label;
+    if (first->rank >= 0)
         return runs->count >= FEWEST_RANKS;
     /* The runs of a single file share its number, and need have nothing else in common. */
-    return runs->count >= FEWEST_RUNS &&
-           set_first(runs)->label.repeat != runs->members[runs->count - 1]->run->label.repeat;
+    return runs->count >= FEWEST_RUNS && first->repeat != runs->rows[runs->count - 1]->run->label.repeat;
+}
+
+/* The ranks of each repeat, and the repeats of what has no ranks. */
+static struct row_sets sort_into_sets(const struct run_table *table)
+{
+    struct names keys = {0};
+    const struct run_row **rows = memory_zeroed(table->row_count + 1, sizeof(const struct run_row *));
+    uint32_t *ids = memory_zeroed(table->row_count + 1, sizeof *ids);
+    size_t count = 0;
+    for (const struct run_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        const struct run_label *label = &row->run->label;
+        if (label->rank < 0 && label->repeat < 0)
+            continue;
+        rows[count] = row;
+        ids[count++] = levels_intern(&keys, table, row->levels, ~table->within_runs,
+                                     label->rank < 0 ? 0 : (size_t)(label->repeat + 2));
+    }
+    struct row_sets sets = row_sets_by_id(rows, ids, count);
+    free(rows);
+    free(ids);
+    names_free(&keys);
+    return sets;
+}
+
+struct rank_sets rank_sets_of(const struct run_table *table)
+{
+    struct row_sets sets = sort_into_sets(table);
+    struct rank_sets found = {memory_zeroed(sets.count + 1, sizeof *found.items), 0,
+                              memory_zeroed(table->row_count + 1, sizeof *found.in_set)};
+    for (size_t i = 0; i < sets.count; i++) {
+        if (!is_enough(&sets.items[i]))
+            continue;
+        found.items[found.count++] = make_set(table, &sets.items[i]);
+        for (size_t j = 0; j < sets.items[i].count; j++)
+            found.in_set[sets.items[i].rows[j] - table->rows] = true;
+    }
+    row_sets_free(&sets);
+    return found;
 }
 
 struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count)
 {
-    struct study_input *inputs = memory_zeroed(count + 1, sizeof *inputs);
-    struct sets sets = {0};
-    for (size_t i = 0; i < count; i++) {
-        const struct run_label *label = &runs[i]->run->label;
-        inputs[i] = (struct study_input){.analysis = runs[i], .run = runs[i]->run};
-        if (label->rank < 0 && label->repeat < 0)
-            continue;
-        char *title = title_of(label);
-        sets_add(&sets, string_format("%d %s", label->rank >= 0, title), &inputs[i]);
-        free(title);
-    }
-    struct rank_sets found = {memory_zeroed(sets.count + 1, sizeof *found.items), 0,
-                              memory_zeroed(count + 1, sizeof *found.in_set)};
-    for (size_t i = 0; i < sets.count; i++) {
-        if (!is_enough(&sets.items[i]))
-            continue;
-        found.items[found.count++] = make_set(&sets.items[i]);
-        for (size_t j = 0; j < sets.items[i].count; j++)
-            found.in_set[sets.items[i].members[j] - inputs] = true;
-    }
-    sets_free(&sets);
-    free(inputs);
+    struct origin *origins = memory_zeroed(count + 1, sizeof *origins);
+    struct run_table table;
+    run_table_of(&table, runs, origins, count);
+    struct rank_sets found = rank_sets_of(&table);
+    run_table_free(&table);
+    free(origins);
     return found;
 }
 

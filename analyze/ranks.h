@@ -4,7 +4,7 @@
 #ifndef UMSCOPE_ANALYZE_RANKS_H
 #define UMSCOPE_ANALYZE_RANKS_H
 
-#include "analyze/measures.h"
+#include "analyze/run_table.h"
 
 /* One measure over the members that record it. The values are UNKNOWN if none does. */
 struct dispersion {
@@ -51,7 +51,9 @@ struct rank_sets {
     bool *in_set; /* for each run that was given */
 };
 
-/* Runs whose labels differ only in rank (two or more), or only in repeat (four or more), make a set. */
+/* Runs that differ only in rank (two or more), or only in repeat (four or more), make a set. */
+struct rank_sets rank_sets_of(const struct run_table *table);
+/* The same for some runs of a table. */
 struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count);
 void rank_sets_free(struct rank_sets *sets);
 

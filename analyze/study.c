@@ -2,11 +2,15 @@
 
 #include "analyze/study/links.h"
 #include "analyze/study/matching.h"
+#include "analyze/study/means.h"
 #include "trace/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LONGEST_WHOLE_TITLE = 24
+};
 
 enum fate {
     FATE_NO_PARTNER,
@@ -17,9 +21,8 @@ enum fate {
 struct builder {
     struct study *study;
     size_t pair_capacity;
-    const struct study_input *inputs;
     const struct study_options *options;
-    enum fate *fates; /* by input */
+    enum fate *fates; /* by row */
 };
 
 static bool same_text(const char *a, const char *b)
@@ -27,10 +30,10 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static void raise_fate(struct builder *builder, const struct set *set, enum fate fate)
+static void raise_fate(struct builder *builder, const struct row_set *set, enum fate fate)
 {
     for (size_t i = 0; i < set->count; i++) {
-        enum fate *current = &builder->fates[set->members[i] - builder->inputs];
+        enum fate *current = &builder->fates[set->rows[i] - builder->study->table->rows];
         *current = fate > *current ? fate : *current;
     }
 }
@@ -49,70 +52,148 @@ static const char *distinct_tail(const char *path, const char *other)
     return path + at;
 }
 
-/* The least that tells this side from the other. */
-static const char *side_name(const struct run *run, const struct run *other, const struct set *set,
-                             const char *role)
+/* The usual naming has its own words for a program and a side, unless the baseline is on another factor. */
+static bool is_named_by_factors(const struct study *study)
 {
-    const struct run_label *label = &run->label;
-    if (label->variant && !same_text(label->variant, other->label.variant) &&
-        (same_text(label->name, other->label.name) || set->count > 1))
-        return label->variant;
-    if (label->group && !same_text(label->group, other->label.group))
-        return label->group;
-    if (set->count > 1 || same_text(run_title(run), run_title(other)))
-        return role;
-    return same_text(run_title(run), run->source) ? distinct_tail(run->source, run_title(other))
-                                                  : run_title(run);
+    return study->table->patterned ||
+           (study->baseline_factors & ~run_table_bit(study->table, FACTOR_VARIANT));
 }
 
-static char *program_name(const struct link *link)
+char *study_side_name(const struct study *study, const struct run_row *row)
 {
-    const struct run_label *baseline = &set_first(link->baseline)->label;
-    const struct run *candidate = set_first(link->candidate);
-    const struct run_label *label = &candidate->label;
+    uint32_t factors = study->baseline_factors;
+    size_t only = factors && !(factors & (factors - 1)) ? (size_t)__builtin_ctz(factors) : NOT_IN_TABLE;
+    const struct level *level = row_level(study->table, row, only);
+    return level && !study->table->factors[only].numeric ? string_copy(level->label)
+                                                         : row_name(study->table, row, factors);
+}
+
+char *study_program_name(const struct study *study, const struct run_row *row)
+{
+    const struct run_table *table = study->table;
+    uint32_t own = ~study->baseline_factors & ~table->within_runs;
+    if (row->run->label.group && !label_factor(&row->run->label, FACTOR_GROUP))
+        own &= ~run_table_bit(table, FACTOR_GROUP) & ~run_table_bit(table, FACTOR_FOLDER);
+    char *name = row_name(table, row, own & run_table_varying(table) ? own & run_table_varying(table) : own);
+    if (*name)
+        return name;
+    free(name);
+    const char *command = table->rows->run->command ? table->rows->run->command : "";
+    size_t end = strcspn(command, " ");
+    const char *slash = memrchr(command, '/', end);
+    const char *program = slash ? slash + 1 : command;
+    return program < command + end ? string_slice(program, (size_t)(command + end - program))
+                                   : string_copy("runs");
+}
+
+static const char *label_of(const struct study *study, const struct run_row *row, const char *factor)
+{
+    const struct level *level = row_level(study->table, row, run_table_factor(study->table, factor));
+    return level ? level->label : NULL;
+}
+
+/* Long names of files that differ in one word are known by that word. */
+static char *title_against(const struct run *run, const struct run *other)
+{
+    if (same_text(run_title(run), run->source))
+        return string_copy(distinct_tail(run->source, run_title(other)));
+    char *titles[] = {string_copy(run_title(run)), string_copy(run_title(other))};
+    if (strlen(titles[0]) > LONGEST_WHOLE_TITLE || strlen(titles[1]) > LONGEST_WHOLE_TITLE)
+        shorten_to_differences(titles, COUNT_OF(titles));
+    free(titles[1]);
+    return titles[0];
+}
+
+/* The least that tells this side from the other. */
+static char *side_name(const struct study *study, const struct row_set *set, const struct row_set *other_set,
+                       const char *role)
+{
+    const struct run_row *row = set->rows[0];
+    const struct run *other = other_set->rows[0]->run;
+    const struct run_label *label = &row->run->label;
+    if (study->baseline_factors && is_named_by_factors(study))
+        return study_side_name(study, row);
+    if (!label->patterned && label->variant && !same_text(label->variant, other->label.variant) &&
+        (same_text(label->name, other->label.name) || set->count > 1))
+        return string_copy(label_of(study, row, FACTOR_VARIANT));
+    if (label->group && !same_text(label->group, other->label.group))
+        return string_copy(label->group);
+    if (set->count > 1 || same_text(run_title(row->run), run_title(other)))
+        return string_copy(role);
+    return title_against(row->run, other);
+}
+
+static char *program_name(const struct study *study, const struct link *link)
+{
+    const struct run_table *table = study->table;
+    const struct run_row *candidate = link->candidate->rows[0];
     if (link->name)
         return string_copy(link->name);
-    if (label->variant && same_text(label->variant, baseline->variant))
-        return label->name ? string_format("%s-%s", label->name, label->variant)
-                           : string_copy(label->variant);
-    return string_copy(label->name ? label->name : label->variant ? label->variant : run_title(candidate));
+    if (is_named_by_factors(study))
+        return study_program_name(study, candidate);
+    const char *name = label_of(study, candidate, FACTOR_NAME);
+    const char *variant = label_of(study, candidate, FACTOR_VARIANT);
+    struct text text = {0};
+    text_add(&text, name ? name : variant ? variant : run_title(candidate->run));
+    if (name && variant && same_text(variant, label_of(study, link->baseline->rows[0], FACTOR_VARIANT)))
+        text_join(&text, "-", variant);
+    uint32_t further = 0;
+    for (size_t i = 0; i < candidate->run->label.factor_count; i++)
+        further |= run_table_bit(table, candidate->run->label.factors[i].name);
+    if (same_text(candidate->run->label.group, link->baseline->rows[0]->run->label.group))
+        further &= ~run_table_bit(table, FACTOR_FOLDER);
+    for (size_t i = 0; i < table->factor_count; i++)
+        further &= candidate->levels[i] == link->baseline->rows[0]->levels[i] ? ~0U : ~FACTOR_BIT(i);
+    char *rest = row_name(table, candidate, further);
+    if (*rest)
+        text_join(&text, " ", rest);
+    free(rest);
+    return text_take(&text);
 }
 
-static struct run_set list_runs(const struct set *set, const struct set *other, const char *role)
+static struct run_set list_runs(const struct study *study, const struct row_set *set,
+                                const struct row_set *other, const char *role)
 {
-    struct run_set runs = {side_name(set_first(set), set_first(other), set, role),
-                           memory_zeroed(set->count, sizeof *runs.runs), set->count};
+    struct run_set runs = {side_name(study, set, other, role),
+                           memory_zeroed(set->count, sizeof(const struct analysis *)), set->count, set->rows};
     for (size_t i = 0; i < set->count; i++)
-        runs.runs[i] = set->members[i]->analysis;
+        runs.runs[i] = set->rows[i]->analysis;
     return runs;
 }
 
-static char *describe_match(const struct match *match, const struct set *candidate)
+static char *describe_match(const struct match *match, const struct row_set *candidate)
 {
     struct text text = {0};
     if (match->by)
-        text_addf(&text, "%s and %s were matched by %s.", run_title(set_first(match->baseline)),
-                  run_title(set_first(candidate)), match->by);
-    if (set_has_crowded_file(match->baseline) || set_has_crowded_file(candidate))
-        text_join(&text, " ",
-                  "Runs in one file with the same command and launch count are taken as repeats.");
+        text_addf(&text, "%s and %s were matched by %s.", run_title(match->baseline->rows[0]->run),
+                  run_title(candidate->rows[0]->run), match->by);
+    const struct row_set *crowded = row_set_is_crowded(candidate) ? candidate : match->baseline;
+    if (row_set_is_crowded(crowded))
+        text_addf(&text, "%sRuns %s with the same command and launch count are taken as repeats.",
+                  text.length ? " " : "",
+                  crowded->rows[0]->origin.file == crowded->rows[1]->origin.file ? "in one file"
+                                                                                 : "of the same factors");
     return text.data;
 }
 
 static void add_pair(struct builder *builder, const struct link *link, const struct match *match,
-                     const struct set *candidate)
+                     const struct row_set *candidate)
 {
     struct study *study = builder->study;
-    struct run_set baselines = list_runs(match->baseline, candidate, "baseline");
-    struct run_set candidates = list_runs(candidate, match->baseline, "candidate");
+    struct run_set baselines = list_runs(study, match->baseline, candidate, "baseline");
+    struct run_set candidates = list_runs(study, candidate, match->baseline, "candidate");
     study->pairs =
         memory_reserve(study->pairs, &builder->pair_capacity, study->pair_count + 1, sizeof *study->pairs);
     struct comparison *pair = &study->pairs[study->pair_count++];
     *pair = comparison_make(&baselines, &candidates, builder->options->gap_cap);
-    const char *group = set_first(candidate)->label.group;
-    pair->group = same_text(group, set_first(match->baseline)->label.group) ? string_copy(group) : NULL;
-    pair->name = program_name(link);
+    pair->baseline_row = match->baseline->rows[0];
+    pair->candidate_row = candidate->rows[0];
+    const char *group = pair->candidate_row->run->label.group;
+    pair->group = same_text(group, pair->baseline_row->run->label.group) ? string_copy(group) : NULL;
+    pair->name = program_name(study, link);
     pair->pairing = describe_match(match, candidate);
+    free((char *)baselines.variant);
+    free((char *)candidates.variant);
     free(baselines.runs);
     free(candidates.runs);
     raise_fate(builder, match->baseline, FATE_PAIRED);
@@ -166,71 +247,57 @@ static void give_titles(const struct study *study)
     }
 }
 
-static void find_means(struct study *study, bool outright)
-{
-    struct names keys = {0};
-    struct geometric_mean *means = memory_zeroed(study->pair_count + 1, sizeof *means);
-    enum basis *bases = memory_zeroed(study->pair_count + 1, sizeof *bases);
-    for (const struct comparison *pair = study->pairs; pair && pair < study->pairs + study->pair_count;
-         pair++) {
-        if (!pair->basis)
-            continue;
-        const char *group = outright ? NULL : pair->group;
-        const char *variant = outright ? NULL : pair->candidate.variant;
-        char *key = string_format("%s\n%s", group ? group : "", variant ? variant : "");
-        size_t index = names_intern_string(&keys, key) - 1;
-        free(key);
-        struct geometric_mean *mean = &means[index];
-        mean->group = group;
-        mean->variant = variant;
-        mean->slowdown += log(pair->slowdown);
-        mean->doubtful_count += comparison_is_doubtful(pair);
-        mean->mixed_bases |= mean->pair_count++ && bases[index] != pair->basis;
-        mean->synthetic |= pair->synthetic;
-        bases[index] = pair->basis;
-    }
-    for (size_t i = 0; i < keys.count; i++) {
-        means[i].slowdown = exp(means[i].slowdown / (double)means[i].pair_count);
-        if (means[i].pair_count > 1)
-            means[study->mean_count++] = means[i];
-    }
-    study->means = means;
-    free(bases);
-    names_free(&keys);
-}
-
 static char *why_unpaired(const struct builder *builder, size_t index)
 {
+    const struct study_options *options = builder->options;
+    const struct run_table *table = builder->study->table;
     if (builder->fates[index] == FATE_NO_MATCH)
         return string_copy(
             "no single run on the other side has its arguments or launch count; choose runs as FILE#N");
-    if (builder->options->baseline)
+    if (options->baseline_count && !is_named_by_factors(builder->study))
         return string_format("a pair needs a '%s' run and another variant of one name",
-                             builder->options->baseline);
-    if (builder->inputs[index].in_folder)
+                             options->baseline->value);
+    struct text values = {0};
+    for (size_t i = 0; i < options->baseline_count; i++)
+        text_addf(&values, "%s%s=%s", i ? "," : "a pair needs a run with ", options->baseline[i].name,
+                  options->baseline[i].value);
+    if (values.length) {
+        text_add(&values, " and another that is alike in every other factor");
+        return text_take(&values);
+    }
+    if (options->first_is_baseline && table->rows[index].origin.in_folder)
+        return string_copy(table->patterned ? "no run on the other side has its factors"
+                                            : "no run on the other side has its name");
+    if (table->patterned)
+        return string_copy("no baseline is given");
+    if (table->rows[index].origin.in_folder)
         return string_copy(
             "a pair needs an explicit, pageable or pinned run and another variant of one name");
     return string_copy("there is no run to compare with");
 }
 
-void study_build(struct study *study, const struct study_input *inputs, size_t count,
-                 const struct study_options *options)
+void study_build(struct study *study, const struct run_table *table, const struct study_options *options)
 {
-    *study = (struct study){.unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
-    struct builder builder = {study, 0, inputs, options, memory_zeroed(count + 1, sizeof *builder.fates)};
-    struct linking linking = linking_find(inputs, count, options);
+    size_t count = table->row_count;
+    struct linking linking = linking_find(table, options);
+    *study = (struct study){.table = table,
+                            .baseline_factors = linking.baseline_factors,
+                            .by_metric = options->by_metric,
+                            .metric = options->metric,
+                            .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
+    struct builder builder = {study, 0, options, memory_zeroed(count + 1, sizeof *builder.fates)};
     for (size_t i = 0; i < linking.link_count; i++)
         follow_link(&builder, &linking.links[i]);
     linking_free(&linking);
     for (size_t i = 0; i < count; i++)
         if (builder.fates[i] != FATE_PAIRED)
             study->unpaired[study->unpaired_count++] =
-                (struct unpaired){inputs[i].analysis, inputs[i].run, why_unpaired(&builder, i)};
+                (struct unpaired){table->rows[i].analysis, table->rows[i].run, why_unpaired(&builder, i)};
     free(builder.fates);
     if (!study->pairs)
         return;
     give_titles(study);
-    find_means(study, options->pair_count > 0);
+    means_find(study, options->pair_count > 0);
 }
 
 void study_free(struct study *study)
@@ -242,5 +309,6 @@ void study_free(struct study *study)
     free(study->pairs);
     free(study->unpaired);
     free(study->means);
+    free(study->factor_means);
     *study = (struct study){0};
 }

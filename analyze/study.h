@@ -1,16 +1,9 @@
-/* From labelled runs to compared pairs, and their means. */
+/* From a table of runs to compared pairs, and their means. */
 #ifndef UMSCOPE_ANALYZE_STUDY_H
 #define UMSCOPE_ANALYZE_STUDY_H
 
 #include "analyze/comparison.h"
-
-struct study_input {
-    const struct analysis *analysis;
-    const struct run *run;
-    size_t operand; /* what the user typed to get it */
-    size_t file;    /* runs of one file share this */
-    bool in_folder;
-};
+#include "analyze/run_table.h"
 
 /* Two operands that the user paired outright. */
 struct named_pair {
@@ -19,7 +12,11 @@ struct named_pair {
 };
 
 struct study_options {
-    const char *baseline; /* a variant; NULL for the first present of explicit, pageable and pinned */
+    const struct factor
+        *baseline; /* the values of --baseline; without, explicit, else pageable, else pinned */
+    size_t baseline_count;
+    bool by_metric; /* otherwise by time */
+    size_t metric;
     int64_t gap_cap;
     const struct named_pair *pairs;
     size_t pair_count;
@@ -32,30 +29,42 @@ struct unpaired {
     char *reason; /* no capital, no full stop */
 };
 
-/* Over the comparable pairs of one group and candidate variant; only where there are two or more. */
+/* Over pairs that can be compared, and whose sides are not in doubt of having done the same work. */
 struct geometric_mean {
     const char *group;   /* or NULL */
     const char *variant; /* NULL where the pairs were named outright */
-    double slowdown;
+    size_t factor;       /* of a mean by factor, which is over the candidates that have this level of it */
+    uint32_t level;
+    double slowdown;  /* NaN if every pair is in doubt */
+    double low, high; /* the same mean of the pairs' bounds */
     size_t pair_count;
-    size_t doubtful_count; /* of those, the pairs whose sides may not have done the same work */
+    size_t doubtful_count; /* further pairs, left out since their sides may not have done the same work */
     bool mixed_bases;
     bool synthetic;
 };
 
 /* Starts as {0}. */
 struct study {
+    const struct run_table *table;
+    uint32_t baseline_factors; /* in which the sides of a pair differ; 0 where the operands made the pairs */
+    bool by_metric;
+    size_t metric;
     struct comparison *pairs; /* in the order of their candidates among the inputs, or as named */
     size_t pair_count;
     struct unpaired *unpaired;
     size_t unpaired_count;
-    struct geometric_mean *means;
+    struct geometric_mean *means; /* by group and candidate variant, where there are two pairs or more */
     size_t mean_count;
+    struct geometric_mean *factor_means; /* for each level of each factor in which the candidates differ */
+    size_t factor_mean_count;
 };
 
-/* The runs must outlive the study. A run alone is no error: it is unpaired. */
-void study_build(struct study *study, const struct study_input *inputs, size_t count,
-                 const struct study_options *options);
+/* The table must outlive the study. A run alone is no error: it is unpaired. */
+void study_build(struct study *study, const struct run_table *table, const struct study_options *options);
 void study_free(struct study *study);
+
+/* What to call a row's program, and its side of a pair, by its factors. The second may be "". */
+NEVER_NULL char *study_program_name(const struct study *study, const struct run_row *row);
+NEVER_NULL char *study_side_name(const struct study *study, const struct run_row *row);
 
 #endif

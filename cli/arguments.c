@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "cli/suggest.h"
+#include "trace/suggest.h"
 #include "trace/text.h"
 #include "trace/units.h"
 

@@ -1,54 +1,64 @@
-/* From operands to labelled runs: files, FILE#N, folders and standard input. */
+/* From operands and the input options to analysed runs, as a table with their factors. */
 #ifndef UMSCOPE_CLI_INPUTS_H
 #define UMSCOPE_CLI_INPUTS_H
 
-#include "analyze/analysis.h"
+#include "analyze/run_table.h"
 #include "cli/arguments.h"
+#include "load/load.h"
 
-/* The NVTX range that our benchmarks put around the work to be timed. */
-#define MEASURED_RANGE "umscope:measured"
-
-/* --run, --range, --from, --to, --strict, --time-unit, --size-unit, --threads and --max-memory. */
+/* For every command that reads profiles. */
 extern const struct option INPUT_OPTIONS[];
 
 struct input_request {
     const char *const *operands;
     size_t operand_count;
+    unsigned parts;                         /* of each run's analysis */
+    const struct analysis_options *options; /* or NULL for the defaults; --name gives its names */
+    /* Otherwise each run's events go once it is analysed, so that memory follows the largest run. */
     bool keep_events;
-    bool quiet; /* the notes have been said already */
+    bool measures_only;  /* keep no more of a run than its row of the table; `analyses` are then NULL */
+    bool may_read_again; /* with inputs_read_again() */
     /* Without --range, --from or --to, limit the runs to MEASURED_RANGE if all of them have it. */
     bool prefer_measured_range;
-    unsigned parts; /* of each run's analysis. Without `keep_events`, events go as soon as it is made */
-    const struct analysis_options *options; /* or NULL for the defaults */
-    bool reduce_ranks; /* even with `keep_events`, drop those of files named as ranks: there may be thousands
-                        */
+    bool quiet; /* the notes have been said already */
 };
 
-/* Where a run came from. */
-struct origin {
-    size_t operand;
-    size_t file;    /* runs of one file share this index into `files` */
-    bool in_folder; /* the operand was a folder */
-};
-
+/* It points into itself, so it must not be moved. */
 struct inputs {
-    struct run **runs; /* in the order of the operands, each with its source and label */
+    struct run_table table;
+    /* The table's rows again, as lists. */
+    struct run **runs;
     const struct analysis **analyses;
     struct origin *origins;
     size_t count;
     char **files; /* every path that was read, for output_publish() */
     size_t file_count;
-    char **failures; /* "PATH: why", for each file of a folder that could not be read; the rest went on */
+    /* "PATH: why", for each file of a folder that could not be read, and each subfolder not entered. */
+    char **failures;
     size_t failure_count;
+
+    struct analysis_options analysing;
+    struct arrays names;
+    struct selection selection;
+    struct load load;
 };
 
 /*
- * Reads the files in parallel, says every note and failure on standard error, and returns an exit status. On
- * STATUS_OK every operand gave at least one run. Free the result either way.
+ * Reads the files in parallel, leaves its notes to be said after the result, and returns an exit status. On
+ * STATUS_OK there is at least one run. Free the result either way.
  */
 int inputs_load(struct inputs *inputs, const struct arguments *arguments,
                 const struct input_request *request);
 void inputs_free(struct inputs *inputs);
+
+/*
+ * One of the runs again, with its events and these parts of its analysis, while the caller holds so many
+ * other events. NULL, with the reason said, on failure. Release it with inputs_release().
+ */
+const struct analysis *inputs_read_again(const struct inputs *inputs, const struct run *run, unsigned parts,
+                                         int64_t held_events);
+void inputs_release(const struct analysis *analysis);
+
 /* --threads, or its default. */
 unsigned inputs_threads(const struct arguments *arguments);
 

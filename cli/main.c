@@ -1,10 +1,10 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "cli/suggest.h"
 #include "os/files.h"
 #include "os/interrupt.h"
 #include "os/threads.h"
+#include "trace/suggest.h"
 #include "trace/version.h"
 
 #include <stdio.h>

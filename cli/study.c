@@ -2,8 +2,12 @@
 
 #include "cli/console.h"
 #include "cli/pair_list.h"
+#include "load/selection.h"
+#include "trace/suggest.h"
+#include "trace/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define GAP_OPTION                                                                                           \
     {                                                                                                        \
@@ -16,8 +20,12 @@ const struct option GAP_OPTIONS[] = {GAP_OPTION, {0}};
 const struct option STUDY_OPTIONS[] = {
     {.name = "baseline",
      .type = OPTION_TEXT,
-     .value = "VARIANT",
-     .help = "in a folder, the variant to compare with [explicit, else pageable, else pinned]"},
+     .value = "FACTOR=VALUE,...",
+     .help = "the runs to compare with; a value alone will do [explicit, else pageable, else pinned]"},
+    {.name = "metric",
+     .type = OPTION_TEXT,
+     .value = "KEY",
+     .help = "compare this measure, a column of `umscope table --csv` [time]"},
     {.name = "pairs",
      .type = OPTION_PATH,
      .value = "LIST",
@@ -31,14 +39,17 @@ static int load(struct inputs *inputs, const struct arguments *arguments, const 
 {
     struct analysis_options options = request->options ? *request->options : ANALYSIS_DEFAULTS;
     options.gap_cap = option_number(arguments, "gap", DEFAULT_GAP_CAP);
+    const char *key = option_text(arguments, "metric");
+    enum measure_id metric = key ? measure_find(key) : MEASURE_COUNT;
     struct input_request input = {.operands = request->operands,
                                   .operand_count = request->operand_count,
                                   .keep_events = request->keep_events,
                                   .prefer_measured_range = prefer_measured_range,
                                   .parts = request->parts |
+                                           (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
                                            (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING),
                                   .options = &options,
-                                  .reduce_ranks = request->reduce_ranks};
+                                  .may_read_again = request->may_read_again};
     return inputs_load(inputs, arguments, &input);
 }
 
@@ -49,17 +60,92 @@ int study_load_digests(struct inputs *inputs, const struct arguments *arguments,
     return load(inputs, arguments, &request, prefer_measured_range);
 }
 
-static void build(struct loaded_study *loaded, const struct study_options *options)
+/* A value alone is a variant, or else a value of the one factor that has it. */
+static int add_bare_baseline(struct run_label *baseline, const struct arguments *arguments,
+                             const struct run_table *table, const char *value)
 {
-    const struct inputs *inputs = &loaded->inputs;
-    struct study_input *list = memory_zeroed(inputs->count, sizeof *list);
-    for (size_t i = 0; i < inputs->count; i++) {
-        const struct origin *origin = &inputs->origins[i];
-        list[i] = (struct study_input){inputs->analyses[i], inputs->runs[i], origin->operand, origin->file,
-                                       origin->in_folder};
+    struct text choices = {0};
+    size_t found = 0;
+    const char *name = FACTOR_VARIANT;
+    for (size_t i = 0; table->patterned && i < table->factor_count; i++) {
+        if (factor_level(&table->factors[i], value) == NO_LEVEL)
+            continue;
+        name = table->factors[i].name;
+        text_addf(&choices, "%s%s=%s", found++ ? " or " : "", name, value);
     }
-    study_build(&loaded->study, list, inputs->count, options);
-    free(list);
+    int status = STATUS_OK;
+    if (found > 1)
+        status = refuse_usage(arguments, "--baseline %s: say which is meant, %s.", value, choices.data);
+    else if (table->patterned && !found)
+        status =
+            refuse_usage(arguments, "--baseline %s: no factor has that value; --dry-run lists them.", value);
+    text_free(&choices);
+    label_set_factor(baseline, name, value);
+    return status;
+}
+
+static int read_baseline(struct run_label *baseline, const struct arguments *arguments,
+                         const struct inputs *inputs)
+{
+    const struct run_table *table = &inputs->table;
+    const char *text = option_text(arguments, "baseline");
+    if (!text)
+        return STATUS_OK;
+    size_t variant = run_table_factor(table, FACTOR_VARIANT);
+    if (!strchr(text, '=') ||
+        (variant != NOT_IN_TABLE && factor_level(&table->factors[variant], text) != NO_LEVEL))
+        return add_bare_baseline(baseline, arguments, table, text);
+    struct selection values = {0};
+    struct offer offer = {0};
+    for (size_t i = 0; i < inputs->count; i++)
+        offer_add(&offer, &inputs->runs[i]->label);
+    struct error error = {0};
+    selection_add_where(&values, text, &error);
+    for (size_t i = 0; !*error.message && i < values.wanted_count; i++) {
+        const struct wanted_values *wanted = &values.wanted[i];
+        if (wanted->count > 1)
+            error_record(&error, 0, "a baseline has one value of each factor");
+        offer_check(&offer, wanted->factor, wanted->values[0], &error);
+        label_set_factor(baseline, wanted->factor, wanted->values[0]);
+    }
+    offer_free(&offer);
+    selection_free(&values);
+    return *error.message ? refuse_usage(arguments, "--baseline %s: %s", text, error.message) : STATUS_OK;
+}
+
+static int refuse_metric(const struct arguments *arguments, const struct run_table *table, const char *key)
+{
+    struct text choices = {0};
+    struct text list = {0};
+    for (size_t i = 0; i < MEASURE_COUNT + table->joined_count; i++) {
+        text_join(&choices, "|", metric_key(table, i));
+        text_join(&list, ", ", metric_key(table, i));
+    }
+    char *hint = suggest("", choices.data, key);
+    int status =
+        refuse_usage(arguments, "there is no measure '%s'.%s The measures are %s.", key, hint, list.data);
+    free(hint);
+    text_free(&choices);
+    text_free(&list);
+    return status;
+}
+
+static int build(struct loaded_study *loaded, const struct arguments *arguments, const struct pair_list *list,
+                 bool first_is_baseline)
+{
+    const struct run_table *table = &loaded->inputs.table;
+    const char *key = option_text(arguments, "metric");
+    size_t metric = key ? run_table_metric(table, key) : 0;
+    if (metric == NOT_IN_TABLE)
+        return refuse_metric(arguments, table, key);
+    struct run_label baseline = LABEL_NONE;
+    int status = read_baseline(&baseline, arguments, &loaded->inputs);
+    if (status == STATUS_OK)
+        study_build(&loaded->study, table,
+                    &(struct study_options){baseline.factors, baseline.factor_count, key != NULL, metric,
+                                            loaded->gap_cap, list->pairs, list->count, first_is_baseline});
+    label_free(&baseline);
+    return status;
 }
 
 int study_load(struct loaded_study *loaded, const struct arguments *arguments,
@@ -77,8 +163,7 @@ int study_load(struct loaded_study *loaded, const struct arguments *arguments,
     if (status == STATUS_OK)
         status = load(&loaded->inputs, arguments, pairs ? &listed : request, true);
     if (status == STATUS_OK)
-        build(loaded, &(struct study_options){option_text(arguments, "baseline"), loaded->gap_cap, list.pairs,
-                                              list.count, request->for_gate});
+        status = build(loaded, arguments, &list, request->for_gate);
     pair_list_free(&list);
     return status;
 }

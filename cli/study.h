@@ -17,7 +17,7 @@ struct study_request {
     bool keep_events;
     unsigned parts;                         /* of the analysis, beside ANALYSIS_TIMING */
     const struct analysis_options *options; /* or NULL; --gap sets the gap cap */
-    bool reduce_ranks; /* even so, drop those of files named as ranks: there may be thousands */
+    bool may_read_again;                    /* with inputs_read_again() */
     bool for_gate; /* classify traffic too, and take the first operand for the baseline whatever its name */
 };
 

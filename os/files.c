@@ -113,6 +113,19 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+static enum entry_kind kind_of(const char *folder, const struct dirent *entry)
+{
+    if (entry->d_type == DT_REG || entry->d_type == DT_DIR)
+        return entry->d_type == DT_REG ? ENTRY_FILE : ENTRY_FOLDER;
+    char *path = path_join(folder, entry->d_name);
+    struct stat status;
+    bool exists = path && stat(path, &status) == 0;
+    free(path);
+    if (!exists)
+        return ENTRY_MISSING;
+    return S_ISREG(status.st_mode) ? ENTRY_FILE : S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
+}
+
 int folder_list(const char *path, struct listing *listing)
 {
     *listing = (struct listing){0};
@@ -121,15 +134,18 @@ int folder_list(const char *path, struct listing *listing)
     if (count < 0)
         return errno;
     char **names = calloc((size_t)count + 1, sizeof(char *));
+    enum entry_kind *kinds = calloc((size_t)count + 1, sizeof *kinds);
     size_t kept = 0;
     for (int i = 0; i < count; i++) {
-        char *name = names ? strdup(entries[i]->d_name) : NULL;
-        if (name)
+        char *name = names && kinds ? strdup(entries[i]->d_name) : NULL;
+        if (name) {
+            kinds[kept] = kind_of(path, entries[i]);
             names[kept++] = name;
+        }
         free(entries[i]);
     }
     free(entries);
-    *listing = (struct listing){.names = names, .count = kept};
+    *listing = (struct listing){.names = names, .kinds = kinds, .count = kept};
     if (listing->count == (size_t)count)
         return 0;
     listing_free(listing);
@@ -141,6 +157,7 @@ void listing_free(struct listing *listing)
     for (size_t i = 0; i < listing->count; i++)
         free(listing->names[i]);
     free(listing->names);
+    free(listing->kinds);
     *listing = (struct listing){0};
 }
 

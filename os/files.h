@@ -27,8 +27,17 @@ void folders_prune(const char *innermost, const char *outermost);
 /* Removes a file, or a folder and all in it, without following links. */
 int path_remove(const char *path);
 
+/* Of what a link points to. */
+enum entry_kind {
+    ENTRY_FILE,
+    ENTRY_FOLDER,
+    ENTRY_MISSING,
+    ENTRY_OTHER
+};
+
 struct listing {
     char **names;
+    enum entry_kind *kinds;
     size_t count;
 };
 

@@ -80,7 +80,7 @@ static void gather_rows(struct breakdown *figure, const struct study *study,
             roll_add(&figure->left_out, run);
             continue;
         }
-        struct side side = side_begin(&(struct run_set){"", &(const struct analysis *){runs[i]}, 1});
+        struct side side = side_begin(&(struct run_set){"", &(const struct analysis *){runs[i]}, 1, NULL});
         add_row(figure, run_title(run), "", &side, NULL);
         side_free(&side);
         figure->single_count++;

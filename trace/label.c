@@ -1,118 +1,125 @@
 #include "trace/label.h"
 
+#include "trace/error.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#define SEPARATORS "-_."
-
-enum {
-    LONGEST_NUMBER = 9
-};
-
-static const char *const EXTENSIONS[] = {"gz",       "zst",   "csv",  "tsv",    "txt",     "log",
-                                         "out",      "err",   "json", "db",     "sqlite3", "sqlite",
-                                         "nsys-rep", "qdrep", "nvvp", "nvprof", "prof"};
-
-/* Longer endings come before their own tails. */
-static const char *const REPORTS[] = {
-    "cuda_gpu_trace",
-    "cuda_api_trace",
-    "cuda_api_sum",
-    "cuda_gpu_kern_sum",
-    "cuda_gpu_mem_time_sum",
-    "cuda_gpu_mem_size_sum",
-    "cuda_gpu_sum",
-    "um_total_sum",
-    "um_cpu_page_faults_sum",
-    "um_sum",
-    "nvtx_sum",
-    "nvtx_pushpop_trace",
-    "osrt_sum",
-    "gputrace",
-    "cudaapitrace",
-    "cudaapisum",
-    "gpukernsum",
-    "gpumemtimesum",
-    "gpumemsizesum",
-    "gpusum",
-    "unifiedmemorytotals",
-    "unifiedmemory",
-    "nvtxsum",
-    "osrtsum",
-    "gpu-trace",
-    "gpu_trace",
-    "api-trace",
-    "api_trace",
-    "trace",
-    "summary",
-};
-
-/* Cuts the first of `endings` that follows one of `separators`, if something is left before it. */
-static bool cut_ending(char *stem, const char *separators, const char *const *endings, size_t count)
+static struct factor *find(const struct run_label *label, const char *name)
 {
-    size_t length = strlen(stem);
-    for (size_t i = 0; i < count; i++) {
-        if (length < strlen(endings[i]) + 2)
-            continue;
-        char *separator = stem + length - strlen(endings[i]) - 1;
-        if (strchr(separators, *separator) && strcasecmp(separator + 1, endings[i]) == 0) {
-            *separator = '\0';
-            return true;
-        }
+    for (size_t i = 0; i < label->factor_count; i++)
+        if (strcmp(label->factors[i].name, name) == 0)
+            return &label->factors[i];
+    return NULL;
+}
+
+void label_set_factor(struct run_label *label, const char *name, const char *value)
+{
+    /* One allocation for both, since a study holds several for each of very many runs. */
+    size_t name_size = strlen(name) + 1;
+    size_t value_size = strlen(value) + 1;
+    char *both = memcpy(memory_resize(NULL, name_size + value_size, 1), name, name_size);
+    memcpy(both + name_size, value, value_size);
+    struct factor *factor = find(label, both);
+    if (factor) {
+        free(factor->name);
+    } else {
+        label->factors = memory_resize(label->factors, label->factor_count + 1, sizeof *label->factors);
+        factor = &label->factors[label->factor_count++];
     }
-    return false;
+    *factor = (struct factor){both, both + name_size};
 }
 
-char *label_stem(const char *file_name)
+const char *label_factor(const struct run_label *label, const char *name)
 {
-    char *stem = string_slice(file_name, strlen(file_name));
-    while (cut_ending(stem, ".", EXTENSIONS, COUNT_OF(EXTENSIONS)))
-        continue;
-    cut_ending(stem, SEPARATORS, REPORTS, COUNT_OF(REPORTS));
-    return stem;
+    const struct factor *factor = find(label, name);
+    return factor ? factor->value : NULL;
 }
 
-static char *last_part(char *stem)
+struct run_label label_copy(const struct run_label *label)
 {
-    char *part = stem + strlen(stem);
-    while (part > stem && !strchr(SEPARATORS, part[-1]))
-        part--;
-    return part;
+    struct run_label copy = *label;
+    char **strings[] = {&copy.title, &copy.group, &copy.name, &copy.variant};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = string_copy(*strings[i]);
+    copy.factors = NULL;
+    copy.factor_count = 0;
+    for (size_t i = 0; i < label->factor_count; i++)
+        label_set_factor(&copy, label->factors[i].name, label->factors[i].value);
+    return copy;
 }
 
-static void cut_at(const char *stem, char *part)
+void label_free(struct run_label *label)
 {
-    *(part > stem ? part - 1 : part) = '\0';
+    for (size_t i = 0; i < label->factor_count; i++)
+        free(label->factors[i].name);
+    void *owned[] = {label->title, label->group, label->name, label->variant, label->factors};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    *label = LABEL_NONE;
 }
 
-/* Cuts a last part made of `prefix` and digits, and returns the number; otherwise -1. */
-static int cut_number(char *stem, const char *prefix)
+static void list_add(struct factor_list *list, const char *name, const char *value)
 {
-    char *part = last_part(stem);
-    if (strncasecmp(part, prefix, strlen(prefix)) != 0)
-        return -1;
-    const char *digits = part + strlen(prefix);
-    size_t length = strspn(digits, "0123456789");
-    if (!length || length > LONGEST_NUMBER || digits[length] || (part == stem && !*prefix))
-        return -1;
-    int number = (int)strtol(digits, NULL, 10);
-    cut_at(stem, part);
-    return number;
-}
-
-void label_from_stem(struct run_label *label, const char *stem)
-{
-    if (label->name || label->variant)
+    if (!value || list->count == FACTOR_LIMIT)
         return;
-    char *rest = string_slice(stem, strlen(stem));
-    int rank = cut_number(rest, "rank");
-    if (label->rank < 0)
-        label->rank = rank;
-    label->repeat = cut_number(rest, "");
-    char *variant = last_part(rest);
-    label->variant = *variant ? string_copy(variant) : NULL;
-    cut_at(rest, variant);
-    label->name = *rest ? string_copy(rest) : NULL;
-    free(rest);
+    list->names[list->count] = name;
+    list->values[list->count++] = value;
+}
+
+static void list_field(struct factor_list *list, const struct run_label *label, const char *name,
+                       const char *value)
+{
+    if (value && !find(label, name))
+        list_add(list, name, value);
+}
+
+void label_list_factors(const struct run_label *label, struct factor_list *list)
+{
+    list->count = 0;
+    const char *folder = label_factor(label, FACTOR_FOLDER);
+    if (!folder || !label->group || strcmp(folder, label->group) != 0)
+        list_add(list, find(label, FACTOR_GROUP) ? FACTOR_FOLDER : FACTOR_GROUP, label->group);
+    if (!label->patterned) {
+        list_add(list, FACTOR_FOLDER, folder);
+        list_field(list, label, FACTOR_NAME, label->name);
+        list_field(list, label, FACTOR_VARIANT, label->variant);
+    }
+    for (size_t i = 0; i < label->factor_count; i++)
+        if (label->patterned || label->factors[i].value != folder)
+            list_add(list, label->factors[i].name, label->factors[i].value);
+    if (label->repeat >= 0) {
+        snprintf(list->repeat, sizeof list->repeat, "%d", label->repeat);
+        list_field(list, label, FACTOR_REPEAT, list->repeat);
+    }
+    if (label->rank >= 0) {
+        snprintf(list->rank, sizeof list->rank, "%d", label->rank);
+        list_field(list, label, FACTOR_RANK, list->rank);
+    }
+}
+
+char *unread_describe(const struct unread *unread)
+{
+    struct error error = {0};
+    error_record(&error, unread->line, "%s", unread->reason);
+    return error_describe(&error, unread->source);
+}
+
+void selection_free(struct selection *selection)
+{
+    for (size_t i = 0; i < selection->wanted_count; i++) {
+        for (size_t j = 0; j < selection->wanted[i].count; j++)
+            free(selection->wanted[i].values[j]);
+        free(selection->wanted[i].factor);
+        free(selection->wanted[i].values);
+    }
+    for (size_t i = 0; i < selection->text_count; i++) {
+        free(selection->texts[i].factor);
+        free(selection->texts[i].value);
+        free(selection->texts[i].text);
+    }
+    free(selection->wanted);
+    free(selection->texts);
+    *selection = (struct selection){0};
 }

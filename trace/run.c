@@ -17,8 +17,7 @@ struct run *run_new(const char *format)
     run->format = string_copy(format);
     run->pid = UNKNOWN;
     run->page_size = UNKNOWN;
-    run->label.repeat = -1;
-    run->label.rank = -1;
+    run->label = LABEL_NONE;
     return run;
 }
 
@@ -26,8 +25,7 @@ void run_free(struct run *run)
 {
     if (!run)
         return;
-    char *strings[] = {run->source,      run->format,      run->command,    run->synthetic,
-                       run->label.title, run->label.group, run->label.name, run->label.variant};
+    char *strings[] = {run->source, run->format, run->command, run->synthetic};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     for (size_t i = 0; i < run->fact_count; i++) {
@@ -38,6 +36,7 @@ void run_free(struct run *run)
     for (size_t i = 0; i < run->device_count; i++)
         free(run->devices[i].name);
     free(run->devices);
+    label_free(&run->label);
     window_free(&run->window);
     names_free(&run->names);
     totals_free(&run->totals);
@@ -47,6 +46,37 @@ void run_free(struct run *run)
     digest_free(run->saved);
     run_drop_events(run);
     free(run);
+}
+
+struct run *run_keep_identity(struct run *run)
+{
+    struct run *kept = memory_zeroed(1, sizeof *kept);
+    *kept = (struct run){.source = run->source,
+                         .format = run->format,
+                         .command = run->command,
+                         .synthetic = run->synthetic,
+                         .pid = run->pid,
+                         .label = run->label,
+                         .devices = run->devices,
+                         .device_count = run->device_count,
+                         .page_size = UNKNOWN,
+                         .window = run->window,
+                         .notes = run->notes,
+                         .serial = run->serial};
+    if (kept->notes.count) {
+        kept->notes.capacity = kept->notes.count;
+        kept->notes.items = memory_resize(kept->notes.items, kept->notes.count, sizeof *kept->notes.items);
+    }
+    if (run_fact(run, "saved from"))
+        run_set_fact(kept, "saved from", run_fact(run, "saved from"));
+    run->source = run->format = run->command = run->synthetic = NULL;
+    run->label = LABEL_NONE;
+    run->devices = NULL;
+    run->device_count = 0;
+    run->window = (struct window){0};
+    run->notes = (struct notes){0};
+    run_free(run);
+    return kept;
 }
 
 void run_drop_events(struct run *run)

@@ -4,6 +4,7 @@
 
 #include "trace/code.h"
 #include "trace/counters.h"
+#include "trace/label.h"
 #include "trace/notes.h"
 #include "trace/totals.h"
 #include "trace/window.h"
@@ -39,16 +40,6 @@ struct device {
 struct fact {
     char *key;
     char *value;
-};
-
-/* Where a run stands among the others: GROUP/NAME-VARIANT[-REPEAT][.rankN]. Strings may be NULL. */
-struct run_label {
-    char *title; /* short, and distinct among the runs given together */
-    char *group; /* the folder, when several were given */
-    char *name;
-    char *variant;
-    int repeat; /* or -1 */
-    int rank;   /* or -1 */
 };
 
 struct digest;
@@ -95,6 +86,8 @@ NEVER_NULL struct run *run_new(const char *format);
 void run_free(struct run *run);
 /* Frees the events and keeps the totals. */
 void run_drop_events(struct run *run);
+/* Frees the run, and returns one with only what says which it was: source, label, command, GPUs and notes. */
+NEVER_NULL struct run *run_keep_identity(struct run *run);
 
 /* The processor number of this GPU, added if new; DEVICE_NONE beyond DEVICE_LIMIT. */
 unsigned run_add_device(struct run *run, const char *name, size_t name_length, int index);

@@ -13,9 +13,9 @@ enum {
     BUDGET_PER_EVENT = 56
 };
 
-void memory_budget_release(struct memory_budget *budget, size_t events)
+void memory_budget_take(struct memory_budget *budget, int64_t events)
 {
-    budget->used -= (int64_t)events * BUDGET_PER_EVENT;
+    budget->used += events * BUDGET_PER_EVENT;
 }
 
 struct run *sink_begin(struct sink *sink, const char *format)

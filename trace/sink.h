@@ -15,14 +15,14 @@ enum {
     SINK_BATCH = 512
 };
 
-/* Shared by all the sinks of one command, which may be on different threads. */
+/* For the events that sinks keep. Once `used` passes `limit`, reading has failed for that reason. */
 struct memory_budget {
     int64_t limit;
     atomic_int_least64_t used;
 };
 
-/* Gives back what this many dropped events were counted as. */
-void memory_budget_release(struct memory_budget *budget, size_t events);
+/* Counts this many events, or with a negative number gives back what they were counted as. */
+void memory_budget_take(struct memory_budget *budget, int64_t events);
 
 /* Starts as {0}, which folds events into totals and keeps none. */
 struct sink {

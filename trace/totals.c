@@ -127,15 +127,16 @@ __attribute__((noinline)) static uint32_t find_event_row(const struct totals *to
 }
 
 /* As find_row(), which costs several times as much. */
-static inline uint32_t recent_row(struct totals *totals, const struct event *event)
+static inline uint32_t recent_row(const struct totals *totals, struct recent_rows *recent,
+                                  const struct event *event)
 {
     uint64_t traits = event_traits(event);
     size_t at = traits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_ROW_BITS);
-    if (totals->recent_traits[at] != traits || !totals->recent_rows[at]) {
-        totals->recent_traits[at] = traits;
-        totals->recent_rows[at] = find_event_row(totals, event);
+    if (recent->traits[at] != traits || !recent->rows[at]) {
+        recent->traits[at] = traits;
+        recent->rows[at] = find_event_row(totals, event);
     }
-    return totals->recent_rows[at];
+    return recent->rows[at];
 }
 
 /* Apart, so that the usual event's row stays in registers. */
@@ -148,9 +149,13 @@ __attribute__((noinline)) static bool add_new_event(struct totals *totals, const
 __attribute__((flatten)) bool totals_add_events(struct totals *totals, const struct event *events,
                                                 size_t count)
 {
+    if (!totals->recent)
+        totals->recent = memory_zeroed(1, sizeof *totals->recent);
+    struct recent_rows *recent = totals->recent;
     for (const struct event *event = events; event < events + count; event++) {
         struct total row = row_of(event);
-        if (!add_known_event(totals, &row, recent_row(totals, event)) && !add_new_event(totals, event))
+        if (!add_known_event(totals, &row, recent_row(totals, recent, event)) &&
+            !add_new_event(totals, event))
             return false;
     }
     return true;

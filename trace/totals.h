@@ -35,6 +35,12 @@ enum {
     RECENT_ROW_BITS = 7
 };
 
+/* The row numbers, plus one, of events seen lately. */
+struct recent_rows {
+    uint64_t traits[1 << RECENT_ROW_BITS];
+    uint32_t rows[1 << RECENT_ROW_BITS];
+};
+
 /* Starts as {0}. Rows are in order of first appearance. */
 struct totals {
     struct total *rows;
@@ -44,10 +50,8 @@ struct totals {
     uint32_t *first_rows;
     size_t name_capacity;
     struct key_map other_rows;
-    /* The row numbers, plus one, of events seen lately. */
-    uint64_t recent_traits[1 << RECENT_ROW_BITS];
-    uint32_t recent_rows[1 << RECENT_ROW_BITS];
-    uint64_t magnitude; /* every summed field of every row, added together */
+    struct recent_rows *recent; /* NULL until there is an event */
+    uint64_t magnitude;         /* every summed field of every row, added together */
 };
 
 void tally_add(struct tally *sum, const struct tally *part);

@@ -1,24 +1,9 @@
 #include "analyze/study/links.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const USUAL_BASELINES[] = {"explicit", "pageable", "pinned"};
-
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-
-static char *label_key(const char *group, const char *name, const char *variant)
-{
-    return string_format("%s\n%s\n%s", or_empty(group), or_empty(name), or_empty(variant));
-}
-
-static char *operand_key(size_t operand, const struct run_label *label)
-{
-    return string_format("%zu\n%s\n%s", operand, label ? or_empty(label->name) : "",
-                         label ? or_empty(label->variant) : "");
-}
 
 static void add_link(struct linking *linking, struct link link)
 {
@@ -27,67 +12,134 @@ static void add_link(struct linking *linking, struct link link)
     linking->links[linking->link_count++] = link;
 }
 
-static struct linking pair_outright(const struct study_input *inputs, size_t count,
-                                    const struct study_options *options)
+static const struct row_set *find_set(struct linking *linking, const struct run_table *table,
+                                      const uint32_t *levels, uint32_t factors, size_t operand)
+{
+    size_t index = levels_intern(&linking->keys, table, levels, factors, operand) - 1;
+    return index < linking->sets.count ? &linking->sets.items[index] : NULL;
+}
+
+static struct linking pair_outright(const struct run_table *table, const struct study_options *options)
 {
     struct linking linking = {0};
-    for (size_t i = 0; i < count; i++)
-        sets_add(&linking.sets, operand_key(inputs[i].operand, NULL), &inputs[i]);
-    for (const struct named_pair *pair = options->pairs; pair && pair < options->pairs + options->pair_count;
-         pair++) {
-        struct link link = {sets_find(&linking.sets, operand_key(pair->baseline, NULL)),
-                            sets_find(&linking.sets, operand_key(pair->candidate, NULL)), pair->name};
+    linking.sets = run_table_sort(table, 0, true, &linking.keys);
+    for (size_t i = 0; i < options->pair_count; i++) {
+        const struct named_pair *pair = &options->pairs[i];
+        struct link link = {find_set(&linking, table, NULL, 0, pair->baseline),
+                            find_set(&linking, table, NULL, 0, pair->candidate), pair->name};
         if (link.baseline && link.candidate)
             add_link(&linking, link);
     }
     return linking;
 }
 
-static const struct set *baseline_for(const struct sets *sets, const struct run_label *label,
-                                      const char *variant)
+/* The factor whose values are explicit, managed and the like. */
+static size_t usual_factor(const struct run_table *table)
 {
-    if (variant)
-        return sets_find(sets, label_key(label->group, label->name, variant));
-    const struct set *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(USUAL_BASELINES) && !found; i++)
-        found = sets_find(sets, label_key(label->group, label->name, USUAL_BASELINES[i]));
-    return found;
+    for (size_t i = 0; table->patterned && i < table->factor_count; i++)
+        for (size_t j = 0; j < COUNT_OF(USUAL_BASELINES); j++)
+            if (factor_level(&table->factors[i], USUAL_BASELINES[j]) != NO_LEVEL)
+                return i;
+    return table->patterned ? NOT_IN_TABLE : run_table_factor(table, FACTOR_VARIANT);
 }
 
-static struct linking pair_by_label(const struct study_input *inputs, size_t count,
-                                    const char *baseline_variant)
+/* The values that make a run a baseline. */
+struct baseline_levels {
+    uint32_t factors;
+    uint32_t levels[FACTOR_LIMIT];
+};
+
+static bool add_level(struct baseline_levels *baseline, const struct run_table *table, size_t factor,
+                      const char *value)
 {
-    struct linking linking = {0};
-    for (size_t i = 0; i < count; i++) {
-        const struct run_label *label = &inputs[i].run->label;
-        sets_add(&linking.sets, label_key(label->group, label->name, label->variant), &inputs[i]);
+    if (factor == NOT_IN_TABLE)
+        return false;
+    baseline->factors |= FACTOR_BIT(factor);
+    baseline->levels[factor] = factor_level(&table->factors[factor], value);
+    return baseline->levels[factor] != NO_LEVEL;
+}
+
+/* Those to try for each set, in order. Returns how many. */
+static size_t list_baselines(struct baseline_levels *baselines, const struct run_table *table,
+                             const struct study_options *options)
+{
+    size_t count = 0;
+    if (!options->baseline_count) {
+        for (size_t i = 0; i < COUNT_OF(USUAL_BASELINES); i++)
+            count += add_level(&baselines[count], table, usual_factor(table), USUAL_BASELINES[i]);
+        return count;
     }
-    for (const struct set *set = linking.sets.items; set && set < linking.sets.items + linking.sets.count;
+    for (const struct factor *given = options->baseline; given < options->baseline + options->baseline_count;
+         given++)
+        count += add_level(baselines, table, run_table_factor(table, given->name), given->value);
+    return count == options->baseline_count;
+}
+
+static struct linking pair_by_factors(const struct run_table *table, const struct study_options *options)
+{
+    struct baseline_levels baselines[COUNT_OF(USUAL_BASELINES)] = {0};
+    size_t count = list_baselines(baselines, table, options);
+    struct linking linking = {.baseline_factors = baselines->factors};
+    /* A baseline such as repeat=1 sets the repeats against each other. */
+    uint32_t factors = ~table->within_runs | baselines->factors;
+    linking.sets = run_table_sort(table, factors, false, &linking.keys);
+    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
          set++) {
-        const struct set *baseline = baseline_for(&linking.sets, &set_first(set)->label, baseline_variant);
-        if (baseline && baseline != set)
-            add_link(&linking, (struct link){baseline, set, NULL});
+        const struct row_set *found = NULL;
+        for (const struct baseline_levels *baseline = baselines; baseline < baselines + count && !found;
+             baseline++) {
+            uint32_t levels[FACTOR_LIMIT];
+            for (size_t i = 0; i < table->factor_count; i++)
+                levels[i] = baseline->factors & FACTOR_BIT(i) ? baseline->levels[i] : set->rows[0]->levels[i];
+            found = find_set(&linking, table, levels, factors, 0);
+        }
+        if (found && found != set)
+            add_link(&linking, (struct link){found, set, NULL});
     }
     return linking;
 }
 
-/* The first operand against each of the others. Folders of several programs pair files of the same name. */
-static struct linking pair_by_operand(const struct study_input *inputs, size_t count)
+static size_t count_sets(const struct run_table *table, uint32_t factors)
 {
+    struct names keys = {0};
+    for (size_t i = 0; i < table->row_count; i++)
+        levels_intern(&keys, table, table->rows[i].levels, factors, table->rows[i].origin.operand);
+    size_t count = keys.count;
+    names_free(&keys);
+    return count;
+}
+
+/* The first operand against each of the others. Folders of several programs pair runs of the same factors. */
+static struct linking pair_by_operand(const struct run_table *table)
+{
+    uint32_t factors = ~table->within_runs;
+    bool pattern_took_group = table->row_count && label_factor(&table->rows->run->label, FACTOR_GROUP);
+    factors &= ~run_table_bit(table, pattern_took_group ? FACTOR_FOLDER : FACTOR_GROUP);
+    /* Where each operand holds one program, its name need not be the other's. */
+    uint32_t naming =
+        table->patterned ? 0 : run_table_bit(table, FACTOR_NAME) | run_table_bit(table, FACTOR_VARIANT);
+    if (count_sets(table, naming) == count_sets(table, 0))
+        factors &= ~naming;
+
     struct linking linking = {0};
-    size_t *sets_of_operand = memory_zeroed(inputs[count - 1].operand + 1, sizeof *sets_of_operand);
-    for (size_t i = 0; i < count; i++) {
-        size_t before = linking.sets.count;
-        sets_add(&linking.sets, operand_key(inputs[i].operand, &inputs[i].run->label), &inputs[i]);
-        sets_of_operand[inputs[i].operand] += linking.sets.count - before;
+    linking.sets = run_table_sort(table, factors, true, &linking.keys);
+    size_t last = 0;
+    for (size_t i = 0; i < table->row_count; i++)
+        last = table->rows[i].origin.operand > last ? table->rows[i].origin.operand : last;
+    size_t *sets_of_operand = memory_zeroed(last + 1, sizeof *sets_of_operand);
+    const struct row_set *first = NULL;
+    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
+         set++) {
+        sets_of_operand[set->rows[0]->origin.operand]++;
+        first = set->rows[0]->origin.operand ? first : set;
     }
-    size_t first = inputs[0].operand;
-    for (size_t i = sets_of_operand[first]; i < linking.sets.count; i++) {
-        const struct set *set = &linking.sets.items[i];
-        bool alone = sets_of_operand[first] == 1 && sets_of_operand[set->members[0]->operand] == 1;
-        const struct set *baseline =
-            alone ? linking.sets.items : sets_find(&linking.sets, operand_key(first, &set_first(set)->label));
-        if (baseline)
+    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
+         set++) {
+        size_t operand = set->rows[0]->origin.operand;
+        bool alone = sets_of_operand[0] == 1 && sets_of_operand[operand] == 1;
+        const struct row_set *baseline =
+            alone ? first : find_set(&linking, table, set->rows[0]->levels, factors, 0);
+        if (operand && baseline)
             add_link(&linking, (struct link){baseline, set, NULL});
     }
     free(sets_of_operand);
@@ -95,42 +147,42 @@ static struct linking pair_by_operand(const struct study_input *inputs, size_t c
 }
 
 /* Loose files are BASELINE CANDIDATE..., unless a shell pattern has plainly listed a folder's worth. */
-static bool labels_decide(const struct linking *by_label, const struct study_input *inputs, size_t count)
+static bool factors_decide(const struct linking *by_factors, const struct run_table *table)
 {
-    for (size_t i = 0; i < by_label->link_count; i++) {
-        const struct link *link = &by_label->links[i];
-        const struct set *sides[] = {link->baseline, link->candidate};
+    for (size_t i = 0; i < by_factors->link_count; i++) {
+        const struct link *link = &by_factors->links[i];
+        const struct row_set *sides[] = {link->baseline, link->candidate};
         for (size_t j = 0; j < COUNT_OF(sides); j++) {
-            const struct study_input *last = sides[j]->members[sides[j]->count - 1];
+            const struct run_row *last = sides[j]->rows[sides[j]->count - 1];
             bool numbered = last->run->label.repeat >= 0 || last->run->label.rank >= 0;
-            if (numbered && last->file != sides[j]->members[0]->file)
+            if (numbered && last->origin.file != sides[j]->rows[0]->origin.file)
                 return true;
         }
-        if (link->baseline != by_label->links[0].baseline)
+        if (link->baseline != by_factors->links[0].baseline)
             return true;
     }
-    for (size_t i = 0; i < count; i++)
-        if (inputs[i].in_folder)
-            return by_label->link_count > 0;
+    for (size_t i = 0; i < table->row_count; i++)
+        if (table->rows[i].origin.in_folder || table->patterned)
+            return by_factors->link_count > 0;
     return false;
 }
 
-struct linking linking_find(const struct study_input *inputs, size_t count,
-                            const struct study_options *options)
+struct linking linking_find(const struct run_table *table, const struct study_options *options)
 {
-    if (options->pair_count || !count)
-        return pair_outright(inputs, count, options);
+    if (options->pair_count)
+        return pair_outright(table, options);
     if (options->first_is_baseline)
-        return pair_by_operand(inputs, count);
-    struct linking linking = pair_by_label(inputs, count, options->baseline);
-    if (options->baseline || labels_decide(&linking, inputs, count))
+        return pair_by_operand(table);
+    struct linking linking = pair_by_factors(table, options);
+    if (options->baseline_count || factors_decide(&linking, table))
         return linking;
     linking_free(&linking);
-    return pair_by_operand(inputs, count);
+    return pair_by_operand(table);
 }
 
 void linking_free(struct linking *linking)
 {
-    sets_free(&linking->sets);
+    row_sets_free(&linking->sets);
+    names_free(&linking->keys);
     free(linking->links);
 }

@@ -1,7 +1,6 @@
 #include "analyze/study/matching.h"
 
 #include "analyze/comparison/warnings.h"
-#include "analyze/gpus.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,41 +16,11 @@ static const struct criterion {
     {"launch count", false, true, false},
 };
 
-static int64_t launches(const struct run *run)
+static char *key_of(const struct run_row *row, const struct criterion *criterion)
 {
-    return run_tally(run, KIND(EVENT_KERNEL)).count;
-}
-
-bool set_has_crowded_file(const struct set *set)
-{
-    for (size_t i = 1; i < set->count; i++)
-        if (set->members[i]->file == set->members[i - 1]->file && set->members[i]->run->label.rank < 0 &&
-            set->members[i]->run->label.repeat == set->members[i - 1]->run->label.repeat)
-            return true;
-    return false;
-}
-
-static struct sets split_into_repeats(const struct set *set)
-{
-    struct sets sets = {0};
-    bool crowded = set_has_crowded_file(set);
-    for (size_t i = 0, place = 0; i < set->count; i++) {
-        const struct run *run = set->members[i]->run;
-        place = i && set->members[i]->file == set->members[i - 1]->file ? place + 1 : 0;
-        /* With no command to go by, two runs of one file may be anything. */
-        char *key = crowded ? string_format("%" PRId64 "\n%s\n%zu\n%s", launches(run), gpu_of_run(run).name,
-                                            run->command ? 0 : place, run->command ? run->command : "")
-                            : string_copy("all");
-        sets_add(&sets, key, set->members[i]);
-    }
-    return sets;
-}
-
-static char *key_of(const struct run *run, const struct criterion *criterion)
-{
-    const char *arguments = criterion->arguments ? run_arguments(run) : "";
-    return string_format("%" PRId64 "\n%s\n%s", criterion->launches ? launches(run) : 0,
-                         criterion->gpu ? gpu_of_run(run).name : "", arguments ? arguments : "\n");
+    const char *arguments = criterion->arguments ? run_arguments(row->run) : "";
+    return string_format("%" PRId64 "\n%s\n%s", criterion->launches ? row->measures[MEASURE_KERNEL_COUNT] : 0,
+                         criterion->gpu ? row_gpu(row) : "", arguments ? arguments : "\n");
 }
 
 /* The sets of each side that are still unmatched and share a key. */
@@ -66,10 +35,10 @@ struct buckets {
     size_t *next;
 };
 
-static struct bucket *bucket_of(struct buckets *buckets, const struct set *set,
+static struct bucket *bucket_of(struct buckets *buckets, const struct row_set *set,
                                 const struct criterion *criterion)
 {
-    char *key = key_of(set_first(set), criterion);
+    char *key = key_of(set->rows[0], criterion);
     struct bucket *bucket = &buckets->items[names_intern_string(&buckets->keys, key)];
     free(key);
     return bucket;
@@ -78,7 +47,7 @@ static struct bucket *bucket_of(struct buckets *buckets, const struct set *set,
 static void fill(struct buckets *buckets, const struct matching *matching, const struct criterion *criterion)
 {
     for (size_t i = matching->baselines.count; i-- > 0;) {
-        if (matching->baselines.items[i].paired)
+        if (matching->taken[i])
             continue;
         struct bucket *bucket = bucket_of(buckets, &matching->baselines.items[i], criterion);
         buckets->next[i] = bucket->first_baseline;
@@ -98,8 +67,8 @@ static void match_by(struct matching *matching, const struct criterion *criterio
         .next = memory_zeroed(matching->baselines.count, sizeof *buckets.next)};
     fill(&buckets, matching, criterion);
     for (size_t i = 0; i < matching->candidates.count; i++) {
-        const struct set *candidate = &matching->candidates.items[i];
-        bool has_command = set_first(candidate)->command;
+        const struct row_set *candidate = &matching->candidates.items[i];
+        bool has_command = candidate->rows[0]->run->command;
         if (matching->matches[i].baseline || (!has_command && !criterion->launches))
             continue;
         struct bucket *bucket = bucket_of(&buckets, candidate, criterion);
@@ -108,8 +77,8 @@ static void match_by(struct matching *matching, const struct criterion *criterio
             bucket->baseline_count == 1 && (bucket->candidate_count == 1 || (strict && has_command));
         if (!unique && !(strict && bucket->baseline_count == bucket->candidate_count))
             continue;
-        struct set *baseline = &matching->baselines.items[bucket->first_baseline];
-        baseline->paired = true;
+        struct row_set *baseline = &matching->baselines.items[bucket->first_baseline];
+        matching->taken[bucket->first_baseline] = true;
         matching->matches[i] = (struct match){baseline, has_command ? criterion->name : "launch count"};
         if (!unique) {
             matching->matches[i].by = "launch count and order";
@@ -121,9 +90,10 @@ static void match_by(struct matching *matching, const struct criterion *criterio
     free(buckets.next);
 }
 
-struct matching matching_find(const struct set *baseline, const struct set *candidate)
+struct matching matching_find(const struct row_set *baseline, const struct row_set *candidate)
 {
-    struct matching matching = {split_into_repeats(baseline), split_into_repeats(candidate), NULL};
+    struct matching matching = {row_set_split(baseline), row_set_split(candidate), NULL, NULL};
+    matching.taken = memory_zeroed(matching.baselines.count, sizeof *matching.taken);
     matching.matches = memory_zeroed(matching.candidates.count, sizeof *matching.matches);
     if (matching.baselines.count == 1 && matching.candidates.count == 1)
         matching.matches[0].baseline = &matching.baselines.items[0];
@@ -135,7 +105,8 @@ struct matching matching_find(const struct set *baseline, const struct set *cand
 
 void matching_free(struct matching *matching)
 {
-    sets_free(&matching->baselines);
-    sets_free(&matching->candidates);
+    row_sets_free(&matching->baselines);
+    row_sets_free(&matching->candidates);
     free(matching->matches);
+    free(matching->taken);
 }

@@ -2,25 +2,23 @@
 #ifndef UMSCOPE_ANALYZE_STUDY_MATCHING_H
 #define UMSCOPE_ANALYZE_STUDY_MATCHING_H
 
-#include "analyze/study/sets.h"
+#include "analyze/run_table.h"
 
 struct match {
-    const struct set *baseline; /* NULL if nothing matches */
-    const char *by;             /* "arguments and launch count"; NULL if there was no choice */
+    const struct row_set *baseline; /* NULL if nothing matches */
+    const char *by;                 /* "arguments and launch count"; NULL if there was no choice */
 };
 
 struct matching {
     /*
      * Each side split into runs that are repeats of each other. A side whose files hold one run stays whole.
      */
-    struct sets baselines, candidates;
+    struct row_sets baselines, candidates;
     struct match *matches; /* one for each of `candidates` */
+    bool *taken;           /* for each of `baselines` */
 };
 
-struct matching matching_find(const struct set *baseline, const struct set *candidate);
+struct matching matching_find(const struct row_set *baseline, const struct row_set *candidate);
 void matching_free(struct matching *matching);
-
-/* Whether any file gave the set several runs that are not numbered as ranks or repeats. */
-bool set_has_crowded_file(const struct set *set);
 
 #endif

@@ -3,9 +3,9 @@
 #include "cli/publish.h"
 #include "cli/save.h"
 #include "cli/study.h"
-#include "cli/suggest.h"
 #include "report/gate.h"
 #include "report/study.h"
+#include "trace/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>

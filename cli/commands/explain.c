@@ -1,6 +1,5 @@
 #include "report/explain.h"
 
-#include "cli/array_names.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
@@ -47,20 +46,14 @@ static int run_explain(const struct arguments *arguments)
 {
     if (option_given(arguments, "table") && !option_given(arguments, "csv"))
         return refuse_usage(arguments, "--table goes with --csv");
-    struct arrays names;
     struct input_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
-                                    .parts = ANALYSIS_EXPLANATION,
-                                    .keep_events = true,
-                                    .options = &(struct analysis_options){DEFAULT_GAP_CAP, .names = &names}};
-    struct inputs inputs = {0};
-    int status = array_names_read(&names, arguments);
-    if (status == STATUS_OK)
-        status = inputs_load(&inputs, arguments, &request);
+                                    .parts = ANALYSIS_EXPLANATION};
+    struct inputs inputs;
+    int status = inputs_load(&inputs, arguments, &request);
     if (status == STATUS_OK)
         status = explain_inputs(arguments, &inputs);
     inputs_free(&inputs);
-    arrays_free(&names);
     return status;
 }
 
@@ -90,6 +83,6 @@ const struct command command_explain = {
     .examples = "umscope explain managed.nvvp\n"
                 "umscope explain report.sqlite --name 0x7f8cc0000000+64MiB=grid\n"
                 "umscope explain --csv --table kernels managed.csv",
-    .options = {OPTIONS, ARRAY_NAME_OPTIONS, TABLE_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, TABLE_OPTIONS, INPUT_OPTIONS},
     .run = run_explain,
 };

@@ -68,7 +68,6 @@ static int check_profiles(const struct arguments *arguments, const struct ledger
     struct input_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .parts = ANALYSIS_LEDGER,
-                                    .keep_events = true,
                                     .options =
                                         &(struct analysis_options){DEFAULT_GAP_CAP, .ledger = *options}};
     struct inputs inputs;

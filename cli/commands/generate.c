@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/manual.h"
 #include "cli/output.h"
-#include "cli/suggest.h"
+#include "trace/suggest.h"
 
 static int run_generate(const struct arguments *arguments)
 {

@@ -3,10 +3,10 @@
 #include "cli/output.h"
 #include "cli/publish.h"
 #include "cli/study.h"
-#include "cli/suggest.h"
 #include "os/files.h"
 #include "plots/figures.h"
 #include "plots/parts/naming.h"
+#include "trace/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>

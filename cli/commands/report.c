@@ -1,4 +1,3 @@
-#include "cli/array_names.h"
 #include "cli/console.h"
 #include "cli/ledger_options.h"
 #include "cli/leftovers.h"
@@ -15,33 +14,24 @@ struct report {
     const struct arguments *arguments;
     struct loaded_study loaded;
     struct outline outline;
-    struct inputs ranks_shown[CHAPTER_LIMIT][FIGURE_RUN_LIMIT];
-    struct arrays names;
+    const struct analysis *again[CHAPTER_LIMIT][FIGURE_RUN_LIMIT];
+    int64_t held_events;
     struct analysis_options analysing;
     struct gallery gallery;
     struct staging staging;
 };
 
-/* Ranks were reduced to totals as they were read. The few that get a chapter are read again, with events. */
-static int restore_events(struct report *report, const struct analysis **shown, struct inputs *inputs)
+/* Runs lost their events as they were read. Those that get a chapter are read again. */
+static int restore_events(struct report *report, const struct analysis **shown, const struct analysis **again)
 {
     const struct run *run = (*shown)->run;
-    if (run->label.rank < 0 || run->events || !run_has(run, DETAIL_TIMELINE))
+    if (run->saved || !run_has(run, DETAIL_TIMELINE))
         return STATUS_OK;
-    const char *source = run->source;
-    struct input_request request = {.operands = &source,
-                                    .operand_count = 1,
-                                    .keep_events = true,
-                                    .prefer_measured_range = run->window.range != NULL,
-                                    .quiet = true,
-                                    .parts = ANALYSIS_ALL,
-                                    .options = &report->analysing};
-    int status = inputs_load(inputs, report->arguments, &request);
-    if (status != STATUS_OK)
-        return status;
-    free(inputs->runs[0]->label.title);
-    inputs->runs[0]->label.title = string_copy(run_title(run));
-    *shown = inputs->analyses[0];
+    *again = inputs_read_again(&report->loaded.inputs, run, ANALYSIS_ALL, report->held_events);
+    if (!*again)
+        return STATUS_UNUSABLE;
+    report->held_events += (int64_t)(*again)->run->event_count;
+    *shown = *again;
     return STATUS_OK;
 }
 
@@ -50,10 +40,9 @@ static int load(struct report *report)
     const struct arguments *arguments = report->arguments;
     struct study_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
-                                    .keep_events = true,
                                     .parts = ANALYSIS_ALL,
                                     .options = &report->analysing,
-                                    .reduce_ranks = true};
+                                    .may_read_again = true};
     int status = study_load(&report->loaded, arguments, &request);
     if (status != STATUS_OK)
         return status;
@@ -61,7 +50,7 @@ static int load(struct report *report)
     outline_make(outline, &report->loaded.study, report->loaded.inputs.analyses, report->loaded.inputs.count);
     for (size_t i = 0; i < outline->chapter_count; i++)
         for (size_t j = 0; j < outline->chapters[i].run_count && status == STATUS_OK; j++)
-            status = restore_events(report, &outline->chapters[i].runs[j], &report->ranks_shown[i][j]);
+            status = restore_events(report, &outline->chapters[i].runs[j], &report->again[i][j]);
     return status;
 }
 
@@ -122,10 +111,8 @@ static int run_report(const struct arguments *arguments)
         return refuse_usage(arguments, "-o takes a folder, such as out/, for index.html and its figures.");
     struct report report = {.arguments = arguments};
     report.analysing =
-        (struct analysis_options){option_number(arguments, "gap", DEFAULT_GAP_CAP), .names = &report.names};
+        (struct analysis_options){option_number(arguments, "gap", DEFAULT_GAP_CAP), .names = NULL};
     int status = read_ledger_options(arguments, &report.analysing.ledger);
-    if (status == STATUS_OK)
-        status = array_names_read(&report.names, arguments);
     if (status == STATUS_OK)
         status = load(&report);
     if (status == STATUS_OK)
@@ -141,10 +128,9 @@ static int run_report(const struct arguments *arguments)
     gallery_free(&report.gallery);
     for (size_t i = 0; i < report.outline.chapter_count; i++)
         for (size_t j = 0; j < FIGURE_RUN_LIMIT; j++)
-            inputs_free(&report.ranks_shown[i][j]);
+            inputs_release(report.again[i][j]);
     outline_free(&report.outline);
     study_unload(&report.loaded);
-    arrays_free(&report.names);
     return status;
 }
 
@@ -175,6 +161,6 @@ const struct command command_report = {
                    "It takes one run, a pair, or folders of pairs or ranks, and prints the conclusion too.",
     .examples = "umscope report explicit.csv managed.csv -o out/\n"
                 "umscope report runs/ --format pdf -o out/",
-    .options = {OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, ARRAY_NAME_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, INPUT_OPTIONS},
     .run = run_report,
 };

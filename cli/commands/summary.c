@@ -54,7 +54,7 @@ static int print_runs(const struct arguments *arguments, const struct inputs *in
     if (option_given(arguments, "csv"))
         return print_as_csv(arguments, inputs);
     size_t top = (size_t)option_number(arguments, "top", SUMMARY_TOP);
-    struct rank_sets sets = rank_sets_find(inputs->analyses, inputs->count);
+    struct rank_sets sets = rank_sets_of(&inputs->table);
     int status = option_given(arguments, "json") ? print_as_json(inputs, &sets, top)
                                                  : print_as_text(arguments, inputs, &sets, top);
     rank_sets_free(&sets);

@@ -23,6 +23,8 @@ void inputs_say_notes(const struct inputs *inputs)
     enum {
         RUNS_PER_NOTE = 3
     };
+    for (size_t i = 0; i < inputs->load.notes.count; i++)
+        say("%s", inputs->load.notes.items[i].message);
     struct notes seen = {0};
     struct names told = {0};
     for (size_t i = 0; i < inputs->count; i++) {

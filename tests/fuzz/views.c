@@ -139,16 +139,18 @@ void view_runs(struct run *const *runs, size_t count)
         analyses[i] = analysis_make(runs[i], ANALYSIS_ALL, &ANALYSIS_DEFAULTS);
     }
     /* A lone run is compared with itself. */
-    const struct study_input sides[] = {{analyses[0], runs[0], 0, 0, false},
-                                        {analyses[count - 1], runs[count - 1], 1, 1, false}};
+    const struct analysis *sides[] = {analyses[0], analyses[count - 1]};
+    struct run_table table;
+    run_table_of(&table, sides, (const struct origin[]){{0, 0, false}, {1, 1, false}}, COUNT_OF(sides));
     struct study study = {0};
-    study_build(&study, sides, COUNT_OF(sides), &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
+    study_build(&study, &table, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
     write_report(&study, runs, analyses, count);
     write_data(&study, runs, analyses, count);
     export_events(analyses, count);
     check(&study);
     save_and_read_back(analyses, count);
     study_free(&study);
+    run_table_free(&table);
     for (size_t i = 0; i < count; i++)
         analysis_free(analyses[i]);
 }

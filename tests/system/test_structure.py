@@ -11,11 +11,12 @@ MAY_INCLUDE = {
     "os": set(),
     "trace": set(),
     "parse": {"os", "trace"},
+    "load": {"os", "trace", "parse"},
     "analyze": {"trace"},
     "plots": {"os", "trace", "analyze"},
     "report": {"os", "trace", "analyze", "plots"},
     "collect": {"os", "trace"},
-    "cli": {"os", "trace", "parse", "analyze", "plots", "report", "collect"},
+    "cli": {"os", "trace", "parse", "load", "analyze", "plots", "report", "collect"},
 }
 # These are built apart from umscope, and run inside or as other programs.
 STANDALONE = ("collect/recorder/", "collect/benchmarks/")

@@ -50,8 +50,8 @@ static const struct comparison *compare(struct bench *bench)
 {
     comparison_free(&bench->pair);
     bench->pair = comparison_make(
-        &(struct run_set){"old", all_analysed(bench->runs[0], bench->counts[0]), bench->counts[0]},
-        &(struct run_set){"new", all_analysed(bench->runs[1], bench->counts[1]), bench->counts[1]},
+        &(struct run_set){"old", all_analysed(bench->runs[0], bench->counts[0]), bench->counts[0], NULL},
+        &(struct run_set){"new", all_analysed(bench->runs[1], bench->counts[1]), bench->counts[1], NULL},
         DEFAULT_GAP_CAP);
     return &bench->pair;
 }

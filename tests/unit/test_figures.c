@@ -172,13 +172,13 @@ static size_t make_folders(uint64_t *seed, struct run *runs[RUN_LIMIT])
         free(run->source);
         run->source = string_format("file%zu", i);
         run->label = (struct run_label){
-            random_name(seed),
-            groups > 1 ? string_format("%s%zu", words[0], i / variants / programs) : NULL,
-            string_format("%s%zu", words[i / variants % programs], i / variants % programs),
-            i % variants ? string_format("%s%zu", words[i % variants], i % variants)
-                         : string_copy("explicit"),
-            -1,
-            -1};
+            .title = random_name(seed),
+            .group = groups > 1 ? string_format("%s%zu", words[0], i / variants / programs) : NULL,
+            .name = string_format("%s%zu", words[i / variants % programs], i / variants % programs),
+            .variant = i % variants ? string_format("%s%zu", words[i % variants], i % variants)
+                                    : string_copy("explicit"),
+            .repeat = -1,
+            .rank = -1};
     }
     for (size_t i = 0; i < COUNT_OF(words); i++)
         free(words[i]);
@@ -190,12 +190,11 @@ TEST(labels_of_studies_never_overlap)
     for (uint64_t round = 1; round <= 60; round++) {
         uint64_t seed = round;
         struct run *runs[RUN_LIMIT];
-        struct study_input inputs[RUN_LIMIT];
         size_t count = make_folders(&seed, runs);
-        for (size_t i = 0; i < count; i++)
-            inputs[i] = (struct study_input){analysed(runs[i]), runs[i], 0, i, true};
+        struct run_table table;
+        run_table_of(&table, all_analysed(runs, count), NULL, count);
         struct study study = {0};
-        study_build(&study, inputs, count, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
+        study_build(&study, &table, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
         struct figure figure;
         struct error error = {0};
         assert_true(figure_slowdown(&figure, &study, &error));
@@ -206,6 +205,7 @@ TEST(labels_of_studies_never_overlap)
             figure_breakdown(&figure, round % 4 ? &study : NULL, all_analysed(runs, count), count, &error));
         check_and_free(&figure, round);
         study_free(&study);
+        run_table_free(&table);
         for (size_t i = 0; i < count; i++)
             run_free(runs[i]);
     }

@@ -86,8 +86,8 @@ static enum gate_verdict hold(struct trial *trial, struct run *baseline, struct 
         assert_true(
             budget_parse(&budgets.items[budget_find(key)], budget_find(key), limit, &(struct error){0}));
     trial->pair =
-        comparison_make(&(struct run_set){"old", all_analysed(trial->runs, 1), 1},
-                        &(struct run_set){"new", all_analysed(trial->runs + 1, 1), 1}, DEFAULT_GAP_CAP);
+        comparison_make(&(struct run_set){"old", all_analysed(trial->runs, 1), 1, NULL},
+                        &(struct run_set){"new", all_analysed(trial->runs + 1, 1), 1, NULL}, DEFAULT_GAP_CAP);
     trial->gate = gate_apply(&trial->pair, &budgets);
     return trial->gate.verdict;
 }

@@ -1,8 +1,8 @@
 #include "analyze/ranks.h"
 #include "analyze/study.h"
+#include "load/naming.h"
 #include "tests/support/analysed.h"
 #include "tests/support/testing.h"
-#include "trace/label.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum {
 
 struct shelf {
     struct run *runs[MOST_RUNS];
-    struct study_input inputs[MOST_RUNS];
+    struct origin origins[MOST_RUNS];
     size_t count;
 };
 
@@ -24,13 +24,15 @@ static struct run *add(struct shelf *shelf, size_t operand, const char *path, in
     struct run *run = test_run();
     const char *slash = strchr(path, '/');
     char *stem = string_slice(slash ? slash + 1 : path, strcspn(slash ? slash + 1 : path, "#"));
-    label_from_stem(&run->label, stem);
+    naming_apply(&run->label, stem);
     free(stem);
+    free(run->source);
+    run->source = string_format("file%zu", shelf->count);
     run->label.title = string_copy(path);
     run->label.group = slash > path ? string_slice(path, (size_t)(slash - path)) : NULL;
     test_add(run, &(struct event){.kind = EVENT_KERNEL, .duration = ns}, 1);
-    size_t file = strchr(path, '#') ? shelf->inputs[shelf->count - 1].file : shelf->count;
-    shelf->inputs[shelf->count] = (struct study_input){NULL, run, operand, file, slash};
+    size_t file = strchr(path, '#') ? shelf->origins[shelf->count - 1].file : shelf->count;
+    shelf->origins[shelf->count] = (struct origin){operand, file, slash};
     return shelf->runs[shelf->count++] = run;
 }
 
@@ -43,10 +45,10 @@ static void clear(struct shelf *shelf)
 /* Checks "TITLE=SLOWDOWN" for each pair, "~MEAN" and "!UNPAIRED", and clears the shelf. */
 static void expect(struct shelf *shelf, struct study_options options, const char *expected)
 {
-    for (size_t i = 0; i < shelf->count; i++)
-        shelf->inputs[i].analysis = analysed(shelf->runs[i]);
+    struct run_table table;
+    run_table_of(&table, all_analysed(shelf->runs, shelf->count), shelf->origins, shelf->count);
     struct study study;
-    study_build(&study, shelf->inputs, shelf->count, &options);
+    study_build(&study, &table, &options);
     struct text text = {0};
     for (size_t i = 0; i < study.pair_count; i++)
         text_addf(&text, "%s=%g, ", study.pairs[i].title, study.pairs[i].slowdown);
@@ -59,6 +61,7 @@ static void expect(struct shelf *shelf, struct study_options options, const char
     assert_string_equal(found, expected);
     free(found);
     study_free(&study);
+    run_table_free(&table);
     clear(shelf);
 }
 
@@ -80,7 +83,9 @@ TEST(the_baseline_variant_can_be_chosen)
 {
     add(&shelf, 0, "/a-explicit", 100);
     add(&shelf, 0, "/a-old", 400);
-    expect(&shelf, (struct study_options){.baseline = "old"}, "a=0.25");
+    expect(&shelf,
+           (struct study_options){.baseline = &(struct factor){"variant", "old"}, .baseline_count = 1},
+           "a=0.25");
 }
 
 TEST(folders_are_groups_or_else_the_two_sides)

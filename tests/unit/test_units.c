@@ -1,5 +1,5 @@
+#include "load/naming.h"
 #include "tests/support/testing.h"
-#include "trace/label.h"
 #include "trace/text.h"
 
 #include <math.h>
@@ -118,8 +118,8 @@ TEST(file_names_give_labels)
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         struct run *run = run_new("test");
-        char *stem = label_stem(CASES[i].file);
-        label_from_stem(&run->label, stem);
+        char *stem = naming_stem(CASES[i].file);
+        naming_apply(&run->label, stem);
         assert_string_equal(run->label.name ? run->label.name : "", CASES[i].name);
         assert_string_equal(run->label.variant ? run->label.variant : "", CASES[i].variant);
         assert_int_equal(run->label.repeat, CASES[i].repeat);

@@ -1,8 +1,9 @@
-#include "cli/inputs/reading.h"
+#include "load/reading.h"
 
-#include "cli/suggest.h"
-#include "report/render/document.h"
+#include "load/files.h"
 #include "trace/digest.h"
+#include "trace/suggest.h"
+#include "trace/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 static const struct note_type NOTE_OUTSIDE_WINDOW = {"runs_outside_window", NOTE_INFO, NULL};
 
-bool reading_is_limited(const struct reading *reading)
+bool reading_is_limited(const struct read_plan *reading)
 {
     return reading->range || known(reading->from) || known(reading->to);
 }
@@ -32,14 +33,15 @@ static void pass_over(struct sink *sink, size_t index)
     sink->runs[index] = NULL;
 }
 
-static bool read_picked(const struct reading *reading, struct input_file *file, struct sink *sink)
+static bool read_picked(const struct read_plan *reading, struct opened_file *opened, struct sink *sink)
 {
-    if (!read_profile(file->spool ? file->spool : file->path, &reading->options, sink, &file->error))
+    const struct input_file *file = opened->file;
+    if (!read_profile(file->spool ? file->spool : file->path, &reading->options, sink, &opened->error))
         return false;
     int64_t count = (int64_t)sink->run_count;
     int64_t pick = file->pick || count == 1 ? file->pick : reading->pick;
     if (pick > count)
-        return error_set(&file->error, "there is no run %" PRId64 ": the file holds %" PRId64, pick, count);
+        return error_set(&opened->error, "there is no run %" PRId64 ": the file holds %" PRId64, pick, count);
     for (int64_t i = 0; i < count; i++) {
         sink->runs[i]->source =
             count > 1 ? string_format("%s#%" PRId64, file->path, i + 1) : string_copy(file->path);
@@ -52,16 +54,18 @@ static bool read_picked(const struct reading *reading, struct input_file *file, 
 static bool refuse_range(const struct run *run, const char *wanted, struct error *error)
 {
     enum {
-        MOST_LISTED = 8
+        MOST_LISTED = 8,
+        LONGEST_NAME = 64
     };
     struct text choices = {0};
     struct text list = {0};
     for (size_t i = 0, listed = 0; i < run->totals.count && listed < MOST_LISTED; i++) {
         if (run->totals.rows[i].kind != EVENT_RANGE)
             continue;
-        struct short_name name = shorten(names_text(&run->names, run->totals.rows[i].name));
-        text_join(&choices, "|", name.text);
-        text_addf(&list, "%s'%s'", listed++ ? ", " : "", name.text);
+        char *name = text_clean(names_text(&run->names, run->totals.rows[i].name), LONGEST_NAME);
+        text_join(&choices, "|", name);
+        text_addf(&list, "%s'%s'", listed++ ? ", " : "", name);
+        free(name);
     }
     if (!list.length)
         return error_set(
@@ -75,23 +79,39 @@ static bool refuse_range(const struct run *run, const char *wanted, struct error
     return false;
 }
 
-/* A saved baseline has its figures ready for one range, and its reader knows the spans. */
-static bool find_saved_window(const struct reading *reading, const struct run *run, struct window *window,
+static bool was_saved_so(const struct read_plan *reading, const struct run *run)
+{
+    const struct window *saved = &run->window;
+    if (reading->range && !run_has_range(run, reading->range))
+        return false;
+    if (!known(reading->from) && !known(reading->to))
+        return true;
+    if (!saved->count || (saved->range && !reading->range))
+        return false;
+    if (saved->has_request)
+        return saved->from == reading->from && saved->to == reading->to;
+    return (!known(reading->from) || saved->spans[0].start == reading->from) &&
+           (!known(reading->to) || saved->spans[saved->count - 1].end == reading->to);
+}
+
+/* A saved baseline has its figures ready for one window, and its reader knows the spans. */
+static bool find_saved_window(const struct read_plan *reading, const struct run *run, struct window *window,
                               struct error *error)
 {
-    if (known(reading->from) || known(reading->to) || !run_has_range(run, reading->range))
+    if (!was_saved_so(reading, run))
         return error_set(error,
                          "it is a saved baseline, and cannot be limited to a range or time that it was not "
                          "saved with; save it again from the profile");
     window_add(window, (struct span){0, 1});
-    window->range = string_copy(reading->range);
     return true;
 }
 
 /* `run` holds only its ranges as events. */
-static bool find_window(const struct reading *reading, const struct run *run, struct window *window,
+static bool find_window(const struct read_plan *reading, const struct run *run, struct window *window,
                         struct error *error)
 {
+    *window = (struct window){
+        .range = string_copy(reading->range), .has_request = true, .from = reading->from, .to = reading->to};
     if (run->saved)
         return find_saved_window(reading, run, window, error);
     if (!run_has(run, DETAIL_TIMELINE))
@@ -111,7 +131,6 @@ static bool find_window(const struct reading *reading, const struct run *run, st
     }
     if (!reading->range && bounds.start <= run->extent.end && bounds.end > run->extent.start)
         window_add(window, bounds);
-    window->range = string_copy(reading->range);
     return window->count ||
            error_set(error, "nothing lies in that stretch of time; its records run from %.6f s to %.6f s",
                      (double)run->extent.start / SECOND, (double)run->extent.end / SECOND);
@@ -136,10 +155,10 @@ static void keep_runs_inside(struct sink *sink, const struct window *windows, si
                   "other runs in this file have nothing in the range or time asked for, and are left out");
 }
 
-static void read_limited(const struct reading *reading, struct input_file *file)
+static void read_limited(const struct read_plan *reading, struct opened_file *opened)
 {
     struct sink scout = {.keep = reading->range ? KIND(EVENT_RANGE) : 0};
-    bool read = read_picked(reading, file, &scout);
+    bool read = read_picked(reading, opened, &scout);
     size_t count = scout.begun;
     struct window *windows = memory_zeroed(count, sizeof *windows);
     struct error miss = {0};
@@ -149,28 +168,33 @@ static void read_limited(const struct reading *reading, struct input_file *file)
             found |= find_window(reading, scout.runs[i], &windows[scout.runs[i]->serial], &miss);
     sink_free(&scout);
     if (read && !found)
-        file->error = miss;
+        opened->error = miss;
 
-    file->sink.windows = windows;
-    file->sink.window_count = count;
-    if (found && read_picked(reading, file, &file->sink))
-        keep_runs_inside(&file->sink, windows, count);
-    file->sink.windows = NULL;
-    file->sink.window_count = 0;
+    opened->sink.windows = windows;
+    opened->sink.window_count = count;
+    if (found && read_picked(reading, opened, &opened->sink))
+        keep_runs_inside(&opened->sink, windows, count);
+    opened->sink.windows = NULL;
+    opened->sink.window_count = 0;
     for (size_t i = 0; i < count; i++)
         window_free(&windows[i]);
     free(windows);
 }
 
-void reading_read(const struct reading *reading, struct input_file *file)
+void reading_read(const struct read_plan *reading, struct memory_budget *budget, struct opened_file *opened)
 {
-    input_file_clear(file);
-    file->sink = (struct sink){.keep = reading->keep_events ? KINDS_ALL : 0, .budget = reading->budget};
-    file->error = (struct error){0};
+    sink_free(&opened->sink);
+    opened->sink = (struct sink){.keep = reading->keep_events ? KINDS_ALL : 0, .budget = budget};
+    opened->error = (struct error){0};
     if (reading_is_limited(reading))
-        read_limited(reading, file);
+        read_limited(reading, opened);
     else
-        read_picked(reading, file, &file->sink);
-    if (input_file_failed(file))
-        sink_free(&file->sink);
+        read_picked(reading, opened, &opened->sink);
+    if (!opened_file_failed(opened))
+        return;
+    /* A damaged file must not use up the memory of its siblings. */
+    for (size_t i = 0; budget->used <= budget->limit && i < opened->sink.run_count; i++)
+        if (opened->sink.runs[i])
+            memory_budget_take(budget, -(int64_t)opened->sink.runs[i]->event_count);
+    sink_free(&opened->sink);
 }

@@ -1,6 +1,6 @@
 /* Matching a typed word against choices written as "a|b|c". */
-#ifndef UMSCOPE_CLI_SUGGEST_H
-#define UMSCOPE_CLI_SUGGEST_H
+#ifndef UMSCOPE_TRACE_SUGGEST_H
+#define UMSCOPE_TRACE_SUGGEST_H
 
 #include "trace/memory.h"
 

@@ -1,4 +1,4 @@
-#include "cli/suggest.h"
+#include "trace/suggest.h"
 
 #include "trace/units.h"
 

@@ -1,0 +1,150 @@
+/* A study as a table: a row a run, with its factors and measures. Pairs, ranks and sweeps are views of it. */
+#ifndef UMSCOPE_ANALYZE_RUN_TABLE_H
+#define UMSCOPE_ANALYZE_RUN_TABLE_H
+
+#include "analyze/measures.h"
+#include "trace/label.h"
+
+/* For a factor or metric that does not exist. */
+#define NOT_IN_TABLE SIZE_MAX
+/* For a run that has no value of a factor. */
+#define NO_LEVEL UINT32_MAX
+/* Sets of factors are masks. */
+#define FACTOR_BIT(factor) (UINT32_C(1) << (factor))
+
+/* One value of a factor. */
+struct level {
+    char *value;   /* as typed, and raw: for JSON, CSV and matching */
+    char *label;   /* for people: from --label, or else the part that differs from the other values */
+    double number; /* NaN unless the factor is numeric */
+    bool relabelled;
+};
+
+struct table_factor {
+    char *name;
+    bool numeric;         /* every value is a number */
+    bool needs_name;      /* a value alone says too little: a number, or one that another factor has too */
+    struct level *levels; /* in the order of --where, or else by number, or else as found */
+    size_t level_count;
+};
+
+struct run_row {
+    /* Never NULL in `rows`. Where `analysis` is NULL, only its identity is left: see run_keep_identity(). */
+    const struct run *run;
+    const struct analysis *analysis; /* NULL only for `table`, which keeps nothing but the measures */
+    struct origin origin;
+    uint32_t *levels;  /* by factor; may be NO_LEVEL */
+    int64_t *measures; /* by measure_id; UNKNOWN also where the command did not ask for that part */
+    double *joined;    /* by joined column; NaN where the file has no value */
+};
+
+/* A column that --join added. */
+struct joined_column {
+    char *key;
+    bool is_time;    /* by its name */
+    int64_t unit_ns; /* of a time whose name gives the unit, as "wall_ms" does; otherwise 0 */
+};
+
+/* A file whose name fits the study but which could not be read: a gap in a sweep. */
+struct failed_row {
+    const char *source, *reason;
+    uint32_t *levels;
+};
+
+/* Starts as {0}. */
+struct run_table {
+    /* "group" first, then those of the pattern or name; only those that some run has. At most FACTOR_LIMIT.
+     */
+    struct table_factor *factors;
+    size_t factor_count;
+    uint32_t within_runs; /* the factors "repeat" and "rank", which pairs and sweeps sum up */
+    bool patterned;       /* the factors came from --pattern */
+
+    struct run_row *rows; /* in the order of the operands, then of the files or, if patterned, the levels */
+    size_t row_count;
+    struct failed_row *failed;
+    size_t failed_count;
+    const struct unread *unread; /* all that gave no run */
+    size_t unread_count;
+    const struct notes *notes; /* on how the files were taken; or NULL */
+    struct joined_column *joined;
+    size_t joined_count;
+    double *joined_values; /* what the rows point into */
+    uint32_t *storage;
+};
+
+struct table_request {
+    struct run_row *rows; /* taken over, with their `measures`; their runs and analyses are lent */
+    size_t row_count;
+    const struct unread *unread; /* lent; those with factors become failed rows */
+    size_t unread_count;
+    const struct notes *notes;         /* lent; or NULL */
+    const struct selection *selection; /* --where and --label; or NULL */
+};
+
+void run_table_build(struct run_table *table, const struct table_request *request);
+/* The same for runs at hand. Without `origins`, they are taken for the files of one folder. */
+void run_table_of(struct run_table *table, const struct analysis *const *analyses,
+                  const struct origin *origins, size_t count);
+NEVER_NULL int64_t *row_measures(const struct analysis *analysis);
+void run_table_free(struct run_table *table);
+
+/* NOT_IN_TABLE if there is none. */
+size_t run_table_factor(const struct run_table *table, const char *name);
+/* Its FACTOR_BIT, or 0. */
+uint32_t run_table_bit(const struct run_table *table, const char *name);
+/* NO_LEVEL if there is none. */
+uint32_t factor_level(const struct table_factor *factor, const char *value);
+/* NULL if the row has no value of that factor. */
+const struct level *row_level(const struct run_table *table, const struct run_row *row, size_t factor);
+/* The factors with more than one value, less `within_runs`. */
+uint32_t run_table_varying(const struct run_table *table);
+/* The row's labels of these factors, as "gemm uvm size=256"; "" if it has none of them. */
+NEVER_NULL char *row_name(const struct run_table *table, const struct run_row *row, uint32_t factors);
+
+/* NaN unless the value is a plain decimal number. */
+double factor_number(const char *value);
+/* Replaces each text by one without the whole parts that all begin or end in, if they then still differ. */
+void shorten_to_differences(char **texts, size_t count);
+
+/* A metric is a measure_id, or MEASURE_COUNT plus the number of a joined column. */
+size_t run_table_metric(const struct run_table *table, const char *key);
+const char *metric_key(const struct run_table *table, size_t metric);
+/* NaN if it is not known. */
+double row_metric(const struct run_row *row, size_t metric);
+
+struct row_set {
+    const struct run_row **rows; /* in the table's order; never empty */
+    size_t count;
+};
+
+/* Starts as {0}. In the order of their first rows. */
+struct row_sets {
+    struct row_set *items;
+    size_t count;
+    const struct run_row **storage;
+};
+
+/* The rows that agree in these factors. */
+struct row_sets run_table_group(const struct run_table *table, uint32_t factors);
+/*
+ * The runs of one thing: rows that agree in every factor but repeat and rank. Where two also share those, as
+ * the runs of one log do, they stay together only if their command, launch count and GPU agree. So two sets
+ * may have the same levels, and a median must never be taken across sets.
+ */
+struct row_sets run_table_repeats(const struct run_table *table);
+void row_sets_free(struct row_sets *sets);
+
+/* What those views are made of. Each set's id in `keys` is one more than its index. */
+uint32_t levels_intern(struct names *keys, const struct run_table *table, const uint32_t *levels,
+                       uint32_t factors, size_t extra);
+struct row_sets run_table_sort(const struct run_table *table, uint32_t factors, bool by_operand,
+                               struct names *keys);
+struct row_sets row_sets_by_id(const struct run_row *const *rows, const uint32_t *ids, size_t count);
+/* Whether two of its runs have the same repeat and no rank. */
+bool row_set_is_crowded(const struct row_set *set);
+struct row_sets row_set_split(const struct row_set *set);
+/* The name of its first GPU, or "". */
+const char *row_gpu(const struct run_row *row);
+
+#endif
