@@ -186,6 +186,14 @@ struct address_block block_select(const struct address_block *block, enum event_
     return selection;
 }
 
+const struct event *block_opening_upload(const struct address_block *block)
+{
+    for (size_t i = 0; i < block->count; i++)
+        if (event_is(block_event(block, i), KINDS_MIGRATION))
+            return block_event(block, i)->kind == EVENT_UM_HTOD ? block_event(block, i) : NULL;
+    return NULL;
+}
+
 size_t block_position(const struct address_block *block, uint32_t index)
 {
     size_t low = 0;

@@ -28,6 +28,8 @@ void blocks_free(struct address_blocks *blocks);
 
 /* The block with only its members of one kind, which are written to `room`. That must hold one more. */
 struct address_block block_select(const struct address_block *block, enum event_kind kind, uint32_t *room);
+/* The block's first migration if it is to a GPU, or NULL. */
+const struct event *block_opening_upload(const struct address_block *block);
 /* The position of the member with this index. */
 size_t block_position(const struct address_block *block, uint32_t index);
 

@@ -71,14 +71,12 @@ static void block_copy_free(struct block_copy *copy)
 static struct address_block without_first_touches(struct address_block block,
                                                   const struct clock_estimate *estimate)
 {
-    size_t first = 0;
-    while (first < block.count && !event_is(block_event(&block, first), KINDS_MIGRATION))
-        first++;
-    if (first == block.count || block_event(&block, first)->kind != EVENT_UM_HTOD)
+    const struct event *upload = block_opening_upload(&block);
+    if (!upload)
         return block;
     int64_t margin = 2 * estimate->jitter + estimate->drift + SERVICE_GAP;
-    int64_t limit = block_event(&block, first)->start - margin - estimate->clock.offset;
-    for (; first > 0 && block_event(&block, 0)->start < limit; first--) {
+    int64_t limit = upload->start - margin - estimate->clock.offset;
+    while (block_event(&block, 0) < upload && block_event(&block, 0)->start < limit) {
         block.members++;
         block.count--;
     }

@@ -181,6 +181,7 @@ enum {
 struct sample {
     int64_t offset;
     bool trusted; /* the fault cannot be the first touch of a page that then went to the GPU */
+    bool early;   /* it comes before all of its block's migrations, which begin with an upload */
 };
 
 static int by_offset(const void *a, const void *b)
@@ -210,15 +211,27 @@ static size_t sample_block(const struct address_block *block, const struct page_
                            struct sample *samples)
 {
     size_t count = 0;
+    const struct event *first_upload = block_opening_upload(block);
     for (size_t i = 0; i < pages->count && count < SAMPLES_PER_BLOCK; i++) {
         const struct page_history *page = &pages->items[i];
         uint32_t fault = page->faults[page->fault_count - 1];
         uint32_t record = page->records[page->record_count - 1];
         int64_t offset = block->events[record].start - block->events[fault].start;
         if (llabs(offset) <= OFFSET_LIMIT)
-            samples[count++] = (struct sample){offset, !may_have_upload_between(block, fault, record)};
+            samples[count++] = (struct sample){offset, !may_have_upload_between(block, fault, record),
+                                               first_upload && &block->events[fault] < first_upload};
     }
     return count;
+}
+
+/* Early faults are nearly always first touches, so they are heard only where there is no other. */
+static size_t without_early_faults(struct sample *samples, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!samples[i].early)
+            samples[kept++] = samples[i];
+    return kept ? kept : count;
 }
 
 /* An offset larger than any seen in practice needs several pages to agree on it. */
@@ -259,6 +272,7 @@ static struct clock_estimate estimate_from(struct sampled_blocks *sampled, const
     const struct clock_estimate unshifted = {{0, TOLERANCE + drift}, TOLERANCE + drift, drift};
     if (!sampled->sample_count)
         return unshifted;
+    sampled->sample_count = without_early_faults(sampled->samples, sampled->sample_count);
     struct clock_estimate shifted = unshifted;
     shifted.clock.offset = median_offset(sampled->samples, sampled->sample_count);
     if (!is_credible(shifted.clock, sampled->samples, sampled->sample_count))

@@ -84,11 +84,29 @@ static bool passes_for_prefetch(const struct block_state *state, struct page_ran
     return mask_has(&predicted, pages.first);
 }
 
+/* No record marks the end of thrashing. A page has left it if the tree would then bring it, and it came. */
+static void notice_end_of_thrashing(struct block_state *state, struct page_range pages)
+{
+    struct service *service = &state->service;
+    if (!mask_meets(&service->before.thrashing, pages) || mask_has(&service->before.thrashing, service->page))
+        return;
+    struct tree_block calm = service->before;
+    mask_remove(&calm.thrashing, pages);
+    struct page_mask predicted = tree_fetch(&calm, service->page);
+    mask_remove(&predicted, (struct page_range){state->used_pages, calm.page_count});
+    if (mask_meets(&predicted, pages)) {
+        mask_remove(&state->host.thrashing, pages);
+        service->before = calm;
+        service->predicted = predicted;
+    }
+}
+
 static void serve(struct block_state *state, uint32_t index, struct page_range pages)
 {
     const struct event *record = &state->block->events[index];
     struct service *service = &state->service;
     int64_t prefetched = record->bytes;
+    notice_end_of_thrashing(state, pages);
     if (brought_faulting_page(state->partners, index)) {
         int64_t own = min64(record->bytes, state->host.page_size);
         state->result.page_bytes += own;
@@ -96,7 +114,7 @@ static void serve(struct block_state *state, uint32_t index, struct page_range p
     } else if (record->cause != CAUSE_PREFETCH && !passes_for_prefetch(state, pages)) {
         return;
     } else if (mask_meets(&state->host.thrashing, pages)) {
-        /* No record marks the end of thrashing, but thrashing pages are never prefetched. */
+        /* Thrashing pages are never prefetched. */
         state->host.thrashing = (struct page_mask){0};
     }
     if (record->cause != CAUSE_PREFETCH)
