@@ -161,7 +161,9 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
     if (parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)) {
         analysis->platform = memory_zeroed(1, sizeof *analysis->platform);
         *analysis->platform = platform_of_run(run);
-        analysis->eviction = eviction_of_run(run, analysis->platform);
+        if ((parts & ANALYSIS_LEDGER) || causes_matter(run, analysis->platform))
+            analysis->causes = causes_infer(run, analysis->platform);
+        analysis->eviction = eviction_of_run(run, analysis->platform, analysis->causes);
     }
     struct making making = {analysis, options, NULL};
     if (options->for_each && run->event_count && (parts & ~ANALYSIS_DIGEST)) {
@@ -178,6 +180,8 @@ void analysis_drop_events(struct analysis *analysis, struct run *run)
 {
     free(analysis->matches.partners);
     analysis->matches.partners = NULL;
+    free(analysis->causes);
+    analysis->causes = NULL;
     run_drop_events(run);
 }
 
@@ -191,6 +195,7 @@ void analysis_free(const struct analysis *analysis)
         explanation_free(analysis->explanation);
     free(analysis->explanation);
     free(analysis->platform);
+    free(analysis->causes);
     arrays_free((struct arrays *)&analysis->arrays);
     free(analysis->traffic);
     free(analysis->estimate);

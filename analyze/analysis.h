@@ -5,6 +5,7 @@
 #ifndef UMSCOPE_ANALYZE_ANALYSIS_H
 #define UMSCOPE_ANALYZE_ANALYSIS_H
 
+#include "analyze/driver/causes.h"
 #include "analyze/explanation.h"
 #include "analyze/faults/eviction.h"
 #include "analyze/faults/ledger.h"
@@ -50,6 +51,7 @@ struct analysis {
     int64_t span_ns;           /* ANALYSIS_TIMING: from the first active record to the last; or UNKNOWN */
     struct platform *platform; /* ANALYSIS_PLATFORM */
     struct eviction eviction;  /* likewise */
+    uint8_t *causes;           /* likewise, for cause_of_migration(); may be NULL, and goes with the events */
     struct traffic *traffic;   /* ANALYSIS_TRAFFIC */
     struct arrays arrays;      /* ANALYSIS_ARRAYS or ANALYSIS_EXPLANATION; none without addresses */
     struct explanation *explanation; /* ANALYSIS_EXPLANATION */

@@ -9,6 +9,7 @@
 #define LEAST_TELLING_RECORD BIG_PAGE
 /* The first few migrations of a run are slow on any link. */
 #define LEAST_TELLING_BYTES MIB
+#define FIRST_DRIVER_TO_WITHHOLD_PREFETCH 590
 
 bool page_size_is_valid(int64_t bytes)
 {
@@ -152,11 +153,11 @@ static enum ability demand_paging_of(const struct run *run, const struct platfor
 static enum system_memory system_memory_of(const struct run *run, const struct platform *platform)
 {
     const struct gpu *gpu = &platform->gpu;
-    bool grace = gpu->link && isnan(gpu->pcie_rate) && (gpu->name[0] == 'G' || host_is(run, HOST_ARM));
+    bool grace = gpu->link && isnan(gpu->pcie_rate) && host_is(run, HOST_ARM);
     bool power9 = gpu->architecture == ARCHITECTURE_VOLTA &&
                   (host_is(run, HOST_POWER) ||
                    fmax(platform->link.to_gpu_rate, platform->link.to_cpu_rate) > gpu->pcie_rate);
-    if (host_is(run, HOST_ATS) || grace || power9)
+    if (host_has_ats(run) || grace || power9)
         return SYSTEM_MEMORY_ATS;
     return host_is(run, HOST_HMM) ? SYSTEM_MEMORY_HMM : SYSTEM_MEMORY_UNKNOWN;
 }
@@ -168,6 +169,26 @@ static bool shows_access_counters(const struct run *run)
             run->totals.rows[i].cause == CAUSE_ACCESS_COUNTERS)
             return true;
     return false;
+}
+
+static enum ability prefetches_of(const struct run *run)
+{
+    for (size_t i = 0; i < run->code.action_count; i++)
+        if (run->code.actions[i].kind == ACTION_PREFETCH)
+            return ABILITY_YES;
+    if (run_calls(run, "MemPrefetch") || run_calls(run, "AndPrefetch"))
+        return ABILITY_YES;
+    bool sees_all = run->code.hints_recorded && !run_may_lack_records(run, &NOTE_PROGRAM_FAILED);
+    return sees_all || lists_every_call(run) ? ABILITY_NO : ABILITY_UNKNOWN;
+}
+
+static bool may_prefer_a_location(const struct run *run)
+{
+    for (size_t i = 0; i < run->code.action_count; i++)
+        if (run->code.actions[i].kind == ACTION_ADVISE &&
+            run->code.actions[i].advice == SET_PREFERRED_LOCATION)
+            return true;
+    return !run->code.hints_recorded && run_calls(run, "MemAdvise");
 }
 
 static unsigned unseen_on(const struct run *run, const struct platform *platform)
@@ -195,9 +216,9 @@ struct platform platform_of_run(const struct run *run)
     platform.system_memory = system_memory_of(run, &platform);
     platform.only_system_memory = platform.system_memory != SYSTEM_MEMORY_UNKNOWN && lists_every_call(run) &&
                                   !run_shows_managed_memory(run);
-    platform.prefetches = run_calls(run, "MemPrefetch") || run_calls(run, "AndPrefetch") ? ABILITY_YES
-                          : lists_every_call(run)                                        ? ABILITY_NO
-                                                                                         : ABILITY_UNKNOWN;
+    platform.prefetches = prefetches_of(run);
+    platform.withholds_prefetch =
+        platform.driver >= FIRST_DRIVER_TO_WITHHOLD_PREFETCH && may_prefer_a_location(run);
     platform.access_counters = platform.system_memory == SYSTEM_MEMORY_ATS || shows_access_counters(run);
     platform.unseen = unseen_on(run, &platform);
     return platform;

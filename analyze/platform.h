@@ -61,6 +61,8 @@ struct platform {
     bool only_system_memory; /* it has ATS or HMM, and the run's API calls allocate no managed memory */
     bool access_counters;    /* pages can migrate with no fault and no call */
     enum ability prefetches; /* whether the program asked for any; NO only if all its API calls are listed */
+    bool withholds_prefetch; /* memory may have a preferred location, out of which this driver prefetches
+                                nothing */
     bool confidential;
     struct page_size page;
     struct host_link link;

@@ -123,16 +123,19 @@ void host_infer(struct run *run)
                   "copies are listed as GPU to GPU with a managed end, though nothing else is managed");
 }
 
-bool host_hides_migrations(const struct run *run)
+bool host_has_ats(const struct run *run)
 {
-    enum {
-        FIRST_DRIVER_TO_REPORT_THEM = 580
-    };
     /* These are sold only with a Grace CPU. */
     bool ats = host_is(run, HOST_ATS);
     for (size_t i = 0; i < run->device_count; i++) {
         const char *name = run->devices[i].name;
         ats |= strstr(name, "GH200") || strstr(name, "GB200") || strstr(name, "GB300");
     }
-    return ats && host_driver(run) < FIRST_DRIVER_TO_REPORT_THEM;
+    return ats;
+}
+
+bool host_hides_migrations(const struct run *run)
+{
+    const int first_driver_to_report_them = 580;
+    return host_has_ats(run) && host_driver(run) < first_driver_to_report_them;
 }

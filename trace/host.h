@@ -40,6 +40,8 @@ enum event_kind copy_route(const struct run *run, enum event_kind kind, enum mem
 
 /* For readers, once they have every record: marks confidential computing if the copies show it. */
 void host_infer(struct run *run);
+/* Whether the profile says so, or names a GPU that comes with it. */
+bool host_has_ats(const struct run *run);
 /* Whether malloc memory can migrate here unseen, as it does under ATS before driver 580. */
 bool host_hides_migrations(const struct run *run);
 #define HIDDEN_MIGRATIONS                                                                                    \

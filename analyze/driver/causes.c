@@ -147,3 +147,10 @@ uint8_t *causes_infer(const struct run *run, const struct platform *platform)
         doubt_rare_evictions(run, platform, causes);
     return causes;
 }
+
+bool causes_matter(const struct run *run, const struct platform *platform)
+{
+    return platform->prefetches == ABILITY_YES || platform->access_counters ||
+           moves_whole_block(run_tally(run, KIND(EVENT_UM_HTOD)).max_bytes) ||
+           moves_whole_block(run_tally(run, KIND(EVENT_UM_DTOH)).max_bytes);
+}

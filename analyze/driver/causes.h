@@ -18,6 +18,9 @@
  */
 uint8_t *causes_infer(const struct run *run, const struct platform *platform);
 
+/* Whether the run has migrations that no fault is likely to have driven. Without any, causes tell little. */
+bool causes_matter(const struct run *run, const struct platform *platform);
+
 /* To apply to an event's `device`: where some records do not name their GPU, all count as one. */
 unsigned gpu_lane_mask(const struct run *run);
 

@@ -3,8 +3,6 @@
 #include "analyze/driver/causes.h"
 #include "analyze/driver/replay.h"
 
-#include <stdlib.h>
-
 static struct eviction found(enum eviction_evidence evidence, int64_t least_bytes)
 {
     return (struct eviction){evidence, evidence == EVICTION_UNKNOWN ? UNKNOWN : least_bytes, UNKNOWN,
@@ -32,14 +30,12 @@ static int64_t beyond_cpu_faults(const struct run *run, int64_t bytes)
     return faults > bytes / DRIVER_BLOCK ? 0 : bytes - faults * DRIVER_BLOCK;
 }
 
-static struct eviction from_trace(const struct run *run, const struct platform *platform)
+static struct eviction from_trace(const struct run *run, const uint8_t *causes)
 {
-    uint8_t *causes = causes_infer(run, platform);
     int64_t bytes[CAUSE_COUNT] = {0};
     for (size_t i = 0; i < run->event_count; i++)
         if (run->events[i].kind == EVENT_UM_DTOH && moves_whole_block(run->events[i].bytes))
             bytes[causes[i]] += run->events[i].bytes;
-    free(causes);
     if (bytes[CAUSE_EVICTION])
         return found(EVICTION_INFERRED, bytes[CAUSE_EVICTION]);
     return found(bytes[CAUSE_UNKNOWN] || run->untimed_count ? EVICTION_UNKNOWN : EVICTION_NONE, 0);
@@ -87,7 +83,7 @@ static void measure_working_set(const struct run *run, struct eviction *eviction
     replay_end(replay);
 }
 
-struct eviction eviction_of_run(const struct run *run, const struct platform *platform)
+struct eviction eviction_of_run(const struct run *run, const struct platform *platform, const uint8_t *causes)
 {
     struct tally returned = run_tally(run, KIND(EVENT_UM_DTOH));
     if (platform->demand_paging == ABILITY_NO || platform->shared_memory)
@@ -96,8 +92,8 @@ struct eviction eviction_of_run(const struct run *run, const struct platform *pl
         return found(EVICTION_UNKNOWN, 0);
     struct eviction eviction = run_has(run, DETAIL_CAUSES)              ? from_causes(run)
                                : !moves_whole_block(returned.max_bytes) ? without_whole_blocks(run, &returned)
-                               : run->event_count                       ? from_trace(run, platform)
-                                                  : from_totals(run, platform, &returned);
+                               : causes                                 ? from_trace(run, causes)
+                                        : from_totals(run, platform, &returned);
     if (run_evicted(&eviction) && replay_possible(run))
         measure_working_set(run, &eviction);
     return eviction;

@@ -22,8 +22,9 @@ struct eviction {
     int64_t working_set_bytes, gpu_room_bytes;
 };
 
-/* Takes passes over the events only if something may have been evicted. */
-struct eviction eviction_of_run(const struct run *run, const struct platform *platform);
+/* `causes` is from causes_infer(). Takes passes over the events only if something may have been evicted. */
+struct eviction eviction_of_run(const struct run *run, const struct platform *platform,
+                                const uint8_t *causes);
 
 static inline bool run_evicted(const struct eviction *eviction)
 {

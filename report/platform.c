@@ -1,0 +1,65 @@
+#include "report/platform.h"
+
+#include "trace/host.h"
+
+#include <math.h>
+
+const char *platform_blind_spot(const struct run *run, const struct platform *platform)
+{
+    if (platform->shared_memory)
+        return "This GPU shares the CPU's memory, so nothing migrates and faults cannot be seen here. Any "
+               "cost "
+               "of managed memory is in launch and synchronisation times.";
+    if (platform->system == SYSTEM_WSL)
+        return "WSL has no demand paging, and its migrations cannot be seen here. Profile on native Linux.";
+    if (host_is(run, HOST_NO_UM_TRACING) && platform->unseen == KINDS_UM)
+        return "The profiler cannot trace Unified Memory on this machine, so faults and migrations cannot be "
+               "seen here.";
+    if (platform->system == SYSTEM_WINDOWS)
+        return "Windows has no demand paging: managed memory moves in bulk around launches, and faults "
+               "cannot "
+               "be seen here. To check faults, profile on Linux.";
+    if (platform->only_system_memory && host_hides_migrations(run))
+        return "This machine has ATS, so kernels can use malloc memory. Its remote accesses cannot be seen "
+               "here, nor can its migrations before driver 580.";
+    if (platform->system_memory == SYSTEM_MEMORY_ATS)
+        return "This machine has ATS: either side can use the other's memory in place, which cannot be seen "
+               "here, and access counters move pages with no fault.";
+    return NULL;
+}
+
+char *platform_link_text(const struct platform *platform)
+{
+    const struct host_link *link = &platform->link;
+    if (isnan(link->to_gpu_rate))
+        return NULL;
+    struct text text = {0};
+    text_add(&text, format_rate(link->to_gpu_rate).text);
+    if (link->to_cpu_rate != link->to_gpu_rate)
+        text_addf(&text, " to the GPU, %s to the CPU", format_rate(link->to_cpu_rate).text);
+    text_add(&text, link->from_totals ? " on average" : " in the largest migrations");
+    if (link->name)
+        text_addf(&text, " (%s carries %s)", link->name, format_rate(link->ceiling).text);
+    return text_take(&text);
+}
+
+static json_t *json_of_ability(enum ability ability)
+{
+    return ability == ABILITY_UNKNOWN ? json_null() : json_boolean(ability == ABILITY_YES);
+}
+
+json_t *platform_json(const struct platform *platform)
+{
+    json_t *json = json_object();
+    json_set_text(json, "system", host_system_id(platform->system));
+    json_object_set_new(json, "demand_paging", json_of_ability(platform->demand_paging));
+    json_set_text(json, "system_memory", system_memory_id(platform->system_memory));
+    /* A profile can show these two, but never their absence. */
+    json_object_set_new(json, "access_counters", platform->access_counters ? json_true() : json_null());
+    json_object_set_new(json, "confidential", platform->confidential ? json_true() : json_null());
+    json_set_text(json, "link", platform->link.name);
+    json_set_real(json, "link_gb_per_s", platform->link.ceiling);
+    json_set_real(json, "to_gpu_gb_per_s", platform->link.to_gpu_rate);
+    json_set_real(json, "to_cpu_gb_per_s", platform->link.to_cpu_rate);
+    return json;
+}

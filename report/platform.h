@@ -1,0 +1,17 @@
+/* What a run's platform means for its numbers, in words and as JSON. docs/platforms.md has the reasons. */
+#ifndef UMSCOPE_REPORT_PLATFORM_H
+#define UMSCOPE_REPORT_PLATFORM_H
+
+#include "analyze/platform.h"
+#include "report/render/json.h"
+
+/*
+ * What no profiler option shows on this platform, in whole sentences; NULL where all can be seen. Print it
+ * in place of any request to collect the kinds in `platform->unseen`.
+ */
+const char *platform_blind_spot(const struct run *run, const struct platform *platform);
+/* "10.7 GB/s to the GPU, 12.1 GB/s to the CPU (PCIe 3.0)", or NULL if nothing was measured. Free it. */
+char *platform_link_text(const struct platform *platform);
+json_t *platform_json(const struct platform *platform);
+
+#endif
