@@ -154,8 +154,11 @@ static int64_t span_of(const struct analysis *analysis)
 struct analysis *analysis_make(const struct run *run, unsigned parts, const struct analysis_options *options)
 {
     struct analysis *analysis = memory_zeroed(1, sizeof *analysis);
-    *analysis = (struct analysis){
-        .run = run, .gap_cap = options->gap_cap, .parts = parts, .matches.clock_offset = UNKNOWN};
+    *analysis = (struct analysis){.run = run,
+                                  .gap_cap = options->gap_cap,
+                                  .parts = parts,
+                                  .event_count = run->event_count,
+                                  .matches.clock_offset = UNKNOWN};
     if (parts & ANALYSIS_EXPLANATION)
         analysis->explanation = memory_zeroed(1, sizeof *analysis->explanation);
     if (parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)) {

@@ -42,7 +42,8 @@ extern const struct analysis_options ANALYSIS_DEFAULTS;
 struct analysis {
     const struct run *run;
     int64_t gap_cap;
-    unsigned parts; /* those that were asked for */
+    unsigned parts;     /* those that were asked for */
+    size_t event_count; /* that it was made from, even once they are gone */
 
     /* ANALYSIS_TIMING, with the other parts of ANALYSIS_DIGEST if asked for. NULL for a run of totals alone.
      */

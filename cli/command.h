@@ -42,7 +42,7 @@ struct command {
     const char *examples;    /* one command a line */
     const char *first_words; /* the choices for the first operand, as "timeline|pages"; or NULL */
     bool wraps_program;      /* options end at the first operand, since the rest are another program's */
-    const struct option *options[5];
+    const struct option *options[8];
     int (*run)(const struct arguments *arguments);
 };
 

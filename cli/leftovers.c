@@ -4,6 +4,7 @@
 #include "trace/memory.h"
 #include "trace/text.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,8 @@ static bool holds(const char *folder, const char *name, size_t stem_length, cons
 static bool is_left_over(const struct staging *staging, const char *name)
 {
     const char *dot = strrchr(name, '.');
+    if (fnmatch("page-[0-9]*.html", name, 0) == 0)
+        return !holds(staging->folder, name, strlen(name), "");
     if (!dot || (strcmp(dot, ".svg") != 0 && strcmp(dot, ".png") != 0 && strcmp(dot, ".pdf") != 0))
         return false;
     size_t stem_length = (size_t)(dot - name);

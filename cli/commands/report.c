@@ -1,4 +1,5 @@
 #include "cli/console.h"
+#include "cli/figure_options.h"
 #include "cli/ledger_options.h"
 #include "cli/leftovers.h"
 #include "cli/output.h"
@@ -13,89 +14,103 @@
 struct report {
     const struct arguments *arguments;
     struct loaded_study loaded;
-    struct outline outline;
-    const struct analysis *again[CHAPTER_LIMIT][FIGURE_RUN_LIMIT];
-    int64_t held_events;
-    struct analysis_options analysing;
+    struct report_request request;
     struct gallery gallery;
     struct staging staging;
 };
 
-/* Runs lost their events as they were read. Those that get a chapter are read again. */
-static int restore_events(struct report *report, const struct analysis **shown, const struct analysis **again)
+/* Only a trace is read again: all else was kept whole. */
+static const struct analysis *borrow(void *context, const struct analysis *reduced, size_t held_events,
+                                     struct error *error)
 {
-    const struct run *run = (*shown)->run;
-    if (run->saved || !run_has(run, DETAIL_TIMELINE))
-        return STATUS_OK;
-    *again = inputs_read_again(&report->loaded.inputs, run, ANALYSIS_ALL, report->held_events);
-    if (!*again)
-        return STATUS_UNUSABLE;
-    report->held_events += (int64_t)(*again)->run->event_count;
-    *shown = *again;
-    return STATUS_OK;
+    const struct inputs *inputs = context;
+    const struct run *run = reduced->run;
+    if (reduced->parts == ANALYSIS_ALL)
+        return reduced;
+    if (run_has(run, DETAIL_TIMELINE) && !run->saved) {
+        size_t row = 0;
+        while (inputs->runs[row] != run)
+            row++;
+        struct error why = {0};
+        run = load_again(&inputs->load, run, inputs->origins[row], (int64_t)held_events, &why);
+        if (!run)
+            error_record(error, 0, "%s: %s", path_for_people(reduced->run->source), why.message);
+    }
+    return run ? analysis_make(run, ANALYSIS_ALL, &inputs->analysing) : NULL;
+}
+
+static void give_back(const struct analysis *whole, const struct analysis *reduced)
+{
+    struct run *again = whole->run == reduced->run ? NULL : (struct run *)whole->run;
+    if (whole != reduced)
+        analysis_free(whole);
+    run_free(again);
+}
+
+/* A file or a pair will be held whole in any case, so it is read once. Under a limit it may not fit so. */
+static bool is_read_once(const struct arguments *arguments)
+{
+    bool once = arguments->operand_count <= 2 && !option_given(arguments, "pairs") &&
+                !option_given(arguments, "max-memory");
+    for (size_t i = 0; once && i < arguments->operand_count; i++)
+        once = !path_is_folder(arguments->operands[i]);
+    return once;
 }
 
 static int load(struct report *report)
 {
     const struct arguments *arguments = report->arguments;
+    struct analysis_options options = ANALYSIS_DEFAULTS;
+    bool once = is_read_once(arguments);
     struct study_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
-                                    .parts = ANALYSIS_ALL,
-                                    .options = &report->analysing,
-                                    .may_read_again = true};
-    int status = study_load(&report->loaded, arguments, &request);
-    if (status != STATUS_OK)
-        return status;
-    struct outline *outline = &report->outline;
-    outline_make(outline, &report->loaded.study, report->loaded.inputs.analyses, report->loaded.inputs.count);
-    for (size_t i = 0; i < outline->chapter_count; i++)
-        for (size_t j = 0; j < outline->chapters[i].run_count && status == STATUS_OK; j++)
-            status = restore_events(report, &outline->chapters[i].runs[j], &report->again[i][j]);
-    return status;
-}
-
-static int draw(struct report *report)
-{
-    progress_step("Drawing figures");
-    struct error error = {0};
-    report->gallery.folder = report->staging.folder;
-    report->gallery.extra_format = (enum figure_format)option_number(report->arguments, "format", FIGURE_SVG);
-    bool written =
-        gallery_draw(&report->gallery, &report->outline, inputs_threads(report->arguments), &error);
-    return written ? STATUS_OK : refuse_error(NULL, &error);
+                                    .keep_events = once,
+                                    .parts = once ? ANALYSIS_ALL : ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM,
+                                    .options = &options,
+                                    .may_read_again = !once};
+    int status = read_ledger_options(arguments, &options.ledger);
+    return status == STATUS_OK ? study_load(&report->loaded, arguments, &request) : status;
 }
 
 static int announce(const struct report *report, const char *folder)
 {
-    const struct picture *failed = gallery_find(&report->gallery, RENDER_FAILED);
-    if (gallery_find(&report->gallery, RENDER_NO_GNUPLOT))
+    if (report->gallery.lacks_gnuplot)
         say("gnuplot is not installed, so the page has no figures. Install it (Debian: gnuplot-nox) and run "
             "this again, or draw each script in %s with: gnuplot NAME.gp",
             folder);
-    char *page = path_join(folder, "index.html");
+    char *page = path_join(folder, page_file(0).text);
     say("wrote %s", page ? page : folder);
     free(page);
-    return failed ? refuse("the %s figure is missing from it: %s", failed->stem, failed->error.message)
-                  : STATUS_OK;
+    return *report->gallery.failure.message ? refuse_error(NULL, &report->gallery.failure) : STATUS_OK;
 }
 
-static int write_page(struct report *report)
+static int write_pages(struct report *report)
 {
-    progress_step("Writing the page");
+    progress_step("Writing the report");
     const struct inputs *inputs = &report->loaded.inputs;
-    struct page_input input = {&report->outline, &report->gallery, inputs->runs,
-                               inputs->count,    inputs->failures, inputs->failure_count};
-    struct text page = {0};
+    struct outline outline;
+    outline_make(&outline, &report->loaded.study);
+    struct report_request *request = &report->request;
+    request->outline = &outline;
+    request->lender = (struct run_lender){borrow, give_back, &report->loaded.inputs};
+    request->threads = inputs_threads(report->arguments);
+    report->gallery.folder = report->staging.folder;
+    report->gallery.extra_format = (enum figure_format)option_number(report->arguments, "format", FIGURE_SVG);
+    report->gallery.threads = request->threads;
     struct document conclusion = {0};
-    page_write(&page, &input, &conclusion);
-    int status = output_write(&report->staging, "index.html", &page);
+    struct error error = {0};
+    int status = pages_write(&report->staging, request, &report->gallery, &conclusion, &error)
+                     ? STATUS_OK
+                     : refuse_error(NULL, &error);
+    outline_free(&outline);
     char *leftovers = leftovers_find(&report->staging);
     if (status == STATUS_OK)
         status = output_publish(&report->staging, report->arguments, inputs->files, inputs->file_count);
     if (status == STATUS_OK)
         status = print_document(report->arguments, &conclusion);
     if (status == STATUS_OK && leftovers)
-        say("note: the folder also holds earlier figures, which are not of this report: %s", leftovers);
+        say("note: the folder also holds earlier figures or pages, which are not of this report: %s",
+            leftovers);
     free(leftovers);
     document_free(&conclusion);
     return status;
@@ -110,26 +125,17 @@ static int run_report(const struct arguments *arguments)
     if (extension && strcmp(extension, ".html") == 0 && !path_is_folder(folder))
         return refuse_usage(arguments, "-o takes a folder, such as out/, for index.html and its figures.");
     struct report report = {.arguments = arguments};
-    report.analysing =
-        (struct analysis_options){option_number(arguments, "gap", DEFAULT_GAP_CAP), .names = NULL};
-    int status = read_ledger_options(arguments, &report.analysing.ledger);
+    int status = read_figure_options(arguments, &report.request.style);
     if (status == STATUS_OK)
         status = load(&report);
     if (status == STATUS_OK)
         status = output_begin(&report.staging, folder);
     if (status == STATUS_OK)
-        status = draw(&report);
-    if (status == STATUS_OK)
-        status = write_page(&report);
+        status = write_pages(&report);
     if (status == STATUS_OK)
         status = announce(&report, folder);
 
     staging_end(&report.staging);
-    gallery_free(&report.gallery);
-    for (size_t i = 0; i < report.outline.chapter_count; i++)
-        for (size_t j = 0; j < FIGURE_RUN_LIMIT; j++)
-            inputs_release(report.again[i][j]);
-    outline_free(&report.outline);
     study_unload(&report.loaded);
     return status;
 }
@@ -161,6 +167,6 @@ const struct command command_report = {
                    "It takes one run, a pair, or folders of pairs or ranks, and prints the conclusion too.",
     .examples = "umscope report explicit.csv managed.csv -o out/\n"
                 "umscope report runs/ --format pdf -o out/",
-    .options = {OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, FIGURE_OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, INPUT_OPTIONS},
     .run = run_report,
 };

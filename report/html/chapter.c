@@ -1,63 +1,77 @@
 #include "report/html/chapter.h"
 
 #include "analyze/timeline/roster.h"
+#include "os/threads.h"
 #include "report/comparison.h"
 #include "report/counters.h"
 #include "report/explain.h"
 #include "report/faults.h"
 #include "report/html/explorer.h"
 #include "report/html/markup.h"
+#include "report/html/overview.h"
 #include "report/summary.h"
 
 #include <stdlib.h>
 
 enum {
-    EXPLORER_BYTES = 3 << 20, /* over all chapters: with the figures, a pair's page stays under 5 MB */
+    EXPLORER_BYTES = 3 << 20, /* over a page's chapters: with the figures, a pair's page stays under 5 MB */
+    FEW_EVENTS = 1 << 18,     /* so many may always be held together */
 };
 
 /* What is said of one run; empty documents are left out. */
-struct run_pages {
-    char *finding_stem;
+struct run_documents {
     struct document findings, ledger, traffic, summary;
     struct html_context context;
 };
 
 struct writing {
-    struct text *out;
-    const struct page_input *input;
+    struct chapter_text *text;
+    const struct report_request *request;
     const struct chapter *chapter;
     size_t index;
-    int level; /* of section headings */
+    bool single; /* it is the whole report */
+    int level;   /* of section headings */
     struct document comparisons[FIGURE_RUN_LIMIT];
-    struct run_pages runs[FIGURE_RUN_LIMIT];
+    struct run_documents runs[FIGURE_RUN_LIMIT];
     size_t explained_count;
-    const struct analysis *explorable[FIGURE_RUN_LIMIT];
-    size_t explorable_count;
+    struct explorer explorer;
+    struct draft figures;
+
+    /* The runs that are borrowed now, from the chapter's run `first_held` on. They share their figures. */
+    const struct analysis *held[FIGURE_RUN_LIMIT];
+    size_t first_held, held_count, held_events;
+    struct picture pictures[2];
 };
 
-struct table *verdict_table(void)
+struct table *contents_table(void)
 {
     static const struct column COLUMNS[] = {{NULL, "Run", COLUMN_TEXT},
-                                            {NULL, "Faults", COLUMN_TEXT},
                                             {NULL, "Top finding", COLUMN_TEXT},
                                             {NULL, "Saves at most", COLUMN_TIME},
-                                            {NULL, "Confidence", COLUMN_TEXT}};
+                                            {NULL, "Confidence", COLUMN_TEXT},
+                                            {NULL, "Fault count", COLUMN_TEXT}};
     return table_new(COLUMNS, COUNT_OF(COLUMNS));
 }
 
-static void add_verdict(struct table *table, const struct run *run, const struct ledger *ledger,
-                        const struct findings *findings)
+static void add_to_contents(const struct writing *writing, const struct analysis *analysis, size_t position)
 {
-    table_textf(table, "%s%s", run_title(run), run->synthetic ? " (synthetic)" : "");
-    table_text(table, verdict_id(ledger->verdict));
+    struct table *table = writing->text->contents;
+    const struct findings *findings = &analysis->explanation->findings;
+    table_textf(table, "%s%s", run_title(analysis->run), analysis->run->synthetic ? " (synthetic)" : "");
+    table_link(table, link_to_chapter(writing->index).text);
     table_text(table, findings->count ? finding_title(findings->items[0].kind) : "none");
     if (findings->count) {
+        table_link(table, link_to_top_finding(writing->index, position).text);
         table_integer(table, findings->items[0].at_most_ns);
         table_text(table, confidence_id(findings->items[0].confidence));
     } else {
         table_blank(table);
         table_blank(table);
     }
+    if (run_shows(analysis->run, KINDS_UM))
+        table_text(table, verdict_id(analysis->ledger->verdict));
+    else
+        table_blank(table);
 }
 
 static const char *opening_of(const struct document *document)
@@ -81,29 +95,30 @@ static void add_top_finding(struct document *conclusion, const struct explanatio
     free(bound);
 }
 
-static void explain(struct writing *writing, const struct analysis *analysis, struct run_pages *pages,
-                    struct chapter_digest digest)
+static void explain(struct writing *writing, const struct analysis *analysis, size_t position)
 {
-    const struct run *run = analysis->run;
+    struct run_documents *documents = &writing->runs[position];
+    struct document *conclusion = &writing->text->conclusion;
     const struct explanation *explanation = analysis->explanation;
     const struct findings *findings = &explanation->findings;
-    bool managed = run_shows(run, KINDS_UM);
+    bool managed = run_shows(analysis->run, KINDS_UM);
+    add_to_contents(writing, analysis, position);
     if (managed || findings->count) {
         writing->explained_count++;
-        findings_describe(&pages->findings, explanation, findings->count);
+        findings_describe(&documents->findings, explanation, findings->count);
     }
     if (managed) {
-        traffic_describe(&pages->traffic, explanation, EXPLAIN_TOP_ROWS);
-        faults_describe(&pages->ledger, run, analysis->ledger);
-        add_verdict(digest.verdicts, run, analysis->ledger, findings);
-        if (writing->chapter->pair_count > 1)
-            document_add(digest.conclusion, BLOCK_SUBHEADING, "%s", run_title(run));
-        document_fact(digest.conclusion, "Bytes", "%s", opening_of(&pages->traffic));
-        document_fact(digest.conclusion, "Faults", "%s", opening_of(&pages->ledger));
+        traffic_describe(&documents->traffic, explanation, EXPLAIN_TOP_ROWS);
+        faults_describe(&documents->ledger, analysis->run, analysis->ledger);
+        if (writing->chapter->pair_count > 1 ||
+            (writing->chapter->pair_count && run_shows(writing->chapter->runs[0]->run, KINDS_UM)))
+            document_add(conclusion, BLOCK_SUBHEADING, "%s", run_title(analysis->run));
+        document_fact(conclusion, "Bytes", "%s", opening_of(&documents->traffic));
+        document_fact(conclusion, "Faults", "%s", opening_of(&documents->ledger));
     }
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     if (findings->count && (managed || !writing->chapter->pair_count))
-        add_top_finding(digest.conclusion, explanation, pages->finding_stem);
+        add_top_finding(conclusion, explanation, finding_stem(writing->index, position).text);
 }
 
 static void warn_of_shared_lanes(struct document *conclusion, const struct run *run)
@@ -120,128 +135,191 @@ static void warn_of_shared_lanes(struct document *conclusion, const struct run *
                      run_title(run));
 }
 
-static void prepare(struct writing *writing, struct chapter_digest digest)
+static void describe_run(struct writing *writing, const struct analysis *analysis, size_t position)
 {
-    const struct chapter *chapter = writing->chapter;
-    for (size_t i = 0; i < chapter->pair_count; i++) {
-        comparison_describe(&writing->comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
-        counter_changes_describe(&writing->comparisons[i], chapter->pairs[i], COUNTERS_TOP);
-        document_move_opening(digest.conclusion, &writing->comparisons[i]);
+    const struct run *run = analysis->run;
+    struct run_documents *documents = &writing->runs[position];
+    struct document *conclusion = &writing->text->conclusion;
+    documents->context.level = writing->level + 1;
+    if (explorer_accepts(analysis)) {
+        documents->context.explorer = writing->index + 1;
+        documents->context.position = writing->explorer.added;
+        explorer_add_run(&writing->explorer, analysis);
     }
-    for (size_t i = 0; i < chapter->run_count; i++) {
-        const struct run *run = chapter->runs[i]->run;
-        struct run_pages *pages = &writing->runs[i];
-        pages->context.level = writing->level + 1;
-        pages->finding_stem = string_format("finding-%zu-%zu", writing->index + 1, i + 1);
-        if (explorer_accepts(run)) {
-            pages->context.explorer = writing->index + 1;
-            pages->context.position = writing->explorable_count;
-            writing->explorable[writing->explorable_count++] = chapter->runs[i];
-        }
-        summary_describe(&pages->summary, run, SUMMARY_TOP);
-        counters_describe(&pages->summary, run, COUNTERS_TOP);
-        if (!chapter->pair_count) {
-            document_add(digest.conclusion, BLOCK_CONCLUSION, "%s", opening_of(&pages->summary));
-            identity_caveats(digest.conclusion, run);
-        }
-        warn_of_shared_lanes(digest.conclusion, run);
-        if (i || !chapter->pair_count || run_shows(run, KINDS_UM))
-            explain(writing, chapter->runs[i], pages, digest);
+    summary_describe(&documents->summary, run, SUMMARY_TOP);
+    counters_describe(&documents->summary, run, COUNTERS_TOP);
+    if (!writing->chapter->pair_count) {
+        document_add(conclusion, BLOCK_CONCLUSION, "%s", opening_of(&documents->summary));
+        identity_caveats(conclusion, run);
     }
+    if (!writing->single)
+        identity_notes(&documents->summary, run);
+    warn_of_shared_lanes(conclusion, run);
+    if (position || !writing->chapter->pair_count || run_shows(run, KINDS_UM))
+        explain(writing, analysis, position);
+}
+
+/* Each goes through all the events, so they are built on threads. */
+static void build_picture(void *context, size_t index)
+{
+    struct writing *writing = context;
+    struct picture *picture = &writing->pictures[index];
+    const struct analysis *managed[FIGURE_RUN_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < writing->held_count; i++)
+        if (run_shows(writing->held[i]->run, KINDS_MIGRATION))
+            managed[count++] = writing->held[i];
+    *picture = (struct picture){.kind = !index ? "timeline" : count ? "pages" : NULL};
+    if (!index)
+        picture->possible =
+            figure_timeline(&picture->figure, writing->held, writing->held_count, &picture->error);
+    else if (count)
+        picture->possible = figure_pages(&picture->figure, managed, count, &picture->error);
+}
+
+static void draw_and_give_back(struct writing *writing)
+{
+    if (!writing->held_count)
+        return;
+    parallel_for(COUNT_OF(writing->pictures), writing->held_events ? writing->request->threads : 1,
+                 build_picture, writing);
+    struct text suffix = {0};
+    text_add(&suffix, "");
+    if (!writing->single)
+        text_addf(&suffix, "-%zu", writing->index + 1);
+    if (writing->first_held)
+        text_addf(&suffix, "-run%zu", writing->first_held + 1);
+    for (size_t i = 0; i < COUNT_OF(writing->pictures); i++)
+        if (writing->pictures[i].kind)
+            draft_add_picture(&writing->figures, &writing->pictures[i], suffix.data);
+    text_free(&suffix);
+
+    const struct run_lender *lender = &writing->request->lender;
+    for (size_t i = 0; i < writing->held_count; i++)
+        lender->give_back(writing->held[i], writing->chapter->runs[writing->first_held++]);
+    writing->held_count = writing->held_events = 0;
+}
+
+/* Runs are drawn together while they take no more memory than the chapter's largest pair, and fit. */
+static bool describe_runs(struct writing *writing, struct error *error)
+{
+    const struct run_lender *lender = &writing->request->lender;
+    const struct analysis *const *runs = writing->chapter->runs;
+    int64_t room = FEW_EVENTS;
+    for (size_t i = 1; i < writing->chapter->run_count; i++)
+        room = max64(room, (int64_t)(runs[0]->event_count + runs[i]->event_count));
+    for (size_t i = 0; i < writing->chapter->run_count; i++) {
+        const struct analysis *whole = NULL;
+        if (writing->held_count && (int64_t)(writing->held_events + runs[i]->event_count) <= room)
+            whole = lender->borrow(lender->context, runs[i], writing->held_events, &(struct error){0});
+        if (!whole) {
+            draw_and_give_back(writing);
+            whole = lender->borrow(lender->context, runs[i], 0, error);
+        }
+        if (!whole)
+            return false;
+        writing->held[writing->held_count++] = whole;
+        writing->held_events += whole->event_count;
+        describe_run(writing, whole, i);
+    }
+    draw_and_give_back(writing);
+    return true;
 }
 
 /* Only a report of one chapter links to its sections, so only there do they get ids. */
 static void add_heading(const struct writing *writing, const char *id, const char *title)
 {
-    char *tag = outline_is_single(writing->input->outline)
-                    ? string_format("h%d id=\"%s\"", writing->level, id)
-                    : string_format("h%d", writing->level);
-    html_element(writing->out, tag, "%s", title);
-    free(tag);
+    if (writing->single)
+        text_addf(&writing->text->body.html, "<h2 id=\"%s\">%s</h2>\n", id, title);
+    else
+        html_element(&writing->text->body.html, "h3", "%s", title);
 }
 
-static void add_opening(struct writing *writing, size_t index)
+static void add_findings_and_ledger(struct writing *writing, size_t position)
 {
-    struct run_pages *pages = &writing->runs[index];
-    struct document *documents[] = {&pages->findings, &pages->ledger};
+    struct text *out = &writing->text->body.html;
+    struct run_documents *run = &writing->runs[position];
+    struct document *documents[] = {&run->findings, &run->ledger};
     static const char *const TITLES[] = {"What to change", "Do the faults add up?"};
-    struct html_context context = pages->context;
+    struct page_link stem = finding_stem(writing->index, position);
+    struct html_context context = run->context;
     context.level = writing->level;
-    text_add(writing->out, "<div class=\"columns\">\n");
+    text_add(out, "<div class=\"columns\">\n");
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
         if (!documents[i]->count)
             continue;
-        text_addf(writing->out, "<section><h%d>%s", writing->level, TITLES[i]);
+        text_addf(out, "<section><h%d>%s", writing->level, TITLES[i]);
         if (writing->explained_count > 1)
-            html_element(writing->out, "small", " %s", run_title(writing->chapter->runs[index]->run));
-        text_addf(writing->out, "</h%d>\n", writing->level);
-        context.finding_stem = documents[i] == &pages->findings ? pages->finding_stem : NULL;
-        html_document(writing->out, documents[i], context);
-        text_add(writing->out, "</section>\n");
+            html_element(out, "small", " %s", run_title(writing->chapter->runs[position]->run));
+        text_addf(out, "</h%d>\n", writing->level);
+        context.finding_stem = documents[i] == &run->findings ? stem.text : NULL;
+        html_document(out, documents[i], context);
+        text_add(out, "</section>\n");
     }
-    text_add(writing->out, "</div>\n");
+    text_add(out, "</div>\n");
 }
 
-static void add_explorer(const struct writing *writing)
+static void add_tables_of(const struct writing *writing, struct document *document, const char *topic,
+                          const char *subject)
 {
-    if (!writing->explorable_count)
-        return;
-    text_add(writing->out, "<section class=\"needs-script\">\n");
-    add_heading(writing, "explore", "Explore");
-    explorer_add(writing->out, writing->index + 1, writing->explorable, writing->explorable_count,
-                 EXPLORER_BYTES / writing->input->outline->chapter_count);
-    text_add(writing->out, "</section>\n");
+    struct text *out = &writing->text->body.html;
+    if (document->count)
+        html_element(out, writing->single ? "h3" : "h4", "%s %s", topic, subject);
+    html_document(out, document, (struct html_context){.level = writing->level + 1});
 }
 
-static void add_part(const struct writing *writing, struct document *document, struct html_context context,
-                     const char *topic, const char *subject)
-{
-    if (!document->count)
-        return;
-    struct document heading = {0};
-    document_add(&heading, BLOCK_HEADING, "%s %s", topic, subject);
-    html_document(writing->out, &heading, context);
-    html_document(writing->out, document, context);
-}
-
-static void add_tables(struct writing *writing)
+static void add_body(struct writing *writing)
 {
     const struct chapter *chapter = writing->chapter;
+    struct draft *body = &writing->text->body;
+    for (size_t i = 0; i < chapter->run_count; i++)
+        if (writing->runs[i].findings.count)
+            add_findings_and_ledger(writing, i);
+    add_heading(writing, "figures", "Figures");
+    draft_append(body, &writing->figures);
+    if (writing->explorer.added) {
+        writing->text->has_explorer = true;
+        text_add(&body->html, "<section class=\"needs-script\">\n");
+        add_heading(writing, "explore", "Explore");
+        explorer_write(&body->html, &writing->explorer, writing->index + 1);
+        text_add(&body->html, "</section>\n");
+    }
     add_heading(writing, "tables", "Tables");
     for (size_t i = 0; i < chapter->pair_count; i++) {
-        char *subject = string_format("%s with %s", chapter->pairs[i]->candidate.variant,
-                                      chapter->pairs[i]->baseline.variant);
-        add_part(writing, &writing->comparisons[i], (struct html_context){.level = writing->level + 1},
-                 "Comparing", subject);
-        document_free(&writing->comparisons[i]);
-        free(subject);
-    }
-    for (size_t i = 0; i < chapter->run_count; i++) {
-        struct run_pages *pages = &writing->runs[i];
-        add_part(writing, &pages->traffic, pages->context, "Traffic in", run_title(chapter->runs[i]->run));
-        free(pages->finding_stem);
+        char *sides = string_format("%s with %s", chapter->pairs[i]->candidate.variant,
+                                    chapter->pairs[i]->baseline.variant);
+        add_tables_of(writing, &writing->comparisons[i], "Comparing", sides);
+        free(sides);
     }
     for (size_t i = 0; i < chapter->run_count; i++)
-        add_part(writing, &writing->runs[i].summary, writing->runs[i].context, "Totals of",
-                 run_title(chapter->runs[i]->run));
+        add_tables_of(writing, &writing->runs[i].traffic, "Traffic in", run_title(chapter->runs[i]->run));
+    for (size_t i = 0; i < chapter->run_count; i++)
+        add_tables_of(writing, &writing->runs[i].summary, "Totals of", run_title(chapter->runs[i]->run));
 }
 
-void chapter_add(struct text *out, const struct page_input *input, size_t index, struct chapter_digest digest)
+bool chapter_write(struct chapter_text *text, const struct report_request *request, size_t index,
+                   struct error *error)
 {
-    bool single = outline_is_single(input->outline);
-    struct writing writing = {.out = out,
-                              .input = input,
-                              .chapter = &input->outline->chapters[index],
+    const struct outline *outline = request->outline;
+    const struct chapter *chapter = &outline->chapters[index];
+    size_t on_page = (size_t)min64(CHAPTERS_PER_PAGE,
+                                   (int64_t)(outline->chapter_count - index + index % CHAPTERS_PER_PAGE));
+    struct writing writing = {.text = text,
+                              .request = request,
+                              .chapter = chapter,
                               .index = index,
-                              .level = single ? 2 : 3};
-    prepare(&writing, digest);
-    for (size_t i = 0; i < writing.chapter->run_count; i++)
-        if (writing.runs[i].findings.count)
-            add_opening(&writing, i);
-    add_heading(&writing, "figures", "Figures");
-    if (single)
-        gallery_add(out, input->gallery, OVERVIEW);
-    gallery_add(out, input->gallery, index);
-    add_explorer(&writing);
-    add_tables(&writing);
+                              .single = outline_is_single(outline),
+                              .level = outline_is_single(outline) ? 2 : 3,
+                              .explorer = {chapter->runs, chapter->run_count, EXPLORER_BYTES / on_page}};
+    for (size_t i = 0; i < chapter->pair_count; i++) {
+        comparison_describe(&writing.comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
+        counter_changes_describe(&writing.comparisons[i], chapter->pairs[i], COUNTERS_TOP);
+        document_move_opening(&text->conclusion, &writing.comparisons[i]);
+    }
+    if (writing.single)
+        overview_add_figures(&writing.figures, request);
+    bool whole = describe_runs(&writing, error);
+    add_body(&writing);
+    text_free(&writing.explorer.json);
+    return whole;
 }

@@ -15,12 +15,12 @@ enum {
     LONGEST_NAME = 160
 };
 
-bool explorer_accepts(const struct run *run)
+bool explorer_accepts(const struct analysis *analysis)
 {
     unsigned kinds = 0;
     for (size_t i = 0; i < TRACK_COUNT; i++)
         kinds |= TRACK_KINDS[i];
-    return run->event_count && run_shows(run, kinds);
+    return analysis->event_count && run_shows(analysis->run, kinds);
 }
 
 /* The names that the marks use, while there is room for them. */
@@ -140,16 +140,17 @@ static json_t *run_json(const struct analysis *analysis, size_t most_marks)
 }
 
 /* A small run takes only what it needs, which leaves the more for a large one. */
-static size_t marks_for(const struct run *run, const struct analysis *const *runs, size_t count, size_t marks)
+static size_t marks_for(const struct explorer *explorer, size_t events)
 {
-    size_t share = marks / (size_t)max64((int64_t)count, 1);
+    size_t left = explorer->budget / BYTES_PER_MARK;
+    size_t share = left / explorer->run_count;
     size_t large = 0;
-    size_t left = marks;
-    for (size_t i = 0; i < count; i++) {
-        large += runs[i]->run->event_count > share;
-        left -= runs[i]->run->event_count > share ? 0 : runs[i]->run->event_count;
+    for (size_t i = 0; i < explorer->run_count; i++) {
+        size_t count = explorer->runs[i]->event_count;
+        large += count > share;
+        left -= count > share ? 0 : count;
     }
-    return large && run->event_count > share ? left / large : share;
+    return large && events > share ? left / large : share;
 }
 
 /* Inside a script element, only "</" and "<!" can end the text early or change how it is read. */
@@ -166,24 +167,21 @@ static void add_script_data(struct text *out, const json_t *data)
     free(json);
 }
 
-void explorer_add(struct text *out, size_t number, const struct analysis *const *runs, size_t count,
-                  size_t budget)
+void explorer_add_run(struct explorer *explorer, const struct analysis *analysis)
 {
-    json_t *data = json_object();
-    json_t *kinds = json_set_array(data, "kinds");
-    for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
-        json_array_append_new(kinds, json_of_text(event_kind_title(kind)));
-    json_t *causes = json_set_array(data, "causes");
-    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
-        json_array_append_new(causes, json_of_text(cause_id(cause)));
-    json_t *list = json_set_array(data, "runs");
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(
-            list, run_json(runs[i], marks_for(runs[i]->run, runs, count, budget / BYTES_PER_MARK)));
+    json_t *run = run_json(analysis, marks_for(explorer, analysis->event_count));
+    text_add(&explorer->json, explorer->added++ ? "," : "");
+    add_script_data(&explorer->json, run);
+    json_decref(run);
+}
 
+void explorer_write(struct text *out, const struct explorer *explorer, size_t number)
+{
     text_addf(out, "<div class=\"explorer\" id=\"explorer-%zu\" hidden><script type=\"application/json\">",
               number);
-    add_script_data(out, data);
-    text_add(out, "</script></div>\n");
-    json_decref(data);
+    for (unsigned kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        text_addf(out, "%s\"%s\"", kind ? "," : "{\"kinds\":[", event_kind_title(kind));
+    for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+        text_addf(out, "%s\"%s\"", cause ? "," : "],\"causes\":[", cause_id(cause));
+    text_addf(out, "],\"runs\":[%s]}</script></div>\n", explorer->json.data);
 }

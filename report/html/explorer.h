@@ -5,12 +5,19 @@
 #include "analyze/analysis.h"
 #include "trace/text.h"
 
+/* Fill the first three fields, add each run while it has its events, write it, and free `json`. */
+struct explorer {
+    const struct analysis *const *runs; /* that share the budget; they need not have their events */
+    size_t run_count;
+    size_t budget; /* in bytes, roughly */
+    size_t added;
+    struct text json;
+};
+
 /* Whether the run has anything to explore. */
-bool explorer_accepts(const struct run *run);
-/*
- * Explorer `number`, for runs that it accepts, in about `budget` bytes. It stays hidden without JavaScript.
- */
-void explorer_add(struct text *out, size_t number, const struct analysis *const *runs, size_t count,
-                  size_t budget);
+bool explorer_accepts(const struct analysis *analysis);
+void explorer_add_run(struct explorer *explorer, const struct analysis *analysis);
+/* It stays hidden without JavaScript. */
+void explorer_write(struct text *out, const struct explorer *explorer, size_t number);
 
 #endif

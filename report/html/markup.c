@@ -6,7 +6,9 @@
 
 enum {
     LONGEST_CELL = 160,
-    LONGEST_UNBROKEN_CELL = 28
+    LONGEST_UNBROKEN_CELL = 28,
+    MOST_ROWS_IN_VIEW = 20, /* a longer table scrolls within the page */
+    UNFOLDED_FINDINGS = 3
 };
 
 void html_text(struct text *out, const char *text)
@@ -111,7 +113,8 @@ static void add_cell(struct text *out, const struct table *table, size_t row, si
 
 static void add_table(struct text *out, const struct table *table)
 {
-    text_add(out, "<div class=\"scroller\"><table>\n<thead><tr>");
+    text_addf(out, "<div class=\"scroller%s\"><table>\n<thead><tr>",
+              table_rows(table) > MOST_ROWS_IN_VIEW ? " tall" : "");
     for (const struct column *column = table->columns; column < table->columns + table->column_count;
          column++)
         if (column->title)
@@ -193,9 +196,15 @@ void html_blocks(struct text *out, const struct document *document, struct html_
         [BLOCK_FACT] = {"<dl>\n", "</dl>\n"},
         [BLOCK_CODE] = {"<pre>", "</pre>\n"},
     };
+    size_t findings = 0;
+    for (size_t i = 0; context.finding_stem && i < document->count; i++)
+        findings += document->blocks[i].kind == BLOCK_SUBHEADING;
+    bool folds = findings > UNFOLDED_FINDINGS + 1;
     for (size_t i = 0, topic = 0; i < document->count; i++) {
         const struct block *block = &document->blocks[i];
         topic += block->kind == BLOCK_SUBHEADING;
+        if (folds && block->kind == BLOCK_SUBHEADING && topic == UNFOLDED_FINDINGS + 1)
+            text_addf(out, "<details open><summary>Findings %zu to %zu</summary>\n", topic, findings);
         const char *const *wrapper = WRAPPERS[block->kind];
         if (wrapper[0] && (!i || block[-1].kind != block->kind))
             text_add(out, wrapper[0]);
@@ -203,6 +212,8 @@ void html_blocks(struct text *out, const struct document *document, struct html_
         if (wrapper[1] && (i + 1 == document->count || block[1].kind != block->kind))
             text_add(out, wrapper[1]);
     }
+    if (folds)
+        text_add(out, "</details>\n");
 }
 
 void html_document(struct text *out, struct document *document, struct html_context context)

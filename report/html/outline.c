@@ -1,5 +1,6 @@
 #include "report/html/outline.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,44 +8,40 @@ enum {
     OUTLIERS_PER_SET = 2
 };
 
-/* Takes over the title. NULL beyond the limit. */
+/* Takes over the title. */
 static struct chapter *add_chapter(struct outline *outline, char *title, const struct analysis *run)
 {
-    if (outline->chapter_count == CHAPTER_LIMIT) {
-        outline->left_out++;
-        free(title);
-        return NULL;
-    }
+    outline->chapters = memory_reserve(outline->chapters, &outline->chapter_capacity,
+                                       outline->chapter_count + 1, sizeof *outline->chapters);
     struct chapter *chapter = &outline->chapters[outline->chapter_count++];
     *chapter = (struct chapter){.title = title, .runs = {run}, .run_count = 1};
     return chapter;
 }
 
-static void add_pairs(struct outline *outline)
+/* The pairs from `first` on that share its baseline, in as few chapters as hold them. Returns their end. */
+static size_t add_program(struct outline *outline, size_t first)
 {
-    const struct study *study = outline->study;
+    const struct comparison *pairs = outline->study->pairs;
+    size_t end = first;
+    while (end < outline->study->pair_count && pairs[end].baseline.run == pairs[first].baseline.run)
+        end++;
+    const size_t most = FIGURE_RUN_LIMIT - 1;
     struct chapter *chapter = NULL;
-    for (size_t i = 0; i < study->pair_count; i++) {
-        const struct comparison *pair = &study->pairs[i];
-        if (!i || pair[-1].baseline.run != pair->baseline.run ||
-            (chapter && chapter->run_count == FIGURE_RUN_LIMIT))
-            chapter = add_chapter(
-                outline,
-                string_format("%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name),
-                pair->baseline.analysis);
-        if (chapter) {
-            chapter->pairs[chapter->pair_count++] = pair;
-            chapter->runs[chapter->run_count++] = pair->candidate.analysis;
+    for (size_t i = first; i < end; i++) {
+        if ((i - first) % most == 0) {
+            struct text title = {0};
+            text_add(&title, pairs[i].group ? pairs[i].group : "");
+            text_join(&title, "/", pairs[i].name);
+            const struct comparison *last = &pairs[i + most < end ? i + most - 1 : end - 1];
+            if (end - first > most)
+                text_addf(&title, ": %s%s%s", pairs[i].candidate.variant, last == &pairs[i] ? "" : " to ",
+                          last == &pairs[i] ? "" : last->candidate.variant);
+            chapter = add_chapter(outline, text_take(&title), pairs[i].baseline.analysis);
         }
+        chapter->pairs[chapter->pair_count++] = &pairs[i];
+        chapter->runs[chapter->run_count++] = pairs[i].candidate.analysis;
     }
-}
-
-static bool is_unpaired(const struct study *study, const struct analysis *run)
-{
-    for (size_t i = 0; i < study->unpaired_count; i++)
-        if (study->unpaired[i].analysis == run)
-            return true;
-    return false;
+    return end;
 }
 
 /* By kernel time, as nearly as the members allow. */
@@ -63,10 +60,10 @@ static size_t median_member(const struct rank_set *set)
     return best;
 }
 
-static void add_members(struct outline *outline, const struct rank_set *set)
+static void add_members(struct outline *outline, const struct rank_set *set, const struct names *unpaired)
 {
     size_t median = median_member(set);
-    if (is_unpaired(outline->study, set->members[median]))
+    if (names_find(unpaired, set->members[median]->run->source))
         add_chapter(outline, string_format("%s (median kernel time)", run_title(set->members[median]->run)),
                     set->members[median]);
     for (size_t i = 0; i < set->outlier_count && i < OUTLIERS_PER_SET; i++) {
@@ -76,39 +73,54 @@ static void add_members(struct outline *outline, const struct rank_set *set)
     }
 }
 
-/* As when a log holds several runs of a program, and one of them was matched. */
-static bool shares_file_with_a_pair(const struct study *study, const struct run *run)
+/* FILE, of a run that is FILE#N; otherwise 0. */
+static uint32_t file_of_many_runs(struct names *files, const struct run *run)
 {
     const char *mark = strrchr(run->source, '#');
-    for (size_t i = 0; mark && i < study->pair_count; i++) {
-        size_t length = (size_t)(mark - run->source) + 1;
-        if (strncmp(study->pairs[i].baseline.run->source, run->source, length) == 0 ||
-            strncmp(study->pairs[i].candidate.run->source, run->source, length) == 0)
-            return true;
-    }
-    return false;
+    return mark ? names_intern(files, run->source, (size_t)(mark - run->source)) : 0;
 }
 
-void outline_make(struct outline *outline, const struct study *study, const struct analysis *const *runs,
-                  size_t count)
+static void add_unpaired(struct outline *outline)
+{
+    const struct study *study = outline->study;
+    struct names unpaired = {0};
+    for (size_t i = 0; i < study->unpaired_count; i++)
+        names_intern_string(&unpaired, study->unpaired[i].run->source);
+    /* The repeats of a pair are summed up by its interval already. */
+    const struct analysis **loose = memory_zeroed(study->table->row_count, sizeof(const struct analysis *));
+    size_t count = 0;
+    for (size_t i = 0; i < study->table->row_count; i++)
+        if (study->table->rows[i].analysis->run->label.rank >= 0 ||
+            names_find(&unpaired, study->table->rows[i].analysis->run->source))
+            loose[count++] = study->table->rows[i].analysis;
+    outline->ranks = rank_sets_find(loose, count);
+    for (size_t i = 0; i < outline->ranks.count; i++)
+        add_members(outline, &outline->ranks.items[i], &unpaired);
+
+    /* Where a log holds several runs of a program and one of them was matched, the rest are only named. */
+    struct names files = {0};
+    for (size_t i = 0; i < study->pair_count; i++) {
+        file_of_many_runs(&files, study->pairs[i].baseline.run);
+        file_of_many_runs(&files, study->pairs[i].candidate.run);
+    }
+    uint32_t paired_files = files.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t file = file_of_many_runs(&files, loose[i]->run);
+        if (!outline->ranks.in_set[i] && names_find(&unpaired, loose[i]->run->source) &&
+            (!file || file > paired_files))
+            add_chapter(outline, string_copy(run_title(loose[i]->run)), loose[i]);
+    }
+    names_free(&files);
+    names_free(&unpaired);
+    free(loose);
+}
+
+void outline_make(struct outline *outline, const struct study *study)
 {
     *outline = (struct outline){.study = study};
-    add_pairs(outline);
-
-    /* The repeats of a pair are summed up by its interval already. */
-    const struct analysis **loose = memory_zeroed(count, sizeof(const struct analysis *));
-    size_t loose_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (runs[i]->run->label.rank >= 0 || is_unpaired(study, runs[i]))
-            loose[loose_count++] = runs[i];
-    outline->ranks = rank_sets_find(loose, loose_count);
-    for (size_t i = 0; i < outline->ranks.count; i++)
-        add_members(outline, &outline->ranks.items[i]);
-    for (size_t i = 0; i < loose_count; i++)
-        if (!outline->ranks.in_set[i] && is_unpaired(study, loose[i]) &&
-            !shares_file_with_a_pair(study, loose[i]->run))
-            add_chapter(outline, string_copy(run_title(loose[i]->run)), loose[i]);
-    free(loose);
+    for (size_t next = 0; next < study->pair_count;)
+        next = add_program(outline, next);
+    add_unpaired(outline);
 }
 
 bool outline_is_single(const struct outline *outline)
@@ -120,5 +132,42 @@ void outline_free(struct outline *outline)
 {
     for (size_t i = 0; i < outline->chapter_count; i++)
         free(outline->chapters[i].title);
+    free(outline->chapters);
     rank_sets_free(&outline->ranks);
+}
+
+static PRINTF_LIKE(1) struct page_link link_of(const char *format, ...)
+{
+    struct page_link link;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(link.text, sizeof link.text, format, arguments);
+    va_end(arguments);
+    return link;
+}
+
+struct page_link page_file(size_t page)
+{
+    return page ? link_of("page-%zu.html", page + 1) : link_of("index.html");
+}
+
+/* The first page may be sent alone, under another name. */
+static struct page_link link_to_page_of(size_t chapter)
+{
+    return chapter < CHAPTERS_PER_PAGE ? (struct page_link){""} : page_file(chapter / CHAPTERS_PER_PAGE);
+}
+
+struct page_link link_to_chapter(size_t chapter)
+{
+    return link_of("%s#chapter-%zu", link_to_page_of(chapter).text, chapter + 1);
+}
+
+struct page_link link_to_top_finding(size_t chapter, size_t run)
+{
+    return link_of("%s#%s-1", link_to_page_of(chapter).text, finding_stem(chapter, run).text);
+}
+
+struct page_link finding_stem(size_t chapter, size_t run)
+{
+    return link_of("finding-%zu-%zu", chapter + 1, run + 1);
 }

@@ -6,9 +6,9 @@
 #include "analyze/study.h"
 #include "plots/figures.h"
 
-/* Keeps the page's size bounded. The overview still covers every pair. */
+/* Keeps each page small enough to open quickly and to send. */
 enum {
-    CHAPTER_LIMIT = 24
+    CHAPTERS_PER_PAGE = 24
 };
 
 struct chapter {
@@ -21,17 +21,28 @@ struct chapter {
 
 struct outline {
     const struct study *study;
-    struct rank_sets ranks; /* jobs of many ranks, and numbered runs that are in no pair */
-    struct chapter chapters[CHAPTER_LIMIT];
-    size_t chapter_count;
-    size_t left_out; /* chapters beyond the limit */
+    struct rank_sets ranks;   /* jobs of many ranks, and numbered runs that are in no pair */
+    struct chapter *chapters; /* those of pairs come first */
+    size_t chapter_count, chapter_capacity;
 };
 
-/* Of a set of ranks, the median one and the furthest outliers get chapters. The arguments must outlive it. */
-void outline_make(struct outline *outline, const struct study *study, const struct analysis *const *runs,
-                  size_t count);
+/* Of a set of ranks, the median one and the furthest outliers get chapters. The study must outlive it. */
+void outline_make(struct outline *outline, const struct study *study);
 /* Whether the one chapter is the whole report, with no overview before it. */
 bool outline_is_single(const struct outline *outline);
 void outline_free(struct outline *outline);
+
+/* Lives until the statement ends. */
+struct page_link {
+    char text[96];
+};
+
+/* The name of a page's file; page 0 has the overview. */
+struct page_link page_file(size_t page);
+/* From page 0 to a chapter, and to the top finding of one of its runs. */
+struct page_link link_to_chapter(size_t chapter);
+struct page_link link_to_top_finding(size_t chapter, size_t run);
+/* With "-1", "-2" and so on, this gives the ids of a run's findings. */
+struct page_link finding_stem(size_t chapter, size_t run);
 
 #endif

@@ -1,9 +1,8 @@
 #include "report/html/page.h"
 
-#include "report/comparison.h"
 #include "report/html/assets.h"
 #include "report/html/markup.h"
-#include "report/ranks.h"
+#include "report/html/overview.h"
 #include "report/study.h"
 #include "trace/version.h"
 
@@ -12,6 +11,16 @@
 
 enum {
     MOST_NOTES = 200
+};
+
+struct paging {
+    const struct staging *staging;
+    const struct report_request *request;
+    const struct outline *outline;
+    struct gallery *gallery;
+    struct table *contents;
+    size_t page_count;
+    struct error *error;
 };
 
 static void add_head(struct text *out, const char *title)
@@ -26,120 +35,51 @@ static void add_head(struct text *out, const char *title)
     text_add(out, "</head>\n<body>\n");
 }
 
-static char *page_title(const struct page_input *input)
+static char *title_of(const struct paging *paging, size_t page)
 {
-    const struct outline *outline = input->outline;
+    const struct outline *outline = paging->outline;
+    struct text title = {0};
+    text_add(&title, "Unified Memory report: ");
     if (outline_is_single(outline))
-        return string_format("Unified Memory report: %s", shorten(outline->chapters[0].title).text);
-    return string_format("Unified Memory report: %s runs", format_count((int64_t)input->run_count).text);
+        text_add(&title, shorten(outline->chapters[0].title).text);
+    else
+        text_addf(&title, "%s runs", format_count((int64_t)outline->study->table->row_count).text);
+    if (page)
+        text_addf(&title, ", page %zu of %zu", page + 1, paging->page_count);
+    return text_take(&title);
 }
 
-static void add_banners(struct text *out, const struct page_input *input)
+static void add_banners(struct text *out, const struct run_table *table)
 {
+    size_t count = table->row_count;
     size_t synthetic = 0;
-    for (size_t i = 0; i < input->run_count; i++)
-        synthetic += input->runs[i]->synthetic != NULL;
-    if (synthetic == input->run_count)
+    for (size_t i = 0; i < count; i++)
+        synthetic += table->rows[i].run->synthetic != NULL;
+    if (synthetic == count)
         html_element(out, "p class=\"banner\"", "Synthetic data: nothing on this page was measured.");
     else if (synthetic)
         html_element(out, "p class=\"banner\"",
                      "Synthetic data: %zu of these %zu runs %s not measured, and %s marked so.", synthetic,
-                     input->run_count, synthetic == 1 ? "was" : "were", synthetic == 1 ? "is" : "are");
-    if (input->failure_count)
-        html_element(out, "p class=\"banner\"",
-                     "%zu file%s could not be read and %s left out: see the notes.", input->failure_count,
-                     plural((int64_t)input->failure_count), input->failure_count == 1 ? "is" : "are");
+                     count, synthetic == 1 ? "was" : "were", synthetic == 1 ? "is" : "are");
+    int64_t failed = 0;
+    for (size_t i = 0; i < table->unread_count; i++)
+        failed += table->unread[i].kind == UNREAD_FAILED;
+    if (failed)
+        html_element(out, "p class=\"banner\"", "%s file%s could not be read and %s left out: see the notes.",
+                     format_count(failed).text, plural(failed), failed == 1 ? "is" : "are");
 }
 
-static void add_navigation(struct text *out, const struct text *body)
-{
-    static const char *const SECTIONS[][2] = {{"figures", "Figures"},
-                                              {"explore", "Explore"},
-                                              {"tables", "Tables"},
-                                              {"details", "In detail"},
-                                              {"notes", "Notes"}};
-    text_add(out, "<nav>");
-    for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
-        char *heading = string_format("<h2 id=\"%s\">", SECTIONS[i][0]);
-        if (body->data && strstr(body->data, heading))
-            text_addf(out, "<a href=\"#%s\"%s>%s</a> ", SECTIONS[i][0],
-                      strcmp(SECTIONS[i][0], "explore") == 0 ? " class=\"needs-script\"" : "",
-                      SECTIONS[i][1]);
-        free(heading);
-    }
-    text_add(out, "</nav>\n");
-}
-
-static void conclude_overview(struct document *conclusion, const struct outline *outline)
-{
-    const struct study *study = outline->study;
-    if (study->pair_count > 1) {
-        study_describe(conclusion, study);
-    } else if (study->pair_count) {
-        struct document comparison = {0};
-        comparison_describe(&comparison, study->pairs, 0);
-        document_move_opening(conclusion, &comparison);
-        document_free(&comparison);
-        if (!outline->ranks.count)
-            study_describe_unpaired(conclusion, study);
-    } else if (!outline->ranks.count) {
-        document_add(conclusion, BLOCK_CONCLUSION,
-                     "No two of these runs make a pair, so there is no slowdown to give.");
-        char *advice = study_pairing_advice(study);
-        document_add(conclusion, BLOCK_PARAGRAPH, "%s", advice);
-        free(advice);
-        study_describe_unpaired(conclusion, study);
-    }
-    for (size_t i = 0; i < outline->ranks.count && i < CHAPTER_LIMIT; i++) {
-        document_add(conclusion, BLOCK_SUBHEADING, "%s", outline->ranks.items[i].title);
-        ranks_describe(conclusion, &outline->ranks.items[i]);
-    }
-}
-
-static void add_folded_chapter(struct text *out, const struct page_input *input, size_t index,
-                               struct table *verdicts)
-{
-    struct document conclusion = {0};
-    struct text rest = {0};
-    chapter_add(&rest, input, index, (struct chapter_digest){&conclusion, verdicts});
-    text_addf(out, "<details id=\"chapter-%zu\" open>\n", index + 1);
-    html_element(out, "summary", "%s", input->outline->chapters[index].title);
-    html_document(out, &conclusion, (struct html_context){.level = 2});
-    text_add_bytes(out, rest.data, rest.length);
-    text_add(out, "</details>\n");
-    text_free(&rest);
-}
-
-static void add_overview(struct text *out, const struct page_input *input, struct document *conclusion,
-                         struct table *verdicts)
-{
-    const struct outline *outline = input->outline;
-    conclude_overview(conclusion, outline);
-    text_add(out, "<h2 id=\"figures\">Figures</h2>\n");
-    gallery_add(out, input->gallery, OVERVIEW);
-    text_add(out, "<h2 id=\"details\">In detail</h2>\n");
-    for (size_t i = 0; i < outline->chapter_count; i++)
-        add_folded_chapter(out, input, i, verdicts);
-    if (outline->left_out)
-        html_element(out, "p",
-                     "%zu more are not shown in detail, to keep the page small. Give their files to umscope "
-                     "report on their own.",
-                     outline->left_out);
-    if (table_rows(verdicts))
-        document_add(conclusion, BLOCK_SUBHEADING, "Faults and top findings");
-    document_table(conclusion, verdicts);
-}
-
-static void add_notes(struct text *out, const struct page_input *input)
+static void add_notes(struct text *out, const struct run_table *table)
 {
     struct document notes = {0};
-    for (size_t i = 0; i < input->failure_count; i++)
-        document_add(&notes, BLOCK_WARNING, "Left out %s", input->failures[i]);
+    for (size_t i = 0; i < table->unread_count; i++)
+        document_add(&notes, BLOCK_WARNING, "Left out %s: %s", table->unread[i].source,
+                     table->unread[i].reason);
     size_t more = 0;
     /* Lost data first, so that the limit hides only remarks. */
     for (int lossy = 1; lossy >= 0; lossy--) {
-        for (size_t i = 0; i < input->run_count; i++) {
-            const struct run *run = input->runs[i];
+        for (size_t i = 0; i < table->row_count; i++) {
+            const struct run *run = table->rows[i].run;
             if ((notes_loss(&run->notes) != NULL) != lossy)
                 continue;
             if (notes.count < MOST_NOTES)
@@ -158,8 +98,33 @@ static void add_notes(struct text *out, const struct page_input *input)
     html_document(out, &notes, (struct html_context){.level = 2});
 }
 
-/* The headline figure goes after the opening sentences, and before any table or further topic. */
-static void add_conclusion(struct text *out, const struct page_input *input,
+/* Frees the body. `navigation` is HTML. */
+static bool write_page(const struct paging *paging, size_t page, const char *navigation, struct draft *body)
+{
+    struct text out = {0};
+    char *title = title_of(paging, page);
+    add_head(&out, title);
+    text_add(&out, "<header id=\"overview\">\n");
+    html_element(&out, "h1", "%s", title);
+    free(title);
+    text_addf(&out, "<nav>%s</nav>\n", navigation);
+    add_banners(&out, paging->outline->study->table);
+    text_add(&out, "</header>\n<main>\n");
+    bool drawn = draft_finish(&out, body, paging->gallery, paging->error);
+    draft_free(body);
+    text_add(&out, "</main>\n<footer>Written by umscope " UMSCOPE_VERSION ". Sizes are binary (1 KiB is 1024 "
+                   "bytes); bandwidths are decimal. Its manual defines every number.</footer>\n");
+    assets_add_script(&out);
+    text_add(&out, "</body>\n</html>\n");
+    int failure = drawn ? staging_write(paging->staging, page_file(page).text, out.data, out.length) : 0;
+    text_free(&out);
+    return failure ? error_set(paging->error, "cannot write %s in %s: %s", page_file(page).text,
+                               paging->staging->destination, strerror(failure))
+                   : drawn;
+}
+
+/* The lead figure goes after the opening sentences, and before any table or further topic. */
+static void add_conclusion(struct draft *draft, const struct report_request *request,
                            const struct document *conclusion)
 {
     struct document before = {.blocks = conclusion->blocks};
@@ -168,40 +133,125 @@ static void add_conclusion(struct text *out, const struct page_input *input,
         before.count++;
     struct document after = {.blocks = conclusion->blocks + before.count,
                              .count = conclusion->count - before.count};
-    html_blocks(out, &before, (struct html_context){.level = 1});
-    gallery_add(out, input->gallery, HEADLINE);
-    html_blocks(out, &after, (struct html_context){.level = 1});
+    text_add(&draft->html, "<section id=\"conclusion\">\n");
+    html_blocks(&draft->html, &before, (struct html_context){.level = 1});
+    overview_add_lead_figure(draft, request);
+    html_blocks(&draft->html, &after, (struct html_context){.level = 1});
+    text_add(&draft->html, "</section>\n");
 }
 
-void page_write(struct text *out, const struct page_input *input, struct document *conclusion)
+static bool write_single(const struct paging *paging, struct document *conclusion)
 {
-    struct text body = {0};
-    struct table *verdicts = verdict_table();
-    if (outline_is_single(input->outline)) {
-        chapter_add(&body, input, 0, (struct chapter_digest){conclusion, verdicts});
-        table_free(verdicts);
-        if (input->outline->study->pair_count)
-            study_describe_unpaired(conclusion, input->outline->study);
-    } else {
-        add_overview(&body, input, conclusion, verdicts);
-    }
-    add_notes(&body, input);
+    struct chapter_text chapter = {.contents = paging->contents};
+    bool whole = chapter_write(&chapter, paging->request, 0, paging->error);
+    *conclusion = chapter.conclusion;
+    if (paging->outline->study->pair_count)
+        study_describe_unpaired(conclusion, paging->outline->study);
+    struct draft page = {0};
+    add_conclusion(&page, paging->request, conclusion);
+    draft_append(&page, &chapter.body);
+    add_notes(&page.html, paging->outline->study->table);
+    char *navigation = string_format(
+        "<a href=\"#figures\">Figures</a> %s<a href=\"#tables\">Tables</a> <a href=\"#notes\">Notes</a>",
+        chapter.has_explorer ? "<a href=\"#explore\" class=\"needs-script\">Explore</a> " : "");
+    whole = whole && write_page(paging, 0, navigation, &page);
+    free(navigation);
+    draft_free(&page);
+    return whole;
+}
 
-    char *title = page_title(input);
-    add_head(out, title);
-    text_add(out, "<header>\n");
-    html_element(out, "h1", "%s", title);
-    add_navigation(out, &body);
-    add_banners(out, input);
-    text_add(out, "</header>\n<main>\n<section id=\"conclusion\">\n");
-    add_conclusion(out, input, conclusion);
-    text_add(out, "</section>\n");
-    text_add_bytes(out, body.data, body.length);
-    text_add(out, "</main>\n<footer>Written by umscope " UMSCOPE_VERSION
-                  ". Sizes are binary (1 KiB is 1024 bytes); "
-                  "bandwidths are decimal. Its manual defines every number.</footer>\n");
-    assets_add_script(out);
-    text_add(out, "</body>\n</html>\n");
-    text_free(&body);
-    free(title);
+static bool add_chapters(const struct paging *paging, size_t page, struct draft *draft)
+{
+    bool whole = true;
+    for (size_t i = page * CHAPTERS_PER_PAGE;
+         whole && i < paging->outline->chapter_count && i < (page + 1) * CHAPTERS_PER_PAGE; i++) {
+        struct chapter_text chapter = {.contents = paging->contents};
+        whole = chapter_write(&chapter, paging->request, i, paging->error);
+        char *back = string_format("<p class=\"back\"><a href=\"%s#overview\">Back to the overview</a></p>\n",
+                                   page ? page_file(0).text : "");
+        text_addf(&draft->html, "<details class=\"chapter\" id=\"chapter-%zu\" open>\n", i + 1);
+        html_element(&draft->html, "summary", "%s", paging->outline->chapters[i].title);
+        text_add(&draft->html, back);
+        html_document(&draft->html, &chapter.conclusion, (struct html_context){.level = 2});
+        draft_append(draft, &chapter.body);
+        text_addf(&draft->html, "%s</details>\n", back);
+        free(back);
+    }
+    return whole;
+}
+
+static bool write_further_page(const struct paging *paging, size_t page)
+{
+    struct text navigation = {0};
+    text_addf(&navigation, "<a href=\"%s\">Overview</a>", page_file(0).text);
+    if (page > 1)
+        text_addf(&navigation, " <a href=\"%s\">Previous page</a>", page_file(page - 1).text);
+    if (page + 1 < paging->page_count)
+        text_addf(&navigation, " <a href=\"%s\">Next page</a>", page_file(page + 1).text);
+    struct draft body = {0};
+    bool whole = add_chapters(paging, page, &body) && write_page(paging, page, navigation.data, &body);
+    draft_free(&body);
+    text_free(&navigation);
+    return whole;
+}
+
+static void list_further_pages(struct text *out, const struct paging *paging)
+{
+    const struct outline *outline = paging->outline;
+    struct document list = {0};
+    if (paging->page_count > 1)
+        document_add(&list, BLOCK_PARAGRAPH, "The other chapters are on pages that lie beside this one:");
+    for (size_t page = 1; page < paging->page_count; page++) {
+        size_t first = page * CHAPTERS_PER_PAGE;
+        size_t last =
+            (size_t)min64((int64_t)(first + CHAPTERS_PER_PAGE), (int64_t)outline->chapter_count) - 1;
+        document_add(&list, BLOCK_ITEM, "%s: %s%s%s", page_file(page).text, outline->chapters[first].title,
+                     last > first ? " … " : "", last > first ? outline->chapters[last].title : "");
+        document_link(&list, "%s", page_file(page).text);
+    }
+    html_document(out, &list, (struct html_context){0});
+}
+
+/* The first page is finished last, since it lists the top finding of every chapter. */
+static bool write_study(struct paging *paging, struct document *conclusion)
+{
+    struct draft chapters = {0};
+    bool whole = add_chapters(paging, 0, &chapters);
+    for (size_t page = 1; whole && page < paging->page_count; page++)
+        whole = write_further_page(paging, page);
+
+    struct draft page = {0};
+    overview_describe(conclusion, paging->outline);
+    add_conclusion(&page, paging->request, conclusion);
+    text_add(&page.html, "<h2 id=\"findings\">Top findings</h2>\n");
+    struct document contents = {0};
+    document_table(&contents, paging->contents);
+    paging->contents = NULL;
+    html_document(&page.html, &contents, (struct html_context){0});
+    text_add(&page.html, "<h2 id=\"figures\">Figures</h2>\n");
+    overview_add_figures(&page, paging->request);
+    text_add(&page.html, "<h2 id=\"details\">Chapters</h2>\n");
+    draft_append(&page, &chapters);
+    list_further_pages(&page.html, paging);
+    add_notes(&page.html, paging->outline->study->table);
+    whole = whole && write_page(paging, 0,
+                                "<a href=\"#findings\">Top findings</a> <a href=\"#figures\">Figures</a> "
+                                "<a href=\"#details\">Chapters</a> <a href=\"#notes\">Notes</a>",
+                                &page);
+    draft_free(&page);
+    return whole;
+}
+
+bool pages_write(const struct staging *staging, const struct report_request *request, struct gallery *gallery,
+                 struct document *conclusion, struct error *error)
+{
+    const struct outline *outline = request->outline;
+    struct paging paging = {
+        staging, request,          outline,
+        gallery, contents_table(), (outline->chapter_count + CHAPTERS_PER_PAGE - 1) / CHAPTERS_PER_PAGE,
+        error};
+    bool whole =
+        outline_is_single(outline) ? write_single(&paging, conclusion) : write_study(&paging, conclusion);
+    table_free(paging.contents);
+    return whole;
 }

@@ -31,7 +31,7 @@ for (const browser of ["chrome", "firefox"]) {
         study,
         async (page) => {
             const readout = () => textOf(page, "#explorer-2 .readout");
-            await page.click("#chapter-2 summary");
+            await page.click("#chapter-2 > summary");
             const home = await readout();
             await page.click("#chapter-2 .finding a");
             await page.waitForSelector("#explorer-2 canvas:focus");
@@ -60,7 +60,7 @@ for (const browser of ["chrome", "firefox"]) {
 for (const id of ["chapter-3", "finding-3-2-1"]) {
     pageTest(`a link to ${id} unfolds it alone`, `${study}#${id}`, async (page) => {
         await untilInView(page, `#${id}`);
-        assert.deepEqual(await page.$$eval("details[open]", (all) => all.map((each) => each.id)), [
+        assert.deepEqual(await page.$$eval(".chapter[open]", (all) => all.map((each) => each.id)), [
             "chapter-3",
         ]);
     });

@@ -37,7 +37,7 @@ $ umscope compare runs
 umscope: no pairs found: a pair needs an explicit, pageable or pinned run and another variant of one name. Say which variant is the baseline, as in --baseline copy, or name the pairs with --pairs.
 See 'umscope compare --help'.
 [2]
-$ umscope report runs -o out 2>&1 | sed -n '1,/^Faults and/p'
+$ umscope report runs -o out
 No two of these runs make a pair, so there is no slowdown to give.
 
 Say which variant is the baseline, as in --baseline copy, or name the pairs with --pairs.
@@ -45,8 +45,7 @@ Say which variant is the baseline, as in --baseline copy, or name the pairs with
 Not compared
   - relax-copy, relax-uvm: a pair needs an explicit, pageable or pinned run and another variant of
     one name.
-
-Faults and top findings
+umscope: wrote out/index.html
 $ umscope compare --baseline copy runs | sed -n 1p
 == relax
 

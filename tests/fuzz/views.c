@@ -10,7 +10,7 @@
 #include "report/export/export.h"
 #include "report/faults.h"
 #include "report/gate.h"
-#include "report/html/page.h"
+#include "report/html/overview.h"
 #include "report/render/csv.h"
 #include "report/render/markdown.h"
 #include "report/render/terminal.h"
@@ -45,34 +45,35 @@ void render_table(struct table *table)
     table_free(table);
 }
 
-static void draw(const struct outline *outline, const struct analysis *const *runs, size_t count)
+static const struct analysis *lend(void *context, const struct analysis *run, size_t held,
+                                   struct error *error)
 {
-    struct figure figures[5] = {0};
-    struct error error = {0};
-    figure_timeline(&figures[0], runs, count, &error);
-    figure_pages(&figures[1], runs, count, &error);
-    figure_breakdown(&figures[2], outline->study, runs, count, &error);
-    if (outline->study->pair_count) {
-        figure_slowdown(&figures[3], outline->study, &error);
-        figure_ratios(&figures[4], outline->study, &error);
-    }
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        figure_free(&figures[i]);
+    (void)context, (void)held, (void)error;
+    return run;
 }
 
-/* The page calls the text views of summary, compare, explain and faults. */
-static void write_report(const struct study *study, struct run *const *runs,
-                         const struct analysis *const *analyses, size_t count)
+static void take_back(const struct analysis *whole, const struct analysis *reduced)
 {
-    struct outline outline = {0};
-    outline_make(&outline, study, analyses, count);
-    draw(&outline, analyses, count);
-    struct page_input input = {&outline, &(struct gallery){0}, runs, count, NULL, 0};
-    struct text page = {0};
-    struct document conclusion = {0};
-    page_write(&page, &input, &conclusion);
-    render_document(&conclusion);
-    text_free(&page);
+    (void)whole, (void)reduced;
+}
+
+/* A chapter builds the figures, and calls the text views of summary, compare, explain and faults. */
+static void write_report(const struct study *study)
+{
+    struct outline outline;
+    outline_make(&outline, study);
+    struct report_request request = {.outline = &outline, .lender = {lend, take_back, NULL}, .threads = 1};
+    struct chapter_text text = {.contents = contents_table()};
+    for (size_t i = 0; i < outline.chapter_count; i++)
+        chapter_write(&text, &request, i, &(struct error){0});
+    overview_describe(&text.conclusion, &outline);
+    overview_add_lead_figure(&text.body, &request);
+    struct picture ratios = {.kind = "ratios"};
+    ratios.possible = study->pair_count && figure_ratios(&ratios.figure, study, &ratios.error);
+    draft_add_picture(&text.body, &ratios, "");
+    render_document(&text.conclusion);
+    render_table(text.contents);
+    draft_free(&text.body);
     outline_free(&outline);
 }
 
@@ -144,7 +145,7 @@ void view_runs(struct run *const *runs, size_t count)
     run_table_of(&table, sides, (const struct origin[]){{0, 0, false}, {1, 1, false}}, COUNT_OF(sides));
     struct study study = {0};
     study_build(&study, &table, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
-    write_report(&study, runs, analyses, count);
+    write_report(&study);
     write_data(&study, runs, analyses, count);
     export_events(analyses, count);
     check(&study);

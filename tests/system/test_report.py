@@ -1,6 +1,7 @@
 """The report as files on disk. tests/browser/ covers it as a page."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -60,14 +61,19 @@ class Report(unittest.TestCase):
         self.assertNotIn("<details", self.page())
         self.assertRegex(self.page(), r"Not compared</h2>\s*<ul>\s*<li>a-explicit#1")
 
-    def test_a_large_folder_gives_a_bounded_page_that_covers_every_pair(self):
-        for index in range(40):
+    def test_chapters_beyond_the_first_page_go_on_further_pages(self):
+        for index in range(50):
             for variant in ("explicit", "managed"):
                 tiny_trace(self.folder / f"many/p{index}-{variant}.csv", managed=variant == "managed")
-        umscope("report", self.folder / "many", "-o", self.out, env=self.with_gnuplot(None))
-        self.assertEqual(self.page().count("<details"), 24)
-        self.assertIn("16 more are not shown", self.page())
-        self.assertIn("<td>p39</td>", self.page())
+        no_gnuplot = self.with_gnuplot(None)
+        umscope("report", self.folder / "many", "-o", self.out, env=no_gnuplot)
+        pages = [(self.out / name).read_text() for name in ("index.html", "page-2.html", "page-3.html")]
+        chapters = [re.findall(r"<summary>(p\d+)<", page) for page in pages]
+        self.assertEqual([len(names) for names in chapters], [24, 24, 2])
+        self.assertEqual(len(set().union(*chapters)), 50)
+        self.assertIn('href="page-3.html#chapter-50"', pages[0])
+        again = umscope("report", *self.pair, "-o", self.out, env=no_gnuplot)
+        self.assertIn("not of this report: page-2.html, page-3.html", again.stderr)
 
     def test_ranks_get_a_figure_and_the_outlier_a_chapter(self):
         for rank in range(50):

@@ -28,7 +28,8 @@ function remember(link) {
 function followAddress() {
     pending.link = "";
     const target = document.getElementById(targetOf(location.hash));
-    target?.closest("details")?.setAttribute("open", "");
+    for (let fold = target?.closest("details"); fold; fold = fold.parentElement?.closest("details"))
+        fold.open = true;
     explorers.get(targetOf(location.hash))?.follow(location.hash.split("?")[1] ?? "");
     target?.scrollIntoView();
 }

@@ -36,7 +36,10 @@ for (const table of document.querySelectorAll("table")) {
 
 // From the image itself, so that it works wherever the page is sent.
 for (const figure of document.querySelectorAll("figure")) {
-    const [image, caption] = [figure.querySelector("img"), figure.querySelector("figcaption")];
+    const [image, caption] = [
+        figure.querySelector("img"),
+        /** @type {HTMLElement | null} */ (figure.querySelector(".files")),
+    ];
     if (image && caption)
         append(caption, "a", { textContent: "Save as SVG", href: image.src, download: `${figure.id}.svg` });
 }
