@@ -10,7 +10,7 @@ const char *gate_verdict_id(enum gate_verdict verdict)
 
 const char *standing_id(enum standing standing)
 {
-    static const char *const IDS[] = {"within", "over", "missing", "not_gated"};
+    static const char *const IDS[] = {"within", "over", "missing", "not_gated", "undecided"};
     return IDS[standing];
 }
 
@@ -63,10 +63,19 @@ static void doubt_silence(struct gate *gate, enum doubt_kind kind,
     }
 }
 
+static enum standing standing_of_estimates(const struct comparison *pair, const struct budget *budget)
+{
+    const int64_t *baseline = pair->baseline.bounds_ns;
+    const int64_t *candidate = pair->candidate.bounds_ns;
+    if (candidate[0] > budget_limit(budget, baseline[1]))
+        return STANDING_OVER;
+    return candidate[1] <= budget_limit(budget, baseline[0]) ? STANDING_WITHIN : STANDING_UNDECIDED;
+}
+
 static struct gate_line judge(const struct comparison *pair, size_t number, const struct budget *budget)
 {
     struct gate_line line = {number, *budget, UNKNOWN, UNKNOWN, UNKNOWN, STANDING_MISSING};
-    if (number != BUDGET_SLOWDOWN) {
+    if (!gate_line_is_timed(&line)) {
         line.baseline = side_median(&pair->baseline, number);
         line.candidate = side_median(&pair->candidate, number);
     } else if (pair->basis) {
@@ -75,7 +84,9 @@ static struct gate_line judge(const struct comparison *pair, size_t number, cons
     }
     bool is_class = number < MEASURE_COUNT && MEASURES[number].source == FROM_TRAFFIC;
     line.limit = budget_limit(budget, is_class && !classes_mean_the_same(pair) ? UNKNOWN : line.baseline);
-    if (known(line.limit) && known(line.candidate))
+    if (gate_line_is_timed(&line) && pair->basis == BASIS_SUMMARY)
+        line.standing = standing_of_estimates(pair, budget);
+    else if (known(line.limit) && known(line.candidate))
         line.standing = line.candidate > line.limit ? STANDING_OVER : STANDING_WITHIN;
     else if (budget->if_recorded && !known(line.baseline))
         line.standing = STANDING_LAPSED;

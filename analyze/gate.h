@@ -16,7 +16,8 @@ enum standing {
     STANDING_WITHIN,
     STANDING_OVER,
     STANDING_MISSING,
-    STANDING_LAPSED, /* see `if_recorded` */
+    STANDING_LAPSED,    /* see `if_recorded` */
+    STANDING_UNDECIDED, /* the bounds of estimated times allow either */
     STANDING_COUNT
 };
 
@@ -62,11 +63,17 @@ struct gate {
     struct changes changes[CHANGE_TOPIC_COUNT];
 };
 
+/* Whether the line holds the times that `compare` gives. */
+static inline bool gate_line_is_timed(const struct gate_line *line)
+{
+    return line->number == BUDGET_SLOWDOWN || line->number == MEASURE_ACTIVE_NS;
+}
+
 /* The pair's runs need their digests with traffic, where they are traces. */
 struct gate gate_apply(const struct comparison *pair, const struct budgets *budgets);
 void gate_free(struct gate *gate);
 
-/* "pass", "inconclusive", "regression"; and "within", "over", "missing", "not_gated". */
+/* "pass", "inconclusive", "regression"; and "within", "over", "missing", "not_gated", "undecided". */
 const char *gate_verdict_id(enum gate_verdict verdict);
 const char *standing_id(enum standing standing);
 

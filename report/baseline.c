@@ -202,11 +202,14 @@ static json_t *run_json(const struct analysis *analysis, const struct analysis *
     const struct run *run = analysis->run;
     json_t *object = json_object();
     /* A lone run is labelled by the name of the baseline's own file, like any profile. */
-    if (!alone || run->label.rank >= 0) {
+    if (!alone || run->label.rank >= 0 || run->label.patterned) {
         json_set_text(object, "name", run->label.name);
         json_set_text(object, "variant", run->label.variant);
         json_set_integer(object, "repeat", run->label.repeat < 0 ? UNKNOWN : run->label.repeat);
         json_set_integer(object, "rank", run->label.rank < 0 ? UNKNOWN : run->label.rank);
+        json_t *factors = json_set_object(object, "factors");
+        for (size_t i = 0; i < run->label.factor_count; i++)
+            json_set_text(factors, run->label.factors[i].name, run->label.factors[i].value);
     }
     json_set_text(object, "command", run->command);
     json_set_integer(object, "pid", run->pid);

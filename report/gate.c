@@ -136,7 +136,9 @@ static void describe_doubts(struct document *document, const struct gate *gate)
     for (size_t i = 0; i < doubts.count; i++)
         document_add(document, BLOCK_WARNING, "%s", doubts.items[i].message);
     doubts_free(&doubts);
-    bool timed = gate->line_count && gate->lines[gate->line_count - 1].number == BUDGET_SLOWDOWN;
+    bool timed = false;
+    for (size_t i = 0; i < gate->line_count; i++)
+        timed |= gate_line_is_timed(&gate->lines[i]);
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
         char *message = warning_message(gate->pair, warning);
@@ -151,7 +153,7 @@ static void describe_budgets(struct document *document, const struct gate *gate)
     static const struct column COLUMNS[] = {{NULL, "Measure", COLUMN_TEXT},   {NULL, "Baseline", COLUMN_TEXT},
                                             {NULL, "Candidate", COLUMN_TEXT}, {NULL, "Change", COLUMN_TEXT},
                                             {NULL, "Budget", COLUMN_TEXT},    {NULL, "Result", COLUMN_TEXT}};
-    static const char *const RESULTS[] = {"ok", "OVER", "unknown", "not gated"};
+    static const char *const RESULTS[] = {"ok", "OVER", "unknown", "not gated", "cannot tell"};
     struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
     for (const struct gate_line *line = gate->lines; line < gate->lines + gate->line_count; line++) {
         table_text(table, budget_key(line->number));
@@ -218,7 +220,7 @@ static void describe_source(struct document *document, const char *role, const s
     struct text text = {0};
     text_add(&text, side->run->source ? side->run->source : run_title(side->run));
     if (side->rank_count > 1)
-        text_addf(&text, ", summed with %zu more ranks", side->rank_count - 1);
+        text_addf(&text, "; %zu ranks summed", side->rank_count);
     if (side->repeat_count > 1)
         text_addf(&text, "; budgets take the median of %zu repeats", side->repeat_count);
     if (side->run->window.range)

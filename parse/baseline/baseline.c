@@ -74,12 +74,26 @@ static void read_facts(struct fields facts, struct run *run)
     }
 }
 
+static void read_factors(struct fields factors, struct run_label *label)
+{
+    if (json_object_size(factors.object) > OWN_FACTOR_LIMIT + 2) { /* and a folder's and a number's */
+        field_is_wrong(factors, "factors", "a short list");
+        return;
+    }
+    for (void *at = json_object_iter(factors.object); at; at = json_object_iter_next(factors.object, at)) {
+        const char *value = field_text(factors, json_object_iter_key(at));
+        if (value)
+            label_set_factor(label, json_object_iter_key(at), value);
+    }
+}
+
 static void read_identity(struct fields fields, struct run *run)
 {
     run->label.name = string_copy(field_text(fields, "name"));
     run->label.variant = string_copy(field_text(fields, "variant"));
     run->label.repeat = (int)field_optional(fields, "repeat", INT_MAX - 1, -1);
     run->label.rank = (int)field_optional(fields, "rank", INT_MAX - 1, -1);
+    read_factors(field_object(fields, "factors"), &run->label);
     run->command = string_copy(field_text(fields, "command"));
     run->synthetic = string_copy(field_text(fields, "synthetic"));
     run->pid = field_optional(fields, "pid", INT64_MAX, UNKNOWN);

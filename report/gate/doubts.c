@@ -89,7 +89,7 @@ struct absence {
 
 static struct absence absence_of(const struct comparison *pair, const struct gate_line *line)
 {
-    if (line->standing != STANDING_MISSING || line->number == BUDGET_SLOWDOWN ||
+    if (line->standing != STANDING_MISSING || gate_line_is_timed(line) ||
         (known(line->baseline) && known(line->candidate)))
         return (struct absence){0};
     if (known(line->candidate))
@@ -128,14 +128,24 @@ static char *why_missing(const struct gate *gate, size_t index, bool *told)
     const struct gate_line *line = &gate->lines[index];
     if (absence_of(gate->pair, line).where)
         return why_absent(gate, index, told);
-    if (line->number == BUDGET_SLOWDOWN) {
+    if (gate_line_is_timed(line)) {
         char *obstacle = comparison_obstacle(gate->pair);
-        char *message = string_format("There is no slowdown: %s", obstacle);
+        char *message = string_format("There is no %s: %s", budget_key(line->number), obstacle);
         free(obstacle);
         return message;
     }
     return string_format("Only one side records causes, so %s means different things in the two.",
                          budget_key(line->number));
+}
+
+static char *why_undecided(const struct comparison *pair)
+{
+    const int64_t *baseline = pair->baseline.bounds_ns;
+    const int64_t *candidate = pair->candidate.bounds_ns;
+    return string_format("Totals put the baseline between %s and %s, and the candidate between %s and %s, "
+                         "which may be on either side of the budget. Gate kernel_ns, or give traces.",
+                         format_time(baseline[0]).text, format_time(baseline[1]).text,
+                         format_time(candidate[0]).text, format_time(candidate[1]).text);
 }
 
 struct worded_doubts doubts_word(const struct gate *gate)
@@ -147,6 +157,8 @@ struct worded_doubts doubts_word(const struct gate *gate)
     for (size_t i = 0; i < gate->line_count; i++)
         if (gate->lines[i].standing == STANDING_MISSING && !told[i])
             add(&doubts, "not_recorded", why_missing(gate, i, told));
+    if (gate->standings[STANDING_UNDECIDED])
+        add(&doubts, "estimate_undecided", why_undecided(gate->pair));
     if (gate->standings[STANDING_LAPSED] == gate->line_count)
         add(&doubts, "nothing_gated", string_copy("No budget applies to what these profiles record."));
     return doubts;

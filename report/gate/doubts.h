@@ -8,7 +8,7 @@ struct worded_doubts {
     struct {
         const char *id;
         char *message;
-    } items[MOST_DOUBTS + BUDGET_COUNT + 1];
+    } items[MOST_DOUBTS + BUDGET_COUNT + 2];
     size_t count;
 };
 

@@ -1,12 +1,13 @@
 """`check` and saved baselines as CI, git bisect and a cluster use them."""
 
+import itertools
 import pathlib
 import shlex
 import shutil
 import subprocess
 import unittest
 
-from harness import UMSCOPE, scratch, umscope, umscope_json
+from harness import FIXTURES, UMSCOPE, scratch, umscope, umscope_json
 from tiny_trace import tiny_trace
 
 MEASURED = "umscope:measured"
@@ -98,6 +99,48 @@ class Gate(unittest.TestCase):
             self.assertEqual(saved[key], direct[key])
         umscope("check", folder / "old.json", folder / "new", "--max", "slowdown=1.6")
         umscope("check", folder / "old.json", folder / "new", "--max", "slowdown=1.4", status=(1,))
+
+    def test_an_estimate_passes_or_fails_only_as_far_as_its_bounds_allow(self) -> None:
+        folder = scratch(self)
+        text = (FIXTURES / "nvprof/every-kind.summary.txt").read_text()
+        # The host waits far longer than the kernel runs, which totals cannot place.
+        text = text.replace("1.27320s", "5.0000ms", 4)
+        before, after = folder / "before.txt", folder / "after.txt"
+        before.write_text(text)
+        after.write_text(text.replace("5.0000ms", "6.0000ms"))
+        (pair,) = umscope_json("compare", before, after)["pairs"]
+        (low, high), (least, most) = (pair[side]["bounds_ns"] for side in ("baseline", "candidate"))
+        for limit, status, result in (
+            (f"slowdown={most / low * 1.01:.4f}", 0, "within"),
+            (f"slowdown={pair['slowdown'] * 1.001:.4f}", 3, "undecided"),
+            (f"slowdown={pair['slowdown'] * 0.999:.4f}", 3, "undecided"),
+            (f"slowdown={least / high * 0.99:.4f}", 1, "over"),
+            (f"active_ns={most}", 0, "within"),
+            (f"active_ns={most - 1}", 3, "undecided"),
+            (f"active_ns={least - 1}", 1, "over"),
+        ):
+            gate = umscope_json("check", before, after, "--no-defaults", "--max", limit, status=(status,))
+            self.assertEqual(gate["pairs"][0]["budgets"][0]["result"], result, limit)
+
+    def test_a_baseline_keeps_the_factors_of_its_runs(self) -> None:
+        for naming, options in (
+            ("n{size}/{app}_gpu.csv", ["--pattern", "n{size}/{app}_gpu"]),
+            ("size={size}/{app}.csv", []),
+        ):
+            for apps, sizes in ((["lu", "qr"], [4, 16]), (["qr"], [16] if options else [4, 16])):
+                with self.subTest(naming=naming, apps=apps):
+                    folder = scratch(self)
+                    for side, app, size in itertools.product(("before", "after"), apps, sizes):
+                        worse = (side, app, size) == ("after", "qr", 16)
+                        path = folder / side / naming.format(app=app, size=size)
+                        tiny_trace(path, managed=True, pages=size * (1 + worse))
+                    saved = folder / "saved.json"
+                    umscope("check", "--save", saved, folder / "before", *options)
+                    umscope("check", saved, folder / "before", *options)
+                    pairs = umscope_json("check", saved, folder / "after", *options, status=(1,))["pairs"]
+                    self.assertEqual(len(pairs), len(apps) * len(sizes))
+                    (worst,) = [pair["name"] for pair in pairs if pair["verdict"] != "pass"]
+                    self.assertTrue(len(pairs) == 1 or "16" in worst, worst)
 
     def test_a_baseline_is_never_held_against_another_stretch_of_the_run(self) -> None:
         folder = scratch(self)
