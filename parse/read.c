@@ -1,6 +1,7 @@
 #include "parse/read.h"
 
 #include "parse/baseline/baseline.h"
+#include "parse/code/resolve.h"
 #include "parse/database/formats.h"
 #include "parse/format.h"
 #include "parse/log/log.h"
@@ -70,6 +71,7 @@ static bool read_source(struct source *source, const struct read_options *option
     if (!source)
         return false;
     size_t length;
+    size_t earlier = sink->run_count;
     const char *head = source_head(source, &length);
     const struct format *format = FORMATS;
     while (format < FORMATS + COUNT_OF(FORMATS) && !format->sniff(head, length))
@@ -77,6 +79,8 @@ static bool read_source(struct source *source, const struct read_options *option
     bool loaded = format < FORMATS + COUNT_OF(FORMATS) ? format->load(source, options, sink, error)
                                                        : refuse_unknown(head, length, error);
     source_close(source);
+    if (loaded && options->binary && sink->keep)
+        return code_resolve_with(sink->runs + earlier, sink->run_count - earlier, options->binary, error);
     return loaded;
 }
 

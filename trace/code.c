@@ -12,36 +12,58 @@ enum {
 static const struct note_type NOTE_CODE_LIMIT = {"too_many_call_sites", NOTE_INFO,
                                                  "The rest have no names or lines; totals are not affected."};
 
+static bool has_room(struct run *run, size_t count, size_t limit, const char *what)
+{
+    if (count < limit)
+        return true;
+    notes_add(&run->notes, &NOTE_CODE_LIMIT, 1, 0, "it passes the limit of %s %s",
+              format_count((int64_t)limit).text, what);
+    run->code.incomplete = true;
+    run->code.hints_recorded = false;
+    return false;
+}
+
+bool code_add_frame(struct run *run, struct code_place frame)
+{
+    struct code_log *log = &run->code;
+    struct code_chain *chain = &log->chains[log->chain_count - 1];
+    if (chain->depth == CODE_CHAIN_DEPTH ||
+        !has_room(run, log->frame_count, CODE_FRAME_LIMIT, "frames of call chains"))
+        return false;
+    log->frames = memory_reserve(log->frames, &log->frame_capacity, log->frame_count + 1, sizeof frame);
+    log->frames[log->frame_count++] = frame;
+    chain->depth++;
+    return true;
+}
+
 uint32_t code_add_chain(struct run *run, const struct code_place *frames, size_t depth)
 {
     struct code_log *log = &run->code;
-    depth = depth < CODE_CHAIN_DEPTH ? depth : CODE_CHAIN_DEPTH;
-    if (log->frame_count + depth > CODE_FRAME_LIMIT || log->chain_count == CODE_FRAME_LIMIT) {
-        notes_add(&run->notes, &NOTE_CODE_LIMIT, 1, 0, "its call chains pass the limit of %s frames",
-                  format_count(CODE_FRAME_LIMIT).text);
+    size_t used = log->chain_count > log->frame_count ? log->chain_count : log->frame_count;
+    if (!has_room(run, used, CODE_FRAME_LIMIT, "frames of call chains"))
         return 0;
-    }
-    log->frames =
-        memory_reserve(log->frames, &log->frame_capacity, log->frame_count + depth + 1, sizeof *frames);
+    log->frames = memory_reserve(log->frames, &log->frame_capacity, log->frame_count + 1, sizeof *frames);
     log->chains =
         memory_reserve(log->chains, &log->chain_capacity, log->chain_count + 1, sizeof *log->chains);
-    log->chains[log->chain_count] = (struct code_chain){.first = log->frame_count, .depth = depth};
-    for (size_t i = 0; i < depth; i++)
-        log->frames[log->frame_count++] = frames[i];
-    return (uint32_t)++log->chain_count;
+    log->chains[log->chain_count++] = (struct code_chain){.first = log->frame_count};
+    for (size_t i = 0; i < depth && code_add_frame(run, frames[i]); i++)
+        continue;
+    return (uint32_t)log->chain_count;
 }
 
 void code_add_action(struct run *run, const struct code_action *action)
 {
     struct code_log *log = &run->code;
-    if (log->action_count == CODE_ACTION_LIMIT) {
-        notes_add(&run->notes, &NOTE_CODE_LIMIT, 1, 0, "it passes the limit of %s allocations and hints",
-                  format_count(CODE_ACTION_LIMIT).text);
-        log->hints_recorded = false;
+    if (!has_room(run, log->action_count, CODE_ACTION_LIMIT, "allocations and hints"))
         return;
-    }
     log->actions = memory_reserve(log->actions, &log->action_capacity, log->action_count + 1, sizeof *action);
     log->actions[log->action_count++] = *action;
+}
+
+void code_add_fault(struct run *run, uint64_t pc, struct code_place frame)
+{
+    uint32_t chain = code_add_chain(run, &frame, 1);
+    code_add_action(run, &(struct code_action){.kind = ACTION_FAULT, .address = pc, .chain = chain});
 }
 
 void code_keep_range(struct run *run, const struct event *range)
@@ -69,7 +91,7 @@ static int compare_actions(const void *left, const void *right)
     return a->when.end != b->when.end ? ORDER(a->when.end, b->when.end) : ORDER(a->chain, b->chain);
 }
 
-static void sort_actions(struct code_log *log)
+void code_sort(struct code_log *log)
 {
     if (log->action_count)
         qsort(log->actions, log->action_count, sizeof *log->actions, compare_actions);
@@ -174,7 +196,7 @@ static void find_enclosing_ranges(struct run *run)
             begin_range(&begun, &log->outside_ranges[outside]);
         struct code_action *call = allocating_call(log, sorted, event);
         uint32_t name = innermost_range(&begun, event->start, call ? call->thread : 0);
-        if (call)
+        if (call && name)
             call->nvtx_range = name;
         else if (name)
             code_add_action(run, &(struct code_action){.kind = ACTION_ALLOCATE,
@@ -183,13 +205,13 @@ static void find_enclosing_ranges(struct run *run)
                                                        .bytes = event->bytes,
                                                        .nvtx_range = name});
     }
-    sort_actions(log);
+    code_sort(log);
 }
 
 void code_end(struct run *run)
 {
     struct code_log *log = &run->code;
-    sort_actions(log);
+    code_sort(log);
     if ((run->totals.kinds & KIND(EVENT_ALLOCATE)) &&
         (log->outside_count || (run->totals.kinds & KIND(EVENT_RANGE))))
         find_enclosing_ranges(run);

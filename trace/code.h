@@ -20,6 +20,7 @@ enum {
 struct code_place {
     uint32_t function, file, line;
     uint32_t module;  /* the executable or library */
+    uint32_t build;   /* its build id */
     uint64_t address; /* of an instruction, or within a call */
     bool relative;    /* the address is as the module's file has it, rather than as it was loaded */
 };
@@ -81,6 +82,7 @@ struct code_log {
     struct code_place *frames;
     size_t frame_count, frame_capacity;
     bool hints_recorded; /* so that no prefetch or advice among the actions means none was given */
+    bool incomplete;     /* a limit was passed, or a line damaged */
 
     struct event *outside_ranges; /* until the run ends: those that its window left out */
     size_t outside_count, outside_capacity;
@@ -106,7 +108,12 @@ char *code_place_text(const struct run *run, struct code_place place);
 
 /* For readers. A chain's number is 0 past the limit. */
 uint32_t code_add_chain(struct run *run, const struct code_place *frames, size_t depth);
+/* To the outer end of the latest chain, unless that is full. */
+bool code_add_frame(struct run *run, struct code_place frame);
 void code_add_action(struct run *run, const struct code_action *action);
+void code_add_fault(struct run *run, uint64_t pc, struct code_place frame);
+/* For actions that are added after the run has ended. */
+void code_sort(struct code_log *log);
 /* For the sink, which ends a run's log once its events are in order. */
 void code_keep_range(struct run *run, const struct event *range);
 void code_end(struct run *run);

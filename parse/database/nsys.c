@@ -1,5 +1,6 @@
 /* Decides what an export was tracing, since a missing table may mean "none" or "not collected". */
 #include "parse/database/nsys.h"
+#include "parse/database/sites.h"
 #include "trace/host.h"
 
 #include <inttypes.h>
@@ -186,6 +187,7 @@ bool read_nsys_database(struct database *database, const struct read_options *op
         database_fail(database,
                       "it is an Nsight Systems export with no CUDA records: the program made no CUDA "
                       "calls, or was not profiled with `nsys profile --trace=cuda`");
+    nsys_read_sites(&import);
     nsys_describe_runs(&import);
     read_diagnostics(&import);
     struct collection collection = read_collection(database);

@@ -1,4 +1,5 @@
 #include "parse/database/nvprof.h"
+#include "parse/database/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,6 +114,7 @@ bool read_nvprof_database(struct database *database, const struct read_options *
         database_fail(database,
                       "it is an nvprof database with no records: the program made no CUDA calls, or "
                       "ended before nvprof could save them");
+    nvprof_read_sites(&import);
     read_devices(&import, run);
     decide_what_was_traced(&import, run, schema);
     run_set_fact(run, "tool", "nvprof");

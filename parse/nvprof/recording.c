@@ -2,6 +2,7 @@
 
 #include "parse/nvprof/messages.h"
 #include "parse/nvprof/nvprof.h"
+#include "trace/code_lines.h"
 #include "trace/host.h"
 #include "trace/recorded_words.h"
 
@@ -106,9 +107,14 @@ static void read_message(struct log_process *process, int64_t line, struct cell 
 static void read_description(struct run *run, struct cell key, struct cell value)
 {
     static const char *const FACTS[][2] = {
-        {"tool", "tool version"},       {"driver", "driver"}, {"host", "host"},
-        {FACT_PLATFORM, FACT_PLATFORM}, {"origin", "origin"}, {"exit status", "exit status"},
+        {"tool", "tool version"},
+        {"driver", "driver"},
+        {"host", "host"},
+        {FACT_PLATFORM, FACT_PLATFORM},
+        {"origin", "origin"},
+        {"exit status", "exit status"},
         {"exit signal", "exit signal"},
+        {"cuda runtime", "cuda runtime"},
     };
     int64_t number = count_in(value);
     if (cell_is(key, "recorded"))
@@ -179,6 +185,8 @@ enum framing recording_read_key(struct reader *reader, struct cell text)
         return FRAMING_MESSAGE;
     if (cell_is(key, "end"))
         return end_recording(process, reader->line->number, text);
+    if (code_line_read(process->run, key.text, key.length, text.text, text.length))
+        return FRAMING_MESSAGE;
     read_message(process, reader->line->number, key, text);
     read_description(process->run, key, text);
     return FRAMING_MESSAGE;

@@ -1,5 +1,6 @@
 #include "report/export/preamble.h"
 
+#include "trace/code_lines.h"
 #include "trace/recorded_words.h"
 #include "trace/text.h"
 #include "trace/version.h"
@@ -35,7 +36,8 @@ static void put_recorded(struct writer *out, const struct run *run)
 
 static void put_facts(struct writer *out, const struct run *run)
 {
-    static const char *const KEYS[] = {"tool", "driver", "host", "platform", "exit status", "exit signal"};
+    static const char *const KEYS[] = {"tool",         "driver",      "host",       "platform",
+                                       "cuda runtime", "exit status", "exit signal"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (run_fact(run, KEYS[i]))
             put_line(out, KEY("%s") "%s", KEYS[i], run_fact(run, KEYS[i]));
@@ -88,6 +90,9 @@ void write_recording_preamble(struct writer *out, const struct run *run)
         if (run->devices[i].index >= 0)
             put_device(out, &run->devices[i]);
     put_notes(out, run);
+    struct text code = {0};
+    code_lines_write(run, shift_to_zero(run), &code);
+    write_and_free(out, text_take(&code));
     char *prefix = known(run->pid) ? string_format("==%" PRId64 "==", run->pid) : string_copy("========");
     if (run->command)
         put_line(out, "%s Profiling application: %s", prefix, run->command);

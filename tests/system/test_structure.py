@@ -15,7 +15,7 @@ MAY_INCLUDE = {
     "analyze": {"trace"},
     "plots": {"os", "trace", "analyze"},
     "report": {"os", "trace", "analyze", "plots"},
-    "collect": {"os", "trace"},
+    "collect": {"os", "trace", "parse"},
     "cli": {"os", "trace", "parse", "load", "analyze", "plots", "report", "collect"},
 }
 # These are built apart from umscope, and run inside or as other programs.

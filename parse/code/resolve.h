@@ -1,0 +1,14 @@
+/* From the addresses in a run's code log to functions, lines and variables. What cannot be done gets a note.
+ */
+#ifndef UMSCOPE_PARSE_CODE_RESOLVE_H
+#define UMSCOPE_PARSE_CODE_RESOLVE_H
+
+#include "trace/error.h"
+#include "trace/run.h"
+
+/* For a run just recorded on this machine: opens the modules that its frames name. */
+void code_resolve_here(struct run *run);
+/* For ended runs, with the user's copy of the program. Fails only if that file cannot be read. */
+bool code_resolve_with(struct run *const *runs, size_t count, const char *binary, struct error *error);
+
+#endif
