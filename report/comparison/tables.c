@@ -39,6 +39,7 @@ struct table *comparison_parts_table(const struct comparison *pair)
             table_blank(table);
     }
     table_text(table, "Total");
+    table->ends_in_total = true;
     add_change(table, baseline->time.total, candidate->time.total);
     return table;
 }

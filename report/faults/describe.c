@@ -84,6 +84,7 @@ static void describe_fault_sum(struct document *document, const struct ledger *l
     if (ledger->faults_untimed > 0)
         add_fault_row(table, "Without a time", ledger->faults_untimed, "cannot be matched");
     add_fault_row(table, "Total", ledger->cpu_faults, "");
+    table->ends_in_total = true;
     document_table(document, table);
 }
 
@@ -124,6 +125,7 @@ static void describe_byte_sum(struct document *document, const struct ledger *le
         add_byte_row(table, "Access counters", ledger->access_counter_bytes, recorded);
     add_byte_row(table, "Unexplained", ledger->unexplained_bytes, "");
     add_byte_row(table, "Total", ledger->dtoh_bytes, "");
+    table->ends_in_total = true;
     document_table(document, table);
 }
 

@@ -123,7 +123,7 @@ static void add_table(struct text *out, const struct table *table)
                 "%s", column->title);
     text_add(out, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < table_rows(table); row++) {
-        text_add(out, "<tr>");
+        text_add(out, table->ends_in_total && row + 1 == table_rows(table) ? "<tr class=\"total\">" : "<tr>");
         for (size_t column = 0; column < table->column_count; column++)
             if (table->columns[column].title)
                 add_cell(out, table, row, column);

@@ -53,7 +53,8 @@ struct table {
     size_t column_count;
     struct cell *cells; /* row by row */
     size_t cell_count, cell_capacity;
-    char **links; /* by cell, as far as any has one */
+    bool ends_in_total; /* the last row sums up the others, and stays last when they are sorted */
+    char **links;       /* by cell, as far as any has one */
     size_t link_count, link_capacity;
 };
 

@@ -10,6 +10,7 @@ import {
     pageTest,
     press,
     report,
+    reportInFolder,
     save,
     textOf,
     textsOf,
@@ -64,6 +65,31 @@ for (const id of ["chapter-3", "finding-3-2-1"]) {
             "chapter-3",
         ]);
     });
+}
+
+for (let index = 10; index < 36; index++) {
+    save(`many/p${index}-explicit.csv`, counters());
+    save(`many/p${index}-managed.csv`, index < 35 ? counters() : bouncing());
+}
+const many = reportInFolder("many-pages", join(folder, "many"));
+
+for (const browser of ["chrome", "firefox"]) {
+    pageTest(
+        "the overview leads to a finding on a further page, and that leads back",
+        many,
+        async (page) => {
+            assert.equal((await textsOf(page, "#findings + * a[href*='#chapter']")).length, 26);
+            await Promise.all([page.waitForNavigation(), page.click("a[href^='page-2.html#finding']")]);
+            await untilInView(page, "#chapter-26 .finding:target");
+            await Promise.all([page.waitForNavigation(), page.click("#chapter-26 .back a")]);
+            await untilInView(page, "#conclusion");
+            await page.click("a[href='#chapter-24']");
+            await untilInView(page, "#chapter-24 .conclusion");
+            await page.click("#chapter-24 .back a");
+            await untilInView(page, "#conclusion");
+        },
+        { browser },
+    );
 }
 
 pageTest("a damaged link shows the whole run", `${pair}#explorer-1?t=9,x&a1=5,1`, async (page) => {
@@ -152,6 +178,11 @@ pageTest("tables sort by value, not by text", small, async (page) => {
     const descending = await sorted(page, "Bandwidth");
     assert.deepEqual([descending[0], descending.at(-1)], ["12.1 GB/s", "4.00 MB/s"]);
     assert.deepEqual((await sorted(page, "Bandwidth")).at(0), "4.00 MB/s");
+});
+
+pageTest("a total stays last", pair, async (page) => {
+    assert.equal((await sorted(page, "Part")).at(-1), "Total");
+    assert.equal((await sorted(page, "Part")).at(-1), "Total");
 });
 
 pageTest("counters sort by value too", report("counters", save("counters.csv", counters())), async (page) => {

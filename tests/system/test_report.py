@@ -7,7 +7,7 @@ import subprocess
 import time
 import unittest
 
-from harness import UMSCOPE, scratch, umscope
+from harness import ROOT, UMSCOPE, scratch, umscope, umscope_json
 from tiny_trace import tiny_trace
 
 
@@ -74,6 +74,44 @@ class Report(unittest.TestCase):
         self.assertIn('href="page-3.html#chapter-50"', pages[0])
         again = umscope("report", *self.pair, "-o", self.out, env=no_gnuplot)
         self.assertIn("not of this report: page-2.html, page-3.html", again.stderr)
+
+    def test_no_file_that_fits_the_memory_limit_alone_is_dropped(self):
+        runs = [
+            tiny_trace(self.folder / f"large/p{index}-{variant}.csv", managed=True, pages=5000)
+            for index in range(3)
+            for variant in ("explicit", "managed")
+        ]
+        limit = next(
+            f"{kib}KB"
+            for kib in range(500, 5000, 250)
+            if not umscope("explain", runs[0], "--max-memory", f"{kib}KB", status=(0, 2)).returncode
+        )
+        no_gnuplot = self.with_gnuplot(None)
+        for operands, count in (([self.folder / "large"], 6), (runs[:2], 2)):
+            umscope("report", *operands, "-o", self.out, "--max-memory", limit, env=no_gnuplot)
+            self.assertEqual(self.page().count(">Traffic in "), count)
+            self.assertEqual(self.page().count('<figure id="timeline'), count)
+            self.assertNotIn("could not be read", self.page())
+
+    def test_a_run_read_again_gives_the_page_that_it_gives_when_read_once(self):
+        for options in ([], ["--gap", "0us", "--to", "2025us", "--page-size", "8KB"]):
+            umscope("report", *self.pair, "-o", self.out, *options)
+            once = self.page()
+            umscope("report", *self.pair, "-o", self.out, *options, "--max-memory", "1GB")
+            self.assertEqual(self.page(), once)
+        piped = umscope("report", "-", "-o", self.out, "--max-memory", "1GB", input=self.pair[1].read_text())
+        self.assertIn("1 kernel launch", piped.stdout)
+
+    def test_the_gap_cap_and_names_reach_every_part(self):
+        sample = ROOT / "samples/diffusion3d"
+        (address,) = {
+            run["ranges"][0]["address"] for run in umscope_json("explain", sample)["runs"] if run["ranges"]
+        }
+        umscope("report", sample, "-o", self.out, "--gap", "0us", "--name", f"{address}+64MiB=heat")
+        self.assertIn("1.54 s", self.page())
+        self.assertNotIn("1.65 s", self.page())
+        for mark in ("<td>heat</td>", '"name":"heat"'):
+            self.assertIn(mark, self.page())
 
     def test_ranks_get_a_figure_and_the_outlier_a_chapter(self):
         for rank in range(50):

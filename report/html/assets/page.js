@@ -8,7 +8,7 @@ function sortBy(table, heading) {
     const descending = heading.ariaSort ? heading.ariaSort === "ascending" : numeric;
     for (const other of table.querySelectorAll("th")) other.ariaSort = null;
     heading.ariaSort = descending ? "descending" : "ascending";
-    const parts = [...table.tBodies[0].rows].filter((row) => row.cells[0].textContent !== "Total");
+    const parts = [...table.tBodies[0].rows].filter((row) => !row.classList.contains("total"));
     const rows = parts.sort((first, second) => {
         const [a, b] = [first.cells[heading.cellIndex], second.cells[heading.cellIndex]];
         const unknown = Number(a.classList.contains("unknown")) - Number(b.classList.contains("unknown"));
