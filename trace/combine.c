@@ -53,6 +53,7 @@ static void complete(struct tally *ours, const struct tally *theirs)
 {
     fill(&ours->count, theirs->count);
     fill(&ours->ns, theirs->ns);
+    fill(&ours->min_ns, theirs->min_ns);
     fill(&ours->max_ns, theirs->max_ns);
     fill(&ours->bytes, theirs->bytes);
     fill(&ours->min_bytes, theirs->min_bytes);

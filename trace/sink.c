@@ -143,8 +143,8 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
 bool sink_total(struct run *run, const struct total *row, struct error *error)
 {
     const struct tally *tally = &row->tally;
-    const int64_t values[] = {tally->count, tally->ns,        tally->max_ns,
-                              tally->bytes, tally->min_bytes, tally->max_bytes};
+    const int64_t values[] = {tally->count,     tally->ns,        tally->max_ns, tally->bytes,
+                              tally->min_bytes, tally->max_bytes, tally->min_ns};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (known(values[i]) && values[i] < 0)
             return error_set(error, "a total (%s) is negative", event_kind_title(row->kind));
@@ -161,7 +161,7 @@ static void forget_zero_times(struct run *run)
         timed |= rows[i].tally.ns ? KIND(rows[i].kind) : 0;
     for (size_t i = 0; i < run->totals.count; i++)
         if (!(timed & KIND(rows[i].kind)))
-            rows[i].tally.ns = rows[i].tally.max_ns = UNKNOWN;
+            rows[i].tally.ns = rows[i].tally.min_ns = rows[i].tally.max_ns = UNKNOWN;
 }
 
 void sink_end(struct run *run)

@@ -15,8 +15,10 @@ static int64_t known_max(int64_t a, int64_t b)
 void tally_add(struct tally *sum, const struct tally *part)
 {
     /* An empty tally has no smallest record. UNKNOWN is the least integer, so min64 carries it. */
-    if (part->count != 0)
+    if (part->count != 0) {
         sum->min_bytes = sum->count == 0 ? part->min_bytes : min64(sum->min_bytes, part->min_bytes);
+        sum->min_ns = sum->count == 0 ? part->min_ns : min64(sum->min_ns, part->min_ns);
+    }
     sum->count = known_sum(sum->count, part->count);
     sum->ns = known_sum(sum->ns, part->ns);
     sum->max_ns = known_max(sum->max_ns, part->max_ns);
@@ -100,7 +102,8 @@ static inline bool add_known_event(struct totals *totals, const struct total *ro
                           max64(sum->max_ns, ns),
                           {sum->bytes + amount},
                           min64(sum->min_bytes, amount),
-                          max64(sum->max_bytes, amount)};
+                          max64(sum->max_bytes, amount),
+                          min64(sum->min_ns, ns)};
     return true;
 }
 
@@ -115,7 +118,7 @@ static inline struct total row_of(const struct event *event)
         .source_memory = event->source_memory,
         .target_memory = event->target_memory,
         .cause = event->cause,
-        .tally = {1, event->duration, event->duration, {amount}, amount, amount},
+        .tally = {1, event->duration, event->duration, {amount}, amount, amount, event->duration},
     };
 }
 

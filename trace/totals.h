@@ -16,9 +16,10 @@ struct tally {
     };
     int64_t min_bytes;
     int64_t max_bytes;
+    int64_t min_ns;
 };
 
-#define TALLY_UNKNOWN ((struct tally){UNKNOWN, UNKNOWN, UNKNOWN, {UNKNOWN}, UNKNOWN, UNKNOWN})
+#define TALLY_UNKNOWN ((struct tally){UNKNOWN, UNKNOWN, UNKNOWN, {UNKNOWN}, UNKNOWN, UNKNOWN, UNKNOWN})
 
 /* The fields mean what they mean in an event. */
 struct total {

@@ -106,6 +106,7 @@ static void read_total(struct fields fields, struct run *run)
         field_is_wrong(fields, "device", "the number of a listed device");
     row.tally.count = field_optional(fields, "count", LARGEST_TOTAL, UNKNOWN);
     row.tally.ns = field_optional(fields, "ns", LARGEST_TOTAL, UNKNOWN);
+    row.tally.min_ns = UNKNOWN;
     row.tally.max_ns = field_optional(fields, "max_ns", LARGEST_TOTAL, UNKNOWN);
     if (KIND(row.kind) & (KINDS_SIZED | KIND(EVENT_GPU_FAULT))) {
         row.tally.bytes = field_optional(fields, "amount", LARGEST_TOTAL, UNKNOWN);

@@ -78,9 +78,7 @@ static bool begin(struct reader *reader, void *state)
         return false;
     /* Old reports name the unit once; no report mixes units. */
     summary->most = (struct nsys_column){nsys_find(&reader->header, "Max|Maximum"), summary->total.scale};
-    if (sizes)
-        summary->least =
-            (struct nsys_column){nsys_find(&reader->header, "Min|Minimum"), summary->total.scale};
+    summary->least = (struct nsys_column){nsys_find(&reader->header, "Min|Minimum"), summary->total.scale};
     return true;
 }
 
@@ -162,6 +160,7 @@ static enum line_verdict read_row(struct reader *reader, struct summary *summary
         row.tally.max_bytes = size_of(most, row.kind);
     } else {
         row.tally.ns = total.value;
+        row.tally.min_ns = least.value;
         row.tally.max_ns = most.value;
         add_share(reader, &summary->shares, total);
     }

@@ -53,8 +53,8 @@ static inline int64_t time_in(const struct plain_row *row, struct cell cell, int
 
 static inline bool read_times(const struct plain_row *row, struct draft *event)
 {
-    struct cell duration = field(row, COLUMN_DURATION);
-    event->start = time_in(row, field(row, COLUMN_START), row->layout->start_unit);
+    struct cell duration = field(row, TRACE_DURATION);
+    event->start = time_in(row, field(row, TRACE_START), row->layout->start_unit);
     if (!duration.length)
         return event->start > 0 && is(event, KINDS_INSTANT);
     event->duration = time_in(row, duration, row->layout->duration_unit);
@@ -77,8 +77,8 @@ static inline bool read_id(const struct plain_row *row, enum trace_column column
 
 static inline bool read_unified(const struct plain_row *row, struct draft *event)
 {
-    struct cell cell = field(row, COLUMN_UNIFIED);
-    if (!plain_hex(field(row, COLUMN_ADDRESS), &event->place))
+    struct cell cell = field(row, TRACE_UNIFIED);
+    if (!plain_hex(field(row, TRACE_ADDRESS), &event->place))
         return false;
     if (is(event, KINDS_SIZED))
         return row->layout->unified_unit == 1 && read_size(cell, 1, event);
@@ -93,14 +93,14 @@ static inline bool read_unified(const struct plain_row *row, struct draft *event
 static inline bool read_gpu_activity(const struct plain_row *row, struct draft *event)
 {
     const struct trace_layout *layout = row->layout;
-    if (!read_id(row, COLUMN_CONTEXT, &event->context) || !read_id(row, COLUMN_STREAM, &event->stream))
+    if (!read_id(row, TRACE_CONTEXT, &event->context) || !read_id(row, TRACE_STREAM, &event->stream))
         return false;
     if (event->kind == EVENT_KERNEL)
         return true;
     if (layout->base == BASE_UNDECIDED ||
-        (event->kind == EVENT_COPY_DTOD && layout->positions[COLUMN_TARGET_DEVICE] != NO_COLUMN))
+        (event->kind == EVENT_COPY_DTOD && layout->positions[TRACE_TARGET_DEVICE] != NO_COLUMN))
         return false;
-    return read_size(field(row, COLUMN_SIZE), layout->size_units[layout->base], event);
+    return read_size(field(row, TRACE_SIZE), layout->size_units[layout->base], event);
 }
 
 static inline bool read_numbers(const struct plain_row *row, struct draft *event)
@@ -112,10 +112,10 @@ static inline bool read_numbers(const struct plain_row *row, struct draft *event
     if (is(event, KINDS_GPU_ACTIVITY))
         return read_gpu_activity(row, event);
     if (is(event, KINDS_ALLOCATION))
-        return plain_hex(field(row, COLUMN_ADDRESS), &event->place) &&
-               read_size(field(row, COLUMN_ALLOCATION_SIZE), 1, event);
+        return plain_hex(field(row, TRACE_ADDRESS), &event->place) &&
+               read_size(field(row, TRACE_ALLOCATION_SIZE), 1, event);
     int64_t thread;
-    bool read = read_id(row, COLUMN_THREAD, &thread);
+    bool read = read_id(row, TRACE_THREAD, &thread);
     event->place = (uint64_t)thread;
     return read;
 }
@@ -129,14 +129,14 @@ RARE static unsigned learn_kind(struct memo *memo, struct cell name)
 
 static inline unsigned kind_of(const struct plain_row *row)
 {
-    struct cell name = field(row, COLUMN_NAME);
+    struct cell name = field(row, TRACE_NAME);
     struct memo *memo = &row->decoder->memos->kinds;
     unsigned kind;
     if (!name.length || *name.text == ' ')
         return ROW_UNKNOWN;
     if (*name.text == '[')
         return memo_recall(memo, name, &kind) ? kind : learn_kind(memo, name);
-    struct cell device = field(row, COLUMN_DEVICE);
+    struct cell device = field(row, TRACE_DEVICE);
     if (!device.length)
         return *name.text > '9' ? EVENT_API : ROW_UNKNOWN;
     return *device.text == ' ' || *device.text == '-' ? ROW_UNKNOWN : EVENT_KERNEL;
@@ -192,23 +192,23 @@ static inline void describe(const struct plain_row *row, struct draft *event)
     if (is(event, KINDS_UM) && !recording)
         return;
     if (is(event, KIND(EVENT_KERNEL) | KIND(EVENT_API))) {
-        event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, COLUMN_NAME));
+        event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_NAME));
     } else if (is(event, KINDS_COPY)) {
-        event->source_memory = word_in(row, COLUMN_SOURCE_MEMORY, AS_MEMORY);
-        event->target_memory = word_in(row, COLUMN_TARGET_MEMORY, AS_MEMORY);
+        event->source_memory = word_in(row, TRACE_SOURCE_MEMORY, AS_MEMORY);
+        event->target_memory = word_in(row, TRACE_TARGET_MEMORY, AS_MEMORY);
     } else if (event->kind == EVENT_MEMSET) {
-        event->target_memory = word_in(row, COLUMN_SOURCE_MEMORY, AS_MEMORY);
+        event->target_memory = word_in(row, TRACE_SOURCE_MEMORY, AS_MEMORY);
     } else if (is(event, KINDS_ALLOCATION | KIND(EVENT_RANGE))) {
         event->target_memory =
-            event->kind == EVENT_RANGE ? 0 : word_in(row, COLUMN_ALLOCATION_KIND, AS_MEMORY);
-        event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, COLUMN_LABEL));
+            event->kind == EVENT_RANGE ? 0 : word_in(row, TRACE_ALLOCATION_KIND, AS_MEMORY);
+        event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_LABEL));
     } else if (is(event, KINDS_FAULT)) {
-        event->access = word_in(row, COLUMN_ACCESS, AS_ACCESS);
+        event->access = word_in(row, TRACE_ACCESS, AS_ACCESS);
         if (event->kind == EVENT_CPU_FAULT)
-            event->name = decoder_place(decoder, text_in(row, COLUMN_FUNCTION), text_in(row, COLUMN_FILE),
-                                        text_in(row, COLUMN_LINE));
+            event->name = decoder_place(decoder, text_in(row, TRACE_FUNCTION), text_in(row, TRACE_FILE),
+                                        text_in(row, TRACE_LINE));
     } else {
-        event->cause = word_in(row, COLUMN_CAUSE, event->kind == EVENT_REMOTE_MAP ? AS_MAP_CAUSE : AS_CAUSE);
+        event->cause = word_in(row, TRACE_CAUSE, event->kind == EVENT_REMOTE_MAP ? AS_MAP_CAUSE : AS_CAUSE);
     }
 }
 
@@ -218,7 +218,7 @@ static inline bool decode(const struct plain_row *row, struct event *result)
     struct draft event = {.kind = kind};
     if (kind >= EVENT_KIND_COUNT || !read_numbers(row, &event))
         return false;
-    struct cell device = field(row, COLUMN_DEVICE);
+    struct cell device = field(row, TRACE_DEVICE);
     unsigned pair = 0;
     if (device.length && !memo_recall(&row->decoder->memos->processors, device, &pair))
         pair = learn_processors(row->decoder, device);
@@ -268,7 +268,7 @@ __attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const
         SPLIT_ROWS);
     struct split_row rows[SPLIT_ROWS + 1];
     size_t count = splitter->split(shapes, *text, rows);
-    bool starts_with_time = layout->positions[COLUMN_START] == 0;
+    bool starts_with_time = layout->positions[TRACE_START] == 0;
     size_t decoded = 0;
     for (; decoded < count; decoded++) {
         const struct plain_row row = {decoder, layout, rows[decoded].text, rows[decoded].shape};

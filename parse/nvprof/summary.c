@@ -33,7 +33,7 @@ enum group {
 
 struct summary {
     size_t positions[FIELD_COUNT], type_position;
-    int64_t time_unit, maximum_unit;
+    int64_t time_unit, minimum_unit, maximum_unit;
     enum heading heading;
     enum group group; /* aligned text labels only the first row of each */
     struct run *run;
@@ -80,7 +80,7 @@ static bool begin(struct reader *reader, void *state)
     for (enum field field = 0; field < FIELD_COUNT; field++)
         summary->positions[field] = header_find(&reader->header, HEADINGS[field]);
     summary->type_position = header_find(&reader->header, "Type");
-    summary->time_unit = summary->maximum_unit = reader->options->time_unit;
+    summary->time_unit = summary->minimum_unit = summary->maximum_unit = reader->options->time_unit;
     summary->heading = reader->process->announced ? reader->process->heading : HEADING_NONE;
     summary->skipped_before = skipped_rows(reader);
     return true;
@@ -184,6 +184,8 @@ static enum line_verdict read_tally(struct reader *reader, const struct summary 
         return quantity_verdict(reader, status, "Time", fields[FIELD_TIME]);
     if (!number_read_count(fields[FIELD_CALLS], mark, &tally->count))
         return quantity_verdict(reader, QUANTITY_INVALID, "Calls", fields[FIELD_CALLS]);
+    if (quantity_time(fields[FIELD_MINIMUM], mark, summary->minimum_unit, &tally->min_ns) != QUANTITY_OK)
+        tally->min_ns = UNKNOWN;
     if (quantity_time(fields[FIELD_MAXIMUM], mark, summary->maximum_unit, &tally->max_ns) != QUANTITY_OK)
         tally->max_ns = UNKNOWN;
     return LINE_TAKEN;
@@ -264,6 +266,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     header_split(&reader->header, line, &reader->row);
     if (summary->group == GROUP_UNLABELLED && is_units_row(&reader->row)) {
         summary->time_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_TIME], line));
+        summary->minimum_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_MINIMUM], line));
         summary->maximum_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_MAXIMUM], line));
         return LINE_TAKEN;
     }

@@ -50,7 +50,7 @@ static bool recognise(const struct header *header)
     for (size_t i = 0; i < header->headings.count; i++) {
         struct cell heading = header->headings.cells[i];
         named += heading.length && !cell_is(heading, "Correlation_ID") &&
-                 !cell_is(heading, COLUMN_HEADINGS[COLUMN_UNIFIED]) &&
+                 !cell_is(heading, TRACE_HEADINGS[TRACE_UNIFIED]) &&
                  (*heading.text < '0' || *heading.text > '9');
     }
     return named == 3;
@@ -67,12 +67,12 @@ static bool begin(struct reader *reader, void *state)
     struct trace_layout *layout = &trace->layout;
     const struct header *header = &reader->header;
     for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
-        layout->positions[column] = header_find(header, COLUMN_HEADINGS[column]);
+        layout->positions[column] = header_find(header, TRACE_HEADINGS[column]);
     for (layout->width = header->headings.count; !header->headings.cells[layout->width - 1].length;)
         layout->width--;
     layout->delimiter = header->delimiter;
     layout->recording = reader->process->signs & SIGN_RECORDING_OPEN;
-    layout->address_known = has(trace, COLUMN_ADDRESS) && !layout->recording;
+    layout->address_known = has(trace, TRACE_ADDRESS) && !layout->recording;
     layout->start_unit = layout->duration_unit = reader->options->time_unit;
     layout->size_units[BASE_BINARY] = layout->size_units[BASE_DECIMAL] = reader->options->size_unit;
     layout->unified_unit = 1; /* nvprof scales every other column, but not this one */
@@ -86,19 +86,19 @@ static void read_units(struct reader *reader, struct trace *trace, struct cell l
     struct cell units[TRACE_COLUMNS];
     for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
         units[column] = unit_of_column(reader, layout->positions[column], line);
-    layout->start_unit = time_unit_ns(units[COLUMN_START]);
-    layout->duration_unit = time_unit_ns(units[COLUMN_DURATION]);
-    if (units[COLUMN_SIZE].length) {
-        layout->size_units[BASE_BINARY] = size_unit_bytes(units[COLUMN_SIZE], KIB);
-        layout->size_units[BASE_DECIMAL] = size_unit_bytes(units[COLUMN_SIZE], 1000);
+    layout->start_unit = time_unit_ns(units[TRACE_START]);
+    layout->duration_unit = time_unit_ns(units[TRACE_DURATION]);
+    if (units[TRACE_SIZE].length) {
+        layout->size_units[BASE_BINARY] = size_unit_bytes(units[TRACE_SIZE], KIB);
+        layout->size_units[BASE_DECIMAL] = size_unit_bytes(units[TRACE_SIZE], 1000);
     }
-    if (units[COLUMN_UNIFIED].length)
-        layout->unified_unit = size_unit_bytes(units[COLUMN_UNIFIED], KIB);
+    if (units[TRACE_UNIFIED].length)
+        layout->unified_unit = size_unit_bytes(units[TRACE_UNIFIED], KIB);
     if (layout->size_units[BASE_BINARY] == 1)
         layout->base = BASE_BINARY;
-    snprintf(trace->size_unit, sizeof trace->size_unit, "%.*s", CELL_SHOWN(units[COLUMN_SIZE]));
+    snprintf(trace->size_unit, sizeof trace->size_unit, "%.*s", CELL_SHOWN(units[TRACE_SIZE]));
     snprintf(trace->throughput_unit, sizeof trace->throughput_unit, "%.*s",
-             CELL_SHOWN(units[COLUMN_THROUGHPUT]));
+             CELL_SHOWN(units[TRACE_THROUGHPUT]));
 }
 
 static struct cell cell_in(const struct reader *reader, const struct trace *trace, enum trace_column column)
@@ -117,7 +117,7 @@ static bool resembles_row(const struct reader *reader, const struct trace *trace
 {
     const struct row *row = &reader->row;
     size_t width = trace->layout.width;
-    struct cell start = cell_in(reader, trace, COLUMN_START);
+    struct cell start = cell_in(reader, trace, TRACE_START);
     bool timed = is_time(reader, start);
     if (is_nvprof_row(line) || (!reader->line->complete && isdigit((unsigned char)*cell_trim(line).text)))
         return true;
@@ -133,16 +133,16 @@ static bool resembles_row(const struct reader *reader, const struct trace *trace
     if (row->count - blanks < 2 || (!timed && row->count - blanks < 3))
         return false;
     return (timed && blanks) || (wide && strchr(line.text, '"')) || (row->count >= width && blanks) ||
-           (timed && row->count >= width && !is_time(reader, cell_in(reader, trace, COLUMN_NAME)));
+           (timed && row->count >= width && !is_time(reader, cell_in(reader, trace, TRACE_NAME)));
 }
 
 /* For a last row with no line end, which an editor may have removed from a whole file. */
 static bool looks_whole(const struct reader *reader, const struct trace *trace)
 {
     const struct trace_layout *layout = &trace->layout;
-    struct cell name = cell_in(reader, trace, COLUMN_NAME);
+    struct cell name = cell_in(reader, trace, TRACE_NAME);
     if (!layout->delimiter)
-        return name.text[name.length - 1] == ']' || !has(trace, COLUMN_DEVICE);
+        return name.text[name.length - 1] == ']' || !has(trace, TRACE_DEVICE);
     if (layout->recording || reader->row.count < layout->width)
         return false;
     /* Only some bracketed rows have no correlation id. */
@@ -158,7 +158,7 @@ static const char *shape_problem(const struct reader *reader, const struct trace
     const struct trace_layout *layout = &trace->layout;
     if (row->open_quote)
         return "a quote is not closed";
-    if (row->count <= layout->positions[COLUMN_NAME])
+    if (row->count <= layout->positions[TRACE_NAME])
         return "it has fewer cells than the header";
     for (size_t i = layout->width; i < row->count; i++)
         if (row->cells[i].length)
@@ -171,17 +171,17 @@ static const char *shape_problem(const struct reader *reader, const struct trace
 static void begin_run(struct reader *reader, struct trace *trace)
 {
     const struct trace_layout *layout = &trace->layout;
-    unsigned part = has(trace, COLUMN_DEVICE) ? PART_GPU_TRACE : PART_API_TRACE;
+    unsigned part = has(trace, TRACE_DEVICE) ? PART_GPU_TRACE : PART_API_TRACE;
     if (layout->recording) {
         trace->decoder.run = reader_run(reader, &RECORDER, NULL, part, 0);
         return;
     }
     const char *format = layout->delimiter ? "nvprof-csv-trace" : "nvprof-text-trace";
-    part |= has(trace, COLUMN_UNIFIED) ? PART_UNIFIED_COLUMNS : 0;
+    part |= has(trace, TRACE_UNIFIED) ? PART_UNIFIED_COLUMNS : 0;
     struct run *run = nvprof_run(reader, format, part, PARTS_TRACE | PARTS_SUMMARY);
-    run->details |= DETAIL_TIMELINE | (has(trace, COLUMN_ADDRESS) ? DETAIL_ADDRESSES : 0);
+    run->details |= DETAIL_TIMELINE | (has(trace, TRACE_ADDRESS) ? DETAIL_ADDRESSES : 0);
     trace->decoder.run = run;
-    struct cell start = cell_in(reader, trace, COLUMN_START);
+    struct cell start = cell_in(reader, trace, TRACE_START);
     if (!trace->past_units && start.length && isdigit((unsigned char)start.text[start.length - 1]))
         notes_add(&reader->process->notes, &NOTE_UNITS_GIVEN, 1, reader->line->number,
                   "there is no units row, so Start and Duration were both read in the unit of --time-unit");
@@ -190,7 +190,7 @@ static void begin_run(struct reader *reader, struct trace *trace)
 static bool decide_base(struct reader *reader, struct trace *trace, enum size_base base)
 {
     /* Every nvprof that prints kinds of memory counts in 1024s. */
-    if (base == BASE_UNDECIDED && !has(trace, COLUMN_SOURCE_MEMORY))
+    if (base == BASE_UNDECIDED && !has(trace, TRACE_SOURCE_MEMORY))
         notes_add(&reader->process->notes, &NOTE_SIZE_BASE_ASSUMED, 1, 0,
                   "nothing shows whether a KB is 1024 or 1000 bytes here, and 1024 was assumed");
     trace->layout.base = base == BASE_UNDECIDED ? BASE_BINARY : base;
@@ -218,8 +218,8 @@ static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
 {
     struct event event = decode_in_base(reader, trace, BASE_BINARY);
     enum size_base base = size_base_of(
-        &(struct copy_cells){cell_in(reader, trace, COLUMN_SIZE), cell_of(trace->size_unit),
-                             cell_in(reader, trace, COLUMN_THROUGHPUT), cell_of(trace->throughput_unit),
+        &(struct copy_cells){cell_in(reader, trace, TRACE_SIZE), cell_of(trace->size_unit),
+                             cell_in(reader, trace, TRACE_THROUGHPUT), cell_of(trace->throughput_unit),
                              event.duration, trace->layout.decimal_mark});
     return pass_event(reader, trace, &event, decode_in_base(reader, trace, BASE_DECIMAL).bytes) &&
            (base == BASE_UNDECIDED || decide_base(reader, trace, base));
@@ -227,8 +227,8 @@ static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
 
 static enum line_verdict take_range_row(struct reader *reader, struct trace *trace, bool is_end)
 {
-    struct cell name = cell_in(reader, trace, COLUMN_NAME);
-    struct cell start = cell_in(reader, trace, COLUMN_START);
+    struct cell name = cell_in(reader, trace, TRACE_NAME);
+    struct cell start = cell_in(reader, trace, TRACE_START);
     int64_t time = 0;
     enum quantity_status status =
         quantity_time(start, trace->layout.decimal_mark, trace->layout.start_unit, &time);
@@ -254,7 +254,7 @@ static enum line_verdict take_range_row(struct reader *reader, struct trace *tra
 
 static enum line_verdict take_other_row(struct reader *reader, struct trace *trace)
 {
-    struct cell name = cell_in(reader, trace, COLUMN_NAME);
+    struct cell name = cell_in(reader, trace, TRACE_NAME);
     unsigned kind = bracketed_kind(name);
     if (kind == ROW_UNKNOWN)
         return reader_damaged(reader, "%.*s is not a known kind of row", CELL_SHOWN(name));
@@ -277,7 +277,7 @@ static enum decoded decode(struct reader *reader, struct trace *trace, struct ev
         decoder_free(&trial);
         if (decoded == DECODED_BAD_CELL ||
             (decoded == DECODED_NO_EVENT &&
-             bracketed_kind(cell_in(reader, trace, COLUMN_NAME)) == ROW_UNKNOWN))
+             bracketed_kind(cell_in(reader, trace, TRACE_NAME)) == ROW_UNKNOWN))
             return decoded;
         begin_run(reader, trace);
     }
@@ -287,7 +287,7 @@ static enum decoded decode(struct reader *reader, struct trace *trace, struct ev
 /* Aligned text gives Start six digits, or three when it falls back on an exponent. */
 static void note_coarse_start(struct reader *reader, const struct trace *trace, int64_t ns)
 {
-    struct cell start = cell_in(reader, trace, COLUMN_START);
+    struct cell start = cell_in(reader, trace, TRACE_START);
     struct number number;
     if (trace->layout.delimiter || !ns || (ns < 100 * SECOND && !memchr(start.text, 'e', start.length)) ||
         number_read(start, trace->layout.decimal_mark, &number) != NUMBER_OK)
@@ -328,12 +328,12 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     if (!resembles_row(reader, trace, line))
         return LINE_FOREIGN;
     enum trace_column column = trace->decoder.column;
-    if (column == COLUMN_NAME)
+    if (column == TRACE_NAME)
         return reader_damaged(reader, "it has no Name");
     /* Once rows have brought their own units, one without is damaged, and no option would help. */
     if (trace->decoder.run && trace->decoder.status == QUANTITY_NO_TIME_UNIT)
-        return reader_damaged(reader, "its %s has no unit", COLUMN_HEADINGS[column]);
-    return quantity_verdict(reader, trace->decoder.status, COLUMN_HEADINGS[column],
+        return reader_damaged(reader, "its %s has no unit", TRACE_HEADINGS[column]);
+    return quantity_verdict(reader, trace->decoder.status, TRACE_HEADINGS[column],
                             cell_in(reader, trace, column));
 }
 

@@ -5,29 +5,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const COLUMN_HEADINGS[TRACE_COLUMNS] = {
-    [COLUMN_START] = "Start",
-    [COLUMN_DURATION] = "Duration",
-    [COLUMN_SIZE] = "Size",
-    [COLUMN_THROUGHPUT] = "Throughput",
-    [COLUMN_SOURCE_MEMORY] = "SrcMemType",
-    [COLUMN_TARGET_MEMORY] = "DstMemType",
-    [COLUMN_DEVICE] = "Device",
-    [COLUMN_TARGET_DEVICE] = "Dst Dev",
-    [COLUMN_CONTEXT] = "Context",
-    [COLUMN_STREAM] = "Stream",
-    [COLUMN_UNIFIED] = "Unified Memory",
-    [COLUMN_ADDRESS] = "Virtual Address",
-    [COLUMN_NAME] = "Name",
-    [COLUMN_CAUSE] = "Cause",
-    [COLUMN_ACCESS] = "Access",
-    [COLUMN_FUNCTION] = "Function",
-    [COLUMN_FILE] = "File",
-    [COLUMN_LINE] = "Line",
-    [COLUMN_THREAD] = "Thread",
-    [COLUMN_ALLOCATION_SIZE] = "Allocation Size",
-    [COLUMN_ALLOCATION_KIND] = "Allocation Kind",
-    [COLUMN_LABEL] = "Label",
+const char *const TRACE_HEADINGS[TRACE_COLUMNS] = {
+    [TRACE_START] = "Start",
+    [TRACE_DURATION] = "Duration",
+    [TRACE_SIZE] = "Size",
+    [TRACE_THROUGHPUT] = "Throughput",
+    [TRACE_SOURCE_MEMORY] = "SrcMemType",
+    [TRACE_TARGET_MEMORY] = "DstMemType",
+    [TRACE_DEVICE] = "Device",
+    [TRACE_TARGET_DEVICE] = "Dst Dev",
+    [TRACE_CONTEXT] = "Context",
+    [TRACE_STREAM] = "Stream",
+    [TRACE_UNIFIED] = "Unified Memory",
+    [TRACE_ADDRESS] = "Virtual Address",
+    [TRACE_NAME] = "Name",
+    [TRACE_CAUSE] = "Cause",
+    [TRACE_ACCESS] = "Access",
+    [TRACE_FUNCTION] = "Function",
+    [TRACE_FILE] = "File",
+    [TRACE_LINE] = "Line",
+    [TRACE_THREAD] = "Thread",
+    [TRACE_ALLOCATION_SIZE] = "Allocation Size",
+    [TRACE_ALLOCATION_KIND] = "Allocation Kind",
+    [TRACE_LABEL] = "Label",
 };
 
 struct decoding {
@@ -59,12 +59,12 @@ static bool read_times(const struct decoding *row)
     const struct trace_layout *layout = row->layout;
     struct event *event = row->event;
     /* A recording leaves Start blank where nvprof prints zero for both times. */
-    event->untimed = layout->recording && !field(row, COLUMN_START).length;
-    if (!event->untimed && !read_time(row, COLUMN_START, layout->start_unit, &event->start))
+    event->untimed = layout->recording && !field(row, TRACE_START).length;
+    if (!event->untimed && !read_time(row, TRACE_START, layout->start_unit, &event->start))
         return false;
-    if (cell_blank(field(row, COLUMN_DURATION)) && event_is(event, KINDS_INSTANT))
+    if (cell_blank(field(row, TRACE_DURATION)) && event_is(event, KINDS_INSTANT))
         return true;
-    if (!read_time(row, COLUMN_DURATION, layout->duration_unit, &event->duration))
+    if (!read_time(row, TRACE_DURATION, layout->duration_unit, &event->duration))
         return false;
     event->untimed |= !layout->recording && !event->start && !event->duration;
     return true;
@@ -78,8 +78,8 @@ static bool read_size(const struct decoding *row, enum trace_column column, int6
     if (cell_blank(cell))
         return true;
     char mark = row->layout->decimal_mark;
-    enum quantity_status status = column == COLUMN_UNIFIED ? quantity_pages(cell, mark, unit, bytes)
-                                                           : quantity_size(cell, mark, unit, kilo, bytes);
+    enum quantity_status status = column == TRACE_UNIFIED ? quantity_pages(cell, mark, unit, bytes)
+                                                          : quantity_size(cell, mark, unit, kilo, bytes);
     bool over = status == QUANTITY_TOO_LARGE || (status == QUANTITY_OK && *bytes > RECORD_SIZE_LIMIT);
     return check(row, column, over ? QUANTITY_OVER_RECORD_LIMIT : status);
 }
@@ -93,23 +93,23 @@ static int64_t count_in(const struct decoding *row, enum trace_column column)
 
 static bool read_faults(const struct decoding *row)
 {
-    int64_t faults = row->event->faults = count_in(row, COLUMN_UNIFIED);
-    if (!known(faults) && !cell_blank(field(row, COLUMN_UNIFIED)))
-        return check(row, COLUMN_UNIFIED, QUANTITY_INVALID);
-    return faults <= RECORD_SIZE_LIMIT || check(row, COLUMN_UNIFIED, QUANTITY_TOO_LARGE);
+    int64_t faults = row->event->faults = count_in(row, TRACE_UNIFIED);
+    if (!known(faults) && !cell_blank(field(row, TRACE_UNIFIED)))
+        return check(row, TRACE_UNIFIED, QUANTITY_INVALID);
+    return faults <= RECORD_SIZE_LIMIT || check(row, TRACE_UNIFIED, QUANTITY_TOO_LARGE);
 }
 
 static bool read_address(const struct decoding *row)
 {
-    struct cell cell = field(row, COLUMN_ADDRESS);
+    struct cell cell = field(row, TRACE_ADDRESS);
     uint64_t *address = &row->event->address;
     /* Where other rows have addresses, zero would put this one's bytes in a place of their own. */
     if (cell_blank(cell) && !row->layout->address_known)
         return true;
     if (!number_read_hex(cell, address))
-        return check(row, COLUMN_ADDRESS, QUANTITY_INVALID);
+        return check(row, TRACE_ADDRESS, QUANTITY_INVALID);
     return *address <= UINT64_MAX - 2 * (uint64_t)RECORD_SIZE_LIMIT ||
-           check(row, COLUMN_ADDRESS, QUANTITY_TOO_LARGE);
+           check(row, TRACE_ADDRESS, QUANTITY_TOO_LARGE);
 }
 
 static bool read_amounts(const struct decoding *row, enum size_base base)
@@ -119,12 +119,12 @@ static bool read_amounts(const struct decoding *row, enum size_base base)
     if (event_is(event, KINDS_ADDRESSED) && !read_address(row))
         return false;
     if (event_is(event, KINDS_UM & KINDS_SIZED))
-        return read_size(row, COLUMN_UNIFIED, layout->unified_unit, KIB);
+        return read_size(row, TRACE_UNIFIED, layout->unified_unit, KIB);
     if (event_is(event, KINDS_ALLOCATION))
-        return read_size(row, COLUMN_ALLOCATION_SIZE, 1, KIB);
+        return read_size(row, TRACE_ALLOCATION_SIZE, 1, KIB);
     if (event_is(event, KINDS_SIZED))
-        return read_size(row, COLUMN_SIZE, layout->size_units[base], base == BASE_DECIMAL ? 1000 : KIB);
-    struct cell counter = field(row, COLUMN_UNIFIED);
+        return read_size(row, TRACE_SIZE, layout->size_units[base], base == BASE_DECIMAL ? 1000 : KIB);
+    struct cell counter = field(row, TRACE_UNIFIED);
     uint64_t pc;
     if (event->kind == EVENT_CPU_FAULT && cell_take_prefix(&counter, "PC") && number_read_hex(counter, &pc))
         event->pc = pc;
@@ -164,10 +164,10 @@ static void read_processors(const struct decoding *row)
 {
     struct run *run = row->decoder->run;
     struct event *event = row->event;
-    struct cell cell = field(row, COLUMN_DEVICE);
+    struct cell cell = field(row, TRACE_DEVICE);
     event->device = processor_named(run, cell_take_until(&cell, ','));
-    if (event->kind == EVENT_COPY_DTOD && row->layout->positions[COLUMN_TARGET_DEVICE] != NO_COLUMN)
-        event->peer = processor_named(run, field(row, COLUMN_TARGET_DEVICE));
+    if (event->kind == EVENT_COPY_DTOD && row->layout->positions[TRACE_TARGET_DEVICE] != NO_COLUMN)
+        event->peer = processor_named(run, field(row, TRACE_TARGET_DEVICE));
     else
         event->peer =
             row->layout->delimiter ? processor_named(run, cell) : second_processor(run, cell, event->device);
@@ -217,12 +217,12 @@ static void describe_unified(const struct decoding *row)
 {
     struct event *event = row->event;
     if (event->kind == EVENT_CPU_FAULT)
-        event->name = decoder_place(row->decoder, field(row, COLUMN_FUNCTION), field(row, COLUMN_FILE),
-                                    field(row, COLUMN_LINE));
+        event->name = decoder_place(row->decoder, field(row, TRACE_FUNCTION), field(row, TRACE_FILE),
+                                    field(row, TRACE_LINE));
     if (event_is(event, KINDS_FAULT))
-        event->access = access_named(field(row, COLUMN_ACCESS));
+        event->access = access_named(field(row, TRACE_ACCESS));
     else
-        event->cause = cause_named(field(row, COLUMN_CAUSE), event->kind);
+        event->cause = cause_named(field(row, TRACE_CAUSE), event->kind);
 }
 
 static void describe(const struct decoding *row)
@@ -230,22 +230,22 @@ static void describe(const struct decoding *row)
     struct event *event = row->event;
     read_processors(row);
     if (event_is(event, KINDS_GPU_ACTIVITY)) {
-        event->context = (uint32_t)max64(count_in(row, COLUMN_CONTEXT), 0);
-        event->stream = (uint32_t)max64(count_in(row, COLUMN_STREAM), 0);
+        event->context = (uint32_t)max64(count_in(row, TRACE_CONTEXT), 0);
+        event->stream = (uint32_t)max64(count_in(row, TRACE_STREAM), 0);
     }
     if (event_is(event, KIND(EVENT_API) | KIND(EVENT_RANGE)))
-        event->thread = (uint64_t)max64(count_in(row, COLUMN_THREAD), 0);
+        event->thread = (uint64_t)max64(count_in(row, TRACE_THREAD), 0);
     if (event_is(event, KIND(EVENT_KERNEL) | KIND(EVENT_API)))
-        event->name = decoder_name(row->decoder, row->layout, event->kind, field(row, COLUMN_NAME));
+        event->name = decoder_name(row->decoder, row->layout, event->kind, field(row, TRACE_NAME));
     if (event_is(event, KINDS_ALLOCATION | KIND(EVENT_RANGE)))
-        event->name = decoder_name(row->decoder, row->layout, event->kind, field(row, COLUMN_LABEL));
+        event->name = decoder_name(row->decoder, row->layout, event->kind, field(row, TRACE_LABEL));
     if (event_is(event, KINDS_COPY)) {
-        event->source_memory = memory_named(field(row, COLUMN_SOURCE_MEMORY));
-        event->target_memory = memory_named(field(row, COLUMN_TARGET_MEMORY));
+        event->source_memory = memory_named(field(row, TRACE_SOURCE_MEMORY));
+        event->target_memory = memory_named(field(row, TRACE_TARGET_MEMORY));
     }
     if (event_is(event, KIND(EVENT_MEMSET) | KINDS_ALLOCATION))
         event->target_memory = memory_named(
-            field(row, event->kind == EVENT_MEMSET ? COLUMN_SOURCE_MEMORY : COLUMN_ALLOCATION_KIND));
+            field(row, event->kind == EVENT_MEMSET ? TRACE_SOURCE_MEMORY : TRACE_ALLOCATION_KIND));
     if (event_is(event, KINDS_UM) && row->layout->recording)
         describe_unified(row);
 }
@@ -260,8 +260,8 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout
                               const struct row *cells, struct event *event)
 {
     const struct decoding row = {decoder, layout, cells, event};
-    struct cell name = field(&row, COLUMN_NAME);
-    unsigned kind = cell_blank(field(&row, COLUMN_DEVICE)) ? EVENT_API : EVENT_KERNEL;
+    struct cell name = field(&row, TRACE_NAME);
+    unsigned kind = cell_blank(field(&row, TRACE_DEVICE)) ? EVENT_API : EVENT_KERNEL;
     if (name.length && *name.text == '[')
         kind = bracketed_kind(name);
     if (kind >= EVENT_KIND_COUNT)
@@ -269,7 +269,7 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout
     *event = (struct event){.kind = kind};
     bool undecided = layout->base == BASE_UNDECIDED;
     if (!read_times(&row) || !read_amounts(&row, undecided ? BASE_BINARY : (enum size_base)layout->base) ||
-        !check(&row, COLUMN_NAME, is_name(name, kind) || layout->recording ? QUANTITY_OK : QUANTITY_INVALID))
+        !check(&row, TRACE_NAME, is_name(name, kind) || layout->recording ? QUANTITY_OK : QUANTITY_INVALID))
         return DECODED_BAD_CELL;
     if (undecided && depends_on_base(&row))
         return DECODED_NEEDS_BASE;

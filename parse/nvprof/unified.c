@@ -104,7 +104,7 @@ static enum line_verdict add_total(struct reader *reader, struct unified *unifie
     if (!(KIND(total->kind) & (KINDS_SIZED | KIND(EVENT_GPU_FAULT))))
         total->tally.bytes = total->tally.min_bytes = total->tally.max_bytes = 0;
     if (KIND(total->kind) & (KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP)))
-        total->tally.ns = total->tally.max_ns = 0;
+        total->tally.ns = total->tally.min_ns = total->tally.max_ns = 0;
     return sink_total(unified->run, total, reader->error) ? LINE_TAKEN : LINE_FATAL;
 }
 

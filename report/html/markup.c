@@ -91,7 +91,7 @@ static void add_linked(struct text *out, const char *tag, const char *link, cons
 static void add_cell(struct text *out, const struct table *table, size_t row, size_t index)
 {
     const struct column *column = &table->columns[index];
-    const struct cell *cell = table_cell(table, row, index);
+    const struct table_cell *cell = table_cell(table, row, index);
     char *text = table_show(table, row, index, LONGEST_CELL);
     const char *alignment = column->type == COLUMN_TEXT ? "" : " number";
     if (cell->state != CELL_VALUE)

@@ -28,7 +28,7 @@ void csv_add_text(struct text *out, const char *text)
     free(clean);
 }
 
-static void add_value(struct text *out, const struct column *column, const struct cell *cell)
+static void add_value(struct text *out, const struct column *column, const struct table_cell *cell)
 {
     if (cell->state != CELL_VALUE)
         return;

@@ -35,7 +35,7 @@ json_t *json_of_address(uint64_t address)
     return json_string(format_address(address).text);
 }
 
-static json_t *json_of_cell(const struct column *column, const struct cell *cell)
+static json_t *json_of_cell(const struct column *column, const struct table_cell *cell)
 {
     if (cell->state != CELL_VALUE)
         return json_null();

@@ -55,7 +55,8 @@ int sheet_decimals(const char *number)
     return point ? (int)strlen(point + 1) : 0;
 }
 
-static struct formatted bare_number(const struct cell *cell, enum column_type type, struct print_unit unit)
+static struct formatted bare_number(const struct table_cell *cell, enum column_type type,
+                                    struct print_unit unit)
 {
     if (type == COLUMN_RATIO || type == COLUMN_PERCENT) {
         struct formatted shown = type == COLUMN_RATIO ? format_ratio(cell->real) : format_percent(cell->real);
@@ -73,7 +74,7 @@ static int digits_needed(const struct table *table, size_t column, struct print_
     int64_t before = 0;
     int64_t after = 0;
     for (size_t row = 0; row < table_rows(table); row++) {
-        const struct cell *cell = table_cell(table, row, column);
+        const struct table_cell *cell = table_cell(table, row, column);
         if (cell->state != CELL_VALUE)
             continue;
         struct formatted number = bare_number(cell, table->columns[column].type, unit);
@@ -110,7 +111,7 @@ static const struct print_unit *choose_unit(const struct table *table, size_t co
 
 static char *print_cell(const struct table *table, size_t row, size_t column, const struct print_unit *unit)
 {
-    const struct cell *cell = table_cell(table, row, column);
+    const struct table_cell *cell = table_cell(table, row, column);
     enum column_type type = table->columns[column].type;
     if (cell->state == CELL_UNKNOWN)
         return string_copy(SHEET_UNKNOWN);

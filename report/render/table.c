@@ -55,15 +55,15 @@ bool column_is_real(const struct column *column)
 }
 
 /* The range of column types guards against a row that has slipped by a cell. */
-static struct cell *next_cell(struct table *table, enum column_type first, enum column_type last,
-                              bool has_value)
+static struct table_cell *next_cell(struct table *table, enum column_type first, enum column_type last,
+                                    bool has_value)
 {
     enum column_type type = column_of(table, table->cell_count)->type;
     assert(type >= first && type <= last);
     (void)type, (void)first, (void)last;
     table->cells =
         memory_reserve(table->cells, &table->cell_capacity, table->cell_count + 1, sizeof *table->cells);
-    table->cells[table->cell_count] = (struct cell){.state = has_value ? CELL_VALUE : CELL_UNKNOWN};
+    table->cells[table->cell_count] = (struct table_cell){.state = has_value ? CELL_VALUE : CELL_UNKNOWN};
     return &table->cells[table->cell_count++];
 }
 
@@ -140,7 +140,7 @@ size_t table_rows(const struct table *table)
     return table->cell_count / table->column_count;
 }
 
-const struct cell *table_cell(const struct table *table, size_t row, size_t column)
+const struct table_cell *table_cell(const struct table *table, size_t row, size_t column)
 {
     return &table->cells[row * table->column_count + column];
 }
@@ -151,7 +151,7 @@ void table_hide_column(struct table *table, size_t column)
     table->columns[column].title = NULL;
 }
 
-static bool is_empty(const struct cell *cell, enum column_type type, bool or_unknown)
+static bool is_empty(const struct table_cell *cell, enum column_type type, bool or_unknown)
 {
     if (cell->state == CELL_VALUE)
         return type == COLUMN_TEXT && !*cell->text;
@@ -199,7 +199,7 @@ static char *show_text(const char *text, size_t max_characters)
     return shown;
 }
 
-static struct formatted show_number(const struct cell *cell, enum column_type type)
+static struct formatted show_number(const struct table_cell *cell, enum column_type type)
 {
     switch (type) {
     case COLUMN_BYTES:
@@ -227,7 +227,7 @@ static struct formatted show_number(const struct cell *cell, enum column_type ty
 
 char *table_show(const struct table *table, size_t row, size_t column, size_t max_characters)
 {
-    const struct cell *cell = table_cell(table, row, column);
+    const struct table_cell *cell = table_cell(table, row, column);
     enum column_type type = table->columns[column].type;
     if (cell->state != CELL_VALUE)
         return string_format("%s", cell->state == CELL_UNKNOWN ? NOT_RECORDED : "");

@@ -37,7 +37,7 @@ struct quantity {
     char text[];
 };
 
-struct cell {
+struct table_cell {
     enum cell_state state;
     union {
         char *text;
@@ -51,7 +51,7 @@ struct cell {
 struct table {
     struct column *columns; /* copied, strings too */
     size_t column_count;
-    struct cell *cells; /* row by row */
+    struct table_cell *cells; /* row by row */
     size_t cell_count, cell_capacity;
     bool ends_in_total; /* the last row sums up the others, and stays last when they are sorted */
     char **links;       /* by cell, as far as any has one */
@@ -89,7 +89,7 @@ void table_hide_column(struct table *table, size_t column);
 void table_hide_empty_columns(struct table *table, bool or_unknown);
 
 size_t table_rows(const struct table *table);
-const struct cell *table_cell(const struct table *table, size_t row, size_t column);
+const struct table_cell *table_cell(const struct table *table, size_t row, size_t column);
 bool column_is_real(const struct column *column);
 /* For people: cleaned, and shortened to `max_characters`. A long C++ name first loses its namespaces. */
 NEVER_NULL char *table_show(const struct table *table, size_t row, size_t column, size_t max_characters);

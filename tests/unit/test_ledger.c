@@ -251,7 +251,7 @@ static struct ledger summary(int64_t faults, int64_t records, int64_t bytes, int
     struct run *run = test_run();
     struct error error = {0};
     run->details = 0;
-    struct total row = {.kind = EVENT_UM_DTOH, .tally = {records, 1, 1, {bytes}, smallest, largest}};
+    struct total row = {.kind = EVENT_UM_DTOH, .tally = {records, 1, 1, {bytes}, smallest, largest, 1}};
     assert_true(sink_total(run, &row, &error));
     row = (struct total){.kind = EVENT_CPU_FAULT, .tally.count = faults};
     assert_true(sink_total(run, &row, &error));
