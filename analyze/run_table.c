@@ -276,9 +276,11 @@ void run_table_build(struct run_table *table, const struct table_request *reques
 
 int64_t *row_measures(const struct analysis *analysis)
 {
-    int64_t *measures = memory_zeroed(MEASURE_COUNT, sizeof *measures);
+    int64_t *measures = memory_zeroed(ROW_LENGTH, sizeof *measures);
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++)
         measures[id] = measure_read(analysis, id);
+    measures[ROW_ACTIVE_LOW] = analysis->estimate ? analysis->estimate->low : UNKNOWN;
+    measures[ROW_ACTIVE_HIGH] = analysis->estimate ? analysis->estimate->high : UNKNOWN;
     return measures;
 }
 
@@ -287,10 +289,11 @@ void run_table_of(struct run_table *table, const struct analysis *const *analyse
 {
     struct run_row *rows = memory_zeroed(count + 1, sizeof *rows);
     for (size_t i = 0; i < count; i++)
-        rows[i] = (struct run_row){.run = analyses[i]->run,
-                                   .analysis = analyses[i],
-                                   .origin = origins ? origins[i] : (struct origin){0, i, true},
-                                   .measures = row_measures(analyses[i])};
+        rows[i] =
+            (struct run_row){.run = analyses[i]->run,
+                             .analysis = analyses[i],
+                             .origin = origins ? origins[i] : (struct origin){.file = i, .in_folder = true},
+                             .measures = row_measures(analyses[i])};
     run_table_build(table, &(struct table_request){.rows = rows, .row_count = count});
 }
 

@@ -28,6 +28,13 @@ struct table_factor {
     size_t level_count;
 };
 
+/* After a row's measures: the bounds of an active time that is an estimate; otherwise UNKNOWN. */
+enum {
+    ROW_ACTIVE_LOW = MEASURE_COUNT,
+    ROW_ACTIVE_HIGH,
+    ROW_LENGTH
+};
+
 struct run_row {
     /* Never NULL in `rows`. Where `analysis` is NULL, only its identity is left: see run_keep_identity(). */
     const struct run *run;

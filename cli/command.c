@@ -2,24 +2,18 @@
 
 #include "trace/memory.h"
 
-extern const struct command command_report, command_summary, command_compare, command_faults, command_explain,
-    command_plot, command_check, command_export, command_simulate, command_record, command_collect,
-    command_generate;
+extern const struct command command_report, command_summary, command_table, command_compare, command_faults,
+    command_explain, command_plot, command_check, command_export, command_simulate, command_record,
+    command_collect, command_generate;
 
 const struct command *const COMMANDS[] = {
-    &command_report,
-    &command_summary,
-    &command_compare,
-    &command_faults,
-    &command_explain,
-    &command_plot,
-    &command_check,
-    &command_export,
-    &command_simulate,
-    &command_record,
-    &command_collect,
-    &command_generate,
-    NULL,
+    &command_report,   &command_summary,
+    &command_table,    &command_compare,
+    &command_faults,   &command_explain,
+    &command_plot,     &command_check,
+    &command_export,   &command_simulate,
+    &command_record,   &command_collect,
+    &command_generate, NULL,
 };
 
 const struct option *command_option(const struct command *command, size_t index)

@@ -10,6 +10,7 @@ enum status {
     STATUS_FAILED = 1,    /* a check failed */
     STATUS_UNUSABLE = 2,  /* bad usage or unusable input */
     STATUS_UNDECIDED = 3, /* cannot be decided from this input */
+    STATUS_DONE = -1,     /* --dry-run has printed, so the command stops and exits 0 */
 };
 
 enum option_type {

@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "trace/names.h"
 #include "trace/text.h"
 #include "trace/units.h"
 
@@ -97,6 +98,22 @@ void say(const char *format, ...)
     va_start(arguments, format);
     say_list(format, arguments);
     va_end(arguments);
+}
+
+static struct names waiting;
+
+void say_afterwards(struct document *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        names_intern_string(&waiting, notes->blocks[i].text);
+    document_free(notes);
+}
+
+void say_what_waits(void)
+{
+    for (uint32_t id = 1; id <= waiting.count; id++)
+        say("%s", names_text(&waiting, id));
+    names_free(&waiting);
 }
 
 int refuse(const char *format, ...)

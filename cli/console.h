@@ -3,9 +3,13 @@
 #define UMSCOPE_CLI_CONSOLE_H
 
 #include "cli/arguments.h"
+#include "report/render/document.h"
 
 /* "umscope: MESSAGE" */
 PRINTF_LIKE(1) void say(const char *format, ...);
+/* The result comes first: these notes wait until the command has ended. Frees the document. */
+void say_afterwards(struct document *notes);
+void say_what_waits(void);
 
 /* These say their message and return STATUS_UNUSABLE. */
 PRINTF_LIKE(1) int refuse(const char *format, ...);

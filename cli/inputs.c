@@ -1,9 +1,10 @@
 #include "cli/inputs.h"
 
 #include "cli/console.h"
-#include "cli/inputs/notes.h"
+#include "cli/output.h"
 #include "load/selection.h"
 #include "os/threads.h"
+#include "report/notes.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,8 @@ const struct option INPUT_OPTIONS[] = {
      .value = "FACTOR:VALUE=TEXT",
      .help = "what to print for a value; may be repeated",
      .repeats = true},
+    {.name = "dry-run", .help = "show how the files would be grouped, and which fit nothing; open none"},
+    {.name = "details", .help = "say everything for each run and pair, not once for each kind"},
     {.name = "name",
      .type = OPTION_TEXT,
      .value = "0xADDRESS+SIZE=LABEL",
@@ -95,6 +98,13 @@ static void reduce(void *context, struct loaded_run *loaded, unsigned threads)
     } else if (!reducing->request->keep_events) {
         analysis_drop_events(analysis, loaded->run);
     }
+}
+
+static void reduce_to_nothing(void *context, struct loaded_run *loaded, unsigned threads)
+{
+    (void)context;
+    (void)threads;
+    loaded->kept = row_measures(&(struct analysis){.run = loaded->run, .span_ns = UNKNOWN});
 }
 
 static void release_analysis(void *kept)
@@ -193,12 +203,51 @@ static int load(struct inputs *inputs, const struct arguments *arguments, struct
     return STATUS_OK;
 }
 
+static void say_notes(const struct inputs *inputs, bool details)
+{
+    struct document document = {0};
+    if (notes_describe(&document, &inputs->table, details))
+        document_add(&document, BLOCK_ITEM, "--details lists each file and run");
+    say_afterwards(&document);
+}
+
+static int show_grouping(const struct arguments *arguments, const struct run_table *table)
+{
+    enum {
+        ROWS = 12
+    };
+    int status;
+    if (option_given(arguments, "csv") || option_given(arguments, "json")) {
+        status = print_runs(arguments, &(struct runs_view){table, (const size_t[]){0}, 0});
+    } else {
+        struct document document = {0};
+        grouping_describe(&document, table, option_given(arguments, "details") ? SIZE_MAX : ROWS);
+        status = print_document(arguments, &document);
+    }
+    return status == STATUS_OK ? STATUS_DONE : status;
+}
+
+static int insist_on_whole_data(const struct inputs *inputs)
+{
+    if (inputs->failure_count)
+        return refuse("--strict: not every file could be read");
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct note *loss = notes_loss(&inputs->runs[i]->notes);
+        if (loss)
+            return refuse("--strict: %s has lost data [%s]", path_for_people(inputs->runs[i]->source),
+                          loss->id);
+    }
+    return STATUS_OK;
+}
+
 int inputs_load(struct inputs *inputs, const struct arguments *arguments, const struct input_request *request)
 {
     *inputs = (struct inputs){.analysing = request->options ? *request->options : ANALYSIS_DEFAULTS};
     inputs->analysing.names = &inputs->names;
     inputs->analysing.for_each = parallel_for;
     inputs->analysing.threads = inputs_threads(arguments);
+    bool dry_run = option_given(arguments, "dry-run");
+    bool measures_only = request->measures_only || dry_run;
     struct load_request loading = {
         .operands = request->operands,
         .operand_count = request->operand_count,
@@ -206,11 +255,12 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
         .selection = &inputs->selection,
         .one_run = option_given(arguments, "one-run"),
         .prefer_measured_range = request->prefer_measured_range,
+        .names_only = dry_run,
         .may_read_again = request->may_read_again,
         .threads = inputs->analysing.threads,
         .memory_limit = option_number(arguments, "max-memory", memory_available() / 2),
-        .reduce = reduce,
-        .release = request->measures_only ? free : release_analysis,
+        .reduce = dry_run ? reduce_to_nothing : reduce,
+        .release = measures_only ? free : release_analysis,
         .context = &(struct reducing){request, &inputs->analysing},
         .progress_step = progress_step,
         .progress_update = progress_update,
@@ -220,20 +270,19 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
         status = load(inputs, arguments, &loading);
     if (status != STATUS_OK)
         return status;
-    make_table(inputs, request->measures_only);
+    make_table(inputs, measures_only);
     make_lists(inputs);
-    for (size_t i = 0; i < inputs->failure_count; i++)
-        say("left out %s", inputs->failures[i]);
     for (size_t i = 0; i < inputs->load.error_count; i++)
         status = refuse("%s", inputs->load.errors[i]);
+    say_notes(inputs, option_given(arguments, "details"));
     if (status == STATUS_OK && !inputs->count)
         status = refuse("no file fits the pattern");
     if (status != STATUS_OK)
         return status;
-    if (!request->quiet)
-        inputs_say_notes(inputs);
+    if (dry_run)
+        return show_grouping(arguments, &inputs->table);
     progress_step("Analysing");
-    return option_given(arguments, "strict") ? inputs_insist_on_whole_data(inputs) : STATUS_OK;
+    return option_given(arguments, "strict") ? insist_on_whole_data(inputs) : STATUS_OK;
 }
 
 void inputs_free(struct inputs *inputs)
@@ -249,24 +298,4 @@ void inputs_free(struct inputs *inputs)
     selection_free(&inputs->selection);
     arrays_free(&inputs->names);
     *inputs = (struct inputs){0};
-}
-
-const struct analysis *inputs_read_again(const struct inputs *inputs, const struct run *run, unsigned parts,
-                                         int64_t held_events)
-{
-    size_t row = 0;
-    while (inputs->runs[row] != run)
-        row++;
-    struct error error = {0};
-    const struct run *again = load_again(&inputs->load, run, inputs->origins[row], held_events, &error);
-    if (!again)
-        refuse_error(run->source, &error);
-    return again ? analysis_make(again, parts, &inputs->analysing) : NULL;
-}
-
-void inputs_release(const struct analysis *analysis)
-{
-    struct run *run = analysis ? (struct run *)analysis->run : NULL;
-    analysis_free(analysis);
-    run_free(run);
 }

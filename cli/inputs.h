@@ -17,10 +17,9 @@ struct input_request {
     /* Otherwise each run's events go once it is analysed, so that memory follows the largest run. */
     bool keep_events;
     bool measures_only;  /* keep no more of a run than its row of the table; `analyses` are then NULL */
-    bool may_read_again; /* with inputs_read_again() */
+    bool may_read_again; /* with load_again() */
     /* Without --range, --from or --to, limit the runs to MEASURED_RANGE if all of them have it. */
     bool prefer_measured_range;
-    bool quiet; /* the notes have been said already */
 };
 
 /* It points into itself, so it must not be moved. */
@@ -50,14 +49,6 @@ struct inputs {
 int inputs_load(struct inputs *inputs, const struct arguments *arguments,
                 const struct input_request *request);
 void inputs_free(struct inputs *inputs);
-
-/*
- * One of the runs again, with its events and these parts of its analysis, while the caller holds so many
- * other events. NULL, with the reason said, on failure. Release it with inputs_release().
- */
-const struct analysis *inputs_read_again(const struct inputs *inputs, const struct run *run, unsigned parts,
-                                         int64_t held_events);
-void inputs_release(const struct analysis *analysis);
 
 /* --threads, or its default. */
 unsigned inputs_threads(const struct arguments *arguments);

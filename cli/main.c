@@ -89,7 +89,8 @@ static int run_command(const struct command *command, char *const *words, size_t
                      : refuse_usage(&arguments, "%s", error.message);
     arguments_free(&arguments);
     progress_step(NULL);
-    return status;
+    say_what_waits();
+    return status == STATUS_DONE ? STATUS_OK : status;
 }
 
 static int run_words(int argc, char **argv)

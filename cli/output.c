@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/console.h"
+#include "report/notes.h"
 #include "report/render/csv.h"
 #include "report/render/latex.h"
 #include "report/render/markdown.h"
@@ -83,4 +84,53 @@ int print_csv(struct table *table)
     csv_render(&text, table);
     table_free(table);
     return print_text(&text);
+}
+
+enum {
+    ROWS_AT_A_TIME = 256
+};
+
+static int print_runs_as_csv(const struct runs_view *view)
+{
+    int status = STATUS_OK;
+    size_t count = view->table->row_count;
+    for (size_t first = 0; first < count && status == STATUS_OK; first += ROWS_AT_A_TIME) {
+        struct table *table =
+            runs_table(view, first, (size_t)min64(ROWS_AT_A_TIME, (int64_t)(count - first)));
+        struct text text = {0};
+        (first ? csv_render_rows : csv_render)(&text, table);
+        table_free(table);
+        status = print_text(&text);
+    }
+    return status;
+}
+
+static int print_runs_as_json(const struct runs_view *view)
+{
+    int status = STATUS_OK;
+    struct text text = {0};
+    text_add(&text, "{\"schema\": 1, \"runs\": [");
+    for (size_t i = 0; i < view->table->row_count && status == STATUS_OK; i++) {
+        text_add(&text, i ? ",\n" : "\n");
+        json_render_line(&text, runs_row_json(view, i));
+        if (i % ROWS_AT_A_TIME == 0)
+            status = print_text(&text);
+    }
+    if (status != STATUS_OK)
+        return status;
+    text_add(&text, "\n], \"unread\": ");
+    json_render_line(&text, unread_json(view->table));
+    text_add(&text, "}\n");
+    return print_text(&text);
+}
+
+int print_runs(const struct arguments *arguments, const struct runs_view *view)
+{
+    if (option_given(arguments, "csv"))
+        return print_runs_as_csv(view);
+    if (option_given(arguments, "json"))
+        return print_runs_as_json(view);
+    struct document document = {0};
+    runs_describe(&document, view, SIZE_MAX);
+    return print_document(arguments, &document);
 }

@@ -3,8 +3,7 @@
 #define UMSCOPE_CLI_OUTPUT_H
 
 #include "cli/arguments.h"
-#include "report/render/document.h"
-#include "report/render/json.h"
+#include "report/runs.h"
 
 /* --json, --csv, --markdown and --latex. At most one of them gets past main(). */
 extern const struct option TABLE_OPTIONS[];
@@ -14,6 +13,8 @@ int print_document(const struct arguments *arguments, struct document *document)
 int print_json(json_t *document);
 int print_csv(struct table *table);
 int print_text(struct text *text);
+/* In any of the formats, a part at a time. */
+int print_runs(const struct arguments *arguments, const struct runs_view *view);
 
 /* For an errno value from writing to it. */
 int refuse_output(int failure);

@@ -30,6 +30,7 @@ const struct option STUDY_OPTIONS[] = {
      .type = OPTION_PATH,
      .value = "LIST",
      .help = "name the pairs outright: BASELINE:CANDIDATE,... or a file of lines [NAME] BASELINE CANDIDATE"},
+    JOIN_OPTION,
     GAP_OPTION,
     {0},
 };
@@ -44,13 +45,21 @@ static int load(struct inputs *inputs, const struct arguments *arguments, const 
     struct input_request input = {.operands = request->operands,
                                   .operand_count = request->operand_count,
                                   .keep_events = request->keep_events,
+                                  .measures_only = request->measures_only,
                                   .prefer_measured_range = prefer_measured_range,
                                   .parts = request->parts |
                                            (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
-                                           (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING),
+                                           (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING) |
+                                           (request->measures_only ? 0 : ANALYSIS_PLATFORM),
                                   .options = &options,
                                   .may_read_again = request->may_read_again};
     return inputs_load(inputs, arguments, &input);
+}
+
+int study_load_table(struct inputs *inputs, const struct arguments *arguments,
+                     const struct study_request *request)
+{
+    return load(inputs, arguments, request, true);
 }
 
 int study_load_digests(struct inputs *inputs, const struct arguments *arguments, bool prefer_measured_range)
@@ -113,8 +122,12 @@ static int read_baseline(struct run_label *baseline, const struct arguments *arg
     return *error.message ? refuse_usage(arguments, "--baseline %s: %s", text, error.message) : STATUS_OK;
 }
 
-static int refuse_metric(const struct arguments *arguments, const struct run_table *table, const char *key)
+int study_find_metric(const struct arguments *arguments, const struct run_table *table, const char *key,
+                      size_t *metric)
 {
+    *metric = run_table_metric(table, key);
+    if (*metric != NOT_IN_TABLE)
+        return STATUS_OK;
     struct text choices = {0};
     struct text list = {0};
     for (size_t i = 0; i < MEASURE_COUNT + table->joined_count; i++) {
@@ -135,11 +148,11 @@ static int build(struct loaded_study *loaded, const struct arguments *arguments,
 {
     const struct run_table *table = &loaded->inputs.table;
     const char *key = option_text(arguments, "metric");
-    size_t metric = key ? run_table_metric(table, key) : 0;
-    if (metric == NOT_IN_TABLE)
-        return refuse_metric(arguments, table, key);
+    size_t metric = 0;
     struct run_label baseline = LABEL_NONE;
-    int status = read_baseline(&baseline, arguments, &loaded->inputs);
+    int status = key ? study_find_metric(arguments, table, key, &metric) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = read_baseline(&baseline, arguments, &loaded->inputs);
     if (status == STATUS_OK)
         study_build(&loaded->study, table,
                     &(struct study_options){baseline.factors, baseline.factor_count, key != NULL, metric,

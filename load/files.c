@@ -100,7 +100,7 @@ static void pass_over_folder(struct finder *finder, const char *path)
 {
     if (holds_a_profile(path, &finder->request->reading.options))
         load_add_unread(
-            finder->load, UNREAD_SUBFOLDER, path,
+            finder->load, UNREAD_SUBFOLDER, path, finder->below,
             finder->request->pattern
                 ? "it holds profiles, but lies deeper than the pattern reaches"
                 : "it holds profiles, and was not entered; name it too, or give a --pattern with /");
@@ -113,7 +113,7 @@ static struct input_file *add_file(struct finder *finder, char *path, size_t bel
     const struct pattern *pattern = finder->request->pattern;
     size_t end = pattern ? pattern_apply(pattern, path + below, NULL) : 0;
     if (!end && pattern && folder) {
-        load_add_unread(finder->load, UNREAD_STRAY, path, "it does not fit the pattern");
+        load_add_unread(finder->load, UNREAD_STRAY, path, finder->below, "it does not fit the pattern");
         free(path);
         return NULL;
     }
@@ -163,7 +163,7 @@ static void add_contents(struct finder *finder, const char *path, size_t depth, 
     struct listing listing;
     int failure = folder_list(path, &listing);
     if (failure && depth)
-        load_add_unread(finder->load, UNREAD_FAILED, path, strerror(failure));
+        load_add_unread(finder->load, UNREAD_FAILED, path, finder->below, strerror(failure));
     else if (failure)
         load_add_error(finder->load, "%s: %s", path, strerror(failure));
     size_t before = finder->files->count;

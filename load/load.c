@@ -63,13 +63,13 @@ void load_add_error(struct load *load, const char *format, ...)
     va_end(arguments);
 }
 
-struct unread *load_add_unread(struct load *load, enum unread_kind kind, const char *source,
+struct unread *load_add_unread(struct load *load, enum unread_kind kind, const char *source, size_t below,
                                const char *reason)
 {
     load->unread =
         memory_reserve(load->unread, &load->unread_capacity, load->unread_count + 1, sizeof *load->unread);
     load->unread[load->unread_count] =
-        (struct unread){kind, string_copy(source), string_copy(reason), 0, LABEL_NONE};
+        (struct unread){kind, string_copy(source), below, string_copy(reason), 0, LABEL_NONE};
     return &load->unread[load->unread_count++];
 }
 
@@ -162,8 +162,11 @@ static void keep_runs(struct loader *loader, struct opened_file *opened, struct 
         input_file_label(&loader->files, file, request->pattern, &run->label);
         run->label.title = title_of(loader, file, run);
         struct loaded_run *loaded = &outcome->runs[outcome->run_count++];
-        *loaded = (struct loaded_run){
-            run, {file->operand, index, file->folder != 0}, run_tally(run, KIND(EVENT_KERNEL)).count, NULL};
+        *loaded =
+            (struct loaded_run){run,
+                                {file->operand, index, file->folder != 0, file->folder ? file->below : 0},
+                                run_tally(run, KIND(EVENT_KERNEL)).count,
+                                NULL};
         if (request->reduce)
             request->reduce(request->context, loaded, loader->reading.options.threads);
         memory_budget_take(budget, (int64_t)(loaded->run->event_count + loaded->run->untimed_count));
@@ -189,7 +192,7 @@ static void read_siblings(struct loader *loader, struct opened_file *files, size
                           struct memory_budget *budget)
 {
     if (loader->request->names_only)
-        sink_begin(&files->sink, "unopened")->source = string_copy(files->file->path);
+        siblings_name(files, count);
     else
         siblings_read(&loader->reading, budget, files, count, loader->one_run);
 }
@@ -351,7 +354,7 @@ static void take_runs(struct loader *loader, size_t index)
         load_add_error(load, "%s: it was not saved with this --pattern; save it again from the profiles",
                        path);
     else if (!fits)
-        load_add_unread(load, UNREAD_STRAY, path, "it does not fit the pattern");
+        load_add_unread(load, UNREAD_STRAY, path, 0, "it does not fit the pattern");
     load->runs =
         memory_reserve(load->runs, &load->capacity, load->count + outcome->run_count, sizeof *load->runs);
     for (size_t i = 0; i < outcome->run_count; i++) {
@@ -373,7 +376,8 @@ static void gather(struct loader *loader, bool was_read)
         struct file_outcome *outcome = &loader->outcomes[i];
         take_runs(loader, i);
         if (was_read && outcome->failure && file->folder) {
-            struct unread *unread = load_add_unread(load, UNREAD_FAILED, file->path, outcome->failure);
+            struct unread *unread =
+                load_add_unread(load, UNREAD_FAILED, file->path, file->below, outcome->failure);
             unread->line = outcome->failure_line;
             input_file_label(&loader->files, file, loader->request->pattern, &unread->label);
         } else if (was_read && outcome->failure) {

@@ -63,7 +63,7 @@ void load_free(struct load *load);
 
 /* For the other files of load/. */
 PRINTF_LIKE(2) void load_add_error(struct load *load, const char *format, ...);
-struct unread *load_add_unread(struct load *load, enum unread_kind kind, const char *source,
+struct unread *load_add_unread(struct load *load, enum unread_kind kind, const char *source, size_t below,
                                const char *reason);
 
 #endif

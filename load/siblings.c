@@ -4,6 +4,7 @@
 #include "os/files.h"
 #include "trace/combine.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -73,6 +74,14 @@ static bool is_report(const struct opened_file *opened)
     return run && opened->sink.run_count == 1 && strcmp(run->format, NSYS_STATS_FORMAT) == 0;
 }
 
+static void add_combined(struct run *run, const char *name)
+{
+    const char *earlier = run_fact(run, "combined with");
+    char *names = string_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "", name);
+    run_set_fact(run, "combined with", names);
+    free(names);
+}
+
 static void combine_into(struct opened_file *opened, const struct opened_file *richest)
 {
     struct run *run = first_run(richest);
@@ -82,11 +91,7 @@ static void combine_into(struct opened_file *opened, const struct opened_file *r
         sink_end(run);
         if (other->synthetic && !run->synthetic)
             run->synthetic = string_copy(other->synthetic);
-        const char *earlier = run_fact(run, "combined with");
-        char *names = string_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
-                                    path_base(opened->file->path));
-        run_set_fact(run, "combined with", names);
-        free(names);
+        add_combined(run, path_base(opened->file->path));
     }
     sink_free(&opened->sink);
 }
@@ -128,17 +133,36 @@ static struct opened_file **choose(struct opened_file *files, size_t count, bool
     return chosen;
 }
 
-/* Whether the file may well be passed over, so that its events would only take up memory. */
-static bool is_in_doubt(const struct opened_file *opened, size_t count)
+static bool names_a_report(const struct opened_file *opened)
 {
-    if (count < 2 || !opened->file->folder)
-        return false;
     char *name = string_copy(path_base(opened->file->path));
     while (naming_cut_extension(name))
         continue;
-    bool names_a_report = naming_cut_report(name);
+    bool found = naming_cut_report(name);
     free(name);
-    return !names_a_report;
+    return found;
+}
+
+/* Whether the file may well be passed over, so that its events would only take up memory. */
+static bool is_in_doubt(const struct opened_file *opened, size_t count)
+{
+    return count > 1 && opened->file->folder && !names_a_report(opened);
+}
+
+void siblings_name(struct opened_file *files, size_t count)
+{
+    struct run *run = NULL;
+    for (struct opened_file *opened = files; opened < files + count; opened++) {
+        const char *path = opened->file->path;
+        if (strcmp(path, "-") != 0 && !path_exists(path)) {
+            error_record(&opened->error, 0, "%s", strerror(ENOENT));
+        } else if (run && (opened->file->folder || names_a_report(opened))) {
+            add_combined(run, path + opened->file->stem_end);
+        } else {
+            run = sink_begin(&opened->sink, "unopened");
+            run->source = string_copy(path);
+        }
+    }
 }
 
 void siblings_read(const struct read_plan *reading, struct memory_budget *budget, struct opened_file *files,

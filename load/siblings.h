@@ -11,6 +11,8 @@
  */
 void siblings_read(const struct read_plan *reading, struct memory_budget *budget, struct opened_file *files,
                    size_t count, bool one_run);
+/* The same by their names alone: each run is empty. */
+void siblings_name(struct opened_file *files, size_t count);
 
 /* For a file named outright: notes a sibling that records more and is not among the files. */
 void siblings_mention_richer(const struct input_files *files, const struct read_plan *reading,

@@ -63,6 +63,7 @@ struct origin {
     size_t operand;
     size_t file;    /* runs of one file share this */
     bool in_folder; /* the operand was a folder */
+    uint32_t below; /* where in the source the path below that folder starts */
 };
 
 enum unread_kind {
@@ -76,6 +77,7 @@ enum unread_kind {
 struct unread {
     enum unread_kind kind;
     char *source;
+    size_t below;           /* as in an origin */
     char *reason;           /* no capital, no full stop */
     int64_t line;           /* that the reason is about, or 0 */
     struct run_label label; /* of a file that failed */

@@ -91,7 +91,7 @@ static bool has_only_copies(const struct run *run)
 
 struct tally side_tally(const struct side *side, unsigned kinds)
 {
-    struct tally sum = {0, 0, UNKNOWN, {0}, UNKNOWN, UNKNOWN};
+    struct tally sum = {0, 0, UNKNOWN, {0}, UNKNOWN, UNKNOWN, UNKNOWN};
     for (size_t rank = 0; rank < side->rank_count; rank++) {
         const struct run *run = side->ranks[rank]->run;
         struct tally tally = routed_tally(run, has_only_copies(run) ? kinds & ~KINDS_UM : kinds);

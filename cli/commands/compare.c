@@ -110,7 +110,6 @@ static int run_compare(const struct arguments *arguments)
 }
 
 static const struct option OPTIONS[] = {
-    {.name = "details", .help = "show every pair in full, even when there are more than four"},
     {.name = "counters",
      .help = "list every hardware counter; with --csv, print those instead of the slowdowns"},
     {.name = "top",

@@ -6,6 +6,11 @@
 #include "report/counters.h"
 #include "report/ranks.h"
 
+enum {
+    MOST_SECTIONS = 8, /* beyond so many runs and sets, a table takes their place */
+    MOST_ROWS = 500
+};
+
 static int print_as_json(const struct inputs *inputs, const struct rank_sets *sets, size_t top)
 {
     json_t *json = json_document();
@@ -22,6 +27,17 @@ static int print_as_text(const struct arguments *arguments, const struct inputs 
                          const struct rank_sets *sets, size_t top)
 {
     struct document document = {0};
+    size_t sections = sets->count;
+    for (size_t i = 0; i < inputs->count; i++)
+        sections += !sets->in_set[i];
+    bool in_full = option_given(arguments, "each") || option_given(arguments, "top") ||
+                   option_given(arguments, "counters");
+    if (sections > MOST_SECTIONS && !in_full) {
+        runs_describe(&document, &(struct runs_view){.table = &inputs->table}, MOST_ROWS);
+        document_add(&document, BLOCK_PARAGRAPH,
+                     "--each shows every run in full, and `umscope table --csv` every measure.");
+        return print_document(arguments, &document);
+    }
     for (size_t i = 0; i < sets->count; i++) {
         document_add(&document, BLOCK_HEADING, "%s", sets->items[i].title);
         ranks_describe(&document, &sets->items[i]);
@@ -49,7 +65,7 @@ static int print_as_csv(const struct arguments *arguments, const struct inputs *
     return print_csv(summary_table(inputs->runs, inputs->count));
 }
 
-static int print_runs(const struct arguments *arguments, const struct inputs *inputs)
+static int print_summary(const struct arguments *arguments, const struct inputs *inputs)
 {
     if (option_given(arguments, "csv"))
         return print_as_csv(arguments, inputs);
@@ -68,7 +84,7 @@ static int run_summary(const struct arguments *arguments)
     struct inputs inputs;
     int status = inputs_load(&inputs, arguments, &request);
     if (status == STATUS_OK)
-        status = print_runs(arguments, &inputs);
+        status = print_summary(arguments, &inputs);
     inputs_free(&inputs);
     return status;
 }
@@ -80,7 +96,7 @@ static const struct option OPTIONS[] = {
      .help = "list this many kernels, API calls and ranges [10]"},
     {.name = "counters",
      .help = "list every hardware counter; with --csv, print those instead of the totals"},
-    {.name = "each", .help = "show every rank or repeat in full, after their spread"},
+    {.name = "each", .help = "show every run in full, however many there are"},
     {0},
 };
 
@@ -94,7 +110,8 @@ const struct command command_summary = {
         "bandwidth achieved, and its page faults. It keeps no events, so a trace of any size needs little "
         "memory.\n"
         "Files named NAME.rankN, or four or more named NAME-N, are summed up together: the minimum, median "
-        "and maximum of each measure, and those that stand out.\n"
+        "and maximum of each measure, and those that stand out. More than eight runs or such sets give a row "
+        "a run.\n"
         "The format is found from the content; - is standard input, and FILE#2 is the second run in a file.",
     .examples = "umscope summary managed.csv\n"
                 "umscope summary --json report.sqlite | jq '.runs[0].totals'",

@@ -8,7 +8,8 @@
 const char *csv_formula_guard(const char *text)
 {
     char first = text[strspn(text, " ")];
-    return first && strchr("=+-@", first) ? "'" : "";
+    bool negative_number = *text == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789.")];
+    return first && strchr("=+-@", first) && !negative_number ? "'" : "";
 }
 
 void csv_add_text(struct text *out, const char *text)
@@ -44,9 +45,10 @@ static void add_value(struct text *out, const struct column *column, const struc
         text_addf(out, "%" PRId64, cell->integer);
 }
 
-void csv_render(struct text *out, const struct table *table)
+/* Row 0 is the keys. */
+static void render_from(struct text *out, const struct table *table, size_t first)
 {
-    for (size_t row = 0; row <= table_rows(table); row++) {
+    for (size_t row = first; row <= table_rows(table); row++) {
         const char *separator = "";
         for (size_t i = 0; i < table->column_count; i++) {
             const struct column *column = &table->columns[i];
@@ -61,4 +63,14 @@ void csv_render(struct text *out, const struct table *table)
         }
         text_add(out, "\n");
     }
+}
+
+void csv_render(struct text *out, const struct table *table)
+{
+    render_from(out, table, 0);
+}
+
+void csv_render_rows(struct text *out, const struct table *table)
+{
+    render_from(out, table, 1);
 }

@@ -5,6 +5,7 @@
 
 /* A row of keys, then raw values. An unknown value is an empty cell. */
 void csv_render(struct text *out, const struct table *table);
+void csv_render_rows(struct text *out, const struct table *table);
 /*
  * One cell, cleaned and quoted. Text that a spreadsheet would run as a formula gets an apostrophe in front.
  */

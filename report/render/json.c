@@ -101,3 +101,9 @@ void json_render(struct text *out, const json_t *value)
     json_dump_callback(value, add_piece, out, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     text_add(out, "\n");
 }
+
+void json_render_line(struct text *out, json_t *value)
+{
+    json_dump_callback(value, add_piece, out, JSON_REAL_PRECISION(12));
+    json_decref(value);
+}

@@ -26,5 +26,7 @@ json_t *json_set_object(json_t *object, const char *key);
 json_t *json_set_array(json_t *object, const char *key);
 
 void json_render(struct text *out, const json_t *value);
+/* On one line, without its end, for a document that is written in parts. Frees the value. */
+void json_render_line(struct text *out, json_t *value);
 
 #endif

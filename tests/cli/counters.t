@@ -1,6 +1,5 @@
 ## A run with only counters says so, and lists nothing else.
 $ umscope summary fixtures/counters/per-launch.csv
-umscope: fixtures/counters/per-launch.csv: note: line 8: nvprof gave no usable value for a counter, so it reads "not recorded". [counter_without_value]
 == fixtures/counters/per-launch.csv
   ! per-launch is synthetic, not measured: invented counters
 
@@ -25,10 +24,9 @@ Counters of sum(float const *)
   gst_throughput     8 MB/s   8 MB/s   8 MB/s         1
   dram_utilization  level 0  level 0  level 0         1
   l1_hit_rate           20%      20%      20%         1
+umscope: fixtures/counters/per-launch.csv: note: line 8: nvprof gave no usable value for a counter, so it reads "not recorded". [counter_without_value]
 ## Coalesced against strided loads. Counters alone are enough to exit 0.
 $ umscope compare fixtures/counters/loads-coalesced.csv fixtures/counters/loads-strided.csv
-umscope: fixtures/counters/loads-coalesced.csv: note: line 13: nvprof gave no usable value for a counter, so it reads "not recorded". [counter_without_value]
-umscope: fixtures/counters/loads-strided.csv: note: as above [counter_without_value]
 == loads
 4 of 5 counter values differ by more than 10% between coalesced and strided. There is no slowdown to
 give: for that, profile both without --metrics or --events.
@@ -49,3 +47,5 @@ Counters of load_coalesced(float*, int) against load_strided(float*, int), mean 
 
 * The sides were printed in different units, converted here in steps of 1024. Some old versions of
 nvprof used 1000, which is 2.4% less a step.
+umscope: fixtures/counters/loads-coalesced.csv and 1 more run: note: line 13: nvprof gave no usable value for a counter, so it reads "not recorded". [counter_without_value]
+umscope: --details lists each file and run

@@ -101,8 +101,6 @@ $ umscope summary --json long.csv | grep -cf prefix
 ## Without faults there is no ledger to print, and a note is spelt out once.
 $ cp fixtures/nsys_stats/job_cuda_gpu_mem_size_sum.csv a.csv; cp a.csv b.csv
 $ umscope faults a.csv
-umscope: a.csv: note: line 4: a size is known only to within 1000 bytes. For exact sizes, give the SQLite export, or add `-f csv:mem=B` to nsys stats. [coarse_sizes]
-umscope: a.csv: note: these reports list migrations but no page faults. Profile with `nsys profile --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true`, and give the SQLite export. [faults_not_collected]
 == a.csv
   ! a is synthetic, not measured: invented figures in the layout of nsys stats
 
@@ -115,12 +113,13 @@ Not checkable: CPU faults were not recorded.
 
 Collect with `nsys profile --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true` and give
 umscope the report or its SQLite export.
-[3]
-$ umscope summary a.csv b.csv >/dev/null
 umscope: a.csv: note: line 4: a size is known only to within 1000 bytes. For exact sizes, give the SQLite export, or add `-f csv:mem=B` to nsys stats. [coarse_sizes]
 umscope: a.csv: note: these reports list migrations but no page faults. Profile with `nsys profile --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true`, and give the SQLite export. [faults_not_collected]
-umscope: b.csv: note: as above [coarse_sizes]
-umscope: b.csv: note: as above [faults_not_collected]
+[3]
+$ umscope summary a.csv b.csv >/dev/null
+umscope: a.csv and 1 more run: note: line 4: a size is known only to within 1000 bytes. For exact sizes, give the SQLite export, or add `-f csv:mem=B` to nsys stats. [coarse_sizes]
+umscope: a.csv and 1 more run: note: these reports list migrations but no page faults. Profile with `nsys profile --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true`, and give the SQLite export. [faults_not_collected]
+umscope: --details lists each file and run
 $ umscope plot breakdown a.csv -o bytes.gp 2>/dev/null; grep -o -m1 'Bytes moved to the GPU and back' bytes.gp
 Bytes moved to the GPU and back
 

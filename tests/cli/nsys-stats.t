@@ -49,8 +49,8 @@ umscope: standard input: note: these reports list migrations but no page faults.
 
 ## So is an operation that is not known.
 $ sed 's/.CUDA memcpy Unified.*/mystery/' job_cuda_gpu_mem_size_sum.csv | umscope summary --strict - 2>&1 | grep skipped_row
-umscope: standard input: note: line 3: a row was skipped: its name is 'mystery', which is not a known operation. Totals leave out what was skipped; check whether the file was edited. [skipped_row]
 umscope: --strict: standard input has lost data [skipped_row]
+umscope: standard input: note: line 3: a row was skipped: its name is 'mystery', which is not a known operation. Totals leave out what was skipped; check whether the file was edited. [skipped_row]
 [2]
 
 ## Units are never guessed.

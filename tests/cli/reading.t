@@ -23,8 +23,8 @@ $ sed '13s/65536/-65536/' fixtures/nvprof/every-kind.trace.csv >damaged.csv; ums
 umscope: damaged.csv: note: line 13: a row was skipped: its Unified Memory is negative (-65536.000000). Totals leave out what was skipped; check whether the file was edited. [skipped_row]
 
 $ umscope summary --strict damaged.csv
-umscope: damaged.csv: note: line 13: a row was skipped: its Unified Memory is negative (-65536.000000). Totals leave out what was skipped; check whether the file was edited. [skipped_row]
 umscope: --strict: damaged.csv has lost data [skipped_row]
+umscope: damaged.csv: note: line 13: a row was skipped: its Unified Memory is negative (-65536.000000). Totals leave out what was skipped; check whether the file was edited. [skipped_row]
 [2]
 
 ## Standard input may be compressed, and cut.

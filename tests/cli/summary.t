@@ -1,5 +1,4 @@
 $ umscope summary fixtures/recording/every-row.csv
-umscope: fixtures/recording/every-row.csv: note: line 28: the profiler dropped records (3 in all). Totals are lower bounds; profile a shorter run, or give the profiler larger buffers. [dropped_records]
 == fixtures/recording/every-row.csv
   ! every-row is synthetic, not measured: an invented run with every kind of row
   ! every-row is incomplete (note dropped_records), so its figures may be too low.
@@ -53,6 +52,7 @@ API calls
 NVTX ranges
     Time  Instances    Mean  Longest  Name
   900 µs          1  900 µs   900 µs  step "one", timed
+umscope: fixtures/recording/every-row.csv: note: line 28: the profiler dropped records (3 in all). Totals are lower bounds; profile a shorter run, or give the profiler larger buffers. [dropped_records]
 $ umscope summary --csv samples/diffusion3d
 source,synthetic,notes,format,pid,command,kernel_count,kernel_ns,copy_htod_bytes,copy_dtoh_bytes,copy_dtod_bytes,um_htod_bytes,um_dtoh_bytes,um_dtod_bytes,cpu_faults,gpu_fault_groups,gpu_faults
 samples/diffusion3d/diffusion3d-explicit.csv,true,,nvprof-csv-trace,,,1000,1500000000,67108864,67108864,0,0,0,0,0,0,0

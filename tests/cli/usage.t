@@ -8,6 +8,7 @@ Usage: umscope COMMAND [OPTION]... [FILE]...
 Commands:
   report    the whole analysis as one page, with its figures
   summary   totals per run: kernels, transfers and faults
+  table     a row a run, with its factors and every measure
   compare   how much slower one run was than another, and where the time went
   faults    check CPU faults against the bytes that moved to the CPU
   explain   why pages moved, and what to change

@@ -142,7 +142,7 @@ void view_runs(struct run *const *runs, size_t count)
     /* A lone run is compared with itself. */
     const struct analysis *sides[] = {analyses[0], analyses[count - 1]};
     struct run_table table;
-    run_table_of(&table, sides, (const struct origin[]){{0, 0, false}, {1, 1, false}}, COUNT_OF(sides));
+    run_table_of(&table, sides, (const struct origin[]){{0}, {.operand = 1, .file = 1}}, COUNT_OF(sides));
     struct study study = {0};
     study_build(&study, &table, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
     write_report(&study);

@@ -32,7 +32,7 @@ static struct run *add(struct shelf *shelf, size_t operand, const char *path, in
     run->label.group = slash > path ? string_slice(path, (size_t)(slash - path)) : NULL;
     test_add(run, &(struct event){.kind = EVENT_KERNEL, .duration = ns}, 1);
     size_t file = strchr(path, '#') ? shelf->origins[shelf->count - 1].file : shelf->count;
-    shelf->origins[shelf->count] = (struct origin){operand, file, slash};
+    shelf->origins[shelf->count] = (struct origin){operand, file, slash, 0};
     return shelf->runs[shelf->count++] = run;
 }
 
