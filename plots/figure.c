@@ -18,6 +18,7 @@ void figure_free(struct figure *figure)
 {
     free(figure->title);
     free(figure->caption);
+    free(figure->note);
     text_free(&figure->script);
     text_free(&figure->data);
     *figure = (struct figure){0};
@@ -56,8 +57,12 @@ bool figure_write(const struct figure *figure, const char *folder, const char *s
               figure_format_extension(format));
     lettering_quote_bytes(&script, stem);
     text_addf(&script, "\n%s", figure->script.data);
+    struct text caption = {0};
+    text_addf(&caption, "%s.\n%s\n", figure->title, figure->caption);
     bool written = write_file(folder, stem, "gp", &script, error) &&
-                   write_file(folder, stem, "dat", &figure->data, error);
+                   write_file(folder, stem, "dat", &figure->data, error) &&
+                   (!figure->needs_caption || write_file(folder, stem, "caption.txt", &caption, error));
+    text_free(&caption);
     text_free(&script);
     return written;
 }

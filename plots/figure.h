@@ -7,9 +7,11 @@
 
 /* Starts as {0}. It keeps no reference to the runs that it was drawn from. */
 struct figure {
-    char *title;       /* the finding; also drawn in the figure. Clean UTF-8, not escaped for any output */
-    char *caption;     /* how to read it, and its caveats: for a caption or alt text. Likewise */
-    int width, height; /* px */
+    char *title;        /* the finding. Clean UTF-8, not escaped for any output */
+    char *caption;      /* how to read it, and its caveats: for a caption or alt text. Likewise */
+    char *note;         /* NULL, or lines for whoever asked: what was left out, and how to get it. Likewise */
+    bool needs_caption; /* the title and caption are not drawn */
+    int width, height;  /* in CSS pixels, of which an inch has 96 */
     struct text script;
     struct text data;
 };
@@ -27,8 +29,8 @@ enum figure_format {
 const char *figure_format_extension(enum figure_format format);
 
 /*
- * Writes FOLDER/STEM.gp and FOLDER/STEM.dat. The script finds its data beside itself, so the two can be moved
- * together; run by hand, it draws STEM in `format`.
+ * Writes FOLDER/STEM.gp, FOLDER/STEM.dat and, if it needs one, FOLDER/STEM.caption.txt. The script finds its
+ * data beside itself, so the two can be moved together; run by hand, it draws STEM in `format`.
  */
 bool figure_write(const struct figure *figure, const char *folder, const char *stem,
                   enum figure_format format, struct error *error);

@@ -1,45 +1,36 @@
 #include "analyze/ranks.h"
 #include "plots/figures.h"
+#include "plots/parts/axis.h"
 #include "plots/parts/frame.h"
-#include "plots/parts/naming.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define CHART_LEFT 230.0
-#define CHART_HEIGHT 56.0
-#define ROW_PITCH 88.0
-#define WIDEST_RANK 60.0
+#define WIDEST_RANK 4.0
+#define THINNEST_BAR 0.25 /* neighbours share a bar rather than be thinner */
 
 enum {
-    BAR_LIMIT = 250, /* in a row; beyond it, neighbours share a bar */
+    BAR_LIMIT = 250, /* in a row */
     NAMED_OUTLIERS = 4
 };
 
 struct chart {
     const struct rank_set *set;
     const char *noun;
-    struct canvas canvas;
     int64_t first, last; /* numbers */
+    size_t only;         /* the one measure to draw, or MEASURES_OF_RANKS */
+    struct canvas *canvas;
     int64_t ranks_in_bar;
-    double rank_width;
-    struct numbers row_ys, row_scales;
-    struct text bars, outliers;
+    double left, right;
+    struct scale across;
 };
 
 struct row {
     size_t measure;
     const struct dispersion *dispersion;
-    size_t number;
-    double base, px_per_unit;
+    struct scale scale;
+    double top;
 };
-
-static double x_of(const struct chart *chart, double rank)
-{
-    return CHART_LEFT + (rank - (double)chart->first) * chart->rank_width;
-}
 
 static bool varies(const struct rank_set *set, size_t measure)
 {
@@ -50,6 +41,11 @@ static bool varies(const struct rank_set *set, size_t measure)
 static int64_t distance(const struct row *row, int64_t value)
 {
     return imaxabs(value - row->dispersion->median);
+}
+
+static double plotted(const struct row *row, int64_t value)
+{
+    return quantity_value(quantity_of(MEASURES[row->measure].unit), (double)value);
 }
 
 struct point {
@@ -79,10 +75,18 @@ static struct point add_bar(struct chart *chart, const struct row *row, size_t *
     }
     if (!known(most))
         return outlier;
-    text_addf(&chart->bars, "%zu %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s  # %s\n", row->number,
-              first, last, least, most, MEASURES[row->measure].colour, MEASURES[row->measure].key);
+    const char *colour = MEASURES[row->measure].colour;
+    double half = first == last ? 0.4 : 0.5;
+    struct reach ranks = {chart->across, (double)first - half, (double)last + half};
+    if (least < most)
+        canvas_add(chart->canvas, SHAPE_AREA, ranks,
+                   (struct reach){row->scale, plotted(row, least), plotted(row, most)},
+                   named("%s_tint", colour).text, NULL);
+    canvas_add(chart->canvas, SHAPE_AREA, ranks, (struct reach){row->scale, 0, plotted(row, least)}, colour,
+               NULL);
     if (known(outlier.value))
-        text_addf(&chart->outliers, "%zu %d %" PRId64 "\n", row->number, outlier.number, outlier.value);
+        canvas_add(chart->canvas, SHAPE_MARKER, (struct reach){chart->across, outlier.number, 0},
+                   (struct reach){row->scale, plotted(row, outlier.value), 0}, "cpu_fault", NULL);
     return outlier;
 }
 
@@ -97,9 +101,9 @@ static void name_outliers(struct chart *chart, const struct row *row, struct poi
         struct name text = named("%s %d: %s", chart->noun, furthest->number,
                                  measure_format(row->measure, furthest->value).text);
         double half = lettering_width(text.text, TEXT_SMALL) / 2;
-        double x = fmax(CHART_LEFT + half, fmin(x_of(chart, furthest->number + 0.5), PAGE_RIGHT - half));
-        canvas_try_label(&chart->canvas,
-                         (struct label){x, row->base - CHART_HEIGHT - 12, TEXT_SMALL, .align = ALIGN_CENTRE},
+        double x = fmax(chart->left + half, fmin(scale_place(chart->across, furthest->number),
+                                                 chart->canvas->right - half - 0.01));
+        canvas_try_label(chart->canvas, (struct label){x, row->top - 0.8, TEXT_SMALL, .align = ALIGN_CENTRE},
                          "%s", text.text);
         *furthest = points[--count];
     }
@@ -107,24 +111,31 @@ static void name_outliers(struct chart *chart, const struct row *row, struct poi
 
 static void draw_row(struct chart *chart, size_t measure)
 {
-    struct canvas *canvas = &chart->canvas;
+    struct canvas *canvas = chart->canvas;
     const struct dispersion *dispersion = &chart->set->dispersions[measure];
-    struct row row = {measure, dispersion, .base = canvas->y += ROW_PITCH,
-                      .px_per_unit = CHART_HEIGHT / (double)dispersion->max};
-    row.number = numbers_add(&chart->row_ys, row.base);
-    numbers_add(&chart->row_scales, row.px_per_unit);
+    double height = canvas_stretched(canvas, 1.4, on_screen(canvas) ? 4.5 : 3.5);
+    struct row row = {measure, .dispersion = dispersion};
+    struct axis axis = axis_fit((struct axis){quantity_of(MEASURES[measure].unit), 0,
+                                              plotted(&row, dispersion->max), .upright = true},
+                                height);
     canvas_section(canvas, "%s", MEASURES[measure].title);
-    struct label label = {PAGE_LEFT, row.base - 44, TEXT_STRONG, .width = CHART_LEFT - PAGE_LEFT - 8};
-    canvas_label(canvas, label, "%s", MEASURES[measure].title);
-    label = (struct label){PAGE_LEFT, label.y + 18, TEXT_SMALL, .width = label.width};
-    canvas_label(canvas, label, "median %s", measure_format(measure, dispersion->median).text);
-    label = (struct label){PAGE_LEFT, label.y + 17, TEXT_MUTED, .width = label.width};
-    canvas_label(canvas, label, "%s to %s", measure_format(measure, dispersion->min).text,
-                 measure_format(measure, dispersion->max).text);
-    double right = x_of(chart, (double)chart->last + 1);
-    double median = row.base - (double)dispersion->median * row.px_per_unit;
-    canvas_line(canvas, (struct box){CHART_LEFT, row.base, right, row.base}, LINE_RULE);
-    canvas_line(canvas, (struct box){CHART_LEFT, median, right, median}, LINE_AXIS);
+    canvas->y += canvas_stretched(canvas, 0.55, 0.9);
+    struct label label = {canvas->left, canvas->y + LINE / 2, .style = TEXT_STRONG};
+    label.x = canvas_label(canvas, label, "%s", axis_title(&axis, MEASURES[measure].title).text).right + 0.6;
+    label.style = TEXT_MUTED;
+    struct name median = named("median %s", measure_format(measure, dispersion->median).text);
+    if (!canvas_try_label(canvas, label, "%s, from %s to %s", median.text,
+                          measure_format(measure, dispersion->min).text,
+                          measure_format(measure, dispersion->max).text))
+        canvas_try_label(canvas, label, "%s", median.text);
+    row.top = canvas->y + LINE + (dispersion->outlier_count && canvas->stretch > 0.3 ? 1.35 : 0.55);
+    canvas->y = row.top + height;
+    struct box frame = {chart->left, row.top, chart->right, canvas->y};
+    row.scale = axis_scale(canvas, &axis, frame);
+    axis_draw(canvas, &axis, row.scale, frame);
+    frame.top = frame.bottom = scale_place(row.scale, plotted(&row, dispersion->median));
+    canvas_line(canvas, frame, LINE_AXIS);
+    canvas_comment(canvas, SHAPE_AREA, MEASURES[measure].key);
 
     struct point outliers[BAR_LIMIT];
     size_t count = 0;
@@ -137,22 +148,6 @@ static void draw_row(struct chart *chart, size_t measure)
     if (dispersion->known_count < chart->set->count)
         frame_footnote(canvas, "%s: not recorded in %zu of the %ss.", MEASURES[measure].title,
                        chart->set->count - dispersion->known_count, chart->noun);
-}
-
-static void draw_axis(struct chart *chart)
-{
-    struct canvas *canvas = &chart->canvas;
-    canvas_section(canvas, "The axis");
-    int64_t step = round_step(45 / chart->rank_width);
-    for (int64_t rank = (chart->first + step - 1) / step * step; rank <= chart->last; rank += step) {
-        double x = x_of(chart, (double)rank + 0.5);
-        canvas_line(canvas, (struct box){x, canvas->y, x, canvas->y + 4}, LINE_AXIS);
-        canvas_try_label(canvas, (struct label){x, canvas->y + 15, TEXT_SMALL, .align = ALIGN_CENTRE},
-                         "%" PRId64, rank);
-    }
-    canvas_label(canvas, (struct label){PAGE_LEFT, canvas->y + 15, .style = TEXT_BODY},
-                 chart->set->are_ranks ? "Rank" : "Run");
-    canvas->y += 26;
 }
 
 static void open_frame(struct chart *chart)
@@ -176,18 +171,17 @@ static void open_frame(struct chart *chart)
     struct name sharing = named(" Each bar holds %" PRId64 " %ss: solid to the least, pale to the greatest.",
                                 chart->ranks_in_bar, chart->noun);
     frame_open(
-        &chart->canvas, &caveats, named("%s: %s", name_of_text(set->title).text, finding.text).text,
+        chart->canvas, &caveats, named("%s: %s", name_of_text(set->title).text, finding.text).text,
         named("Each measure from zero, on its own scale. The line is the median; dots mark outliers.%s",
               chart->ranks_in_bar > 1 ? sharing.text : "")
             .text);
-    chart->canvas.y -= 8;
     if (set->missing_count)
-        frame_footnote(&chart->canvas, "No profile for %zu %s%s, the first being %d.", set->missing_count,
+        frame_footnote(chart->canvas, "No profile for %zu %s%s, the first being %d.", set->missing_count,
                        chart->noun, plural((int64_t)set->missing_count), set->first_missing);
     if (set->duplicate_count)
-        frame_footnote(&chart->canvas, "Profiles that have the same number share a bar.");
+        frame_footnote(chart->canvas, "Profiles that have the same number share a bar.");
     if (set->mixed_gpus)
-        frame_footnote(&chart->canvas, "The %ss ran on different models of GPU.", chart->noun);
+        frame_footnote(chart->canvas, "The %ss ran on different models of GPU.", chart->noun);
 }
 
 /* Measures that do not vary are only named, unless there are no others. */
@@ -199,9 +193,10 @@ static void draw_rows(struct chart *chart)
     struct text constant = {0};
     for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++) {
         const struct dispersion *dispersion = &chart->set->dispersions[measure];
-        if (dispersion->max <= 0)
+        if (dispersion->max <= 0 || (chart->only < MEASURES_OF_RANKS && measure != chart->only))
             continue;
-        if (!any_varies || varies(chart->set, measure) || dispersion->known_count < chart->set->count)
+        if (!any_varies || measure == chart->only || varies(chart->set, measure) ||
+            dispersion->known_count < chart->set->count)
             draw_row(chart, measure);
         else
             text_join(
@@ -209,39 +204,43 @@ static void draw_rows(struct chart *chart)
                 named("%s, %s", MEASURES[measure].title, measure_format(measure, dispersion->max).text).text);
     }
     if (constant.length)
-        frame_footnote(&chart->canvas, "The same in every %s: %s.", chart->noun, constant.data);
+        frame_footnote(chart->canvas, "The same in every %s: %s.", chart->noun, constant.data);
     text_free(&constant);
 }
 
-bool figure_ranks(struct figure *figure, const struct rank_set *set, struct error *error)
+static bool draw(struct canvas *canvas, void *subject)
 {
-    static const char DRAWING[] = {
-#include "plots/ranks.gp.inc"
-    };
+    struct chart *chart = subject;
+    double ranks = (double)(chart->last - chart->first + 1);
+    chart->canvas = canvas;
+    chart->left = canvas->left + 3.4;
+    chart->right = fmin(canvas->right, chart->left + ranks * WIDEST_RANK);
+    double length = chart->right - chart->left;
+    chart->ranks_in_bar = (int64_t)ceil(ranks / floor(fmin(BAR_LIMIT, length / THINNEST_BAR)));
+    struct axis axis = axis_fit(
+        (struct axis){QUANTITY_COUNT, (double)chart->first - 0.5, .high = (double)chart->last + 0.5}, length);
+    chart->across = axis_scale(canvas, &axis, (struct box){chart->left, .right = chart->right});
+    open_frame(chart);
+    draw_rows(chart);
+    canvas_section(canvas, "The axis");
+    axis_draw(canvas, &axis, chart->across, (struct box){chart->left, canvas->y, chart->right, canvas->y});
+    axis_name(canvas, (struct label){chart->left, canvas->y + TICK + LINE, .width = length},
+              chart->set->are_ranks ? "Rank" : "Run");
+    canvas->y += AXIS_DEPTH;
+    return true;
+}
+
+bool figure_ranks(struct figure *figure, const struct figure_style *style, const struct rank_set *set,
+                  size_t only, struct error *error)
+{
     bool any = false;
     for (size_t measure = 0; measure < MEASURES_OF_RANKS; measure++)
-        any |= set->dispersions[measure].max > 0;
+        any |= set->dispersions[measure].max > 0 && (only == MEASURES_OF_RANKS || measure == only);
     if (!any)
-        return error_set(error, "%s records no kernels, transfers or faults", name_of_text(set->title).text);
-    struct chart chart = {set, set->are_ranks ? "rank" : "run", .first = rank_set_number(set, 0),
-                          .last = rank_set_number(set, set->count - 1)};
-    struct canvas *canvas = &chart.canvas;
-    chart.ranks_in_bar = (chart.last - chart.first) / BAR_LIMIT + 1;
-    chart.rank_width = fmin(WIDEST_RANK, (PAGE_RIGHT - CHART_LEFT) / (double)(chart.last - chart.first + 1));
-    open_frame(&chart);
-    draw_rows(&chart);
-    draw_axis(&chart);
-
-    canvas_section(canvas, "Scales");
-    canvas_variable(canvas, "first_rank", (double)chart.first, "the lowest number");
-    canvas_variable(canvas, "first_x", CHART_LEFT, "where it is on the page");
-    canvas_variable(canvas, "rank_width", chart.rank_width, "pixels");
-    canvas_array(canvas, "row_y", &chart.row_ys, "The base line of each measure,");
-    canvas_array(canvas, "row_scale", &chart.row_scales, "and its pixels per nanosecond, byte or record.");
-    canvas_table(canvas, "bars",
-                 "row, first and last rank, least and greatest value (ns, bytes or a count), colour",
-                 &chart.bars);
-    canvas_table(canvas, "outliers", "row, rank, value; the furthest out of each bar", &chart.outliers);
-    frame_close(canvas, DRAWING, figure);
-    return true;
+        return error_set(error, "%s records no %s", name_of_text(set->title).text,
+                         only < MEASURES_OF_RANKS ? MEASURES[only].key : "kernels, transfers or faults");
+    struct chart chart = {set, set->are_ranks ? "rank" : "run", rank_set_number(set, 0),
+                          .last = rank_set_number(set, set->count - 1), .only = only};
+    return frame_compose(figure, style,
+                         (struct layouts){draw, &chart, .advice = "draw one measure with --metric"}, error);
 }

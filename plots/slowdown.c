@@ -1,307 +1,307 @@
+/* The two figures of slowdowns: beside the parts of the time, and alone. */
 #include "plots/figures.h"
-#include "plots/parts/naming.h"
-#include "plots/parts/ratio_scale.h"
+#include "plots/parts/bar_chart.h"
+#include "plots/remarks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define AXIS_WIDTH 260.0
-#define TALL_AXIS 300.0 /* beyond this it is labelled at the top too */
-#define VALUE_WIDTH 62.0
-#define REMARK_WIDTH 150.0
-#define PARTS_RIGHT (PAGE_RIGHT - 70)
+#define WIDEST_BASELINE_NAME 8.0 /* in an axis title */
 
-enum slice {
-    SLICE_KERNEL,
-    SLICE_GPU_FAULT,
-    SLICE_TO_GPU,
-    SLICE_TO_CPU,
-    SLICE_OTHER,
-    SLICE_GAP,
-    SLICE_COUNT
+static const struct key_entry SLICES[PIECE_LIMIT] = {
+    {"Kernel", "kernel", .shape = SHAPE_BAR},       {"GPU faults", "gpu_fault", .shape = SHAPE_BAR},
+    {"To GPU", "to_gpu", .shape = SHAPE_BAR},       {"To CPU", "to_cpu", .shape = SHAPE_BAR},
+    {"Other moves", "on_gpus", .shape = SHAPE_BAR}, {"GPU idle", "gap", .shape = SHAPE_BAR}};
+
+/* What the candidates of a figure come to. */
+struct survey {
+    const struct study *study;
+    const struct comparison *last; /* that has a ratio */
+    const struct comparison *by_basis[BASIS_RANGE + 1];
+    bool spreads[SPREAD_BOOTSTRAP + 1];
+    size_t count, doubtful, unclear; /* with a ratio; those of them in doubt; and of the rest */
+    double least, most;              /* of those not in doubt */
+    size_t fewest_repeats, most_repeats;
+    struct name measured; /* "Time" */
 };
 
-static const struct key_entry SLICES[SLICE_COUNT] = {
-    {"Kernel", "kernel", SWATCH_SOLID},       {"GPU faults", "gpu_fault", SWATCH_SOLID},
-    {"To GPU", "to_gpu", SWATCH_SOLID},       {"To CPU", "to_cpu", SWATCH_SOLID},
-    {"Other moves", "on_gpus", SWATCH_SOLID}, {"GPU idle", "gap", SWATCH_SOLID}};
-
-struct slowdown {
-    struct canvas canvas;
-    struct pair_blocks blocks;
-    struct ratio_scale scale;
-    double label_width;
-    double axis_left, remark_left, parts_left;
-    bool names_candidates; /* beside the ratios, since some baseline has several */
-    struct numbers row_ys, bar_ys, bar_scales;
-    struct text ratios, whiskers, parts;
-    bool slice_used[SLICE_COUNT];
-    bool faults_missing, moves_missing;
-};
-
-static void draw_ratio(struct slowdown *figure, double y, double ratio, const char *group, const char *title)
+static bool is_drawable(double ratio)
 {
-    struct canvas *canvas = &figure->canvas;
-    canvas_label(
-        canvas,
-        (struct label){figure->remark_left - 8, y, TEXT_STRONG, ALIGN_RIGHT, .width = VALUE_WIDTH + 10}, "%s",
-        format_ratio(ratio).text);
-    text_addf(&figure->ratios, "%zu %.6g %s", numbers_add(&figure->row_ys, y), ratio,
-              series_colour(pair_blocks_group(&figure->blocks, group)).text);
-    row_end(&figure->ratios, "%s", title);
+    return isfinite(ratio) && ratio > 0;
 }
 
-/* Remarks come gravest first, so where there is no room the last are dropped, visibly. */
-static void draw_remark(struct slowdown *figure, double y, char *remark, bool two_lines)
+static struct survey survey_of(const struct study *study, const struct lineup *lineup)
 {
-    struct label label = {figure->remark_left, y, TEXT_MUTED, .width = REMARK_WIDTH};
-    char *rest = strstr(remark, "; ");
-    if (rest && lettering_width(remark, TEXT_MUTED) > REMARK_WIDTH) {
-        *rest = '\0';
-        label.y += two_lines ? 8 : 0;
-        if (two_lines)
-            canvas_label(&figure->canvas, label, "%s", rest + 2);
-        label.y -= two_lines ? 16 : 0;
-        canvas_label(&figure->canvas, label, two_lines ? "%s;" : "%s; …", remark);
-    } else {
-        canvas_label(&figure->canvas, label, "%s", remark);
+    struct survey survey = {study, .least = INFINITY, .fewest_repeats = SIZE_MAX, .measured = named("Time")};
+    for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++) {
+        const struct comparison *pair = bar->pair;
+        if (!is_candidate(bar) || !is_drawable(pair->slowdown))
+            continue;
+        survey.last = survey.by_basis[pair->basis] = pair;
+        survey.spreads[pair->spread] = true;
+        survey.count++;
+        for (int i = 0; i < 2; i++) {
+            size_t repeats = (i ? &pair->candidate : &pair->baseline)->repeat_count;
+            survey.fewest_repeats = repeats < survey.fewest_repeats ? repeats : survey.fewest_repeats;
+            survey.most_repeats = repeats > survey.most_repeats ? repeats : survey.most_repeats;
+        }
+        if (comparison_is_doubtful(pair)) {
+            survey.doubtful++;
+            continue;
+        }
+        survey.unclear += pair->reading == READING_UNCLEAR;
+        survey.least = fmin(survey.least, pair->slowdown);
+        survey.most = fmax(survey.most, pair->slowdown);
     }
+    return survey;
 }
 
-static void name_candidate(struct slowdown *figure, double y, const char *variant)
+static bool refuse_study(const struct study *study, struct error *error)
 {
-    if (figure->names_candidates && variant)
-        canvas_label(
-            &figure->canvas,
-            (struct label){figure->axis_left - 4, y, TEXT_SMALL, ALIGN_RIGHT, .width = figure->label_width},
-            "%s", variant);
+    if (!study->pair_count)
+        return error_set(
+            error, "a slowdown needs two runs: give a baseline and a candidate, a folder with files named "
+                   "like NAME-explicit.csv and NAME-managed.csv, or --pattern and --baseline");
+    char *obstacle = comparison_obstacle(study->pairs);
+    error_record(error, 0, "%s has no slowdown to draw: %s", name_of_text(study->pairs->title).text,
+                 obstacle ? obstacle : "one side has nothing of what is compared");
+    free(obstacle);
+    return false;
 }
 
-static void draw_pair(struct slowdown *figure, const struct comparison *pair, double y, bool alone)
+static char *title_of_one(const struct survey *survey)
 {
-    name_candidate(figure, y, pair->candidate.variant);
-    if (!ratio_drawable(pair->slowdown)) {
-        char *why = pair->obstacle ? comparison_obstacle(pair) : string_copy("no active time");
-        const char *advice = strstr(why, ". ");
-        canvas_label(&figure->canvas,
-                     (struct label){figure->remark_left - VALUE_WIDTH, y, TEXT_MUTED,
-                                    .width = pair->obstacle ? 0 : REMARK_WIDTH},
-                     "%.*s", (int)(advice ? (size_t)(advice - why) : strlen(why)), why);
+    const struct comparison *pair = survey->last;
+    const char *doubt = survey->doubtful                         ? ", but the two may not be comparable"
+                        : pair->reading == READING_NO_DIFFERENCE ? ", which is no difference"
+                        : pair->reading == READING_UNCLEAR       ? ", but the direction is unclear"
+                        : pair->within_noise                     ? ", which may be noise"
+                                                                 : "";
+    bool estimate = pair->spread == SPREAD_ESTIMATE;
+    return string_format(
+        "%s%s takes %s%s%s the %s of %s%s",
+        name_of_subject((const struct run *[]){pair->baseline.run, pair->candidate.run}, 2).text,
+        name_of_text(pair->candidate.variant).text, estimate ? "an estimated " : "",
+        format_ratio(pair->slowdown).text,
+        estimate ? named(" (%s to %s)", format_real(pair->low).text, format_real(pair->high).text).text : "",
+        in_sentence(survey->measured.text).text, name_of_text(pair->baseline.variant).text, doubt);
+}
+
+/* "managed takes", "pinned and zerocopy take", or beyond a few variants "the candidates take". */
+static struct name candidates_take(const struct lineup *lineup)
+{
+    struct name list = {""};
+    for (size_t i = 0, series = 0; i < lineup->count && lineup->series_count <= ROLL_NAMES; i++) {
+        if (!is_candidate(&lineup->bars[i]) || lineup->bars[i].series != series)
+            continue;
+        if (!same_text(lineup->bars[i].label, lineup->bars[i].side->variant))
+            return named("the candidates take");
+        list = named("%s%s%s", list.text,
+                     !series                             ? ""
+                     : series + 1 < lineup->series_count ? ", "
+                                                         : " and ",
+                     name_of_text(lineup->bars[i].label).text);
+        series++;
+    }
+    return named("%s take%s", *list.text ? list.text : "the candidates",
+                 lineup->series_count == 1 ? "s" : "");
+}
+
+static char *title_of(const struct survey *survey, const struct lineup *lineup)
+{
+    if (survey->count == 1)
+        return title_of_one(survey);
+    const struct run *runs[2 * PAIR_LIMIT];
+    size_t count = 0;
+    for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++)
+        if (is_candidate(bar)) {
+            runs[count++] = bar->pair->baseline.run;
+            runs[count++] = bar->side->run;
+        }
+    struct name subject = name_of_subject(runs, count);
+    size_t sound = survey->count - survey->doubtful;
+    if (!sound)
+        return string_format("%s%zu pairs, whose sides may not have done the same work", subject.text,
+                             survey->count);
+    struct text title = {0};
+    text_addf(&title, "%s%s %zu pair%s, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
+              sound, plural((int64_t)sound), candidates_take(lineup).text,
+              survey->spreads[SPREAD_ESTIMATE] ? "an estimated " : "",
+              sound > 1 ? format_ratio(survey->least).text : "", sound > 1 ? " to " : "",
+              format_ratio(survey->most).text, in_sentence(survey->measured.text).text,
+              lineup->baseline ? name_of_text(lineup->baseline).text : "their baselines");
+    if (survey->unclear)
+        text_addf(&title, "; in %zu the direction is unclear", survey->unclear);
+    if (survey->doubtful)
+        text_addf(&title, "; %zu more may not be comparable", survey->doubtful);
+    return text_take(&title);
+}
+
+static bool mixes_estimates(const struct survey *survey)
+{
+    return survey->by_basis[BASIS_SUMMARY] &&
+           (survey->by_basis[BASIS_TRACE] || survey->by_basis[BASIS_RANGE]);
+}
+
+static void describe_method(struct text *guide, const struct survey *survey, const struct figure_style *style)
+{
+    if (survey->by_basis[BASIS_RANGE])
+        text_add(guide, "Wall time of a named range. ");
+    if (survey->by_basis[BASIS_TRACE])
+        text_addf(guide, "Active time: first to last GPU record, each idle gap clipped to %s. ",
+                  format_time(survey->by_basis[BASIS_TRACE]->gap_cap).text);
+    if (survey->by_basis[BASIS_SUMMARY])
+        text_addf(guide, "%sActive time, estimated from totals. ", mixes_estimates(survey) ? "† " : "");
+    describe_whiskers(guide, survey->spreads[SPREAD_BOOTSTRAP], survey->spreads[SPREAD_ESTIMATE]);
+    if (survey->spreads[SPREAD_GAP_CAPS] && style->gap_whiskers)
+        text_add(guide, "Whiskers on single traces: gaps clipped at 0 to 1 ms (sensitivity, not noise). ");
+    describe_repeats(guide, survey->fewest_repeats, survey->most_repeats);
+}
+
+static void add_mean(struct bar_chart *chart, struct bar_value *value, const struct geometric_mean *mean,
+                     const struct survey *survey)
+{
+    value->text = string_copy(format_ratio(mean->slowdown).text);
+    if (survey->spreads[SPREAD_ESTIMATE] && !survey->spreads[SPREAD_GAP_CAPS] && is_drawable(mean->low) &&
+        is_drawable(mean->high)) {
+        value->low = mean->low;
+        value->high = mean->high;
+    }
+    if (mean->doubtful_count || mean->mixed_bases || mean->pair_count + 1 != chart->lineup.group_count)
+        value->remark =
+            string_format("of %zu pairs%s%s", mean->pair_count, mean->doubtful_count ? ", none marked *" : "",
+                          mean->mixed_bases ? "; not all timed alike" : "");
+}
+
+static void add_pair(struct bar_chart *chart, struct bar_value *value, const struct comparison *pair,
+                     const struct survey *survey, const struct figure_style *style)
+{
+    if (!is_drawable(pair->slowdown)) {
+        char *why = pair->obstacle ? comparison_obstacle(pair) : string_copy("");
+        value->text = string_copy(pair->slowdown == 0 ? "0×" : "no ratio");
+        value->remark =
+            *why ? string_slice(why, strstr(why, ". ") ? (size_t)(strstr(why, ". ") - why) : strlen(why) - 1)
+                 : NULL;
         free(why);
         return;
     }
-    draw_ratio(figure, y, pair->slowdown, pair->group, pair->title);
-    if (ratio_drawable(pair->low) && ratio_drawable(pair->high))
-        text_addf(&figure->whiskers, "%zu %.6g %.6g\n", figure->row_ys.count, pair->low, pair->high);
+    bool doubtful = comparison_is_doubtful(pair);
+    value->text = string_format("%s%s%s", format_ratio(pair->slowdown).text,
+                                pair->basis == BASIS_SUMMARY && mixes_estimates(survey) ? "†" : "",
+                                doubtful ? "*" : "");
+    if (doubtful)
+        text_join(&chart->footnotes, "\n", "* The two sides may not have done the same work.");
+    if ((pair->spread != SPREAD_GAP_CAPS || style->gap_whiskers) && is_drawable(pair->low) &&
+        is_drawable(pair->high)) {
+        value->low = pair->low;
+        value->high = pair->high;
+    }
     char *remark = comparison_remark(pair);
-    draw_remark(figure, y, remark, alone);
+    value->remark = *remark ? string_copy(remark) : NULL;
     free(remark);
 }
 
-static void draw_side(struct slowdown *figure, const struct comparison *pair, const struct side *side,
-                      double y, int64_t longest)
+static void add_ratios(struct bar_chart *chart, const struct survey *survey, const struct figure_style *style)
+{
+    static const char *const SERIES[BAR_KEY_LIMIT] = {"series_1", "series_2",  "series_3",  "series_4",
+                                                      "series_5", "series_6",  "series_7",  "series_8",
+                                                      "series_9", "series_10", "series_11", "series_12"};
+    const struct lineup *lineup = &chart->lineup;
+    struct name baseline = name_of_text(lineup->baseline);
+    bool by_name = *baseline.text && lettering_width(baseline.text, TEXT_BODY) <= WIDEST_BASELINE_NAME;
+    struct bar_value *values = bar_chart_add_panel(
+        chart, named("%s ÷ %s", survey->measured.text, by_name ? baseline.text : "baseline").text,
+        QUANTITY_RATIO);
+    for (size_t i = 0; i < lineup->count; i++) {
+        const struct lineup_bar *bar = &lineup->bars[i];
+        if (bar->mean)
+            add_mean(chart, &values[i], bar->mean, survey);
+        else if (is_candidate(bar))
+            add_pair(chart, &values[i], bar->pair, survey, style);
+        else
+            continue;
+        double ratio = bar->mean ? bar->mean->slowdown : bar->pair->slowdown;
+        const char *colour =
+            chart->keyed && bar->series < lineup->series_count ? SERIES[bar->series] : "ratio";
+        if (is_drawable(ratio))
+            bar_add_piece(&values[i], ratio, colour);
+        if (chart->keyed && !bar->mean && bar->series == chart->key_count)
+            chart->key[chart->key_count++] = (struct key_entry){bar->label, colour, .shape = SHAPE_BAR};
+    }
+}
+
+/* Returns its total. `used` gains a bit for each slice that it has. */
+static char *slice_time(struct bar_chart *chart, struct bar_value *value, const struct side *side,
+                        unsigned *used)
 {
     const struct active_time *time = &side->time;
-    const int64_t slices[SLICE_COUNT] = {time->parts[PART_KERNEL],
+    const int64_t slices[PIECE_LIMIT] = {time->parts[PART_KERNEL],
                                          time->parts[PART_GPU_FAULT],
                                          time->migration[ROUTE_TO_GPU] + time->copy[ROUTE_TO_GPU],
                                          time->migration[ROUTE_TO_CPU] + time->copy[ROUTE_TO_CPU],
                                          time->migration[ROUTE_OTHER] + time->copy[ROUTE_OTHER],
                                          time->parts[PART_GAP]};
-    double px_per_ns = (PARTS_RIGHT - figure->parts_left) / (double)max64(1, longest);
-    size_t bar = numbers_add(&figure->bar_ys, y);
-    numbers_add(&figure->bar_scales, px_per_ns * MILLISECOND);
-    int64_t from = 0;
-    for (size_t i = 0; i < SLICE_COUNT; from += slices[i++]) {
-        if (!slices[i])
-            continue;
-        figure->slice_used[i] = true;
-        text_addf(&figure->parts, "%zu %s %s %s", bar, SLICES[i].colour, in_ms(from).text,
-                  in_ms(from + slices[i]).text);
-        row_end(&figure->parts, "%s: %s", name_of_text(pair->name).text, side->variant);
+    for (unsigned i = 0; i < PIECE_LIMIT; i++) {
+        bar_add_piece(value, in_ms(slices[i]), SLICES[i].colour);
+        *used |= (unsigned)(slices[i] > 0) << i;
     }
-    bool moves_missing = !side->part_recorded[PART_MIGRATION] || !side->part_recorded[PART_COPY];
-    bool faults_missing = !moves_missing && !side->part_recorded[PART_GPU_FAULT];
-    figure->moves_missing |= moves_missing;
-    figure->faults_missing |= faults_missing;
-    canvas_label(
-        &figure->canvas,
-        (struct label){figure->parts_left - 6, y, TEXT_MUTED, ALIGN_RIGHT, .width = figure->label_width},
-        "%s", side->variant);
-    canvas_label(
-        &figure->canvas,
-        (struct label){figure->parts_left + (double)time->total * px_per_ns + 6, y, .style = TEXT_SMALL},
-        "%s%s%s", format_time(time->total).text, faults_missing ? " ‡" : "", moves_missing ? " §" : "");
-}
-
-static int64_t longest_in(const struct pair_block *blocks, size_t count)
-{
-    int64_t longest = 0;
-    for (const struct pair_block *block = blocks; block && block < blocks + count; block++)
-        for (size_t i = 0; i < block->count; i++)
-            longest = max64(
-                longest, max64(block->pairs[i]->baseline.time.total, block->pairs[i]->candidate.time.total));
-    return longest;
-}
-
-static void draw_block(struct slowdown *figure, const struct pair_block *block, int64_t longest)
-{
-    struct canvas *canvas = &figure->canvas;
-    const struct comparison *first = block->pairs[0];
-    double top = canvas->y;
-    name_program(canvas, NAME_WIDTH, block->starts_program ? first->name : NULL, first->group,
-                 first->baseline.run->synthetic ? first->baseline.run : first->candidate.run);
-    if (first->basis != BASIS_NONE)
-        draw_side(figure, first, &first->baseline, top + BAR_PITCH / 2, longest);
-    for (size_t i = 0; i < block->count; i++) {
-        double y = top + BAR_PITCH * ((double)i + 1.5);
-        draw_pair(figure, block->pairs[i], block->count == 1 ? top + BAR_PITCH : y, block->count == 1);
-        if (first->basis != BASIS_NONE)
-            draw_side(figure, block->pairs[i], &block->pairs[i]->candidate, y, longest);
-    }
-    canvas->y += BAR_PITCH * (double)(block->count + 1);
-}
-
-static void draw_programs(struct slowdown *figure)
-{
-    static const char *const SECTIONS[] = {[BASIS_NONE] = "Not comparable",
-                                           [BASIS_TRACE] = "Traces",
-                                           [BASIS_SUMMARY] = "Summaries †",
-                                           [BASIS_RANGE] = "Timed ranges"};
-    const struct pair_blocks *blocks = &figure->blocks;
-    for (size_t first = 0, count; first < blocks->count; first += count) {
-        enum basis basis = blocks->items[first].pairs[0]->basis;
-        if (!first || basis != blocks->items[first - 1].pairs[0]->basis)
-            name_section(&figure->canvas, SECTIONS[basis]);
-        count = pair_blocks_in_program(blocks, first);
-        for (size_t i = 0; i < count; i++) {
-            draw_block(figure, &blocks->items[first + i], longest_in(blocks->items + first, count));
-            figure->canvas.y += 7;
-        }
-        figure->canvas.y += 6;
-    }
-}
-
-static void draw_means(struct slowdown *figure, const struct study *study)
-{
-    struct canvas *canvas = &figure->canvas;
-    if (!study->mean_count || figure->blocks.left_out)
-        return;
-    name_section(canvas, "Geometric means");
-    for (const struct geometric_mean *mean = study->means; mean && mean < study->means + study->mean_count;
-         mean++) {
-        if (!ratio_drawable(mean->slowdown))
-            continue;
-        double y = canvas->y + BAR_PITCH / 2;
-        bool named_here = mean->variant && !figure->names_candidates;
-        canvas_label(canvas, (struct label){PAGE_LEFT, y, TEXT_SMALL, .width = NAME_WIDTH}, "%s%s%s",
-                     mean->group ? mean->group : "", mean->group && named_here ? ", " : "",
-                     named_here ? mean->variant : "");
-        name_candidate(figure, y, mean->variant);
-        draw_ratio(figure, y, mean->slowdown, mean->group, "geometric mean");
-        canvas_label(canvas, (struct label){figure->remark_left, y, .style = TEXT_MUTED},
-                     "of %zu pairs%s%s%s", mean->pair_count,
-                     mean->doubtful_count ? named("; %zu may not be comparable", mean->doubtful_count).text
-                                          : "",
-                     mean->mixed_bases ? "; not all timed alike" : "",
-                     mean->synthetic ? "; includes synthetic data" : "");
-        canvas->y += BAR_PITCH;
-    }
-    canvas->y += 6;
-}
-
-static void draw_axis(struct slowdown *figure, double top)
-{
-    struct canvas *canvas = &figure->canvas;
-    canvas_section(canvas, "The axis of ratios");
-    for (size_t i = 0; i < figure->scale.tick_count; i++) {
-        double x = ratio_position(&figure->scale, figure->scale.ticks[i]);
-        canvas_line(canvas, (struct box){x, top, x, canvas->y}, i ? LINE_GRID : LINE_AXIS);
-        canvas_try_label(canvas, (struct label){x, canvas->y + 11, .align = ALIGN_CENTRE}, "%g×",
-                         figure->scale.ticks[i]);
-        if (canvas->y - top > TALL_AXIS)
-            canvas_try_label(canvas, (struct label){x, top - 9, TEXT_MUTED, .align = ALIGN_CENTRE}, "%g×",
-                             figure->scale.ticks[i]);
-    }
-    canvas->y += 20;
-    struct label label = {figure->scale.one - 8, canvas->y + 12, TEXT_ASIDE, .align = ALIGN_RIGHT};
-    canvas_label(canvas, label, "← faster");
-    label = (struct label){figure->scale.one + 8, label.y, .style = TEXT_ASIDE};
-    canvas_label(canvas, label, "slower → (log scale)");
-}
-
-static void draw_key(struct slowdown *figure)
-{
-    struct key_entry entries[SLICE_COUNT];
-    size_t count = 0;
-    double width = -18;
-    for (size_t i = 0; i < SLICE_COUNT; i++)
-        if (figure->slice_used[i]) {
-            entries[count++] = SLICES[i];
-            width += lettering_width(SLICES[i].text, TEXT_BODY) + 45;
-        }
-    double left = fmin(figure->parts_left, floor(PAGE_RIGHT - width));
-    if (left < figure->scale.one + 160)
-        figure->canvas.y += 24;
-    frame_key(&figure->canvas, left, entries, count);
-}
-
-static void lay_out(struct slowdown *figure)
-{
-    figure->names_candidates = !pair_blocks_have_one_variant(&figure->blocks);
-    figure->label_width =
-        fmin(pair_blocks_label_width(&figure->blocks), figure->names_candidates ? 110 : PAGE_WIDTH);
-    figure->axis_left = PAGE_LEFT + NAME_WIDTH + 10 + (figure->names_candidates ? figure->label_width : 0);
-    figure->remark_left = figure->axis_left + AXIS_WIDTH + VALUE_WIDTH + 8;
-    figure->parts_left = figure->remark_left + REMARK_WIDTH + figure->label_width + 12;
-    figure->scale = ratio_scale_fit(&figure->blocks, figure->axis_left, figure->axis_left + AXIS_WIDTH);
-}
-
-static void define_scales(struct slowdown *figure)
-{
-    struct canvas *canvas = &figure->canvas;
-    canvas_section(canvas, "Scales");
-    canvas_variable(canvas, "one", figure->scale.one, "where 1× is on the page");
-    canvas_variable(canvas, "doubling", figure->scale.px_per_doubling, "pixels from there to 2×");
-    canvas_array(canvas, "row_y", &figure->row_ys, "The middle of each ratio's bar.");
-    canvas_variable(canvas, "parts_x", figure->parts_left, "where the bars of time start");
-    canvas_array(canvas, "bar_y", &figure->bar_ys, "The middle of each bar of time,");
-    canvas_array(canvas, "bar_scale", &figure->bar_scales, "and its pixels per millisecond.");
-    canvas_table(canvas, "ratios", "row, candidate's time ÷ baseline's, colour", &figure->ratios);
-    canvas_table(canvas, "whiskers", "row, low, high", &figure->whiskers);
-    canvas_table(canvas, "parts", "bar, part, from (ms), to (ms)", &figure->parts);
-}
-
-bool figure_slowdown(struct figure *figure, const struct study *study, struct error *error)
-{
-    static const char DRAWING[] = {
-#include "plots/slowdown.gp.inc"
-    };
-    if (!ratios_available(study, error))
-        return false;
-    struct slowdown slowdown = {.blocks = pair_blocks_of(study, true)};
-    struct canvas *canvas = &slowdown.canvas;
-    lay_out(&slowdown);
-    ratios_open_frame(canvas, &slowdown.blocks);
-    canvas_label(canvas, (struct label){slowdown.axis_left, canvas->y + 12, .style = TEXT_STRONG},
-                 "How much: candidate ÷ baseline");
-    canvas_label(canvas, (struct label){fmin(slowdown.parts_left, 830), canvas->y + 12, .style = TEXT_STRONG},
-                 slowdown.blocks.count > 1 ? "Why: parts of the time (a scale for each program)"
-                                           : "Why: parts of the time");
-    double top = (canvas->y += 20) + 23;
-    draw_programs(&slowdown);
-    draw_means(&slowdown, study);
-    draw_axis(&slowdown, top);
-    draw_key(&slowdown);
-    if (slowdown.faults_missing)
-        frame_footnote(canvas, "‡ GPU faults were not recorded: their time is inside Kernel.");
-    if (slowdown.moves_missing)
-        frame_footnote(
-            canvas,
+    const char *mark = "";
+    if (!side->part_recorded[PART_MIGRATION] || !side->part_recorded[PART_COPY]) {
+        mark = " §";
+        text_join(
+            &chart->footnotes, "\n",
             "§ Migrations or copies were not recorded: their time is missing, or inside the other parts.");
-    define_scales(&slowdown);
-    frame_close(canvas, DRAWING, figure);
-    pair_blocks_free(&slowdown.blocks);
-    return true;
+    } else if (!side->part_recorded[PART_GPU_FAULT]) {
+        mark = " ‡";
+        text_join(&chart->footnotes, "\n", "‡ GPU faults were not recorded: their time is inside Kernel.");
+    }
+    return string_format("%s%s", format_time(time->total).text, mark);
+}
+
+static void add_times(struct bar_chart *chart)
+{
+    struct bar_value *values = bar_chart_add_panel(chart, "Time", QUANTITY_MS);
+    unsigned used = 0;
+    for (size_t i = 0; i < chart->lineup.count; i++) {
+        const struct lineup_bar *bar = &chart->lineup.bars[i];
+        if (bar->pair && bar->pair->basis != BASIS_NONE)
+            values[i].text = slice_time(chart, &values[i], bar->side, &used);
+    }
+    for (unsigned i = 0; i < PIECE_LIMIT; i++)
+        if (used & 1U << i)
+            chart->key[chart->key_count++] = SLICES[i];
+}
+
+static bool compose(struct figure *figure, const struct figure_style *style, const struct study *study,
+                    bool with_times, struct error *error)
+{
+    struct bar_chart chart = {
+        .lineup = lineup_of(study, NULL, 0, LINEUP_MEANS | (with_times ? LINEUP_BASELINES : 0))};
+    const struct lineup *lineup = &chart.lineup;
+    struct survey survey = survey_of(study, lineup);
+    bool drawn = survey.count || refuse_study(study, error);
+    if (drawn) {
+        chart.keyed = !with_times && lineup->group_count > 1 && lineup->series_count <= BAR_KEY_LIMIT;
+        chart.title = title_of(&survey, lineup);
+        describe_method(&chart.guide, &survey, style);
+        add_ratios(&chart, &survey, style);
+        if (with_times)
+            add_times(&chart);
+        drawn = bar_chart_compose(figure, style, &chart, error);
+    }
+    bar_chart_free(&chart);
+    return drawn;
+}
+
+bool figure_slowdown(struct figure *figure, const struct figure_style *style, const struct study *study,
+                     struct error *error)
+{
+    return compose(figure, style, study, true, error);
+}
+
+bool figure_ratios(struct figure *figure, const struct figure_style *style, const struct study *study,
+                   struct error *error)
+{
+    return compose(figure, style, study, false, error);
 }

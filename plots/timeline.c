@@ -1,36 +1,55 @@
-#include "analyze/active_time.h"
-#include "plots/parts/lanes.h"
+#include "analyze/timeline/lanes.h"
 #include "plots/parts/naming.h"
 #include "plots/parts/panels.h"
 #include "plots/parts/time_axis.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define BIN_PX 3.0
-#define TICK_PX 1.0
-#define LANE_HEIGHT 28.0 /* as in timeline.gp */
-#define LANE_PITCH 50.0
-#define HEADING_HEIGHT 26.0
-#define LABEL_GAP 8.0
-#define NEARLY_FULL 0.85 /* of a lane: solid enough to hold white text */
+#define FINE_BIN_WIDTH 0.07
+#define NEARLY_FULL 0.85     /* of a lane: solid enough to hold white text */
+#define NOTABLE_OVERLAP 1.01 /* summed durations over the time that they cover */
 
 enum {
-    /* Up to this many instants in a pixel they are ticks; beyond it, height shows how many. */
-    TICKS_IN_A_PIXEL = 32
+    /* Up to this many instants in a bin they are ticks; beyond it, height shows how many. */
+    TICKS_IN_A_BIN = 32
+};
+
+static const struct lane_words {
+    const char *title, *colour, *one, *many;
+    /* Beside a lane of this kind it needs a fuller title. */
+    const char *full_title;
+    enum lane_kind sibling;
+} LANE_WORDS[LANE_KIND_COUNT] = {
+    {"To GPU", "to_gpu", "copy", "copies", "Copied to GPU", LANE_MIGRATION_TO_GPU},
+    {"To GPU", "to_gpu", "piece", "pieces", "Migrated to GPU", LANE_COPY_TO_GPU},
+    {"GPU faults", "gpu_fault", "group", .many = "groups"},
+    {"Kernel", "kernel", "launch", .many = "launches"},
+    {"Set or copy", "kernel", "call", .many = "calls"},
+    {"GPU to GPU", "on_gpus", "piece", .many = "pieces"},
+    {"To CPU", "to_cpu", "copy", "copies", "Copied to CPU", LANE_MIGRATION_TO_CPU},
+    {"To CPU", "to_cpu", "piece", "pieces", "Migrated to CPU", LANE_COPY_TO_CPU},
+    {"CPU faults", "cpu_fault", "fault", .many = "faults"},
+    {"Thrashing", "thrash", "report", .many = "reports"},
+    {"Throttling", "thrash", "stall", .many = "stalls"},
+    {"Remote maps", "ratio", "mapping", .many = "mappings"},
 };
 
 struct timeline {
     struct panels panels;
-    struct lanes lanes[FIGURE_RUN_LIMIT];
-    struct active_time active[FIGURE_RUN_LIMIT];
-    struct time_axis axis;
+    struct phases phases;
+    struct run_lanes lanes[FIGURE_RUN_LIMIT];
+    double titles_left, chart_left; /* which only the width decides; 0 until the lanes are filled */
     struct binning coarse, fine;
-    struct canvas canvas;
-    struct numbers lane_ys;
-    struct text pale_rows, solid_rows;
-    bool any_crowded;
+    struct canvas *canvas;
+    struct time_axis axis;
 };
+
+static const struct active_time *active_of(const struct timeline *timeline, size_t at)
+{
+    return &timeline->panels.tracks[at].analysis->digest->timing.time;
+}
 
 static const char *lack(const struct run *run)
 {
@@ -80,8 +99,8 @@ static char *title_of_pair(const struct timeline *timeline)
                              plural(after.count), format_time(before.ns).text, format_time(after.ns).text);
     return string_format("%s %s %s, against %s for %s", candidate.text,
                          runs[1]->window.range ? "takes" : "is active for",
-                         format_time(timeline->active[1].total).text,
-                         format_time(timeline->active[0].total).text, baseline.text);
+                         format_time(active_of(timeline, 1)->total).text,
+                         format_time(active_of(timeline, 0)->total).text, baseline.text);
 }
 
 static char *title_of_many(const struct timeline *timeline)
@@ -89,8 +108,8 @@ static char *title_of_many(const struct timeline *timeline)
     int64_t least = INT64_MAX;
     int64_t most = 0;
     for (size_t i = 0; i < timeline->panels.count; i++) {
-        least = min64(least, timeline->active[i].total);
-        most = max64(most, timeline->active[i].total);
+        least = min64(least, active_of(timeline, i)->total);
+        most = max64(most, active_of(timeline, i)->total);
     }
     return string_format("%zu runs %s %s to %s", timeline->panels.count,
                          timeline->panels.runs[0]->window.range ? "take" : "are active for",
@@ -107,20 +126,10 @@ static const char *zero_of(const struct panels *panels)
     return at_kernel ? "the first kernel or transfer" : "the first transfer or fault";
 }
 
-static size_t widest_gpu_phase(const struct phases *phases)
-{
-    size_t widest = phases->count;
-    for (size_t i = 0; i < phases->count; i++)
-        if (!phases->items[i].host &&
-            (widest == phases->count || span_ns(phases->items[i].span) > span_ns(phases->items[widest].span)))
-            widest = i;
-    return widest;
-}
-
 static void open_frame(struct timeline *timeline)
 {
     const struct panels *panels = &timeline->panels;
-    char *finding = panels->count == 1   ? title_of_one(panels->runs[0], &timeline->active[0])
+    char *finding = panels->count == 1   ? title_of_one(panels->runs[0], active_of(timeline, 0))
                     : panels->count == 2 ? title_of_pair(timeline)
                                          : title_of_many(timeline);
     struct name subject = name_of_subject(panels->runs, panels->count);
@@ -131,216 +140,354 @@ static void open_frame(struct timeline *timeline)
     if (panels->count > 1)
         text_addf(&guide, "The runs share one time scale, aligned at %s. ", zero_of(panels));
     text_addf(&guide, "Solid height: the share of each %s spent busy. Pale: any activity.",
-              format_time(timeline->coarse.bin_ns[widest_gpu_phase(&timeline->axis.phases)]).text);
-    frame_open(&timeline->canvas, &panels->caveats, title, guide.data);
+              format_time(timeline->coarse.bin_ns[timeline->axis.main]).text);
+    bool by_context = false;
+    bool too_many = false;
+    for (size_t i = 0; i < panels->count; i++) {
+        by_context |= timeline->lanes[i].roster.by_context;
+        too_many |= timeline->lanes[i].roster.too_many;
+    }
+    if (by_context)
+        text_add(&guide,
+                 " GPU names are cut short, so kernels and copies go by context; migrations and faults "
+                 "name none, and share their lanes.");
+    if (too_many)
+        text_addf(&guide, " Over %d GPUs share their lanes.", ROSTER_LIMIT);
+    frame_open(timeline->canvas, &panels->caveats, title, guide.data);
     text_free(&guide);
     free(title);
     free(finding);
 }
 
-static struct box box_of(const struct timeline *timeline, const struct stretch *stretch, double base)
+static const char *title_of_lane(const struct run_lanes *lanes, const struct lane *lane)
 {
-    return (struct box){time_axis_x(&timeline->axis, stretch->phase, stretch->span.start), base - LANE_HEIGHT,
-                        time_axis_x(&timeline->axis, stretch->phase, stretch->span.end), base};
+    const struct lane_words *words = &LANE_WORDS[lane->kind];
+    return words->full_title && lanes->shown[words->sibling] ? words->full_title : words->title;
 }
 
-static bool label_inside(struct timeline *timeline, const struct lane *lane, const struct stretch *stretches,
-                         size_t count, double base)
+static struct name name_of_place(const struct roster *roster, size_t place)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (stretches[i].busy < NEARLY_FULL)
-            continue;
-        struct box bar = box_of(timeline, &stretches[i], base);
-        while (i + 1 < count && stretches[i + 1].busy >= NEARLY_FULL &&
-               stretches[i + 1].phase == stretches[i].phase &&
-               stretches[i + 1].span.start == stretches[i].span.end)
-            bar.right = box_of(timeline, &stretches[++i], base).right;
-        struct label label = {(bar.left + bar.right) / 2, base - LANE_HEIGHT / 2, TEXT_INVERSE, ALIGN_CENTRE,
-                              .width = fmax(1, bar.right - bar.left - 2 * LABEL_GAP)};
-        if (canvas_try_label(&timeline->canvas, label, "%s", lane->summary))
+    if (place == roster->count)
+        return named("%s", roster->count ? "Shared" : "");
+    return named("%s %d", roster->items[place].context ? "Context" : "GPU", roster->items[place].number);
+}
+
+/* The length of a kernel's name before its list of parameters. */
+static int without_parameters(const char *name)
+{
+    size_t length = strlen(name);
+    int depth = 0;
+    for (size_t at = length; at-- > 1 && name[length - 1] == ')';)
+        if (!(depth += (name[at] == ')') - (name[at] == '(')))
+            return (int)at;
+    return (int)length;
+}
+
+static struct name duration_of(const struct lane *lane)
+{
+    if (!lane->drawn_count)
+        return named(", with no times recorded");
+    if (lane->kind == LANE_GPU_FAULT && lane->busy_ns > 0) /* groups wait together, as in the ledger */
+        return named(", %s", format_time(lane->busy_ns).text);
+    if (lane->instants || lane->tally.ns <= 0)
+        return named("%s", "");
+    return named(", %s%s", format_time(lane->tally.ns).text,
+                 known_ratio(lane->tally.ns, lane->busy_ns) > NOTABLE_OVERLAP ? " summed" : "");
+}
+
+enum {
+    WORDING_COUNT = 3
+};
+
+/* What a lane amounts to, in fewer and fewer words: "18.0 MiB in 2 copies, 3.99 ms" to "18.0 MiB". */
+static void summarise(struct name wordings[WORDING_COUNT], const struct run *run,
+                      const struct run_lanes *lanes, const struct lane *lane)
+{
+    const struct tally *tally = &lane->tally;
+    if (tally->count <= 0) {
+        for (size_t i = 0; i < WORDING_COUNT; i++)
+            wordings[i] = named("%s", tally->count ? NOT_RECORDED : "none in the profile");
+        return;
+    }
+    const struct lane_words *words = &LANE_WORDS[lane->kind];
+    struct name count =
+        named("%s %s", format_count(tally->count).text, tally->count == 1 ? words->one : words->many);
+    struct name amount = count;
+    if (lane->kind == LANE_GPU_FAULT && known(tally->faults))
+        amount = named("%s fault%s", format_count(tally->faults).text, plural(tally->faults));
+    else if (tally->bytes > 0)
+        amount = named("%s", format_bytes(tally->bytes).text);
+    struct name whole =
+        strcmp(amount.text, count.text) != 0 ? named("%s in %s", amount.text, count.text) : count;
+    const char *kernel =
+        lane->kind == LANE_KERNEL && !lane->several_names ? names_text(&run->names, lane->name) : "";
+    char *bare = string_slice(kernel, (size_t)without_parameters(kernel));
+    if (*bare)
+        whole = named("%s of %s", whole.text, name_of_text(bare).text);
+    free(bare);
+    if (lane->kind == LANE_CPU_FAULT && lanes->idle_faults == tally->count)
+        whole = named("%s that moved nothing", whole.text);
+    else if (lane->kind == LANE_CPU_FAULT && lanes->idle_faults)
+        whole = named("%s, of which %s moved nothing", whole.text, format_count(lanes->idle_faults).text);
+    struct name duration = duration_of(lane);
+    wordings[0] = named("%s%s", whole.text, duration.text);
+    wordings[1] = named("%s%s", amount.text, duration.text);
+    wordings[2] =
+        lane->kind == LANE_KERNEL && *duration.text ? named("%s", duration.text + strlen(", ")) : amount;
+}
+
+/* A part of a lane that can hold its summary. */
+struct clearing {
+    double left, right;
+    enum align align;
+    enum text_style style;
+};
+
+static void offer(struct clearing *widest, struct clearing clearing)
+{
+    if (clearing.right - clearing.left > widest->right - widest->left)
+        *widest = clearing;
+}
+
+/* The widest solid bar of a kernel; the blank after the lane's activity; and its widest blank anywhere. */
+static void find_clearings(struct clearing found[3], const struct time_axis *axis, const struct lane *lane,
+                           const struct stretch *stretches, size_t count)
+{
+    const struct stretch *stretch = stretches;
+    struct clearing bar = {0};
+    for (size_t phase = 0; phase < axis->phases.count; phase++) {
+        double x = axis->frames[phase].left;
+        enum align align = count ? ALIGN_RIGHT : ALIGN_LEFT;
+        for (; stretch < stretches + count && stretch->phase == phase; stretch++, align = ALIGN_LEFT) {
+            double left = time_axis_x(axis, phase, stretch->span.start);
+            offer(&found[2], (struct clearing){x, left, align, TEXT_SMALL});
+            bool goes_on = bar.style == TEXT_INVERSE && left - bar.right < 1e-3;
+            x = time_axis_x(axis, phase, stretch->span.end);
+            bar = (struct clearing){goes_on ? bar.left : left, x, ALIGN_CENTRE,
+                                    lane->kind == LANE_KERNEL && stretch->busy >= NEARLY_FULL ? TEXT_INVERSE
+                                                                                              : TEXT_SMALL};
+            if (bar.style == TEXT_INVERSE)
+                offer(&found[0], bar);
+        }
+        struct clearing after = {x, axis->frames[phase].right, ALIGN_LEFT, count ? TEXT_SMALL : TEXT_MUTED};
+        offer(&found[2], after);
+        if (count && phase == stretches[count - 1].phase)
+            found[1] = after;
+    }
+}
+
+static bool label_in_lane(struct canvas *canvas, const struct clearing clearings[3], const char *text,
+                          double y)
+{
+    for (const struct clearing *at = clearings; at < clearings + 3; at++) {
+        double width = at->right - at->left - 2 * LABEL_GAP;
+        struct label label = {at->left + LABEL_GAP + width * at->align / 2, y, at->style, at->align,
+                              .width = width};
+        if (width > 0 && canvas_try_label(canvas, label, "%s", text))
             return true;
     }
     return false;
 }
 
-/* Inside a kernel's bar, else beside the lane's activity, else in a hole in it, else above it. */
-static void label_lane(struct timeline *timeline, const struct lane *lane, const struct stretch *stretches,
-                       size_t count, double base)
+/* In the lane if it can; else on a line of its own above, unless the figure is pressed for height. */
+static void label_lane(struct timeline *timeline, const struct name wordings[WORDING_COUNT],
+                       const struct clearing clearings[3], double height)
 {
-    if (lane->kinds == KIND(EVENT_KERNEL) && label_inside(timeline, lane, stretches, count, base))
-        return;
-    struct canvas *canvas = &timeline->canvas;
-    double y = base - LANE_HEIGHT / 2;
-    double left = timeline->axis.frames[0].left;
-    double width = lettering_width(lane->summary, TEXT_SMALL);
-    struct box inked = {0};
-    for (size_t i = 0; i < count; i++) {
-        inked = box_of(timeline, &stretches[i], base);
-        while (i + 1 < count && box_of(timeline, &stretches[i + 1], base).left < inked.right + width)
-            inked.right = box_of(timeline, &stretches[++i], base).right;
-        canvas_take(canvas, inked);
-    }
-    double first = count ? box_of(timeline, &stretches[0], base).left : left;
-    struct label after = {(count ? inked.right : left) + LABEL_GAP, y,
-                          .style = count ? TEXT_SMALL : TEXT_MUTED};
-    after.width = fmax(1, PAGE_RIGHT - after.x);
-    if (canvas_try_label(canvas, after, "%s", lane->summary))
-        return;
-    struct label before = {first - LABEL_GAP, y, TEXT_SMALL, ALIGN_RIGHT,
-                           .width = fmax(1, first - LABEL_GAP - left)};
-    if (canvas_try_label(canvas, before, "%s", lane->summary))
-        return;
-    for (int x = (int)(first + LABEL_GAP); x + width < PAGE_RIGHT; x += 4)
-        if (canvas_try_label(canvas, (struct label){x + 4, y, .style = after.style}, "%s", lane->summary))
+    struct canvas *canvas = timeline->canvas;
+    bool roomy = canvas->stretch >= 1;
+    for (size_t i = 0; i < (roomy && on_screen(canvas) ? 1 : WORDING_COUNT); i++)
+        if (label_in_lane(canvas, clearings, wordings[i].text, canvas->y + height / 2))
             return;
-    struct label above = {fmax(left, fmin(first, PAGE_RIGHT - width)), base - LANE_HEIGHT - 9,
-                          .style = TEXT_SMALL};
-    canvas_label(canvas, above, "%s", lane->summary);
+    const struct phase_frame *frame = &timeline->axis.frames[timeline->axis.main];
+    for (size_t i = 0; i < WORDING_COUNT && roomy; i++) {
+        double left =
+            fmin(frame->left + LABEL_GAP, canvas->right - lettering_width(wordings[i].text, TEXT_SMALL));
+        if (left >= timeline->chart_left &&
+            canvas_try_label(canvas, (struct label){left, canvas->y + SMALL_LINE / 2, .style = TEXT_SMALL},
+                             "%s", wordings[i].text)) {
+            canvas->y += SMALL_LINE;
+            return;
+        }
+    }
 }
 
-/* Joins neighbours whose heights differ by at most `tolerance`, at their mean height. */
-static void add_rows(struct text *rows, size_t lane_number, const struct lane *lane,
-                     const struct stretch *stretches, size_t count, double tolerance)
+/* Joins neighbours whose heights differ by at most `tolerance`, at their mean height; all, for the pale
+ * boxes. */
+static void add_boxes(struct timeline *timeline, struct scale scale, const char *colour,
+                      const struct stretch *stretches, size_t count, double tolerance)
 {
-    for (const struct stretch *first = stretches, *next; first && first < stretches + count; first = next) {
+    for (const struct stretch *first = stretches, *next; first < stretches + count; first = next) {
         double area = 0;
-        int64_t records = 0;
         next = first;
         do {
             area += next->busy * (double)span_ns(next->span);
-            records += next++->count;
+            next++;
         } while (next < stretches + count && next->phase == first->phase &&
                  next->span.start == next[-1].span.end && fabs(next->busy - first->busy) <= tolerance);
-        text_addf(rows, "%zu %s %zu %s %s %.4g %jd\n", lane_number, lane->colour, first->phase + 1,
-                  in_ms(first->span.start).text, in_ms(next[-1].span.end).text,
-                  area / (double)(next[-1].span.end - first->span.start), (intmax_t)records);
+        struct span span = {first->span.start, next[-1].span.end};
+        double height = tolerance < 1 ? round(1e4 * area / (double)span_ns(span)) / 1e4 : 1;
+        if (height > 0)
+            canvas_add(timeline->canvas, SHAPE_AREA, time_reach(&timeline->axis, first->phase, span),
+                       (struct reach){scale, 0, height}, colour, NULL);
     }
 }
 
-static void draw_lane(struct timeline *timeline, const struct run *run, const struct lane *lane, double base)
+/* Returns the height of its middle. */
+static double draw_lane(struct timeline *timeline, size_t panel, const struct lane *lane)
 {
+    struct canvas *canvas = timeline->canvas;
+    const struct run *run = timeline->panels.runs[panel];
+    const struct run_lanes *lanes = &timeline->lanes[panel];
     size_t count;
     struct stretch *stretches = occupancy_stretches(&lane->occupancy, &count);
     int64_t peak = 0;
     for (size_t i = 0; i < count; i++)
         peak = max64(peak, stretches[i].count);
-    bool crowded = lane->instants && peak > TICKS_IN_A_PIXEL;
-    timeline->any_crowded |= crowded;
+    bool crowded = lane->instants && peak > TICKS_IN_A_BIN;
+    if (crowded)
+        frame_footnote(
+            canvas, "Where faults or reports crowd, height is their number against the lane's busiest bin.");
     for (size_t i = 0; i < count && lane->instants; i++)
         stretches[i].busy = crowded ? known_ratio(stretches[i].count, peak) : 1;
 
-    size_t number = numbers_add(&timeline->lane_ys, base);
-    text_addf(&timeline->canvas.data, "# Lane %zu", number);
-    row_end(&timeline->canvas.data, "%s: %s", name_of_run(run).text, lane->title.text);
-    add_rows(&timeline->pale_rows, number, lane, stretches, count, 1);
-    add_rows(&timeline->solid_rows, number, lane, stretches, count, (lane->instants ? 2 : 0.5) / LANE_HEIGHT);
-    struct canvas *canvas = &timeline->canvas;
-    canvas_label(canvas, (struct label){PAGE_LEFT, base - LANE_HEIGHT / 2, .style = TEXT_BODY}, "%s",
-                 lane->title.text);
-    canvas_line(canvas, (struct box){timeline->axis.frames[0].left, base, PAGE_RIGHT, base}, LINE_GRID);
-    label_lane(timeline, lane, stretches, count, base);
+    double height = fmin(4, canvas_stretched(canvas, SMALL_LINE, on_screen(canvas) ? 2 : 1.4));
+    struct name wordings[WORDING_COUNT];
+    struct clearing clearings[3] = {0};
+    summarise(wordings, run, lanes, lane);
+    find_clearings(clearings, &timeline->axis, lane, stretches, count);
+    label_lane(timeline, wordings, clearings, height);
+    double base = canvas->y += height;
+    const char *title = title_of_lane(lanes, lane);
+    canvas_label(canvas, (struct label){timeline->titles_left, base - height / 2, .style = TEXT_SMALL}, "%s",
+                 title);
+    canvas_line(canvas, (struct box){timeline->chart_left, base, canvas->right, base}, LINE_GRID);
+
+    struct name place = name_of_place(&lanes->roster, lane->place);
+    canvas_comment(
+        canvas, SHAPE_AREA,
+        named("%s: %s%s%s", name_of_run(run).text, place.text, *place.text ? ", " : "", title).text);
+    struct scale scale =
+        canvas_scale(canvas, (double[]){0, 1}, (double[]){base, base - height}, false, "share of a lane");
+    const char *colour = LANE_WORDS[lane->kind].colour;
+    add_boxes(timeline, scale, named("%s_tint", colour).text, stretches, count, 1);
+    add_boxes(timeline, scale, colour, stretches, count, lane->instants ? 0.07 : 0.02);
     free(stretches);
+    return base - height / 2;
 }
 
-static double panel_height(const struct lanes *lanes)
+static void draw_panel(struct timeline *timeline, size_t at)
 {
-    return HEADING_HEIGHT + LANE_PITCH * (double)lanes->count + 8;
-}
-
-static void draw_panel(struct timeline *timeline, size_t at, double top)
-{
-    struct canvas *canvas = &timeline->canvas;
+    struct canvas *canvas = timeline->canvas;
     const struct run *run = timeline->panels.runs[at];
-    const struct lanes *lanes = &timeline->lanes[at];
-    double rule = top + HEADING_HEIGHT;
-    canvas_label(canvas, (struct label){PAGE_LEFT, top + 13, .style = TEXT_HEADING}, "%s: %s %s",
-                 name_of_run(run).text, format_time(timeline->active[at].total).text,
-                 run->window.range ? "in the range" : "active");
-    canvas_line(canvas, (struct box){PAGE_LEFT, rule, PAGE_RIGHT, rule}, LINE_RULE);
-    time_axis_grid(canvas, &timeline->axis, rule, top + panel_height(lanes));
-    /* Level with a lane, the length of a cut is clear of the labels above lanes. */
-    double middle_lane = rule + LANE_PITCH * ceil((double)lanes->count / 2) - LANE_HEIGHT / 2;
-    time_axis_draw(canvas, &timeline->axis, rule, middle_lane, top + panel_height(lanes));
-    for (size_t i = 0; i < lanes->count; i++)
-        draw_lane(timeline, run, &lanes->items[i], rule + LANE_PITCH * (double)(i + 1));
-}
-
-static void name_phases(struct timeline *timeline, double y)
-{
-    struct canvas *canvas = &timeline->canvas;
-    const struct phases *phases = &timeline->axis.phases;
-    const struct phase_frame *frames = timeline->axis.frames;
-    for (size_t i = 0; i < phases->count; i++) {
-        struct label label = {(frames[i].left + frames[i].right) / 2, y, .align = ALIGN_CENTRE};
-        const char *name = phases->items[i].span.end <= 0 ? "Set-up" : "On the CPU";
-        if (phases->items[i].host && frames[i].right - frames[i].left > 50 &&
-            !canvas_try_label(canvas, label, "%s (own scale)", name))
-            canvas_try_label(canvas, label, "Own scale");
+    const struct run_lanes *lanes = &timeline->lanes[at];
+    canvas_section(canvas, "Run %zu", at + 1);
+    panel_heading(canvas, run,
+                  named("%s %s", format_time(active_of(timeline, at)->total).text,
+                        run->window.range ? "in the range" : "active")
+                      .text);
+    double top = canvas->y;
+    double gap = canvas_stretched(canvas, 0.12, on_screen(canvas) ? 0.9 : 0.4);
+    for (const struct lane *lane = lanes->items; lane < lanes->items + lanes->count; lane++) {
+        bool first = lane == lanes->items || lane->place != lane[-1].place;
+        canvas->y += gap / 2;
+        if (first)
+            canvas_line(canvas, (struct box){canvas->left, canvas->y, canvas->right, canvas->y}, LINE_RULE);
+        canvas->y += first ? gap : gap / 2;
+        double y = draw_lane(timeline, at, lane);
+        if (first)
+            canvas_label(canvas, (struct label){canvas->left, y, .style = TEXT_MUTED}, "%s",
+                         name_of_place(&lanes->roster, lane->place).text);
     }
-    const struct phase_frame *widest = &frames[widest_gpu_phase(phases)];
-    struct label label = {(widest->left + widest->right) / 2, y, .align = ALIGN_CENTRE};
-    if (!canvas_try_label(canvas, label, "Time from %s", zero_of(&timeline->panels)))
-        frame_footnote(canvas, "Time counts from %s.", zero_of(&timeline->panels));
+    canvas->y += gap / 2;
+    time_axis_grid(canvas, &timeline->axis, top + gap / 2, canvas->y);
+    time_axis_bands(canvas, &timeline->axis, top + gap / 2, canvas->y);
 }
 
-static void draw(struct timeline *timeline, struct figure *figure)
+static void name_host_phases(struct timeline *timeline, double y)
 {
-    static const char DRAWING[] = {
-#include "plots/timeline.gp.inc"
-    };
-    struct canvas *canvas = &timeline->canvas;
-    open_frame(timeline);
+    for (size_t i = 0; i < timeline->phases.count; i++) {
+        const struct phase *phase = &timeline->phases.items[i];
+        const struct phase_frame *frame = &timeline->axis.frames[i];
+        struct label label = {(frame->left + frame->right) / 2, y, .align = ALIGN_CENTRE};
+        const char *name = phase->span.end <= 0 ? "Set-up" : "On the CPU";
+        if (phase->host && frame->right - frame->left > 3 &&
+            !canvas_try_label(timeline->canvas, label, "%s (own scale)", name))
+            canvas_try_label(timeline->canvas, label, "%s", name);
+    }
+}
+
+/* The bins depend on the room that the titles leave, so these are measured from the totals. */
+static void set_margins(struct timeline *timeline)
+{
+    double places = 0;
+    double titles = lettering_width("GPU faults", TEXT_SMALL);
     for (size_t i = 0; i < timeline->panels.count; i++) {
-        canvas_section(canvas, "Run %zu", i + 1);
-        draw_panel(timeline, i, canvas->y);
-        canvas->y += panel_height(&timeline->lanes[i]) + 34;
+        const struct run *run = timeline->panels.runs[i];
+        struct roster roster = roster_of(run);
+        for (size_t place = 0; roster.count && place <= roster.count; place++)
+            places =
+                fmax(places, lettering_width(name_of_place(&roster, place).text, TEXT_MUTED) + LABEL_GAP);
+        bool copies = run_shows(run, KINDS_COPY);
+        if (copies && run_shows(run, KINDS_MIGRATION))
+            titles = fmax(titles, lettering_width(LANE_WORDS[LANE_MIGRATION_TO_GPU].full_title, TEXT_SMALL));
+        else if (run_shows(run, KINDS_THRASH_CONTROL | KIND(EVENT_UM_DTOD) | KIND(EVENT_MEMSET) |
+                                    KIND(EVENT_COPY_DTOD)))
+            titles = fmax(titles, lettering_width(LANE_WORDS[LANE_REMOTE_MAP].title, TEXT_SMALL));
     }
-    name_phases(timeline, canvas->y + 3);
-    canvas->y += 14;
+    timeline->titles_left = timeline->canvas->left + places;
+    timeline->chart_left = timeline->titles_left + titles + LABEL_GAP;
+}
 
-    canvas_section(canvas, "Scales");
-    struct time_scales scales = {0};
-    time_scales_add(&scales, &timeline->axis);
-    time_scales_define(canvas, &scales);
-    canvas_array(canvas, "lane_y", &timeline->lane_ys, "The base line of each lane.");
-    const char *columns = "lane, colour, phase, from (ms), to (ms), mean height (0 to 1), records that start";
-    canvas_table(canvas, "activity", columns, &timeline->pale_rows);
-    canvas_table(canvas, "heights", columns, &timeline->solid_rows);
-    panels_footnotes(canvas, &timeline->panels, "Not drawn, having no timeline");
-    if (timeline->panels.runs[0]->window.range)
+static bool draw(struct canvas *canvas, void *subject)
+{
+    struct timeline *timeline = subject;
+    const struct panels *panels = &timeline->panels;
+    bool first_attempt = !timeline->canvas;
+    timeline->canvas = canvas;
+    if (first_attempt)
+        set_margins(timeline);
+    if (canvas->right - timeline->chart_left < 10)
+        return false;
+    timeline->axis = time_axis_fit(canvas, &timeline->phases, timeline->chart_left, true);
+    timeline->coarse = time_axis_bins(&timeline->axis, BIN_WIDTH);
+    timeline->fine = time_axis_bins(&timeline->axis, FINE_BIN_WIDTH);
+    for (size_t i = 0; i < panels->count && first_attempt; i++)
+        timeline->lanes[i] = run_lanes_fill(&panels->tracks[i], &timeline->coarse, &timeline->fine);
+
+    open_frame(timeline);
+    for (size_t i = 0; i < panels->count; i++) {
+        draw_panel(timeline, i);
+        if (i + 1 < panels->count && on_screen(canvas) && !canvas_is_narrow(canvas))
+            time_axis_draw(canvas, &timeline->axis, NULL);
+        canvas->y += i + 1 < panels->count ? canvas_stretched(canvas, 0.1, 0.6) : 0;
+    }
+    time_axis_draw(canvas, &timeline->axis, named("Time from %s", zero_of(panels)).text);
+    name_host_phases(timeline, canvas->y - LINE / 2);
+
+    panels_footnotes(canvas, panels, "Not drawn, having no timeline");
+    if (panels->runs[0]->window.range)
         frame_footnote(canvas,
                        "A range's time includes CPU work before the first record drawn and after the last.");
-    if (timeline->axis.phases.count > 1)
+    if (timeline->phases.count > 1)
         frame_footnote(
             canvas,
             "A grey band is a change of time scale or, where it says so, idle time that was cut out.");
-    if (timeline->any_crowded)
-        frame_footnote(
-            canvas,
-            "Where faults or reports crowd, height is their number against the lane's busiest pixel.");
     frame_footnote(
         canvas, "Blank does not mean idle: CPU work leaves no records unless it faults on managed memory.");
-    frame_close(canvas, DRAWING, figure);
+    return true;
 }
 
-bool figure_timeline(struct figure *figure, const struct analysis *const *runs, size_t count,
-                     struct error *error)
+bool figure_timeline(struct figure *figure, const struct figure_style *style,
+                     const struct analysis *const *runs, size_t count, struct error *error)
 {
     struct timeline timeline = {0};
     struct panels *panels = &timeline.panels;
     if (!panels_choose(panels, runs, count, lack, error))
         return false;
-    struct phases phases = phases_find(panels->tracks, panels->count, KINDS_IN_LANES, KINDS_GPU_SIDE);
-    timeline.axis =
-        time_axis_fit(&phases, (struct axis_room){150, PAGE_RIGHT, .host_width = 160, .padding = 7});
-    timeline.coarse = time_axis_bins(&timeline.axis, BIN_PX);
-    timeline.fine = time_axis_bins(&timeline.axis, TICK_PX);
-    for (size_t i = 0; i < panels->count; i++) {
-        timeline_lanes_fill(&timeline.lanes[i], &panels->tracks[i], &timeline.coarse, &timeline.fine);
-        timeline.active[i] = panels->tracks[i].analysis->digest->timing.time;
-    }
-    draw(&timeline, figure);
+    timeline.phases = phases_find(panels->tracks, panels->count, KINDS_IN_LANES, KINDS_GPU_SIDE);
+    bool fits = frame_compose(figure, style,
+                              (struct layouts){draw, &timeline, .advice = panels_advice(panels)}, error);
     for (size_t i = 0; i < panels->count; i++)
-        timeline_lanes_free(&timeline.lanes[i]);
-    return true;
+        run_lanes_free(&timeline.lanes[i]);
+    return fits;
 }

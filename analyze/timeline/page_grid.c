@@ -98,6 +98,17 @@ static enum mark mark_of(unsigned kind)
     return kind == EVENT_THRASH ? MARK_THRASH : MARK_REMOTE_MAP;
 }
 
+static void add_kernel(struct page_grid *map, struct occupancy *kernels, struct span span)
+{
+    const struct phases *phases = &map->binning.phases;
+    for (size_t at = 0; at < phases->count; at++) {
+        int64_t start = max64(max64(span.start, kernels->reach), phases->items[at].span.end);
+        int64_t end = at + 1 < phases->count ? min64(span.end, phases->items[at + 1].span.start) : span.end;
+        map->kernels_after[at] += max64(0, end - start);
+    }
+    occupancy_add(kernels, span);
+}
+
 struct page_grid page_grid_fill(const struct track *track, const struct binning *binning,
                                 const struct rows *rows)
 {
@@ -109,8 +120,11 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
     struct grid_fill fill = {&map, memory_zeroed(row_count, sizeof *fill.states), row_count, 0, 0};
     const struct traffic_visitor observer = {.piece = move, .freed = move, .context = &fill};
     struct replay *replay = replay_possible(track->run) ? replay_begin(track->run, &observer, 1) : NULL;
+    struct occupancy kernels = occupancy_begin(binning);
     for (size_t i = 0; i < track->run->event_count; i++) {
         const struct event *event = &track->run->events[i];
+        if (event->kind == EVENT_KERNEL)
+            add_kernel(&map, &kernels, track_span(track, i));
         if (event_is(event, KINDS_MIGRATION | KIND(EVENT_FREE)))
             follow(&fill, replay, event, track_span(track, i));
         struct band touched;
@@ -135,6 +149,8 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
     if (replay)
         replay_end(replay);
     write_until(&fill, bin_count(binning));
+    map.kernels = occupancy_stretches(&kernels, &map.kernel_count);
+    occupancy_free(&kernels);
     free(fill.states);
     return map;
 }
@@ -142,6 +158,7 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
 void page_grid_free(struct page_grid *map)
 {
     free(map->cells);
+    free(map->kernels);
     for (size_t i = 0; i < MARK_COUNT; i++)
         free(map->marks[i]);
 }

@@ -43,6 +43,9 @@ struct page_grid {
     unsigned kinds_marked;
     int64_t outside_count;          /* faults in no band */
     unsigned kinds_in[PHASE_LIMIT]; /* what starts in each phase */
+    struct stretch *kernels;
+    size_t kernel_count;
+    int64_t kernels_after[PHASE_LIMIT]; /* how long they run between the end of each phase and the next */
 };
 
 struct page_grid page_grid_fill(const struct track *track, const struct binning *binning,

@@ -1,5 +1,6 @@
 #include "analyze/ranks.h"
 #include "cli/console.h"
+#include "cli/figure_options.h"
 #include "cli/output.h"
 #include "cli/publish.h"
 #include "cli/study.h"
@@ -14,6 +15,7 @@
 
 struct job {
     const struct arguments *arguments;
+    struct figure_style style;
     struct loaded_study loaded;
     /* Those that --only leaves. The study's pairs are borrowed. */
     struct study study;
@@ -41,33 +43,37 @@ static bool build_timeline(struct figure *figure, struct job *job, struct error 
             job->runs[kept++] = job->runs[i];
     if (kept < job->run_count)
         say("drawing %s; choose another program with --only NAME", name_of_text(program).text);
-    return figure_timeline(figure, job->runs, kept, error);
+    return figure_timeline(figure, &job->style, job->runs, kept, error);
 }
 
 static bool build_pages(struct figure *figure, struct job *job, struct error *error)
 {
-    return figure_pages(figure, job->runs, job->run_count, error);
+    return figure_pages(figure, &job->style, job->runs, job->run_count, error);
 }
 
 static bool build_slowdown(struct figure *figure, struct job *job, struct error *error)
 {
-    return figure_slowdown(figure, &job->study, error);
+    return figure_slowdown(figure, &job->style, &job->study, error);
 }
 
 static bool build_ratios(struct figure *figure, struct job *job, struct error *error)
 {
-    return figure_ratios(figure, &job->study, error);
+    return figure_ratios(figure, &job->style, &job->study, error);
 }
 
 static bool build_breakdown(struct figure *figure, struct job *job, struct error *error)
 {
-    return figure_breakdown(figure, &job->study, job->runs, job->run_count, error);
+    return figure_breakdown(figure, &job->style, &job->study, job->runs, job->run_count, error);
 }
 
 static bool build_ranks(struct figure *figure, struct job *job, struct error *error)
 {
     const char *only = option_text(job->arguments, "only");
-    struct rank_sets sets = rank_sets_find(job->loaded.inputs.analyses, job->loaded.inputs.count);
+    size_t metric = job->loaded.study.by_metric ? job->loaded.study.metric : MEASURES_OF_RANKS;
+    if (job->loaded.study.by_metric && metric >= MEASURES_OF_RANKS)
+        return error_set(error, "ranks are compared by their totals, and %s is not one",
+                         option_text(job->arguments, "metric"));
+    struct rank_sets sets = rank_sets_of(&job->loaded.inputs.table);
     const struct rank_set *chosen = NULL;
     for (const struct rank_set *set = sets.items; set < sets.items + sets.count && !chosen; set++)
         if (!only || same_text(set->title, only) || same_text(set->members[0]->run->label.name, only))
@@ -77,7 +83,7 @@ static bool build_ranks(struct figure *figure, struct job *job, struct error *er
             name_of_text(chosen->title).text, sets.count,
             name_of_text(sets.items[chosen == sets.items].title).text);
     bool built = chosen
-                     ? figure_ranks(figure, chosen, error)
+                     ? figure_ranks(figure, &job->style, chosen, metric, error)
                      : error_set(error,
                                  "found no ranks%s: give files named like NAME.rank0.csv and NAME.rank1.csv, "
                                  "or four or more repeats",
@@ -92,11 +98,11 @@ static const struct kind {
     unsigned parts;
     bool (*build)(struct figure *figure, struct job *job, struct error *error);
 } KINDS[] = {
-    {true, ANALYSIS_MATCHES, build_timeline},
+    {true, ANALYSIS_MATCHES | ANALYSIS_PLATFORM, build_timeline},
     {false, 0, build_slowdown},
     {false, 0, build_ratios},
-    {false, ANALYSIS_TRAFFIC, build_breakdown},
-    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS, build_pages},
+    {false, ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM, build_breakdown},
+    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS | ANALYSIS_PLATFORM, build_pages},
     {false, 0, build_ranks},
 };
 
@@ -119,7 +125,8 @@ static int choose_runs(struct job *job)
         if (!inputs->origins[i].in_folder && (!only || same_text(inputs->runs[i]->label.name, only)))
             add_run(job, inputs->analyses[i]);
 
-    job->study = only ? (struct study){0} : *all;
+    job->study = *all;
+    job->study.mean_count = only ? 0 : all->mean_count;
     job->study.pairs = memory_zeroed(all->pair_count, sizeof *all->pairs);
     job->study.pair_count = 0;
     for (const struct comparison *pair = all->pairs; pair && pair < all->pairs + all->pair_count; pair++) {
@@ -174,24 +181,32 @@ static int write_figure(const struct arguments *arguments, const struct figure *
     if (result != RENDER_DONE)
         return refuse("%s. Wrote %.*s.gp and %.*s.dat; to draw %s, run: gnuplot %.*s.gp", error.message, stem,
                       path, stem, path, path, stem, path);
+    struct name caption =
+        named(figure->needs_caption ? "; its caption is in %.*s.caption.txt" : "", stem, path);
     if (target->script_only)
-        say("wrote %s and %.*s.dat; to draw the figure, run: gnuplot %s", path, stem, path, path);
+        say("wrote %s and %.*s.dat%s; to draw the figure, run: gnuplot %s", path, stem, path, caption.text,
+            path);
     else
-        say("wrote %s, with its script %.*s.gp and data %.*s.dat", path, stem, path, stem, path);
+        say("wrote %s, with its script %.*s.gp and data %.*s.dat%s", path, stem, path, stem, path,
+            caption.text);
+    for (char *rest = figure->note, *line; (line = strsep(&rest, "\n"));)
+        say("note: %s", line);
     return STATUS_OK;
 }
 
 static int plot(const struct arguments *arguments, const struct kind *kind, const struct target *target)
 {
     struct job job = {.arguments = arguments};
-    struct staging staging;
+    struct staging staging = {0};
     struct figure figure = {0};
     struct error error = {0};
     struct study_request request = {.operands = arguments->operands + 1,
                                     .operand_count = arguments->operand_count - 1,
                                     .keep_events = kind->needs_events,
                                     .parts = kind->parts};
-    int status = output_begin_beside(&staging, target->path);
+    int status = read_figure_options(arguments, &job.style);
+    if (status == STATUS_OK)
+        status = output_begin_beside(&staging, target->path);
     if (status == STATUS_OK)
         status = study_load(&job.loaded, arguments, &request);
     if (status == STATUS_OK && kind->build != build_ranks)
@@ -255,6 +270,6 @@ const struct command command_plot = {
                 "umscope plot slowdown v100/ h100/ -o slowdown.pdf\n"
                 "umscope plot pages managed.nvvp --from 1.2s --to 1.3s -o pages.png",
     .first_words = "timeline|slowdown|ratios|breakdown|pages|ranks",
-    .options = {OPTIONS, STUDY_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, FIGURE_OPTIONS, STUDY_OPTIONS, INPUT_OPTIONS},
     .run = run_plot,
 };

@@ -1,28 +1,42 @@
 #include "plots/parts/canvas.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define CLEARANCE 4.0 /* beside a label */
+#define CLEARANCE 0.3 /* beside a label */
+#define NARROW 45.0
 
-enum {
-    NUMBERS_PER_LINE = 8
-};
-
-static double tenths(double px)
+bool canvas_is_narrow(const struct canvas *canvas)
 {
-    return round(px * 10) / 10 + 0.0; /* adding zero turns -0 into 0 */
+    return canvas->width < NARROW;
 }
 
-static double room_for(struct label label)
+void canvas_free(struct canvas *canvas)
 {
-    if (label.width > 0)
-        return label.width;
-    double before = label.x - CLEARANCE;
-    double after = PAGE_WIDTH - CLEARANCE - label.x;
+    struct text *texts[] = {
+        &canvas->layout,  &canvas->scales,    &canvas->line_colours, &canvas->marker_colours,
+        &canvas->caption, &canvas->footnotes, &canvas->note};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        text_free(texts[i]);
+    for (size_t i = 0; i < SHAPE_COUNT; i++)
+        text_free(&canvas->tables[i]);
+    free(canvas->taken);
+    free(canvas->title);
+    *canvas = (struct canvas){0};
+}
+
+static double rounded(double em)
+{
+    return round(em * 100) / 100 + 0.0; /* adding zero turns -0 into 0 */
+}
+
+static double room_for(const struct canvas *canvas, struct label label)
+{
+    if (label.width > 0 || label.upright)
+        return label.width > 0 ? label.width : INFINITY;
+    double before = label.x - canvas->left / 2;
+    double after = canvas->width - canvas->left / 2 - label.x;
     if (label.align == ALIGN_CENTRE)
         return 2 * fmin(before, after);
     return label.align == ALIGN_LEFT ? after : before;
@@ -30,12 +44,12 @@ static double room_for(struct label label)
 
 static struct box box_of(struct label label, const char *text)
 {
-    double width = lettering_width(text, label.style);
-    double half_height = lettering_height(label.style) / 2;
+    double length = lettering_width(text, label.style);
+    double before = length * label.align / 2;
+    double half = lettering_height(label.style) / 2;
     if (label.upright)
-        return (struct box){label.x - half_height, label.y - width, label.x + half_height, label.y};
-    double left = label.x - width * label.align / 2;
-    return (struct box){left, label.y - half_height, left + width, label.y + half_height};
+        return (struct box){label.x - half, label.y + before - length, label.x + half, label.y + before};
+    return (struct box){label.x - before, label.y - half, label.x - before + length, label.y + half};
 }
 
 static struct box put_label(struct canvas *canvas, struct label label, const char *text)
@@ -46,7 +60,7 @@ static struct box put_label(struct canvas *canvas, struct label label, const cha
         return box;
     text_add(&canvas->layout, "set label ");
     lettering_quote(&canvas->layout, text);
-    text_addf(&canvas->layout, " at %g, %g%s%s @%s\n", tenths(label.x), tenths(label.y),
+    text_addf(&canvas->layout, " at %g, %g%s%s @%s\n", rounded(label.x), rounded(label.y),
               ALIGNMENTS[label.align], label.upright ? " rotate by 90" : "", lettering_macro(label.style));
     canvas_take(canvas, box);
     return box;
@@ -58,21 +72,23 @@ struct box canvas_label(struct canvas *canvas, struct label label, const char *f
     va_start(arguments, format);
     char *raw = string_vformat(format, arguments);
     va_end(arguments);
-    char *text = lettering_fit(raw, label.style, room_for(label));
+    char *text = lettering_fit(raw, label.style, room_for(canvas, label) + 1e-6);
     struct box box = put_label(canvas, label, text);
     free(text);
     free(raw);
     return box;
 }
 
-static bool is_free(const struct canvas *canvas, struct box box)
+static bool is_free(const struct canvas *canvas, struct box box, bool upright)
 {
-    if (box.left < CLEARANCE || box.right > PAGE_WIDTH - CLEARANCE)
+    if (box.left < 0 || box.top < 0 || box.right > canvas->width)
         return false;
+    double across = upright ? 0 : CLEARANCE;
+    double down = CLEARANCE - across;
     for (size_t i = 0; i < canvas->taken_count; i++) {
         const struct box *other = &canvas->taken[i];
-        if (box.left - CLEARANCE < other->right && other->left < box.right + CLEARANCE &&
-            box.top < other->bottom && other->top < box.bottom)
+        if (box.left - across < other->right && other->left < box.right + across &&
+            box.top - down < other->bottom && other->top < box.bottom + down)
             return false;
     }
     return true;
@@ -84,8 +100,9 @@ bool canvas_try_label(struct canvas *canvas, struct label label, const char *for
     va_start(arguments, format);
     char *raw = string_vformat(format, arguments);
     va_end(arguments);
-    char *text = text_clean(raw, 0);
-    bool fits = lettering_width(text, label.style) <= room_for(label) && is_free(canvas, box_of(label, text));
+    char *text = lettering_fit(raw, label.style, INFINITY);
+    bool fits = lettering_width(text, label.style) <= room_for(canvas, label) &&
+                is_free(canvas, box_of(label, text), label.upright);
     if (fits)
         put_label(canvas, label, text);
     free(text);
@@ -100,17 +117,16 @@ void canvas_take(struct canvas *canvas, struct box box)
     canvas->taken[canvas->taken_count++] = box;
 }
 
-static void add_corners(struct text *script, struct box box)
+static void add_corners(struct text *script, const char *what, struct box box)
 {
-    text_addf(script, "from %g, %g to %g, %g", tenths(box.left), tenths(box.top), tenths(box.right),
-              tenths(box.bottom));
+    text_addf(script, "set %s from %g, %g to %g, %g", what, rounded(box.left), rounded(box.top),
+              rounded(box.right), rounded(box.bottom));
 }
 
 void canvas_line(struct canvas *canvas, struct box from_to, enum line_style style)
 {
     static const char *const MACROS[] = {"axis_line", "frame_line", "rule_line", "grid_line"};
-    text_add(&canvas->layout, "set arrow ");
-    add_corners(&canvas->layout, from_to);
+    add_corners(&canvas->layout, "arrow", from_to);
     text_addf(&canvas->layout, " @%s\n", MACROS[style]);
 }
 
@@ -122,11 +138,10 @@ void canvas_outline(struct canvas *canvas, struct box box, enum line_style style
     canvas_line(canvas, (struct box){box.left, box.bottom, box.right, box.bottom}, style);
 }
 
-void canvas_fill(struct canvas *canvas, struct box box, const char *colour, bool in_front)
+void canvas_fill(struct canvas *canvas, struct box box, const char *colour)
 {
-    text_add(&canvas->layout, "set object rectangle ");
-    add_corners(&canvas->layout, box);
-    text_addf(&canvas->layout, " %s fillcolor rgb %s\n", in_front ? "front" : "back", colour);
+    add_corners(&canvas->layout, "object rectangle", box);
+    text_addf(&canvas->layout, " fillcolor rgb %s\n", colour);
 }
 
 void canvas_section(struct canvas *canvas, const char *format, ...)
@@ -139,81 +154,95 @@ void canvas_section(struct canvas *canvas, const char *format, ...)
     free(comment);
 }
 
-/* gnuplot 5.2 warns about whole numbers beyond 32 bits unless they have a point. */
-static void add_number(struct text *script, double value)
+struct scale canvas_scale(struct canvas *canvas, const double values[2], const double places[2],
+                          bool logarithmic, const char *unit)
 {
-    text_addf(script, fabs(value) < 1e9 ? "%.13g" : "%.6f", value);
+    double from = logarithmic ? log10(values[0]) : values[0];
+    double to = logarithmic ? log10(values[1]) : values[1];
+    double step = to == from ? 0 : (places[1] - places[0]) / (to - from);
+    size_t number = ++canvas->scale_count;
+    struct scale scale = {number, places[0] - step * from, step, logarithmic};
+    /* With an exponent gnuplot never takes a number for a whole one, which may have only 32 bits. */
+    text_addf(&canvas->scales, "start[%zu] = %.14e;  step[%zu] = %.14e;  logarithmic[%zu] = %d    # %s\n",
+              number, scale.start, number, step, number, logarithmic, unit);
+    return scale;
 }
 
-void canvas_variable(struct canvas *canvas, const char *name, double value, const char *comment)
+double scale_place(struct scale scale, double value)
 {
-    text_addf(&canvas->layout, "%s = ", name);
-    add_number(&canvas->layout, value);
-    text_addf(&canvas->layout, "    # %s\n", comment);
+    return scale.number ? scale.start + scale.step * (scale.logarithmic ? log10(value) : value) : value;
 }
 
-size_t numbers_add(struct numbers *numbers, double value)
+static void add_reach(struct text *rows, struct reach reach, bool both_ends)
 {
-    numbers->items = memory_reserve(numbers->items, &numbers->capacity, numbers->count + 1, sizeof value);
-    numbers->items[numbers->count++] = value;
-    return numbers->count;
-}
-
-void canvas_array(struct canvas *canvas, const char *name, struct numbers *numbers, const char *comment)
-{
-    if (!numbers->count)
-        numbers_add(numbers, 0); /* gnuplot has no empty arrays */
-    text_addf(&canvas->layout, "# %s\narray %s[%zu] = [", comment, name, numbers->count);
-    for (size_t i = 0; i < numbers->count; i++) {
-        if (i)
-            text_add(&canvas->layout, i % NUMBERS_PER_LINE ? ", " : ", \\\n    ");
-        add_number(&canvas->layout, numbers->items[i]);
+    text_addf(rows, "%zu", reach.scale.number);
+    for (int end = 0; end <= both_ends; end++) {
+        double value = end ? reach.to : reach.from;
+        text_addf(rows, " %.13g", reach.scale.number ? value : rounded(value));
     }
-    text_add(&canvas->layout, "]\n");
-    free(numbers->items);
-    *numbers = (struct numbers){0};
+    text_add(rows, "  ");
 }
 
-void canvas_table(struct canvas *canvas, const char *name, const char *columns, struct text *rows)
+static void list_once(struct text *words, const char *word)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < rows->length; i++)
-        count += rows->data[i] == '\n';
-    text_addf(&canvas->layout, "%s_rows = %zu    # in the data; with 0 that table is not drawn\n", name,
-              count);
-    if (count)
-        text_addf(&canvas->data, "%s# %s\n# Columns: %s\n%s", canvas->data.length ? "\n\n" : "", name,
-                  columns, rows->data);
-    text_free(rows);
+    char *listed = string_format(" %s ", word);
+    if (!words->length)
+        text_add(words, " ");
+    if (!strstr(words->data, listed))
+        text_add(words, listed + 1);
+    free(listed);
 }
 
-void row_end(struct text *rows, const char *format, ...)
+void canvas_comment(struct canvas *canvas, enum shape shape, const char *about)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *raw = string_vformat(format, arguments);
-    va_end(arguments);
-    text_add(rows, "  # ");
-    lettering_quote(rows, raw);
-    text_add(rows, "\n");
-    free(raw);
+    text_add(&canvas->tables[shape], "# ");
+    lettering_quote(&canvas->tables[shape], about);
+    text_add(&canvas->tables[shape], "\n");
 }
 
-struct formatted in_ms(int64_t ns)
+void canvas_add(struct canvas *canvas, enum shape shape, struct reach x, struct reach y, const char *colour,
+                const char *about)
 {
-    struct formatted ms;
-    int length = snprintf(ms.text, sizeof ms.text, "%s%jd.%06jd", ns < 0 ? "-" : "",
-                          imaxabs(ns) / MILLISECOND, imaxabs(ns) % MILLISECOND);
-    while (ms.text[length - 1] == '0')
-        length--;
-    ms.text[length - (ms.text[length - 1] == '.')] = '\0';
-    return ms;
+    struct text *rows = &canvas->tables[shape];
+    add_reach(rows, x, shape < SHAPE_LINE);
+    add_reach(rows, y, shape < SHAPE_LINE);
+    text_add(rows, colour);
+    text_add(rows, about ? "  " : "\n");
+    if (about)
+        canvas_comment(canvas, shape, about);
+    if (shape >= SHAPE_LINE)
+        list_once(shape == SHAPE_LINE ? &canvas->line_colours : &canvas->marker_colours, colour);
 }
 
-int64_t round_step(double at_least)
+/* One blank line ends a line, and two would end the table. */
+void canvas_break_line(struct canvas *canvas)
 {
-    for (int64_t decade = 1;; decade *= 10)
-        for (int64_t digit = 1; digit <= 5; digit += digit == 2 ? 3 : 1)
-            if ((double)(digit * decade) >= at_least || decade > INT64_MAX / 50)
-                return digit * decade;
+    struct text *rows = &canvas->tables[SHAPE_LINE];
+    if (rows->length && rows->data[rows->length - 2] != '\n')
+        text_add(rows, "\n");
+}
+
+void canvas_write(const struct canvas *canvas, struct text *script, struct text *data)
+{
+    static const char *const TABLES[SHAPE_COUNT] = {"areas", "bars", "whiskers", "lines", "markers"};
+    size_t scales = canvas->scale_count ? canvas->scale_count : 1; /* gnuplot has no empty arrays */
+    text_addf(script,
+              "%s\n# ---- Scales: a value is drawn at start + step × value, or × its logarithm. Scale 0 is "
+              "the page.\n\n"
+              "array start[%zu];  array step[%zu];  array logarithmic[%zu]\n%s\ntables = '",
+              canvas->layout.data, scales, scales, scales, canvas->scales.length ? canvas->scales.data : "");
+    for (size_t i = 0; i < SHAPE_COUNT; i++) {
+        const struct text *rows = &canvas->tables[i];
+        if (!rows->length)
+            continue;
+        text_addf(script, " %s", TABLES[i]);
+        text_addf(data, "%s# %s\n# Columns: %s, colour. The script gives each scale's unit.\n",
+                  data->length ? "\n\n" : "", TABLES[i],
+                  i < SHAPE_LINE ? "scale across, from, to; scale down, from, to"
+                                 : "scale across, value; scale down, value");
+        text_add_bytes(data, rows->data, rows->length - (rows->data[rows->length - 2] == '\n'));
+    }
+    text_addf(script, " '\nlines = '%s'\nmarkers = '%s'\nwhisker_cap = %g\n\n",
+              canvas->line_colours.length ? canvas->line_colours.data : "",
+              canvas->marker_colours.length ? canvas->marker_colours.data : "", rounded(canvas->whisker_cap));
 }

@@ -1,38 +1,67 @@
 /*
  * A figure under construction: the generated part of its script, its data, and the space that is taken.
- * Positions are px from the top left corner. Colours are names from style.gp.
+ * Lengths are in em, the size of the body text, from the top left corner. Colours are names from
+ * plots/script/.
  */
 #ifndef UMSCOPE_PLOTS_PARTS_CANVAS_H
 #define UMSCOPE_PLOTS_PARTS_CANVAS_H
 
 #include "plots/parts/lettering.h"
+#include "plots/style.h"
 #include "trace/units.h"
 
-#define PAGE_WIDTH 1200.0
-#define PAGE_LEFT 20.0
-#define PAGE_RIGHT 1180.0
+#define LINE 1.25       /* from one line of text to the next */
+#define SMALL_LINE 1.08 /* the least for small text */
+#define LABEL_GAP 0.45  /* between a label and what it names */
+#define TICK 0.3
 
 struct box {
     double left, top, right, bottom;
 };
 
-/* The values of a gnuplot array. Starts as {0}. */
-struct numbers {
-    double *items;
-    size_t count, capacity;
+/* In the order that they are drawn. */
+enum shape {
+    SHAPE_AREA, /* neighbours join without a seam */
+    SHAPE_BAR,
+    SHAPE_WHISKER,
+    SHAPE_LINE,
+    SHAPE_MARKER,
+    SHAPE_COUNT
 };
 
-/* Starts as {0}; frame_close() turns it into a figure and frees it. */
+/* frame_compose() makes one for each attempt at a layout. */
 struct canvas {
-    struct text layout;
-    struct text data;
+    struct figure_style style; /* with its width and font size settled */
+    double width, left, right; /* of the page, and inside its margins */
+    double y;                  /* the top of what is still blank */
+    double stretch;            /* see canvas_stretched() */
+    bool second_choice;        /* of layout, as the first did not fit */
+    double whisker_cap;        /* half its width */
+
+    struct text layout, scales, tables[SHAPE_COUNT];
+    struct text line_colours, marker_colours;
+    size_t scale_count;
     struct box *taken;
     size_t taken_count, taken_capacity;
-    double y; /* the top of what is still blank */
     char *title;
-    struct text caption;
-    struct text footnotes; /* one a line */
+    struct text caption, footnotes, note;
 };
+
+/* Whether the title and footnotes are drawn, and there is room for remarks. */
+static inline bool on_screen(const struct canvas *canvas)
+{
+    return canvas->style.theme == THEME_SCREEN;
+}
+
+/* A height that gives way, down to `least`, or grows, so that the figure is as tall as it must be. */
+static inline double canvas_stretched(const struct canvas *canvas, double least, double natural)
+{
+    return least + (natural - least) * canvas->stretch;
+}
+
+/* Whether it is about as wide as one column of a paper. */
+bool canvas_is_narrow(const struct canvas *canvas);
+void canvas_free(struct canvas *canvas);
 
 enum align {
     ALIGN_LEFT,
@@ -45,7 +74,7 @@ struct label {
     enum text_style style;
     enum align align;
     double width; /* longer text is shortened; 0 for as much as the page has */
-    bool upright; /* it reads upwards from y, and x is its middle */
+    bool upright; /* it reads upwards, aligned at y, and x is its middle */
 };
 
 enum line_style {
@@ -64,25 +93,51 @@ void canvas_take(struct canvas *canvas, struct box box);
 
 void canvas_line(struct canvas *canvas, struct box from_to, enum line_style style);
 void canvas_outline(struct canvas *canvas, struct box box, enum line_style style);
-/* Behind the data, or in front of it. */
-void canvas_fill(struct canvas *canvas, struct box box, const char *colour, bool in_front);
-
+/* Behind the data. */
+void canvas_fill(struct canvas *canvas, struct box box, const char *colour);
 /* Starts a part of the script. The comment is our own text, never a profile's. */
 PRINTF_LIKE(2) void canvas_section(struct canvas *canvas, const char *format, ...);
-void canvas_variable(struct canvas *canvas, const char *name, double value, const char *comment);
-/* Returns the new value's index in gnuplot, which counts from 1. */
-size_t numbers_add(struct numbers *numbers, double value);
-/* Defines the array and frees the numbers. */
-void canvas_array(struct canvas *canvas, const char *name, struct numbers *numbers, const char *comment);
 
-/* Appends a table that the script reads as `index 'NAME'`, defines NAME_rows, and frees `rows`. */
-void canvas_table(struct canvas *canvas, const char *name, const char *columns, struct text *rows);
-/* Ends a row with a comment that says what it is about. The text may be any bytes. */
-PRINTF_LIKE(2) void row_end(struct text *rows, const char *format, ...);
-/* Nanoseconds as milliseconds, the unit of time in all data, with nothing lost. */
-struct formatted in_ms(int64_t ns);
+/* Takes values in a real unit to places on the page. {0} is the page itself. */
+struct scale {
+    size_t number;
+    double start, step;
+    bool logarithmic;
+};
 
-/* The least of 1, 2, 5, 10, 20 and so on that is large enough: the distance between ticks. */
-int64_t round_step(double at_least);
+/* Some values on a scale. */
+struct reach {
+    struct scale scale;
+    double from, to;
+};
+
+/* The scale that puts `values` at `places`, each as {from, to}. `unit` is our own text. */
+struct scale canvas_scale(struct canvas *canvas, const double values[2], const double places[2],
+                          bool logarithmic, const char *unit);
+double scale_place(struct scale scale, double value);
+
+static inline struct reach on_page(double from, double to)
+{
+    return (struct reach){.from = from, .to = to};
+}
+
+/*
+ * Adds a row to the data. Lines and markers use only `from`; a line goes on from the row before, until
+ * canvas_break_line(). `about`, a comment on the row, may be any bytes or NULL.
+ */
+void canvas_add(struct canvas *canvas, enum shape shape, struct reach x, struct reach y, const char *colour,
+                const char *about);
+void canvas_break_line(struct canvas *canvas);
+/* Says what the next rows are about, in any bytes. */
+void canvas_comment(struct canvas *canvas, enum shape shape, const char *about);
+
+/* The scales, the layout and the list of tables, for a script; and the tables, for its data. */
+void canvas_write(const struct canvas *canvas, struct text *script, struct text *data);
+
+/* The unit of time in all data. */
+static inline double in_ms(int64_t ns)
+{
+    return (double)ns / MILLISECOND;
+}
 
 #endif

@@ -1,4 +1,5 @@
-/* What every figure has around its drawing: title, key, footnotes, and the caveats about its runs. */
+/* What every figure has around its drawing: its size, title, key and footnotes, and the caveats about its
+ * runs. */
 #ifndef UMSCOPE_PLOTS_PARTS_FRAME_H
 #define UMSCOPE_PLOTS_PARTS_FRAME_H
 
@@ -28,27 +29,41 @@ struct caveats {
 
 void caveats_add(struct caveats *caveats, const struct run *run);
 
-/* Draws the title, how to read the figure, and a stamp on synthetic data. Both texts may be any bytes. */
+/* How to draw one subject. `draw` may be called several times, and is false if it is too wide. */
+struct layouts {
+    bool (*draw)(struct canvas *canvas, void *subject);
+    void *subject;
+    const char *advice;     /* what to leave out if it does not fit, as an order without a capital */
+    bool has_second_choice; /* see the canvas's `second_choice` */
+};
+
+/* Whether it is a screen figure with room for remarks beside its bars. */
+bool style_is_roomy(const struct figure_style *style);
+
+/* Makes the figure of the first layout that fits the width and can be stretched to a fitting height. */
+bool frame_compose(struct figure *figure, const struct figure_style *style, struct layouts layouts,
+                   struct error *error);
+
+/* Sets the title and how to read the figure, and stamps synthetic data. Both texts may be any bytes. */
 void frame_open(struct canvas *canvas, const struct caveats *caveats, const char *title, const char *guide);
 
-enum swatch {
-    SWATCH_SOLID,
-    SWATCH_UNDER_HATCHING, /* behind the data, for the figure's own stripes to cross */
-    SWATCH_MARKER          /* the macro COLOUR_point of style.gp */
-};
+/* For a guide. */
+void describe_whiskers(struct text *guide, bool over_repeats, bool of_estimates);
+void describe_repeats(struct text *guide, size_t fewest, size_t most);
 
 struct key_entry {
     const char *text;
     const char *colour;
-    enum swatch swatch;
+    enum shape shape;
+    bool marked; /* a line that has markers */
 };
 
-/* Draws a key from `left`, on as many lines as it takes. */
+/* Draws a key on as many lines as it takes: from `left`, unless it then takes more. */
 void frame_key(struct canvas *canvas, double left, const struct key_entry *entries, size_t count);
 
+/* For the figure's reader, so it names no command. Each is kept once. */
 PRINTF_LIKE(2) void frame_footnote(struct canvas *canvas, const char *format, ...);
-
-/* Draws the footnotes, adds the figure's fixed drawing code, and frees the canvas. */
-void frame_close(struct canvas *canvas, const char *drawing, struct figure *figure);
+/* For whoever asked for the figure: what was left out, and how to get it. */
+PRINTF_LIKE(2) void frame_note(struct canvas *canvas, const char *format, ...);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SPARE 1.04       /* for hinting, and for a script that is made a little smaller: see setup.gp */
+#define LINE_HEIGHT 1.12 /* from the ascent to the descent */
 #define ELLIPSIS "…"
 #define WORD_JOINER "\u2060" /* invisible */
 
@@ -18,11 +20,10 @@ static const struct {
     double size;
     bool bold;
 } STYLES[] = {
-    [TEXT_BODY] = {"body_text", 14, false},      [TEXT_TITLE] = {"title_text", 20, true},
-    [TEXT_HEADING] = {"heading_text", 16, true}, [TEXT_STRONG] = {"strong_text", 14, true},
-    [TEXT_SECTION] = {"section_text", 14, true}, [TEXT_INVERSE] = {"inverse_text", 14, true},
-    [TEXT_WARNING] = {"warning_text", 14, true}, [TEXT_ASIDE] = {"aside_text", 14, false},
-    [TEXT_SMALL] = {"small_text", 13, false},    [TEXT_MUTED] = {"muted_text", 13, false},
+    [TEXT_BODY] = {"body_text", 1, false},        [TEXT_TITLE] = {"title_text", 1.4, true},
+    [TEXT_STRONG] = {"strong_text", 1, true},     [TEXT_INVERSE] = {"inverse_text", 0.9, true},
+    [TEXT_WARNING] = {"warning_text", 0.9, true}, [TEXT_SMALL] = {"small_text", 0.9, false},
+    [TEXT_MUTED] = {"muted_text", 0.9, false},
 };
 
 /* Advances of the ASCII glyphs in hundredths of the font size, regular then bold. */
@@ -44,7 +45,7 @@ const char *lettering_macro(enum text_style style)
 
 double lettering_height(enum text_style style)
 {
-    return STYLES[style].size;
+    return STYLES[style].size * LINE_HEIGHT * SPARE;
 }
 
 static size_t character_length(const char *at)
@@ -59,13 +60,14 @@ static size_t character_length(const char *at)
 static double character_width(const char *at, enum text_style style)
 {
     static const char *const NARROW[] = {"µ", "×", "÷", "−", "†", "‡", "§"};
+    double size = STYLES[style].size * SPARE;
     unsigned glyph = (unsigned)(unsigned char)*at - FIRST_GLYPH;
     if (glyph < GLYPH_COUNT)
-        return STYLES[style].size * ADVANCES[STYLES[style].bold][glyph] / 100;
+        return size * ADVANCES[STYLES[style].bold][glyph] / 100;
     for (size_t i = 0; i < COUNT_OF(NARROW); i++)
         if (strncmp(at, NARROW[i], strlen(NARROW[i])) == 0)
-            return STYLES[style].size * 0.58;
-    return STYLES[style].size * 1.1;
+            return size * 0.58;
+    return size * 1.1;
 }
 
 double lettering_width(const char *text, enum text_style style)

@@ -4,23 +4,20 @@
 
 #include "trace/text.h"
 
-/* Each is a macro in style.gp. */
+/* Each is a macro in setup.gp. */
 enum text_style {
     TEXT_BODY,
     TEXT_TITLE,
-    TEXT_HEADING,
     TEXT_STRONG,
-    TEXT_SECTION,
     TEXT_INVERSE,
     TEXT_WARNING,
-    TEXT_ASIDE,
     TEXT_SMALL,
     TEXT_MUTED,
 };
 
 const char *lettering_macro(enum text_style style);
 double lettering_height(enum text_style style);
-/* In px, set in Arial or a face with its metrics. The text must be valid UTF-8. */
+/* In em, set in Arial or a face with its metrics. The text must be valid UTF-8. */
 double lettering_width(const char *text, enum text_style style);
 
 /*

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define WIDEST_NAME 300.0 /* px */
+#define WIDEST_NAME 22.0 /* em */
 
 struct name named(const char *format, ...)
 {
@@ -24,6 +24,14 @@ char *capitalise(char *phrase)
     if (*phrase >= 'a' && *phrase <= 'z')
         *phrase += 'A' - 'a';
     return phrase;
+}
+
+struct name in_sentence(const char *title)
+{
+    struct name name = named("%s", title);
+    if (*title >= 'A' && *title <= 'Z' && title[1] >= 'a' && title[1] <= 'z')
+        *name.text += 'a' - 'A';
+    return name;
 }
 
 bool same_text(const char *a, const char *b)

@@ -24,6 +24,9 @@ struct name name_of_subject(const struct run *const *runs, size_t count);
 /* For a phrase that begins with a word of our own. Returns it. */
 char *capitalise(char *phrase);
 
+/* "kernel time" from "Kernel time", but "GPU faults" as it is. */
+struct name in_sentence(const char *title);
+
 /* Whether both are NULL or equal. */
 bool same_text(const char *a, const char *b);
 

@@ -46,15 +46,37 @@ bool panels_choose(struct panels *panels, const struct analysis *const *analyses
     return error_set(error, "%s %s. %s", name_of_run(run).text, lack(run), how_to_trace(run));
 }
 
+void panel_heading(struct canvas *canvas, const struct run *run, const char *remark)
+{
+    struct label label = {canvas->left, canvas->y + LINE / 2, TEXT_STRONG,
+                          .width = canvas->right - canvas->left};
+    struct name name = name_of_run(run);
+    if (!canvas_try_label(canvas, label, "%s: %s", name.text, remark)) {
+        canvas_label(canvas, label, "%s", name.text);
+        frame_footnote(canvas, "%s: %s.", name.text, remark);
+    }
+    canvas->y += LINE;
+}
+
+const char *panels_advice(const struct panels *panels)
+{
+    return panels->count > 1 ? "name fewer runs, or choose them with --where or --only"
+                             : "leave out a stretch of time with --from and --to";
+}
+
 void panels_footnotes(struct canvas *canvas, const struct panels *panels, const char *unfit_lead)
 {
     roll_footnote(canvas, &panels->unfit, unfit_lead);
     roll_footnote(canvas, &panels->beyond_limit, "Left out for want of room");
+    if (panels->beyond_limit.count)
+        frame_note(canvas, "drew the first %d runs and left out %zu; choose others with --where or --only",
+                   FIGURE_RUN_LIMIT, panels->beyond_limit.count);
     for (size_t i = 0; i < panels->count; i++) {
         const struct run *run = panels->runs[i];
-        text_addf(&canvas->layout, "# Time zero is %s ms on the clock of --from and --to",
-                  in_ms(panels->tracks[i].origin).text);
-        row_end(&canvas->layout, "%s", name_of_run(run).text);
+        text_addf(&canvas->layout, "# Time zero is %.15g ms on the clock of --from and --to in ",
+                  in_ms(panels->tracks[i].origin));
+        lettering_quote(&canvas->layout, name_of_run(run).text);
+        text_add(&canvas->layout, "\n");
         int64_t offset = panels->tracks[i].matches.clock_offset;
         if (known(offset) && imaxabs(offset) >= NOTABLE_OFFSET)
             frame_footnote(canvas,

@@ -17,6 +17,10 @@ struct panels {
 /* Takes the runs for which `lack` gives NULL. If there are none, the error is what the first run lacks. */
 bool panels_choose(struct panels *panels, const struct analysis *const *analyses, size_t count,
                    const char *(*lack)(const struct run *run), struct error *error);
+/* "RUN: REMARK", on a line of its own; with less of the remark if the name needs the room. */
+void panel_heading(struct canvas *canvas, const struct run *run, const char *remark);
+/* What to leave out of a figure that is too tall. */
+const char *panels_advice(const struct panels *panels);
 /* Says which runs and records were left out, and how clocks were aligned and corrected. */
 void panels_footnotes(struct canvas *canvas, const struct panels *panels, const char *unfit_lead);
 

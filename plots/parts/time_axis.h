@@ -5,41 +5,40 @@
 #include "analyze/timeline/bins.h"
 #include "plots/parts/canvas.h"
 
-struct axis_room {
-    double left, right;
-    double host_width; /* that a host phase would like */
-    double padding;    /* at both ends of a phase; with none, each phase is stretched to fill its frame */
-};
+#define BIN_WIDTH 0.22
 
 struct phase_frame {
     double left, right;
-    double start_x;
-    double px_per_ns;
+    double em_per_ns;
+    struct scale scale; /* of ms on the tracks' axis */
 };
 
 struct time_axis {
     struct phases phases;
     struct phase_frame frames[PHASE_LIMIT];
-    size_t first_number; /* in the script, of the first phase */
+    size_t main; /* the longest phase of GPU work */
+    bool padded;
 };
 
-struct time_axis time_axis_fit(const struct phases *phases, struct axis_room room);
-double time_axis_x(const struct time_axis *axis, size_t phase, int64_t time);
-/* Bins about `px` wide. */
-struct binning time_axis_bins(const struct time_axis *axis, double px);
+/* From `left` to the right margin. Unless `padded`, each phase is stretched to fill its frame. */
+struct time_axis time_axis_fit(struct canvas *canvas, const struct phases *phases, double left, bool padded);
+/* Bins about so wide. */
+struct binning time_axis_bins(const struct time_axis *axis, double width);
 
-/* The phases of all the axes in a figure. Starts as {0}. */
-struct time_scales {
-    struct numbers starts, xs, scales;
-};
+static inline struct reach time_reach(const struct time_axis *axis, size_t phase, struct span span)
+{
+    return (struct reach){axis->frames[phase].scale, in_ms(span.start), in_ms(span.end)};
+}
 
-void time_scales_add(struct time_scales *scales, struct time_axis *axis);
-/* Defines x(phase, ms) in the script, and frees the scales. */
-void time_scales_define(struct canvas *canvas, struct time_scales *scales);
+static inline double time_axis_x(const struct time_axis *axis, size_t phase, int64_t time)
+{
+    return scale_place(axis->frames[phase].scale, in_ms(time));
+}
 
 void time_axis_grid(struct canvas *canvas, const struct time_axis *axis, double top, double bottom);
-/* Draws the bands from `top` to the axis at `bottom`, and the ticks below it. */
-void time_axis_draw(struct canvas *canvas, const struct time_axis *axis, double top, double label_y,
-                    double bottom);
+/* Draws the bands, and labels each cut: where there is no room, in a footnote. */
+void time_axis_bands(struct canvas *canvas, const struct time_axis *axis, double top, double bottom);
+/* Draws the axis at the top of the blank canvas, and its ticks. With a title it is AXIS_DEPTH deep. */
+void time_axis_draw(struct canvas *canvas, const struct time_axis *axis, const char *title);
 
 #endif

@@ -171,10 +171,11 @@ static void build_picture(void *context, size_t index)
             managed[count++] = writing->held[i];
     *picture = (struct picture){.kind = !index ? "timeline" : count ? "pages" : NULL};
     if (!index)
-        picture->possible =
-            figure_timeline(&picture->figure, writing->held, writing->held_count, &picture->error);
+        picture->possible = figure_timeline(&picture->figure, &writing->request->style, writing->held,
+                                            writing->held_count, &picture->error);
     else if (count)
-        picture->possible = figure_pages(&picture->figure, managed, count, &picture->error);
+        picture->possible =
+            figure_pages(&picture->figure, &writing->request->style, managed, count, &picture->error);
 }
 
 static void draw_and_give_back(struct writing *writing)

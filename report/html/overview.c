@@ -49,7 +49,8 @@ static bool is_suite(const struct outline *outline)
 static void add_slowdown(struct draft *draft, const struct report_request *request)
 {
     struct picture picture = {.kind = "slowdown"};
-    picture.possible = figure_slowdown(&picture.figure, request->outline->study, &picture.error);
+    picture.possible =
+        figure_slowdown(&picture.figure, &request->style, request->outline->study, &picture.error);
     draft_add_picture(draft, &picture, "");
 }
 
@@ -58,7 +59,7 @@ void overview_add_lead_figure(struct draft *draft, const struct report_request *
     const struct study *study = request->outline->study;
     if (is_suite(request->outline)) {
         struct picture picture = {.kind = "ratios"};
-        picture.possible = figure_ratios(&picture.figure, study, &picture.error);
+        picture.possible = figure_ratios(&picture.figure, &request->style, study, &picture.error);
         draft_add_picture(draft, &picture, "");
     } else if (study->pair_count) {
         add_slowdown(draft, request);
@@ -72,7 +73,8 @@ void overview_add_figures(struct draft *draft, const struct report_request *requ
         add_slowdown(draft, request);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_FIGURES; i++) {
         struct picture picture = {.kind = "ranks"};
-        picture.possible = figure_ranks(&picture.figure, &outline->ranks.items[i], &picture.error);
+        picture.possible = figure_ranks(&picture.figure, &request->style, &outline->ranks.items[i],
+                                        MEASURES_OF_RANKS, &picture.error);
         char *suffix = string_format("-%zu", i + 1);
         draft_add_picture(draft, &picture, outline->ranks.count > 1 ? suffix : "");
         free(suffix);
@@ -83,7 +85,8 @@ void overview_add_figures(struct draft *draft, const struct report_request *requ
         if (!outline->chapters[i].pair_count)
             singles[count++] = outline->chapters[i].runs[0];
     struct picture picture = {.kind = "breakdown"};
-    picture.possible = figure_breakdown(&picture.figure, outline->study, singles, count, &picture.error);
+    picture.possible =
+        figure_breakdown(&picture.figure, &request->style, outline->study, singles, count, &picture.error);
     draft_add_picture(draft, &picture, "");
     free(singles);
 }

@@ -1,75 +1,55 @@
 ## A name ending in .gp asks for the script and data alone. The data is in real units.
 $ umscope plot breakdown samples/diffusion3d -o out/bytes.gp 2>&1 | tail -1
 umscope: wrote out/bytes.gp and out/bytes.dat; to draw the figure, run: gnuplot out/bytes.gp
-$ cat out/bytes.dat
-# plain
-# Columns: bar, direction, from (bytes), to (bytes)
-1 to_gpu 0 67108864  # 'diffusion3d: explicit'
-1 to_cpu 67108864 134217728  # 'diffusion3d: explicit'
-2 to_gpu 0 67108864  # 'diffusion3d: managed'
-2 to_cpu 67108864 134217728  # 'diffusion3d: managed'
+$ grep -v key out/bytes.dat
+# bars
+# Columns: scale across, from, to; scale down, from, to, colour. The script gives each scale's unit.
+1 0 67108864  0 6.54 7.74  to_gpu  # 'diffusion3d: explicit'
+1 67108864 134217728  0 6.54 7.74  to_cpu  # 'diffusion3d: explicit'
+1 0 67108864  0 8.04 9.24  to_gpu  # 'diffusion3d: managed'
+1 67108864 134217728  0 8.04 9.24  to_cpu  # 'diffusion3d: managed'
+1 134217728 201326592  0 8.04 9.24  to_cpu_again  # 'diffusion3d: managed'
+$ grep -oP "^set label '\K[^']*" out/bytes.gp
+SYNTHETIC DATA
+diffusion3d-managed: 64 MiB copied back before any GPU work
+Bytes copied and migrated. Hatched bytes are candidates for removal, not proven waste.
+To GPU
+To CPU
+Repeat, eviction or copy-back
+explicit
+managed
+0
+20
+40
+60
+80
+100
+120
+140
+160
+180
+64 MiB + 64 MiB
+64 MiB + 128 MiB
+Data moved (MiB)
+64 MiB copied back before any GPU work
+Synthetic data, not measured.
 
+$ umscope plot slowdown samples/diffusion3d -o out/slow.gp 2>/dev/null; grep -v key out/slow.dat; grep -m1 -o "diffusion3d on[^']*" out/slow.gp
+# bars
+# Columns: scale across, from, to; scale down, from, to, colour. The script gives each scale's unit.
+1 1 1.0683014211  0 8.04 9.24  ratio  # 'diffusion3d: managed'
+2 0 1500  0 6.54 7.74  kernel  # 'diffusion3d: explicit'
+2 1500 1520.796  0 6.54 7.74  to_gpu  # 'diffusion3d: explicit'
+2 1520.796 1541.796  0 6.54 7.74  to_cpu  # 'diffusion3d: explicit'
+2 1541.796 1548.8  0 6.54 7.74  gap  # 'diffusion3d: explicit'
+2 0 1500  0 8.04 9.24  kernel  # 'diffusion3d: managed'
+2 1500 1502.066  0 8.04 9.24  to_gpu  # 'diffusion3d: managed'
+2 1502.066 1542.730847  0 8.04 9.24  to_cpu  # 'diffusion3d: managed'
+2 1542.730847 1654.585241  0 8.04 9.24  gap  # 'diffusion3d: managed'
+diffusion3d on K40m: managed takes 1.068× the time of explicit, which may be noise
 
-# avoidable
-# Columns: bar, direction, from (bytes), to (bytes)
-2 to_cpu 134217728 201326592  # 'diffusion3d: managed'
-$ grep '^set label' out/bytes.gp
-set label 'SYNTHETIC DATA' at 1180, 26 right @warning_text
-set label 'diffusion3d-managed: 64 MiB copied back before any GPU work' at 20, 26 @title_text
-set label 'Bytes copied and migrated. Hatched bytes are candidates for removal, not proven waste.' at 20, 50 @aside_text
-set label 'To GPU' at 279, 84 @body_text
-set label 'To CPU' at 374, 84 @body_text
-set label 'Repeat, eviction or copy-back' at 468, 84 @body_text
-set label 'Pairs' at 20, 108 @section_text
-set label 'To GPU' at 780, 108 right @section_text
-set label 'To CPU' at 862, 108 right @section_text
-set label 'Reading' at 880, 108 @section_text
-set label 'diffusion3d' at 20, 137 @strong_text
-set label 'synthetic, K40m' at 20, 154 @muted_text
-set label 'explicit' at 247, 136 right @muted_text
-set label '64 MiB' at 780, 136 right @body_text
-set label '64 MiB' at 862, 136 right @body_text
-set label 'managed' at 247, 156 right @muted_text
-set label '64 MiB' at 780, 156 right @body_text
-set label '128 MiB' at 862, 156 right @body_text
-set label '64 MiB copied back before any GPU work' at 880, 156 @small_text
-set label 'Synthetic data, not measured.' at 20, 199 @muted_text
-
-$ umscope plot slowdown samples/diffusion3d -o out/slow.gp 2>/dev/null; cat out/slow.dat; grep -m1 '^set label .diff' out/slow.gp
-# ratios
-# Columns: row, candidate's time ÷ baseline's, colour
-1 1.0683 series_1  # 'diffusion3d'
-
-
-# whiskers
-# Columns: row, low, high
-1 1.00061 1.0683
-
-
-# parts
-# Columns: bar, part, from (ms), to (ms)
-1 kernel 0 1500  # 'diffusion3d: explicit'
-1 to_gpu 1500 1520.796  # 'diffusion3d: explicit'
-1 to_cpu 1520.796 1541.796  # 'diffusion3d: explicit'
-1 gap 1541.796 1548.8  # 'diffusion3d: explicit'
-2 kernel 0 1500  # 'diffusion3d: managed'
-2 to_gpu 1500 1502.066  # 'diffusion3d: managed'
-2 to_cpu 1502.066 1542.730847  # 'diffusion3d: managed'
-2 gap 1542.730847 1654.585241  # 'diffusion3d: managed'
-set label 'diffusion3d on K40m: managed takes 1.068× the time of explicit' at 20, 26 @title_text
-
-$ umscope plot timeline samples/diffusion3d -o out/time.gp 2>/dev/null; grep -E '^(# Lane|[13] )' out/time.dat
-# Lane 1  # 'diffusion3d-explicit: To GPU'
-# Lane 2  # 'diffusion3d-explicit: Kernel'
-# Lane 3  # 'diffusion3d-explicit: To CPU'
-# Lane 4  # 'diffusion3d-managed: To GPU'
-# Lane 5  # 'diffusion3d-managed: Kernel'
-# Lane 6  # 'diffusion3d-managed: To CPU'
-# Lane 7  # 'diffusion3d-managed: CPU faults'
-1 to_gpu 1 -20.803 -0.007 1 1
-3 to_cpu 1 1506.997 1527.997 1 1
-1 to_gpu 1 -20.803 -0.007 1 1
-3 to_cpu 1 1506.997 1527.997 1 1
+$ umscope plot timeline samples/diffusion3d -o out/time.gp 2>/dev/null; grep -c 'diffusion3d-managed: ' out/time.dat
+4
 
 $ umscope plot pages samples/diffusion3d -o out/pages.gp 2>/dev/null; grep -oP "^set label '\K.*(CPU faults|GPU work|Not drawn)[^']*" out/pages.gp
 diffusion3d-managed on K40m: 64 MiB copied back before any GPU work
@@ -102,7 +82,7 @@ $ umscope plot breakdown summary.csv -o none/f.svg
 umscope: the bytes moved are not recorded; collect a trace, with `nvprof --print-gpu-trace`, `nsys profile` or `umscope record`
 [2]
 $ umscope plot slowdown summary.csv -o none/f.svg
-umscope: a slowdown needs two runs: give a baseline and a candidate, or a folder with files named like NAME-explicit.csv and NAME-managed.csv
+umscope: a slowdown needs two runs: give a baseline and a candidate, a folder with files named like NAME-explicit.csv and NAME-managed.csv, or --pattern and --baseline
 [2]
 $ umscope plot ranks summary.csv -o none/f.svg
 umscope: found no ranks: give files named like NAME.rank0.csv and NAME.rank1.csv, or four or more repeats

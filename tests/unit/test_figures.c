@@ -40,7 +40,7 @@ TEST(fitted_text_is_clean_and_fits)
     for (uint64_t round = 1; round <= 500; round++) {
         uint64_t seed = round;
         char *raw = random_name(&seed);
-        double width = (double)random_between(&seed, 1, 1200);
+        double width = (double)random_between(&seed, 1, 1200) / 14;
         char *fitted = lettering_fit(raw, TEXT_STRONG, width);
         char *clean = text_clean(fitted, 250);
         assert_string_equal(fitted, clean);
@@ -53,17 +53,9 @@ TEST(fitted_text_is_clean_and_fits)
 
 TEST(a_long_name_keeps_both_ends)
 {
-    char *fitted = lettering_fit("diffusion3d_with_a_very_long_name-managed", TEXT_BODY, 200);
+    char *fitted = lettering_fit("diffusion3d_with_a_very_long_name-managed", TEXT_BODY, 15);
     assert_string_equal(fitted, "diffusion3d_with_…e-managed");
     free(fitted);
-}
-
-TEST(milliseconds_lose_nothing)
-{
-    assert_string_equal(in_ms(0).text, "0");
-    assert_string_equal(in_ms(-1).text, "-0.000001");
-    assert_string_equal(in_ms(10 * SECOND).text, "10000");
-    assert_string_equal(in_ms(1500 * MICROSECOND).text, "1.5");
 }
 
 /* The space that a `set label` line of a script takes. */
@@ -89,21 +81,48 @@ static struct box box_of_label(const char *line)
     double width = lettering_width(text.data, style);
     double half = lettering_height(style) / 2;
     text_free(&text);
+    double before = strstr(rest, " center") ? width / 2 : strstr(rest, " right") ? width : 0;
     if (strstr(rest, " rotate"))
-        return (struct box){x - half, y - width, x + half, y};
-    x -= strstr(rest, " center") ? width / 2 : strstr(rest, " right") ? width : 0;
-    return (struct box){x, y - half, x + width, y + half};
+        return (struct box){x - half, y + before - width, x + half, y + before};
+    return (struct box){x - before, y - half, x - before + width, y + half};
 }
 
 static bool overlap(struct box a, struct box b)
 {
-    const double rounding = 0.2;
+    const double rounding = 0.02;
     return a.left + rounding < b.right && b.left + rounding < a.right && a.top + rounding < b.bottom &&
            b.top + rounding < a.bottom;
 }
 
-static void check_and_free(struct figure *figure, uint64_t round)
+static const struct figure_style STYLES[] = {
+    {THEME_SCREEN, .width = 0},
+    {THEME_PAPER, .width = 3.3 * POINTS_PER_INCH},
+    {THEME_GREY, .width = 7 * POINTS_PER_INCH},
+    {THEME_SCREEN, .width = 4 * POINTS_PER_INCH},
+    {THEME_PAPER, 5 * POINTS_PER_INCH, 6 * POINTS_PER_INCH, .font_size = 10},
+};
+
+static const struct figure_style *style_of(uint64_t round)
 {
+    return &STYLES[round % COUNT_OF(STYLES)];
+}
+
+static double variable_of(const struct figure *figure, const char *assignment)
+{
+    return strtod(strstr(figure->script.data, assignment) + strlen(assignment), NULL);
+}
+
+/* A figure may be refused only on a page, and for its size. Returns `drawn`. */
+static bool check_and_free(bool drawn, struct figure *figure, struct error *error, uint64_t round)
+{
+    if (!drawn) {
+        assert_non_null(strstr(error->message, "cannot fit"));
+        assert_true(style_of(round)->width > 0);
+        *error = (struct error){0};
+        return false;
+    }
+    double across = variable_of(figure, "\nacross = ");
+    double down = variable_of(figure, ";  down = ");
     enum {
         LABEL_LIMIT = 3000
     };
@@ -116,7 +135,7 @@ static void check_and_free(struct figure *figure, uint64_t round)
             continue;
         assert_true(count < LABEL_LIMIT);
         struct box box = boxes[count] = box_of_label(lines[count] = line);
-        if (!(box.left >= 0 && box.top >= 0 && box.right <= figure->width && box.bottom <= figure->height))
+        if (!(box.left >= 0 && box.top >= 0 && box.right <= across && box.bottom <= down))
             fail_msg("round %ju: off the page: %s", (uintmax_t)round, line);
         for (size_t i = 0; i < count; i++)
             if (overlap(boxes[i], box))
@@ -127,10 +146,12 @@ static void check_and_free(struct figure *figure, uint64_t round)
     assert_null(strstr(figure->data.data, " nan"));
     assert_null(strstr(figure->data.data, " inf"));
     figure_free(figure);
+    return true;
 }
 
 TEST(labels_of_timelines_and_page_maps_never_overlap)
 {
+    size_t timelines = 0;
     size_t page_maps = 0;
     for (uint64_t round = 1; round <= 150; round++) {
         uint64_t seed = round;
@@ -140,16 +161,16 @@ TEST(labels_of_timelines_and_page_maps_never_overlap)
         runs[0]->synthetic = round % 3 ? NULL : string_copy("");
         struct figure figure;
         struct error error = {0};
-        assert_true(figure_timeline(&figure, all_analysed(runs, 1 + round % 2), 1 + round % 2, &error));
-        check_and_free(&figure, round);
-        if (figure_pages(&figure, all_analysed(runs, 1 + round % 2), 1 + round % 2, &error)) {
-            check_and_free(&figure, round);
-            page_maps++;
-        }
+        size_t count = 1 + round % 2;
+        const struct analysis *const *analyses = all_analysed(runs, count);
+        timelines += check_and_free(figure_timeline(&figure, style_of(round), analyses, count, &error),
+                                    &figure, &error, round);
+        if (figure_pages(&figure, style_of(round), analyses, count, &error))
+            page_maps += check_and_free(true, &figure, &error, round);
         run_free(runs[0]);
         run_free(runs[1]);
     }
-    assert_true(page_maps > 100);
+    assert_true(timelines > 120 && page_maps > 100);
 }
 
 enum {
@@ -187,6 +208,7 @@ static size_t make_folders(uint64_t *seed, struct run *runs[RUN_LIMIT])
 
 TEST(labels_of_studies_never_overlap)
 {
+    size_t drawn = 0;
     for (uint64_t round = 1; round <= 60; round++) {
         uint64_t seed = round;
         struct run *runs[RUN_LIMIT];
@@ -197,18 +219,18 @@ TEST(labels_of_studies_never_overlap)
         study_build(&study, &table, &(struct study_options){.gap_cap = DEFAULT_GAP_CAP});
         struct figure figure;
         struct error error = {0};
-        assert_true(figure_slowdown(&figure, &study, &error));
-        check_and_free(&figure, round);
-        assert_true(figure_ratios(&figure, &study, &error));
-        check_and_free(&figure, round);
-        assert_true(
-            figure_breakdown(&figure, round % 4 ? &study : NULL, all_analysed(runs, count), count, &error));
-        check_and_free(&figure, round);
+        const struct figure_style *style = style_of(round);
+        drawn += check_and_free(figure_slowdown(&figure, style, &study, &error), &figure, &error, round);
+        drawn += check_and_free(figure_ratios(&figure, style, &study, &error), &figure, &error, round);
+        drawn += check_and_free(figure_breakdown(&figure, style, round % 4 ? &study : NULL,
+                                                 all_analysed(runs, count), count, &error),
+                                &figure, &error, round);
         study_free(&study);
         run_table_free(&table);
         for (size_t i = 0; i < count; i++)
             run_free(runs[i]);
     }
+    assert_true(drawn > 150);
 }
 
 TEST(labels_of_ranks_never_overlap)
@@ -227,9 +249,10 @@ TEST(labels_of_ranks_never_overlap)
         struct rank_sets sets = rank_sets_find(all_analysed(runs, count), count);
         struct figure figure;
         assert_int_equal(sets.count, 1);
-        assert_true(figure_ranks(&figure, sets.items, &(struct error){0}));
-        assert_true(figure.data.length < 300 * KIB);
-        check_and_free(&figure, round);
+        struct error error = {0};
+        bool drawn = figure_ranks(&figure, style_of(round), sets.items, MEASURES_OF_RANKS, &error);
+        assert_true(!drawn || figure.data.length < 300 * KIB);
+        check_and_free(drawn, &figure, &error, round);
         rank_sets_free(&sets);
         for (size_t i = 0; i < count; i++)
             run_free(runs[i]);
@@ -251,10 +274,10 @@ TEST(noise_cannot_make_a_figure_large)
     struct run *run = test_run();
     test_add(run, events, count);
     struct figure figure;
-    assert_true(figure_timeline(&figure, all_analysed(&run, 1), 1, &(struct error){0}));
+    assert_true(figure_timeline(&figure, STYLES, all_analysed(&run, 1), 1, &(struct error){0}));
     assert_true(figure.data.length < 150 * KIB);
     figure_free(&figure);
-    assert_true(figure_pages(&figure, all_analysed(&run, 1), 1, &(struct error){0}));
+    assert_true(figure_pages(&figure, STYLES, all_analysed(&run, 1), 1, &(struct error){0}));
     assert_true(figure.data.length < 250 * KIB);
     figure_free(&figure);
     run_free(run);
@@ -267,7 +290,6 @@ int main(void)
         cmocka_unit_test(quoting_leaves_only_text),
         cmocka_unit_test(fitted_text_is_clean_and_fits),
         cmocka_unit_test(a_long_name_keeps_both_ends),
-        cmocka_unit_test(milliseconds_lose_nothing),
         cmocka_unit_test(labels_of_timelines_and_page_maps_never_overlap),
         cmocka_unit_test(labels_of_studies_never_overlap),
         cmocka_unit_test(labels_of_ranks_never_overlap),

@@ -1,0 +1,492 @@
+#include "plots/parts/bar_chart.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHORTEST_AXIS 3.5
+#define PANEL_GAP 0.9
+#define THINNEST_COLUMN 0.4
+#define WIDEST_COLUMN 4.0
+#define LONGEST_UPRIGHT_NAME 9.0
+#define SHARED_SCALE_RANGE 12.0 /* programs further apart than this factor each get their own scale */
+
+enum {
+    MOST_ROWS_IN_PRINT = 14, /* more bars take less of a wide page as columns */
+    MOST_FOOTNOTED_REMARKS = 6
+};
+
+struct bar_layout {
+    struct canvas *canvas;
+    const struct bar_chart *chart;
+    const struct lineup *lineup;
+    bool upright;
+    double start, pitch,
+        gap; /* across the bars: where they begin, from one to the next, and between groups */
+};
+
+struct bar_value *bar_chart_add_panel(struct bar_chart *chart, const char *title, enum quantity quantity)
+{
+    struct bar_value *values = memory_zeroed(chart->lineup.count, sizeof *values);
+    chart->panels[chart->panel_count++] = (struct bar_panel){named("%s", title), quantity, values};
+    return values;
+}
+
+static double bar_end(const struct bar_value *value)
+{
+    return value->piece_count ? value->ends[value->piece_count - 1] : 0;
+}
+
+void bar_add_piece(struct bar_value *value, double amount, const char *colour)
+{
+    if (amount <= 0)
+        return;
+    value->ends[value->piece_count] = bar_end(value) + amount;
+    value->colours[value->piece_count++] = colour;
+}
+
+static double middle_of(const struct bar_layout *layout, size_t bar)
+{
+    return layout->start + layout->pitch * ((double)bar + 0.5) +
+           layout->gap * ((double)layout->lineup->bars[bar].group + 0.5);
+}
+
+static double group_middle(const struct bar_layout *layout, const struct lineup_group *group)
+{
+    return middle_of(layout, group->first) + layout->pitch * ((double)group->count - 1) / 2;
+}
+
+static double end_of_bars(const struct bar_layout *layout)
+{
+    return middle_of(layout, layout->lineup->count - 1) + (layout->pitch + layout->gap) / 2;
+}
+
+static double program_peak(const struct lineup *lineup, const struct bar_panel *panel, size_t program)
+{
+    double peak = 0;
+    for (size_t i = lineup->groups[program].first;
+         i < lineup->count && lineup->groups[lineup->bars[i].group].program == program; i++)
+        peak = fmax(peak, fmax(bar_end(&panel->values[i]), panel->values[i].high));
+    return peak;
+}
+
+/* In percent if each program needs a scale of its own. */
+static struct axis axis_of(const struct bar_layout *layout, const struct bar_panel *panel)
+{
+    const struct lineup *lineup = layout->lineup;
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < lineup->count; i++) {
+        const struct bar_value *value = &panel->values[i];
+        double peak = program_peak(lineup, panel, lineup->groups[lineup->bars[i].group].program);
+        most = fmax(most, peak);
+        if (value->piece_count && panel->quantity == QUANTITY_RATIO)
+            least = fmin(least, value->low < value->high ? fmin(value->low, bar_end(value)) : bar_end(value));
+        else if (value->piece_count)
+            least = fmin(least, peak);
+    }
+    if (panel->quantity == QUANTITY_RATIO)
+        return (struct axis){QUANTITY_RATIO, fmin(1, least) / pow(fmax(2, most / least), 0.03),
+                             fmax(most, least < 0.5 ? 1 : 2), true, .upright = layout->upright};
+    bool shared = most <= SHARED_SCALE_RANGE * least;
+    return (struct axis){shared ? panel->quantity : QUANTITY_PERCENT, 0, shared ? most : 100,
+                         .upright = layout->upright};
+}
+
+static struct name title_of(const struct bar_layout *layout, const struct bar_panel *panel)
+{
+    struct axis axis = axis_fit(axis_of(layout, panel), SHORTEST_AXIS);
+    return axis.quantity == QUANTITY_PERCENT ? named("%s (%% of program's largest)", panel->title.text)
+                                             : axis_title(&axis, panel->title.text);
+}
+
+static double text_width(const char *raw, enum text_style style)
+{
+    return raw ? lettering_width(name_of_text(raw).text, style) : 0;
+}
+
+static double widest_value(const struct lineup *lineup, const struct bar_panel *panel)
+{
+    double width = 0;
+    for (size_t i = 0; i < lineup->count; i++)
+        width = fmax(width, panel->values[i].piece_count ? text_width(panel->values[i].text, TEXT_SMALL) : 0);
+    return width;
+}
+
+static double widest_label(const struct bar_layout *layout)
+{
+    double width = 0;
+    for (size_t i = 0; i < layout->lineup->count && !layout->chart->keyed; i++)
+        width = fmax(width, text_width(layout->lineup->bars[i].label, TEXT_SMALL));
+    return width;
+}
+
+static void add_shape(const struct bar_layout *layout, enum shape shape, struct reach along,
+                      struct reach across, const char *colour, size_t bar)
+{
+    canvas_add(layout->canvas, shape, layout->upright ? across : along, layout->upright ? along : across,
+               colour, lineup_title(layout->lineup, bar).text);
+}
+
+/* Writes `text` beyond `end`, on the way to `limit`. */
+static void write_value(const struct bar_layout *layout, size_t bar, const struct bar_value *value,
+                        double end, double limit, bool level)
+{
+    double at = middle_of(layout, bar);
+    enum text_style style = value->piece_count ? TEXT_SMALL : TEXT_MUTED;
+    struct label label = {end + 0.3, at, style, .width = limit - end};
+    if (layout->upright && level && text_width(value->text, style) < layout->pitch)
+        label = (struct label){at, end - 0.65, style, .align = ALIGN_CENTRE};
+    else if (layout->upright)
+        label = (struct label){at, end - 0.3, style, .width = end - limit, .upright = true};
+    if (layout->pitch >= SMALL_LINE)
+        canvas_label(layout->canvas, label, "%s", value->text);
+    else if (!value->piece_count)
+        frame_footnote(layout->canvas, "%s: %s.", lineup_title(layout->lineup, bar).text, value->text);
+}
+
+/* The values may go on from the frame as far as `limit`. */
+static void draw_panel(const struct bar_layout *layout, const struct bar_panel *panel, struct box frame,
+                       double limit)
+{
+    struct canvas *canvas = layout->canvas;
+    const struct lineup *lineup = layout->lineup;
+    struct axis axis = axis_fit(axis_of(layout, panel),
+                                layout->upright ? frame.bottom - frame.top : frame.right - frame.left);
+    canvas_section(canvas, "A panel");
+    struct scale scale = axis_scale(canvas, &axis, frame);
+    axis_draw(canvas, &axis, scale, frame);
+    double origin = panel->quantity == QUANTITY_RATIO;
+    double base = scale_place(scale, origin);
+    canvas_line(canvas,
+                layout->upright ? (struct box){frame.left, base, frame.right, base}
+                                : (struct box){base, frame.top, base, frame.bottom},
+                LINE_AXIS);
+    double half = layout->pitch * (layout->chart->keyed ? 0.46 : 0.4);
+    canvas->whisker_cap = fmin(0.25, 0.6 * half);
+    bool level = widest_value(lineup, panel) < layout->pitch;
+    for (size_t i = 0; i < lineup->count; i++) {
+        const struct bar_value *value = &panel->values[i];
+        size_t program = lineup->groups[lineup->bars[i].group].program;
+        if (axis.quantity == QUANTITY_PERCENT && i == lineup->groups[program].first)
+            scale = axis_scale(canvas,
+                               &(struct axis){panel->quantity, 0, program_peak(lineup, panel, program),
+                                              .upright = layout->upright},
+                               frame);
+        double at = middle_of(layout, i);
+        for (size_t piece = 0; piece < value->piece_count; piece++)
+            add_shape(layout, SHAPE_BAR,
+                      (struct reach){scale, piece ? value->ends[piece - 1] : origin, value->ends[piece]},
+                      on_page(at - half, at + half), value->colours[piece], i);
+        if (value->low < value->high)
+            add_shape(layout, SHAPE_WHISKER, (struct reach){scale, value->low, value->high}, on_page(at, at),
+                      "ink", i);
+        if (value->text)
+            write_value(layout, i, value, scale_place(scale, fmax(origin, fmax(bar_end(value), value->high))),
+                        limit, level);
+    }
+}
+
+static void write_name(struct canvas *canvas, struct label label, const char *raw)
+{
+    if (text_width(raw, label.style) > label.width + 1e-6)
+        frame_note(canvas,
+                   "some names are shortened to fit; give shorter ones with --label, or raise --width");
+    canvas_label(canvas, label, "%s", name_of_text(raw).text);
+}
+
+/* A group's name and detail on two lines; or its name, parted nearest its middle if it is wider than `width`.
+ */
+static double name_lines(struct name lines[2], const struct lineup_group *group, bool two, double width)
+{
+    struct name name = name_of_text(group->name);
+    int length = (int)strlen(name.text);
+    int best = length;
+    bool parts = two && !*group->detail && lettering_width(name.text, TEXT_BODY) > width;
+    for (int at = 1; at < length && parts; at++)
+        if (strchr("_- /", name.text[at - 1]) && abs(2 * at - length) < abs(2 * best - length))
+            best = at;
+    lines[0] = named("%.*s", best - (best < length && name.text[best - 1] == ' '), name.text);
+    lines[1] = *group->detail ? name_of_text(group->detail) : named("%s", name.text + best);
+    if (!two && *lines[1].text) {
+        lines[0] = named("%s, %s", lines[0].text, lines[1].text);
+        lines[1] = named("%s", "");
+    }
+    return fmax(text_width(lines[0].text, TEXT_BODY), text_width(lines[1].text, TEXT_BODY));
+}
+
+static bool names_groups(const struct lineup *lineup)
+{
+    return lineup->group_count > 1 || !*lineup->bars[0].label;
+}
+
+/* Returns where the panels may start. */
+static double name_rows(const struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    const struct lineup *lineup = layout->lineup;
+    struct name lines[2];
+    double room = (layout->chart->panel_count > 1 ? 0.42 : 0.52) * canvas->width;
+    double names = 0;
+    for (size_t i = 0; i < lineup->group_count && names_groups(lineup); i++)
+        names = fmax(
+            names, name_lines(lines, &lineup->groups[i], lineup->groups[i].count > 1, 0.14 * canvas->width));
+    double labels = fmin(widest_label(layout), fmax(room / 2, room - names));
+    names = fmin(names, room - labels);
+    double left = canvas->left + names + labels + LABEL_GAP * ((names > 0) + (labels > 0));
+    for (const struct lineup_group *group = lineup->groups;
+         names > 0 && group < lineup->groups + lineup->group_count; group++) {
+        name_lines(lines, group, group->count > 1, names);
+        double y = group_middle(layout, group) - (*lines[1].text ? 0.585 : 0);
+        write_name(canvas, (struct label){canvas->left, y, .width = names}, lines[0].text);
+        write_name(
+            canvas,
+            (struct label){canvas->left, y + 1.17, *group->detail ? TEXT_MUTED : TEXT_BODY, .width = names},
+            lines[1].text);
+        y = middle_of(layout, group->first) - (layout->pitch + layout->gap) / 2;
+        if (group > lineup->groups && lineup->count > lineup->group_count)
+            canvas_line(canvas, (struct box){canvas->left, y, canvas->right, y}, LINE_GRID);
+    }
+    for (size_t i = 0; i < lineup->count && labels > 0; i++)
+        write_name(
+            canvas,
+            (struct label){left - LABEL_GAP, middle_of(layout, i), TEXT_SMALL, ALIGN_RIGHT, .width = labels},
+            lineup->bars[i].label);
+    return left;
+}
+
+/* Bars with the same remark share a footnote. */
+static void footnote_remarks(const struct bar_layout *layout, const struct bar_panel *panel)
+{
+    const struct bar_value *values = panel->values;
+    for (size_t first = 0, written = 0; first < layout->lineup->count; first++) {
+        struct text names = {0};
+        size_t count = 0;
+        for (size_t i = 0; i < layout->lineup->count && values[first].remark && (count || i <= first); i++)
+            if (same_text(values[i].remark, values[first].remark) && i < first)
+                break;
+            else if (same_text(values[i].remark, values[first].remark) && count++ < ROLL_NAMES)
+                text_join(&names, "; ", lineup_title(layout->lineup, i).text);
+        if (count && written++ < MOST_FOOTNOTED_REMARKS)
+            frame_footnote(layout->canvas, "%s (%s%s).", capitalise(named("%s", values[first].remark).text),
+                           names.data,
+                           count > ROLL_NAMES ? named("; and %zu more", count - ROLL_NAMES).text : "");
+        else if (count)
+            frame_note(layout->canvas, "the caption has the first %d remarks; --theme screen shows them all",
+                       MOST_FOOTNOTED_REMARKS);
+        text_free(&names);
+    }
+}
+
+/* Clauses come gravest first, so those that do not fit are dropped from the end. */
+static void write_remarks(const struct bar_layout *layout, const struct bar_panel *panel, double left,
+                          double width)
+{
+    for (size_t i = 0; i < layout->lineup->count; i++) {
+        char *text = text_clean(panel->values[i].remark ? panel->values[i].remark : "", 0);
+        const char *more = "";
+        for (char *last;
+             lettering_width(text, TEXT_MUTED) > width - (*more ? 2 : 0) && (last = strrchr(text, ';'));
+             more = "; …")
+            *last = '\0';
+        canvas_label(layout->canvas, (struct label){left, middle_of(layout, i), TEXT_MUTED, .width = width},
+                     "%s%s", text, more);
+        free(text);
+    }
+}
+
+static bool draw_rows(struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    const struct bar_chart *chart = layout->chart;
+    frame_key(canvas, canvas->right, chart->key, chart->key_count);
+    layout->start = canvas->y;
+    layout->pitch = fmin(WIDEST_COLUMN, canvas_stretched(canvas, 1.18, on_screen(canvas) ? 1.5 : 1.3));
+    if (layout->lineup->count > layout->lineup->group_count || chart->keyed)
+        layout->pitch = fmin(WIDEST_COLUMN, canvas_stretched(canvas, SMALL_LINE, layout->pitch));
+    layout->gap =
+        canvas_stretched(canvas, layout->lineup->count > layout->lineup->group_count ? 0.2 : 0.12, 0.6);
+    double left = name_rows(layout);
+    double remarks = 0;
+    for (size_t i = 0; i < layout->lineup->count && style_is_roomy(&canvas->style); i++)
+        remarks = fmax(remarks, chart->panels[0].values[i].remark
+                                    ? lettering_width(chart->panels[0].values[i].remark, TEXT_MUTED)
+                                    : 0);
+    remarks = fmin(remarks, (canvas->right - left) / (chart->panel_count > 1 ? 4 : 2.2));
+    double spare = canvas->right - left - (remarks ? remarks + PANEL_GAP : 0) + PANEL_GAP;
+    for (size_t i = 0; i < chart->panel_count; i++)
+        spare -= fmax(1.2, widest_value(layout->lineup, &chart->panels[i]) + 0.3) + PANEL_GAP;
+    double length = spare / (double)chart->panel_count;
+    double bottom = end_of_bars(layout);
+    for (const struct bar_panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
+        double width = length + fmax(1.2, widest_value(layout->lineup, panel) + 0.3);
+        struct name title = title_of(layout, panel);
+        if (length < SHORTEST_AXIS || width < axis_name_length(title.text))
+            return false;
+        draw_panel(layout, panel, (struct box){left, layout->start, left + length, bottom}, left + width);
+        axis_name(canvas, (struct label){left, bottom + TICK + LINE, .width = width}, title.text);
+        canvas->y = fmax(canvas->y, bottom + TICK + LINE + axis_name_depth(title.text, width));
+        left += width + PANEL_GAP;
+        if (remarks && panel == chart->panels) {
+            write_remarks(layout, panel, left, remarks);
+            left += remarks + PANEL_GAP;
+        }
+    }
+    if (!remarks)
+        footnote_remarks(layout, chart->panels);
+    return true;
+}
+
+/* Level if they fit, on two lines or by turns; otherwise upright. */
+static void name_column_groups(const struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    const struct lineup *lineup = layout->lineup;
+    struct name lines[2];
+    bool level = true;
+    bool by_turns = true;
+    double longest = 0;
+    double depth = 0;
+    for (const struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
+         group++) {
+        double room = layout->pitch * (double)group->count + layout->gap - 0.3;
+        double x = group_middle(layout, group);
+        double width = name_lines(lines, group, true, room);
+        level &= width <= room;
+        by_turns &= width <= 2 * fmin(fmin(x, canvas->width - x) - 0.1,
+                                      fmin(room, room / 2 + layout->pitch * 0.5 + layout->gap));
+        depth = fmax(depth, *lines[1].text ? 2 * LINE : LINE);
+        longest = fmax(longest, name_lines(lines, group, room > 2.2, LONGEST_UPRIGHT_NAME / 2));
+    }
+    longest = fmin(longest, LONGEST_UPRIGHT_NAME);
+    for (const struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
+         group++) {
+        double room = layout->pitch * (double)group->count + layout->gap - 0.3;
+        double x = group_middle(layout, group);
+        name_lines(lines, group, level || by_turns || room > 2.2, level || by_turns ? room : longest);
+        double turn = !level && (group - lineup->groups) % 2 ? depth : 0;
+        if (by_turns && turn && layout->chart->keyed)
+            canvas_line(canvas, (struct box){x, canvas->y, x, canvas->y + turn}, LINE_RULE);
+        for (int line = 0; line < 2; line++) {
+            struct label label = {x, canvas->y + turn + LINE * (line + 0.5),
+                                  line && *group->detail ? TEXT_MUTED : TEXT_BODY, ALIGN_CENTRE,
+                                  .width = 2 * room + 1};
+            if (!level && !by_turns)
+                label = (struct label){x + (*lines[1].text ? 1.2 * (line - 0.5) : 0),
+                                       canvas->y + 0.2,
+                                       label.style,
+                                       ALIGN_RIGHT,
+                                       longest,
+                                       true};
+            write_name(canvas, label, lines[line].text);
+        }
+    }
+    canvas->y += level ? depth : by_turns ? 2 * depth : longest + 0.3;
+}
+
+static void name_columns(const struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    double width = fmin(widest_label(layout), LONGEST_UPRIGHT_NAME);
+    bool level = widest_label(layout) < layout->pitch - 0.3;
+    canvas->y += 0.3;
+    for (size_t i = 0; i < layout->lineup->count && width > 0; i++)
+        write_name(canvas,
+                   (struct label){middle_of(layout, i), canvas->y + (level ? LINE / 2 : 0), TEXT_SMALL,
+                                  level ? ALIGN_CENTRE : ALIGN_RIGHT, width, !level},
+                   layout->lineup->bars[i].label);
+    canvas->y += !width ? 0 : level ? LINE : width + 0.2;
+    if (names_groups(layout->lineup))
+        name_column_groups(layout);
+}
+
+static bool draw_columns(struct bar_layout *layout)
+{
+    struct canvas *canvas = layout->canvas;
+    const struct bar_chart *chart = layout->chart;
+    double count = (double)layout->lineup->count;
+    double groups = (double)layout->lineup->group_count;
+    double heights[2] = {0};
+    for (size_t i = 0; i < chart->panel_count; i++) {
+        struct name title = title_of(layout, &chart->panels[i]);
+        double least = fmax(SHORTEST_AXIS, axis_name_length(title.text));
+        heights[i] = canvas_stretched(canvas, least,
+                                      fmax(least + 0.5, on_screen(canvas)        ? 17
+                                                        : chart->panel_count > 1 ? 7
+                                                                                 : 10));
+        struct axis axis = axis_fit(axis_of(layout, &chart->panels[i]), heights[i]);
+        layout->start = fmax(layout->start, canvas->left + axis_name_depth(title.text, heights[i]) +
+                                                axis_label_width(&axis) + 0.8);
+    }
+    double length = canvas->right - layout->start;
+    /* The gaps give way first, so that the bars can keep their labels. */
+    layout->pitch = fmin(WIDEST_COLUMN, length / (count + 0.8 * groups));
+    if (layout->pitch < SMALL_LINE && length >= SMALL_LINE * count + 0.25 * groups)
+        layout->pitch = SMALL_LINE;
+    layout->gap = (length - layout->pitch * count) / groups;
+    bool may_be_thin = chart->keyed && !on_screen(canvas);
+    if (layout->pitch < (may_be_thin ? THINNEST_COLUMN : SMALL_LINE) ||
+        layout->pitch + layout->gap < 0.5 + 0.8 * (count < 2 * groups))
+        return false;
+    frame_key(canvas, layout->start, chart->key, chart->key_count);
+    for (size_t i = 0; i < chart->panel_count; i++) {
+        double values = widest_value(layout->lineup, &chart->panels[i]);
+        double limit = canvas->y + (i ? 0.7 : 0);
+        double top = limit + (layout->pitch < SMALL_LINE ? 0.6
+                              : values < layout->pitch   ? LINE
+                                                         : values + 0.3);
+        canvas->y = top + heights[i];
+        draw_panel(layout, &chart->panels[i], (struct box){layout->start, top, canvas->right, canvas->y},
+                   limit);
+        axis_name(canvas, (struct label){canvas->left, top, .width = heights[i], .upright = true},
+                  title_of(layout, &chart->panels[i]).text);
+    }
+    name_columns(layout);
+    footnote_remarks(layout, chart->panels);
+    return true;
+}
+
+static bool draw(struct canvas *canvas, void *subject)
+{
+    const struct bar_chart *chart = subject;
+    const struct lineup *lineup = &chart->lineup;
+    bool suits_columns = chart->keyed || (!on_screen(canvas) && !canvas_is_narrow(canvas) &&
+                                          lineup->count > MOST_ROWS_IN_PRINT);
+    struct bar_layout layout = {canvas, chart, lineup, .upright = suits_columns != canvas->second_choice};
+    frame_open(canvas, &lineup->caveats, chart->title, chart->guide.data);
+    for (const char *line = chart->footnotes.data; line && *line;
+         line += strcspn(line, "\n"), line += *line != '\0')
+        frame_footnote(canvas, "%.*s", (int)strcspn(line, "\n"), line);
+    if (lineup->left_out) {
+        frame_footnote(canvas, "%zu more are left out for want of room.", lineup->left_out);
+        frame_note(
+            canvas,
+            "a figure takes %d pairs and %d single runs, so %zu are left out; choose with --where or --only",
+            PAIR_LIMIT, SINGLE_LIMIT, lineup->left_out);
+    }
+    return layout.upright ? draw_columns(&layout) : draw_rows(&layout);
+}
+
+bool bar_chart_compose(struct figure *figure, const struct figure_style *style, struct bar_chart *chart,
+                       struct error *error)
+{
+    struct name advice =
+        named("it has %zu bars; leave out programs or variants with --where or --only%s", chart->lineup.count,
+              chart->panel_count > 1 ? ", or draw the ratios alone with `plot ratios`" : "");
+    return frame_compose(figure, style, (struct layouts){draw, chart, advice.text, true}, error);
+}
+
+void bar_chart_free(struct bar_chart *chart)
+{
+    for (const struct bar_panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
+        for (size_t i = 0; i < chart->lineup.count; i++) {
+            free(panel->values[i].text);
+            free(panel->values[i].remark);
+        }
+        free(panel->values);
+    }
+    free(chart->title);
+    text_free(&chart->guide);
+    text_free(&chart->footnotes);
+    lineup_free(&chart->lineup);
+}
