@@ -127,7 +127,7 @@ class CallOrder(unittest.TestCase):
             "prefetch",
             "managed #1 16384, cpu #1, prefetch #1 gpu, launch #1, prefetch #1 cpu, wait, cpu #1",
         )
-        self.expect(name, "advise", "managed #1 16384, advise #1 prefer gpu, cpu #1, launch #1, wait, cpu #1")
+        self.expect(name, "advise", "managed #1 16384, cpu #1, launch #1, wait, cpu #1")
 
     def test_an_input_is_copied_once_and_never_back(self) -> None:
         self.expect(
@@ -146,8 +146,8 @@ class CallOrder(unittest.TestCase):
         self.expect(
             "shift_global",
             "advise",
-            "managed #1 4004, advise #1 read-mostly, managed #2 4000, advise #2 prefer gpu, "
-            "cpu #1, launch #1 #2, launch #1 #2, wait, cpu #2",
+            "managed #1 4004, managed #2 4000, "
+            "cpu #1, advise #1 read-mostly, launch #1 #2, launch #1 #2, wait, cpu #2",
         )
         self.expect(
             "pingpong",
@@ -155,6 +155,16 @@ class CallOrder(unittest.TestCase):
             "managed #1 4000, advise #1 prefer cpu, advise #1 accessed-by gpu, "
             "cpu #1, launch #1, wait, cpu #1, launch #1, wait, cpu #1",
         )
+
+    def test_no_advice_makes_the_cpu_fault_on_every_page(self) -> None:
+        for name in NAMES:
+            calls = run(name, "advise").measured().split(", ")
+            for at, call in enumerate(calls):
+                array = call.split()[1] if call.startswith("advise") else None
+                if call.endswith("prefer gpu"):
+                    self.assertNotIn(f"cpu {array}", calls, name)
+                if call.endswith("read-mostly"):
+                    self.assertIn(f"cpu {array}", calls[:at], name)
 
     def test_each_round_trip_is_prefetched(self) -> None:
         trip = "prefetch #1 gpu, launch #1, prefetch #1 cpu, wait, cpu #1"

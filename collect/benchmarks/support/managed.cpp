@@ -55,15 +55,19 @@ void *managed_allocate(size_t bytes)
 
 void managed_advise(void *memory, size_t bytes, Use use)
 {
-    if (use == Use::Input) {
-        CHECK_CUDA(cudaMemAdvise(memory, bytes, cudaMemAdviseSetReadMostly, location(Side::Gpu)));
-    } else if (use == Use::Exchanged) {
+    if (use == Use::Exchanged) {
         // The pages stay on the host and the GPU reaches across, so they stop moving to and fro.
         CHECK_CUDA(cudaMemAdvise(memory, bytes, cudaMemAdviseSetPreferredLocation, location(Side::Cpu)));
         CHECK_CUDA(cudaMemAdvise(memory, bytes, cudaMemAdviseSetAccessedBy, location(Side::Gpu)));
-    } else {
+    } else if (use == Use::Scratch) {
+        // Not for results: from driver 590 the CPU would fault on each page that it takes from there.
         CHECK_CUDA(cudaMemAdvise(memory, bytes, cudaMemAdviseSetPreferredLocation, location(Side::Gpu)));
     }
+}
+
+void managed_set_read_mostly(void *memory, size_t bytes, bool on)
+{
+    CHECK_CUDA(cudaMemAdvise(memory, bytes, on ? cudaMemAdviseSetReadMostly : cudaMemAdviseUnsetReadMostly, location(Side::Gpu)));
 }
 
 void managed_prefetch(void *memory, size_t bytes, Side to)

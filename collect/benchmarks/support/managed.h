@@ -17,6 +17,9 @@ void managed_require_support(Variant variant);
 void *managed_allocate(size_t bytes);
 void managed_advise(void *memory, size_t bytes, Use use);
 
+// A write to read-mostly memory takes a fault for each page, so it is on only while nothing writes.
+void managed_set_read_mostly(void *memory, size_t bytes, bool on);
+
 // Asynchronous, in the default stream.
 void managed_prefetch(void *memory, size_t bytes, Side to);
 

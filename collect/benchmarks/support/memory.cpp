@@ -119,6 +119,13 @@ void Buffer::allocate()
     }
 }
 
+void Buffer::set_read_mostly(bool on)
+{
+    if (variant_ == Variant::Advise && use_ == Use::Input && read_mostly_ != on)
+        managed_set_read_mostly(device_, bytes_, on);
+    read_mostly_ = on;
+}
+
 void *Buffer::gpu_view()
 {
     if (has_two_copies() && cpu_wrote_) {
@@ -127,6 +134,7 @@ void *Buffer::gpu_view()
     } else if (variant_ == Variant::Prefetch && !with_gpu_) {
         managed_prefetch(device_, bytes_, Side::Gpu);
     }
+    set_read_mostly(true);
     cpu_wrote_ = false;
     with_gpu_ = true;
     return device_;
@@ -164,6 +172,7 @@ void Buffer::write_bytes(const void *source, size_t bytes)
     if (has_two_copies())
         with_gpu_ = false; // every byte is replaced, so there is nothing to copy back
     fetch();
+    set_read_mostly(false);
     copy_in_address_order(host_, source, bytes);
     cpu_wrote_ = true;
 }

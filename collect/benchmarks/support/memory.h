@@ -68,6 +68,7 @@ class Buffer
 
     void allocate();
     bool has_two_copies() const;
+    void set_read_mostly(bool on);
     void check_cpu_access(size_t bytes) const;
 
     size_t bytes_;
@@ -77,6 +78,7 @@ class Buffer
     void *device_ = nullptr;
     bool cpu_wrote_ = false; // since the GPU last had it
     bool with_gpu_ = false;
+    bool read_mostly_ = false;
 };
 
 template <typename T> class Array : public Buffer

@@ -27,6 +27,11 @@ void managed_advise(void *, size_t, Use)
     refuse();
 }
 
+void managed_set_read_mostly(void *, size_t, bool)
+{
+    refuse();
+}
+
 void managed_prefetch(void *, size_t, Side)
 {
     refuse();

@@ -53,6 +53,7 @@ enum cudaDeviceAttr {
 };
 enum cudaMemoryAdvise {
     cudaMemAdviseSetReadMostly,
+    cudaMemAdviseUnsetReadMostly,
     cudaMemAdviseSetPreferredLocation,
     cudaMemAdviseSetAccessedBy
 };

@@ -261,6 +261,8 @@ cudaError_t cudaMemAdvise(const void *memory, size_t bytes, cudaMemoryAdvise adv
     const std::string name = whole(memory, bytes, Kind::Managed).name;
     if (advice == cudaMemAdviseSetReadMostly)
         log_line("advise " + name + " read-mostly");
+    else if (advice == cudaMemAdviseUnsetReadMostly)
+        log_line("advise " + name + " writable");
     else
         log_line("advise " + name + (advice == cudaMemAdviseSetAccessedBy ? " accessed-by " : " prefer ") +
                  side(place));
