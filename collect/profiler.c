@@ -98,6 +98,8 @@ static char *describe(const struct chosen_profiler *profiler, const struct gpu_s
                   gpu->capability % 10);
     if (!*gpu->problem && profiler->kind == ROUTE_NSYS && gpu->capability < TURING)
         text_add(&text, ", which recent releases of nsys do not support");
+    if (profiler->kind == ROUTE_NSYS)
+        text_add(&text, "; it does not record thrashing or remote mappings");
     if (passed_over)
         text_addf(&text, "; %s", passed_over);
     return text_take(&text);

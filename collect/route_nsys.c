@@ -12,28 +12,34 @@ static const char *const FLAGS[] = {
     "--trace=cuda,nvtx",
     "--cpuctxsw=none",
     "--cuda-memory-usage=true",
-    "--cuda-um-cpu-page-faults=true",
-    "--cuda-um-gpu-page-faults=true",
 };
 
 /* nsys takes call chains only while it samples, and by default only of calls that last 80 µs. */
 static const char *const CALL_CHAIN_FLAGS[] = {"--sample=process-tree", "--cudabacktrace=memory:0,kernel:0"};
 
-/* Passed only if this nsys's help names them. */
-static const char *const NEWER_FLAGS[] = {
-    "--cuda-graph-trace=node",  /* or a graph's kernels and copies have no rows */
-    "--cuda-event-trace=false", /* it makes streams wait for each other */
+/* Passed only if this nsys's help names them: old releases and the edition for Jetson lack some. */
+static const struct {
+    const char *flag;
+    const char *lost; /* without it, or NULL */
+} OPTIONAL_FLAGS[] = {
+    {"--cuda-um-cpu-page-faults=true", "CPU page faults"},
+    {"--cuda-um-gpu-page-faults=true", "GPU page faults"},
+    {"--cuda-graph-trace=node", NULL},  /* or a graph's kernels and copies have no rows */
+    {"--cuda-event-trace=false", NULL}, /* it makes streams wait for each other */
 };
 
-static void add_newer_flags(const char *nsys, struct words *flags)
+static void add_optional_flags(struct record_job *job, struct words *flags)
 {
-    struct process_result help;
-    if (process_run(&(struct process){.arguments = (const char *[]){nsys, "profile", "--help", NULL},
-                                      .capture = true},
-                    &help) == 0)
-        for (size_t i = 0; i < COUNT_OF(NEWER_FLAGS); i++)
-            if (memmem(help.output, strlen(help.output), NEWER_FLAGS[i], strcspn(NEWER_FLAGS[i], "=")))
-                words_add(flags, NEWER_FLAGS[i]);
+    const char *arguments[] = {job->profiler->path, "profile", "--help", NULL};
+    struct process_result help = {0};
+    process_run(&(struct process){.arguments = arguments, .capture = true}, &help);
+    for (size_t i = 0; help.output && i < COUNT_OF(OPTIONAL_FLAGS); i++) {
+        const char *flag = OPTIONAL_FLAGS[i].flag;
+        if (memmem(help.output, strlen(help.output), flag, strcspn(flag, "=")))
+            words_add(flags, flag);
+        else if (OPTIONAL_FLAGS[i].lost)
+            job_warn(job, "this nsys cannot record %s", OPTIONAL_FLAGS[i].lost);
+    }
     free(help.output);
 }
 
@@ -47,7 +53,7 @@ static bool profile(struct record_job *job)
         words_add(&prefix, CALL_CHAIN_FLAGS[i]);
     if (!job->request->call_chains)
         words_add(&prefix, "--sample=none");
-    add_newer_flags(job->profiler->path, &prefix);
+    add_optional_flags(job, &prefix);
     words_add(&prefix, "--output");
     words_take(&prefix, job_pattern(job, "report"));
 

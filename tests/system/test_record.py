@@ -264,6 +264,11 @@ class Nsys(RecordTest):
         self.assertNotIn("--cuda-event-trace=false", flags)
         self.assertEqual(self.files(), ["50%/a.sqlite"])
 
+    def test_the_edition_for_jetson_gets_no_fault_flags(self):
+        said = self.record("-o", "a.sqlite", STANDIN_JETSON="1").stderr
+        self.assertNotIn("page-faults", (self.folder / "a.sqlite").read_text())
+        self.assertIn("this nsys cannot record CPU page faults", said)
+
     def test_call_chains_need_sampling_and_no_threshold(self):
         self.record("-o", "a.sqlite", "--call-chains")
         flags = (self.folder / "a.sqlite").read_text().split()
