@@ -2,7 +2,8 @@
 
 #include "collect/recorder/environment.h"
 #include "collect/route.h"
-#include "collect/source_lines.h"
+#include "parse/code/resolve.h"
+#include "trace/code_lines.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -26,9 +27,11 @@ static void add_other_line(struct raw_recording *recording, const char *text, si
         words_take(&recording->table, line);
         return;
     }
+    size_t key_length = strcspn(key, ":");
+    const char *value = key + key_length + strspn(key + key_length, ": ");
     if (after_prefix(key, "end:") && !recording->closing)
         recording->closing = string_copy(key);
-    else
+    else if (!code_line_read(recording->code, key, key_length, value, strlen(value)))
         words_add(&recording->keys, key);
     free(line);
 }
@@ -52,7 +55,7 @@ static void index_lines(struct raw_recording *recording)
 int raw_recording_open(struct raw_recording *recording, const char *path)
 {
     struct stat status;
-    *recording = (struct raw_recording){0};
+    *recording = (struct raw_recording){.code = run_new("")};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
@@ -64,6 +67,8 @@ int raw_recording_open(struct raw_recording *recording, const char *path)
         } else {
             recording->text = text;
             recording->size = (size_t)status.st_size;
+            recording->has_managed_memory =
+                memmem(text, recording->size, ",\"Managed\",", strlen(",\"Managed\","));
             index_lines(recording);
         }
     }
@@ -87,16 +92,47 @@ static size_t row_length(const struct raw_recording *recording, const struct raw
     return (size_t)(newline - row->text) + 1;
 }
 
-static void write_rows(const struct raw_recording *recording, FILE *file)
+static void write_cell(const char *text, FILE *file)
 {
-    struct source_lines sources = {0};
-    for (size_t i = 0; i < recording->row_count; i++)
-        source_lines_note(&sources, recording->rows[i].text, row_length(recording, &recording->rows[i]));
-    source_lines_look_up(&sources);
-    for (size_t i = 0; i < recording->row_count && !ferror(file); i++)
-        source_lines_write_row(&sources, recording->rows[i].text, row_length(recording, &recording->rows[i]),
-                               file);
-    source_lines_free(&sources);
+    char *clean = text_clean(text, 0);
+    fputc('"', file);
+    for (const char *at = clean; *at; at++)
+        fwrite(*at == '"' ? "\"\"" : at, 1, *at == '"' ? 2 : 1, file);
+    fputs("\",", file);
+    free(clean);
+}
+
+/* A CPU fault's row ends in Function, which is MODULE+0xOFFSET, and six blanks: File, Line and four more. */
+static void write_row(const struct run *code, const char *row, size_t length, FILE *file)
+{
+    static const char PC[] = ",\"PC 0x";
+    static const char ROW_END[] = "\",,,,,,\n";
+    const char *end = row + length - strlen(ROW_END);
+    const char *pc = length > strlen(ROW_END) && memcmp(end, ROW_END, strlen(ROW_END)) == 0
+                         ? memmem(row, length, PC, strlen(PC))
+                         : NULL;
+    struct code_place place =
+        pc ? code_fault(code, strtoull(pc + strlen(PC), NULL, 16), NAME_NONE) : (struct code_place){0};
+    const char *function = place.line ? memrchr(row, '"', (size_t)(end - row)) : NULL;
+    if (!function || function[-1] != ',') {
+        fwrite(row, 1, length, file);
+        return;
+    }
+    fwrite(row, 1, (size_t)(function - row), file);
+    write_cell(names_text(&code->names, place.function), file);
+    write_cell(names_text(&code->names, place.file), file);
+    fprintf(file, "%u,,,,\n", (unsigned)place.line);
+}
+
+static void write_code(struct run *code, FILE *file)
+{
+    struct text lines = {0};
+    code_resolve_here(code);
+    code_sort(&code->code);
+    code_lines_write(code, 0, &lines);
+    if (lines.length)
+        fputs(lines.data, file);
+    text_free(&lines);
 }
 
 int raw_recording_rewrite(struct raw_recording *recording, const char *path)
@@ -106,11 +142,13 @@ int raw_recording_rewrite(struct raw_recording *recording, const char *path)
         return errno;
     for (size_t i = 0; i < recording->keys.count; i++)
         fprintf(file, RECORDING_KEY_PREFIX "%s\n", recording->keys.items[i]);
+    write_code(recording->code, file);
     for (size_t i = 0; i < recording->table.count; i++)
         fprintf(file, "%s\n", recording->table.items[i]);
     if (recording->row_count)
         qsort(recording->rows, recording->row_count, sizeof *recording->rows, compare_rows);
-    write_rows(recording, file);
+    for (size_t i = 0; i < recording->row_count && !ferror(file); i++)
+        write_row(recording->code, recording->rows[i].text, row_length(recording, &recording->rows[i]), file);
     if (recording->closing)
         fprintf(file, RECORDING_KEY_PREFIX "%s\n", recording->closing);
     int failure = ferror(file) ? EIO : 0;
@@ -121,6 +159,7 @@ void raw_recording_close(struct raw_recording *recording)
 {
     if (recording->text)
         munmap((void *)recording->text, recording->size);
+    run_free(recording->code);
     free(recording->rows);
     free(recording->closing);
     words_free(&recording->keys);

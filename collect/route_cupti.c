@@ -82,6 +82,9 @@ static bool keep_recording(struct record_job *job, struct raw_recording *recordi
     if (failure)
         job_warn(job, "%s: rows are not in order of time, because a sorted copy could not be written: %s",
                  path_base(output), strerror(failure));
+    /* Lines matter for managed arrays, which are what findings are about. */
+    for (size_t i = 0; recording->has_managed_memory && i < recording->code->notes.count; i++)
+        job_warn(job, "%s: %s", path_base(output), recording->code->notes.items[i].message);
     free(output);
     return !failure || job_keep(job, path, stem, job->extension);
 }

@@ -10,14 +10,16 @@ CUPTI_STANDIN_SOURCES := $(wildcard tests/recorder/*.c)
 recorder: $(RECORDER) ## build the CUPTI recorder (needs CUDA 12 or 13)
 
 # libsupc++ is linked in for its demangler alone. nodelete: the library's thread and exit handler outlive a dlclose.
-$(RECORDER): $(RECORDER_SOURCES) $(wildcard collect/recorder/*.h) $(BUILD)/cuda-home | need-cupti
+$(RECORDER): $(RECORDER_SOURCES) $(wildcard collect/recorder/*.h) trace/code.h trace/foreign_module.h $(BUILD)/cuda-home | need-cupti
 	$(CC) $(RECORDER_CPPFLAGS) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -shared $(LDFLAGS) -o $@ $(RECORDER_SOURCES) \
 	    -L$(CUPTI_LIBDIR) -lcupti -Wl,-rpath,$(CUPTI_LIBDIR),--enable-new-dtags,-z,nodelete,--exclude-libs,ALL -lsupc++
 
-# It exports CUPTI's functions, so the recorder that it loads calls those instead of the real ones.
+# It exports CUPTI's functions, so the recorder that it loads calls those instead of the real ones. Like the
+# CUDA runtime that programs link in, its stand-in has no source lines.
 $(CUPTI_STANDIN): $(CUPTI_STANDIN_SOURCES) $(wildcard tests/recorder/*.h) $(BUILD)/cuda-home | need-cupti
 	@mkdir -p $(@D)
-	$(CC) $(RECORDER_CPPFLAGS) $(ALL_CFLAGS) -g -rdynamic -o $@ $(CUPTI_STANDIN_SOURCES) -ldl
+	$(CC) $(RECORDER_CPPFLAGS) $(ALL_CFLAGS) -g0 -c -o $@.o tests/recorder/cupti_standin.c
+	$(CC) $(RECORDER_CPPFLAGS) $(ALL_CFLAGS) -g -rdynamic -o $@ $@.o $(filter-out %/cupti_standin.c,$(CUPTI_STANDIN_SOURCES)) -ldl
 
 test-recorder: $(PROGRAM) $(RECORDER) $(CUPTI_STANDIN) ## test the recorder against a stand-in for CUPTI (no GPU)
 	@$(call python_tests,tests/recorder)

@@ -2,6 +2,7 @@
  * The CUDA driver loads the library named in CUDA_INJECTION64_PATH as it starts, and calls
  * InitializeInjection.
  */
+#include "collect/recorder/calls.h"
 #include "collect/recorder/macros.h"
 #include "collect/recorder/session.h"
 
@@ -75,12 +76,27 @@ static void enable_unified_memory(void)
     session_declare(ALL_COUNTER_WORDS, refusal);
 }
 
+/* Records that are still on the GPU go with its context, so they are fetched before these calls. */
+static const struct {
+    CUpti_CallbackDomain domain;
+    CUpti_CallbackId call;
+} context_ends[] = {
+    {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020},
+    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2},
+    {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2},
+};
+
 static void CUPTIAPI on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId event,
                               const void *data)
 {
     static atomic_bool driver_is_up;
     (void)unused;
-    (void)data;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        calls_answer(event, data);
+    for (size_t i = 0; i < COUNT_OF(context_ends); i++)
+        if (domain == context_ends[i].domain && event == context_ends[i].call &&
+            ((const CUpti_CallbackData *)data)->callbackSite == CUPTI_API_ENTER)
+            cuptiActivityFlushAll(0);
     if (domain == CUPTI_CB_DOMAIN_RESOURCE && event == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED &&
         !atomic_exchange(&driver_is_up, true))
         enable_unified_memory();
@@ -106,6 +122,9 @@ static CUptiResult subscribe(void)
 #if CUDA_VERSION >= 12040
     cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_STATE);
 #endif
+    for (size_t i = 0; i < COUNT_OF(context_ends); i++)
+        cuptiEnableCallback(1, subscriber, context_ends[i].domain, context_ends[i].call);
+    session_declare("hints", calls_subscribe(subscriber));
     return cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
 }
 

@@ -80,6 +80,7 @@ static void add_ranges(struct recording *recording)
 void recording_flush(struct recording *recording)
 {
     add_ranges(recording);
+    recording_add_calls(recording);
     if (recording->dropped)
         writer_key(&recording->writer, "dropped: %" PRIu64, recording->dropped);
     recording->dropped = 0;

@@ -18,6 +18,8 @@ struct recording {
     uint64_t dropped; /* records lost since the last `dropped` line */
     char device_labels[RECORDING_DEVICES][DEVICE_LABEL_SIZE];
     void *kernel_names; /* a tsearch tree, in symbols.c */
+    void *chains;       /* another, in sites.c */
+    uint32_t chain_count;
 };
 
 /* recording.c: starts the file with what is known of the process and the machine. */
@@ -47,9 +49,10 @@ void recording_add_counter(struct recording *recording, const CUpti_ActivityUnif
 /* symbols.c: the demangled name, which lives as long as the process, or else `name` itself. */
 const char *recording_kernel_name(struct recording *recording, const char *name);
 
-/*
- * symbols.c: writes "MODULE+0xOFFSET" into `text` and returns it; NULL if no loaded module holds `address`.
- */
-const char *code_location(uint64_t address, char *text, size_t size);
+/* sites.c: writes "MODULE+0xOFFSET" into `text` and returns it; NULL if no loaded module holds `pc`. */
+const char *recording_fault_site(struct recording *recording, uint64_t pc, char *text, size_t size);
+
+/* sites.c: writes the calls that have been noted. */
+void recording_add_calls(struct recording *recording);
 
 #endif

@@ -119,7 +119,8 @@ void recording_add_counter(struct recording *recording, const CUpti_ActivityUnif
     case KIND(CPU_PAGE_FAULT_COUNT):
         row.cells[FIELD_UNIFIED_MEMORY].form = CELL_PROGRAM_COUNTER;
         row.cells[FIELD_ACCESS] = field_text(WORD_FOR(access_types, counter->flags));
-        row.cells[FIELD_FUNCTION] = field_text(code_location(counter->value, location, sizeof location));
+        row.cells[FIELD_FUNCTION] =
+            field_text(recording_fault_site(recording, counter->value, location, sizeof location));
         recording_add_instant(recording, &row, counter->start);
         break;
     case KIND(GPU_PAGE_FAULT):

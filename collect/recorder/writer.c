@@ -174,6 +174,23 @@ void writer_key(struct recording_writer *writer, const char *format, ...)
     put_line(writer, RECORDING_KEY_PREFIX, text);
 }
 
+void writer_named_key(struct recording_writer *writer, const char *field, const char *name,
+                      const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    put_text(writer, RECORDING_KEY_PREFIX, false);
+    put_text(writer, text, false);
+    put(writer, ' ');
+    put_text(writer, field, false);
+    put(writer, '=');
+    put_cell(writer, field_text(name));
+    put(writer, '\n');
+}
+
 void writer_begin_table(struct recording_writer *writer, const char *command)
 {
     char banner[64];

@@ -95,6 +95,10 @@ bool writer_open(struct recording_writer *writer, const char *folder);
 void writer_key(struct recording_writer *writer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same, ending in the field FIELD="NAME", which may be long and hold anything. */
+void writer_named_key(struct recording_writer *writer, const char *field, const char *name,
+                      const char *format, ...) __attribute__((format(printf, 4, 5)));
+
 /* Writes nvprof's banner, the column names and the units. */
 void writer_begin_table(struct recording_writer *writer, const char *command);
 

@@ -2,6 +2,7 @@
 
 #include "os/files.h"
 #include "parse/code/variables.h"
+#include "trace/foreign_module.h"
 #include "trace/key_map.h"
 
 #include <ctype.h>
@@ -29,19 +30,6 @@ static bool contains_any(const char *text, const char *const *parts)
         if (strstr(text, *parts))
             return true;
     return false;
-}
-
-bool module_is_foreign(const char *path)
-{
-    static const char *const FOLDERS[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "[", NULL};
-    static const char *const PACKAGES[] = {"/site-packages/", "/dist-packages/", "/lib-dynload/", NULL};
-    static const char *const NAMES[] = {
-        "libcuda.",          "libcudart",   "libcupti",    "libcublas", "libcudnn",   "libcufft",
-        "libcurand",         "libcusolver", "libcusparse", "libnv",     "libnccl",    "libumscope",
-        "libToolsInjection", "libc.",       "libc-",       "libstdc++", "libpthread", "libgomp",
-        "ld-linux",          "libffi",      "python",      "libpython", NULL};
-    return starts_with_any(path, FOLDERS) || contains_any(path, PACKAGES) ||
-           starts_with_any(path_base(path), NAMES);
 }
 
 /* Without its return type and its template and call arguments. */

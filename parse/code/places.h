@@ -4,8 +4,6 @@
 
 #include "trace/run.h"
 
-/* Whether this is the system's, CUDA's or an installed package's, by its path. */
-bool module_is_foreign(const char *path);
 /* "gemm" for "void blas::gemm<float>(float*)". The caller frees it. */
 char *function_plain_name(const char *function);
 

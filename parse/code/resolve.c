@@ -3,6 +3,7 @@
 #include "os/files.h"
 #include "parse/code/load_address.h"
 #include "parse/code/places.h"
+#include "trace/foreign_module.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,6 +12,7 @@ struct standin standin = {.most_counters = 8};
 static bool driver_is_up;
 static bool kind_is_enabled[CUPTI_ACTIVITY_KIND_COUNT];
 static bool counter_is_enabled[CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_COUNT + 1];
+static bool driver_call_is_enabled[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static CUpti_CallbackFunc subscriber_callback;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
@@ -127,6 +128,46 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     return standin.subscription;
 }
 
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
+{
+    (void)subscriber;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        driver_call_is_enabled[cbid] = enable;
+    return CUPTI_SUCCESS;
+}
+
+void standin_call(CUpti_CallbackId id, const void *parameters, const char *symbol)
+{
+    uint64_t correlation = 0;
+    CUpti_CallbackData call = {.functionParams = parameters,
+                               .functionReturnValue = &standin.call_result,
+                               .symbolName = symbol,
+                               .correlationData = &correlation};
+    for (call.callbackSite = CUPTI_API_ENTER; call.callbackSite <= CUPTI_API_EXIT; call.callbackSite++) {
+        if (driver_call_is_enabled[id])
+            standin_notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+        standin.now += 10;
+    }
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned int flags)
+{
+    static CUdeviceptr next = 0x7f0000000000;
+    *dptr = next;
+    next += 64 << 20;
+    standin_emit(
+        &(union record){.memory = {.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
+                                   .timestamp = standin.now + 5,
+                                   .memoryOperationType = CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION,
+                                   .memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
+                                   .address = *dptr,
+                                   .bytes = bytesize}});
+    standin_call(CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged,
+                 &(cuMemAllocManaged_params){dptr, bytesize, flags}, NULL);
+    return standin.call_result;
+}
+
 CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
 {
     *timestamp = standin.now;
@@ -169,8 +210,6 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
     {                                                                                                        \
         return CUPTI_SUCCESS;                                                                                \
     }
-ACCEPT(cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                           CUpti_CallbackId cbid))
 ACCEPT(cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain))
 ACCEPT(cuptiActivitySetAttribute(CUpti_ActivityAttribute attr, size_t *valueSize, void *value))
 ACCEPT(cuptiSetThreadIdType(CUpti_ActivityThreadIdType type))

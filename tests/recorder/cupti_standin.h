@@ -40,6 +40,7 @@ struct standin {
     atomic_uint flushes;
     uint32_t most_counters; /* asking for more is refused */
     CUptiResult subscription;
+    CUresult call_result;
 };
 
 extern struct standin standin;
@@ -51,5 +52,8 @@ void standin_start_cuda(void);
 void standin_emit(const union record *record);
 
 void standin_notify(CUpti_CallbackDomain domain, CUpti_CallbackId event, const void *data);
+
+/* A call to the driver that lasts 10 ns. cuMemAllocManaged() is here too, and hands out mere numbers. */
+void standin_call(CUpti_CallbackId id, const void *parameters, const char *symbol);
 
 #endif

@@ -3,6 +3,7 @@
  * table.
  */
 #include "tests/recorder/cupti_standin.h"
+#include "tests/recorder/user_code.h"
 
 #include <fcntl.h>
 #include <nvtx3/nvToolsExt.h>
@@ -201,6 +202,26 @@ static void reopen_all(const struct step *step)
         dup2(file, descriptor);
 }
 
+/* COUNT :PART of user_code.c */
+static void user(const struct step *step)
+{
+    for (uint64_t i = 0; i < step->n[0]; i++)
+        run_user_code(step->text);
+}
+
+static void fail_calls(const struct step *step)
+{
+    standin.call_result = (CUresult)step->n[0];
+}
+
+/* Ends the process as soon as the context has gone, so that only what was fetched by then is in the file. */
+static void reset_and_vanish(const struct step *step)
+{
+    (void)step;
+    standin_call(CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2, NULL, NULL);
+    _exit(0);
+}
+
 static void leave(const struct step *step)
 {
     exit((int)step->n[0]);
@@ -240,6 +261,9 @@ static const struct {
     {"drop", drop},
     {"fatal", fail_fatally},
     {"idle", idle},
+    {"user", user},
+    {"fail-calls", fail_calls},
+    {"reset-and-vanish", reset_and_vanish},
     {"exit", leave},
     {"reopen-all", reopen_all},
     {"fork", fork_child},

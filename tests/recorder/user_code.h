@@ -1,0 +1,7 @@
+#ifndef UMSCOPE_TESTS_RECORDER_USER_CODE_H
+#define UMSCOPE_TESTS_RECORDER_USER_CODE_H
+
+/* "arrays", "launches", "hints" or "pool". */
+void run_user_code(const char *part);
+
+#endif
