@@ -421,7 +421,7 @@ static bool draw_columns(struct bar_layout *layout)
     double length = canvas->right - layout->start;
     /* The gaps give way first, so that the bars can keep their labels. */
     layout->pitch = fmin(WIDEST_COLUMN, length / (count + 0.8 * groups));
-    if (layout->pitch < SMALL_LINE && length >= SMALL_LINE * count + 0.25 * groups)
+    if (layout->pitch < SMALL_LINE && length >= SMALL_LINE * count + 0.2 * groups)
         layout->pitch = SMALL_LINE;
     layout->gap = (length - layout->pitch * count) / groups;
     bool may_be_thin = chart->keyed && !on_screen(canvas);
@@ -429,6 +429,7 @@ static bool draw_columns(struct bar_layout *layout)
         layout->pitch + layout->gap < 0.5 + 0.8 * (count < 2 * groups))
         return false;
     frame_key(canvas, layout->start, chart->key, chart->key_count);
+    double first_top = canvas->y;
     for (size_t i = 0; i < chart->panel_count; i++) {
         double values = widest_value(layout->lineup, &chart->panels[i]);
         double limit = canvas->y + (i ? 0.7 : 0);
@@ -442,6 +443,11 @@ static bool draw_columns(struct bar_layout *layout)
                   title_of(layout, &chart->panels[i]).text);
     }
     name_columns(layout);
+    for (size_t i = 1; i < layout->lineup->group_count && layout->gap < layout->pitch / 2 && count > groups;
+         i++) {
+        double x = middle_of(layout, layout->lineup->groups[i].first) - (layout->pitch + layout->gap) / 2;
+        canvas_line(canvas, (struct box){x, first_top, x, canvas->y - 2 * LINE}, LINE_RULE);
+    }
     footnote_remarks(layout, chart->panels);
     return true;
 }

@@ -11,7 +11,7 @@
 #include "trace/units.h"
 
 #define LINE 1.25       /* from one line of text to the next */
-#define SMALL_LINE 1.08 /* the least for small text */
+#define SMALL_LINE 1.05 /* the least for small text */
 #define LABEL_GAP 0.45  /* between a label and what it names */
 #define TICK 0.3
 

@@ -2,6 +2,7 @@
 
 #include "os/files.h"
 #include "os/threads.h"
+#include "plots/parts/naming.h"
 #include "report/html/markup.h"
 
 #include <stdlib.h>
@@ -60,8 +61,10 @@ static bool add_image(struct text *out, const char *folder, const struct picture
     free(path);
     if (!found)
         return false;
-    text_addf(out, "<div class=\"scroller\"><img width=\"%d\" height=\"%d\" alt=\"", picture->figure.width,
-              picture->figure.height);
+    /* A figure may grow by half to fill the page, and shrink by a third before it scrolls. */
+    int width = picture->figure.width;
+    text_addf(out, "<div class=\"scroller\"><img width=\"%d\" height=\"%d\" style=\"--width: %dpx\" alt=\"",
+              width, picture->figure.height, width);
     html_text(out, picture->figure.title);
     text_add(out, ". ");
     html_text(out, picture->figure.caption);
@@ -83,6 +86,10 @@ static void add_figure(struct text *out, const char *folder, const struct pictur
             picture->kind, picture->result == RENDER_NO_GNUPLOT ? "is not installed" : "failed",
             picture->stem);
     text_add(out, "<figcaption>");
+    if (picture->figure.needs_caption)
+        html_element(out, "p", "%s. %s", picture->figure.title, picture->figure.caption);
+    if (picture->figure.note)
+        html_prose(out, "p", capitalise(picture->figure.note));
     html_element(out, "p class=\"files\"", "From %s.gp and %s.dat, in the report's folder. ", picture->stem,
                  picture->stem);
     text_add(out, "</figcaption>\n</figure>\n");

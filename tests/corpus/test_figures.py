@@ -8,6 +8,12 @@ import unittest
 from xml.etree import ElementTree
 
 from harness import SHARED, corpus, designed, scratch, umscope
+from printed import faults_of, inches_of
+
+
+def profiles() -> list[pathlib.Path]:
+    with (SHARED / "corpus/expected.tsv").open() as file:
+        return sorted({SHARED / "corpus" / row["file"] for row in csv.DictReader(file, delimiter="\t")})
 
 
 @unittest.skipUnless(shutil.which("gnuplot"), "gnuplot is not installed")
@@ -28,11 +34,8 @@ class Figures(unittest.TestCase):
             self.assertIn(phrase, said)
 
     def test_every_profile_is_drawn_or_refused(self) -> None:
-        with (SHARED / "corpus/expected.tsv").open() as file:
-            names = sorted({row["file"] for row in csv.DictReader(file, delimiter="\t")})
-        paths = [SHARED / "corpus" / name for name in names]
         drawn = 0
-        for path in paths:
+        for path in profiles():
             for kind in ("timeline", "pages", "breakdown"):
                 with self.subTest(kind=kind, file=path.name):
                     done = umscope("plot", kind, path, "-o", self.script, status=(0, 2))
@@ -41,6 +44,22 @@ class Figures(unittest.TestCase):
                         self.assertNotRegex("\n".join(self.labels()), r"\b(nan|inf)\b|\(null\)")
                         drawn += 1
         self.assertGreater(drawn, 80)
+
+    def test_every_profile_is_fit_to_print_in_a_column(self) -> None:
+        pdf = self.script.with_suffix(".pdf")
+        drawn = 0
+        for path in [*profiles(), *sorted((SHARED / "cases/real").iterdir())]:
+            for kind in ("timeline", "pages"):
+                with self.subTest(kind=kind, file=path.name):
+                    done = umscope(
+                        "plot", kind, path, "-o", pdf, "--theme=grey", "--width=3.3in", status=(0, 2)
+                    )
+                    self.assertNotRegex(done.stderr, "cannot fit|gnuplot")
+                    if done.returncode == 0:
+                        self.assertEqual(faults_of(pdf), [])
+                        self.assertLess(inches_of(pdf)[1], 5)
+                        drawn += 1
+        self.assertGreater(drawn, 60)
 
     def test_timelines(self) -> None:
         gemm = [corpus("Jackohass/gemm_pageable.nvvp"), corpus("Jackohass/gemm_managed.nvvp")]
@@ -54,7 +73,7 @@ class Figures(unittest.TestCase):
             "78 faults, of which 54 moved nothing",
             "before their migrations",
         )
-        self.assert_says("timeline", [corpus("nanzifan/bfs-gpu-trace-thrash.txt")], "Kernel\nnot recorded")
+        self.assert_says("timeline", [corpus("nanzifan/bfs-gpu-trace-thrash.txt")], "not recorded\nKernel")
         self.assert_says("timeline", [corpus("3DevApps/out.prof")], "no timed kernels", "no times recorded")
 
     def test_page_maps(self) -> None:
@@ -75,12 +94,12 @@ class Figures(unittest.TestCase):
     def test_pairs(self) -> None:
         gemm = [corpus("Jackohass/gemm_pageable.nvvp"), corpus("Jackohass/gemm_managed.nvvp")]
         self.assert_says("slowdown", gemm, "the direction is unclear")
-        self.assert_says("breakdown", gemm, "Same bytes, in 307 pieces instead of 3")
+        self.assert_says("breakdown", gemm, "same bytes, in 307 pieces instead of 3")
         conv = [corpus(f"Elio-yang/3DCONV-nor-{side}_cuda_gpu_trace.csv") for side in ("nor", "uvm")]
-        self.assert_says("slowdown", conv, "8.40×", "reads back less", "GPU faults were not recorded")
-        self.assert_says("breakdown", conv, "Reads back less")
+        self.assert_says("slowdown", conv, "8.40×", "results not read", "GPU faults were not recorded")
+        self.assert_says("breakdown", conv, "results not read")
         hotspot = [corpus(f"AndrewXu22/hotspot8192-{side}-summary.log") for side in ("explicit", "managed")]
-        self.assert_says("slowdown", hotspot, "an estimated 1.24×", "CPU-fault time is missing")
+        self.assert_says("slowdown", hotspot, "takes an estimated", "Whiskers: the bounds of the estimate")
         self.assert_says("breakdown", hotspot, "not recorded", "512 MiB")
 
 

@@ -3,6 +3,7 @@
 import os
 import pathlib
 import random
+import re
 import shutil
 import subprocess
 import unittest
@@ -32,8 +33,9 @@ def texts(svg: pathlib.Path) -> list[str]:
 
 
 def table(data: pathlib.Path, name: str) -> list[list[str]]:
+    """Its rows but for the key's: a scale and two values across, the same down, and a colour."""
     (block,) = (block for block in data.read_text().split("\n\n\n") if block.startswith(f"# {name}\n"))
-    return [line.split("#")[0].split() for line in block.splitlines() if not line.startswith("#")]
+    return [line.split("#")[0].split() for line in block.splitlines() if not re.search("^#|# 'key'", line)]
 
 
 @unittest.skipUnless(shutil.which("gnuplot"), "gnuplot is not installed")
@@ -108,7 +110,8 @@ class Plot(unittest.TestCase):
         umscope("plot", "breakdown", SAMPLE, "-o", out)
         before = out.read_text()
         data = out.with_suffix(".dat")
-        self.assertEqual(table(data, "avoidable"), [["2", "to_cpu", str(128 << 20), str(192 << 20)]])
+        avoidable = [row[1:3] for row in table(data, "bars") if row[6] == "to_cpu_again"]
+        self.assertEqual(avoidable, [[str(128 << 20), str(192 << 20)]])
         data.write_text(data.read_text().replace(str(192 << 20), str(160 << 20)))
         subprocess.run(["gnuplot", "-d", out.with_suffix(".gp")], check=True)
         self.assertNotEqual(out.read_text(), before)
@@ -123,10 +126,10 @@ class Plot(unittest.TestCase):
                         write_trace(path, managed=variant == "managed", kernel_ns=ns, blocks=1)
         out = self.folder / "grouped.svg"
         umscope("plot", "ratios", self.folder / "old", self.folder / "new", "-o", out)
-        columns = [(round(float(row[1]), 1), row[2]) for row in table(out.with_suffix(".dat"), "ratios")]
+        columns = [(round(float(row[5]), 1), row[6]) for row in table(out.with_suffix(".dat"), "bars")]
         self.assertEqual(columns, [(3.0, "series_1"), (2.0, "series_2")] * 3)
         whiskers = table(out.with_suffix(".dat"), "whiskers")
-        for (_, low, high), (ratio, _) in zip(whiskers, columns):
+        for (*_, low, high, _), (ratio, _) in zip(whiskers, columns):
             self.assertTrue(float(low) < ratio < float(high))
         self.assertEqual(len(whiskers), 4)
         self.assertLessEqual({"managed, old", "managed, new", "Geometric mean"}, set(texts(out)))
@@ -138,7 +141,7 @@ class Plot(unittest.TestCase):
         out = self.folder / "ranks.svg"
         umscope("plot", "ranks", self.folder / "job", "-o", out)
         self.assertIn("rank 617: 9.00 ms", texts(out))
-        self.assertEqual(len(table(out.with_suffix(".dat"), "bars")), 250)
+        self.assertEqual(sum(row[6] == "kernel" for row in table(out.with_suffix(".dat"), "areas")), 250)
 
 
 if __name__ == "__main__":
