@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+    MOST_DETAILED_PAIRS = 4,
     MOST_CULPRITS = 2,
     MOST_CHANGES_SHOWN = 8,
     MOST_CHANGES_LISTED = 1000
@@ -229,7 +230,7 @@ static void describe_source(struct document *document, const char *role, const s
     text_free(&text);
 }
 
-void gate_describe(struct document *document, const struct gate *gate)
+static void describe_pair(struct document *document, const struct gate *gate)
 {
     conclude(document, gate);
     describe_doubts(document, gate);
@@ -237,6 +238,89 @@ void gate_describe(struct document *document, const struct gate *gate)
     describe_source(document, "Candidate", &gate->pair->candidate);
     describe_budgets(document, gate);
     describe_changes(document, gate);
+}
+
+static void add_pair_row(struct table *table, const struct gate *gate, bool windowed)
+{
+    struct text reasons = {0};
+    for (const struct gate_line *line = gate->lines; line < gate->lines + gate->line_count; line++)
+        if (line->standing == STANDING_OVER)
+            text_addf(&reasons, "%s%s %s", reasons.length ? ", " : "", budget_key(line->number),
+                      format_growth(line).text);
+    table_text(table, gate->pair->title);
+    table_textf(table, "%s%s", gate_verdict_id(gate->verdict), gate->pair->synthetic ? " (synthetic)" : "");
+    table_text(table, reasons.data);
+    if (windowed)
+        table_textf(table, "%s (baseline: %s)", format_bytes(gate->outside_bytes[1]).text,
+                    format_bytes(gate->outside_bytes[0]).text);
+    text_free(&reasons);
+}
+
+/* One warning for each kind of doubt, in the words of the first pair that has it. */
+static void describe_common_doubts(struct document *document, const struct gate *gates, size_t count)
+{
+    struct names ids = {0};
+    struct {
+        char *example;
+        size_t pairs, last;
+    } kinds[COUNT_OF((struct worded_doubts){0}.items)] = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct worded_doubts doubts = doubts_word(&gates[i]);
+        for (size_t j = 0; j < doubts.count; j++) {
+            size_t kind = names_intern_string(&ids, doubts.items[j].id) - 1;
+            if (!kinds[kind].pairs)
+                kinds[kind].example = string_format("%s: %s", gates[i].pair->title, doubts.items[j].message);
+            kinds[kind].pairs += kinds[kind].last != i + 1;
+            kinds[kind].last = i + 1;
+        }
+        doubts_free(&doubts);
+    }
+    for (size_t kind = 0; kind < ids.count; kind++) {
+        if (kinds[kind].pairs > 1)
+            document_add(document, BLOCK_WARNING, "%zu pairs, such as %s", kinds[kind].pairs,
+                         kinds[kind].example);
+        else
+            document_add(document, BLOCK_WARNING, "%s", kinds[kind].example);
+        free(kinds[kind].example);
+    }
+    names_free(&ids);
+}
+
+static void describe_briefly(struct document *document, const struct gate *gates, size_t count)
+{
+    static const struct column COLUMNS[] = {{NULL, "Pair", COLUMN_TEXT},
+                                            {NULL, "Verdict", COLUMN_TEXT},
+                                            {NULL, "Over budget", COLUMN_TEXT},
+                                            {NULL, "Moved outside the window", COLUMN_TEXT}};
+    bool windowed = false;
+    for (size_t i = 0; i < count; i++)
+        windowed |= gates[i].outside_bytes[0] > 0 || gates[i].outside_bytes[1] > 0;
+    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS) - !windowed);
+    for (int verdict = GATE_REGRESSION; verdict >= GATE_PASS; verdict--)
+        for (size_t i = 0; i < count; i++)
+            if ((int)gates[i].verdict == verdict)
+                add_pair_row(table, &gates[i], windowed);
+    document_table(document, table);
+    describe_common_doubts(document, gates, count);
+    document_add(document, BLOCK_PARAGRAPH, "--details shows every pair in full.");
+}
+
+void gates_describe(struct document *document, const struct gate *gates, size_t count, bool details)
+{
+    bool headed = count > 1 || document->count;
+    bool brief = !details && count > MOST_DETAILED_PAIRS;
+    if (brief)
+        describe_briefly(document, gates, count);
+    size_t left = brief ? MOST_DETAILED_PAIRS : count;
+    for (int verdict = GATE_REGRESSION; verdict >= (brief ? GATE_REGRESSION : GATE_PASS); verdict--)
+        for (size_t i = 0; i < count && left; i++) {
+            if ((int)gates[i].verdict != verdict)
+                continue;
+            if (headed)
+                document_add(document, BLOCK_HEADING, "%s", gates[i].pair->title);
+            describe_pair(document, &gates[i]);
+            left--;
+        }
 }
 
 static const struct column LINE_COLUMNS[] = {

@@ -133,14 +133,7 @@ static int print_outcome(const struct arguments *arguments, const struct outcome
     bool alone = study->pair_count == 1 && !has_leftovers(outcome->loaded);
     if (!alone)
         conclude_all(&document, outcome);
-    for (int verdict = GATE_REGRESSION; verdict >= GATE_PASS; verdict--)
-        for (size_t i = 0; i < study->pair_count; i++) {
-            if ((int)outcome->gates[i].verdict != verdict)
-                continue;
-            if (!alone)
-                document_add(&document, BLOCK_HEADING, "%s", study->pairs[i].title);
-            gate_describe(&document, &outcome->gates[i]);
-        }
+    gates_describe(&document, outcome->gates, study->pair_count, option_given(arguments, "details"));
     return print_document(arguments, &document);
 }
 
