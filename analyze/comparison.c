@@ -3,13 +3,11 @@
 #include "analyze/comparison/basis.h"
 #include "analyze/comparison/counters.h"
 #include "analyze/comparison/kernels.h"
+#include "analyze/comparison/mechanism.h"
 #include "analyze/comparison/warnings.h"
-#include "analyze/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define NO_DIFFERENCE 0.02
 
 const char *basis_id(enum basis basis)
 {
@@ -17,40 +15,56 @@ const char *basis_id(enum basis basis)
     return IDS[basis];
 }
 
+static void find_cap_range(struct comparison *pair)
+{
+    pair->cap_low = pair->cap_high = pair->slowdown;
+    for (int i = 0; i < GAP_CAP_COUNT; i++) {
+        double ratio = known_ratio(pair->candidate.time.at_cap[i], pair->baseline.time.at_cap[i]);
+        pair->cap_low = fmin(pair->cap_low, ratio);
+        pair->cap_high = fmax(pair->cap_high, ratio);
+    }
+    pair->spread = SPREAD_GAP_CAPS;
+    pair->low = pair->cap_low;
+    pair->high = pair->cap_high;
+}
+
 static void find_spread(struct comparison *pair)
 {
-    const struct side *baseline = &pair->baseline;
-    const struct side *candidate = &pair->candidate;
-    if (pair->basis == BASIS_TRACE) {
-        pair->cap_low = pair->cap_high = pair->slowdown;
-        for (int i = 0; i < GAP_CAP_COUNT; i++) {
-            double ratio = known_ratio(candidate->time.at_cap[i], baseline->time.at_cap[i]);
-            pair->cap_low = fmin(pair->cap_low, ratio);
-            pair->cap_high = fmax(pair->cap_high, ratio);
-        }
-        pair->spread = SPREAD_GAP_CAPS;
-        pair->low = pair->cap_low;
-        pair->high = pair->cap_high;
-    }
-    if (baseline->repeat_count > 1 || candidate->repeat_count > 1) {
-        struct interval interval = bootstrap_median_ratio(candidate->repeat_ns, candidate->repeat_count,
-                                                          baseline->repeat_ns, baseline->repeat_count);
+    const struct sample *baseline = &pair->baseline.sample;
+    const struct sample *candidate = &pair->candidate.sample;
+    if (pair->basis == BASIS_TRACE && !pair->by_metric)
+        find_cap_range(pair);
+    if ((baseline->count > 1 || candidate->count > 1) && baseline->repeats[0] > 0) {
+        struct interval interval =
+            bootstrap_median_ratio(candidate->repeats, candidate->count, baseline->repeats, baseline->count);
         pair->spread = SPREAD_BOOTSTRAP;
         pair->low = fmin(interval.low, pair->slowdown);
         pair->high = fmax(interval.high, pair->slowdown);
     }
-    if (pair->basis == BASIS_SUMMARY) {
+    if (!isnan(baseline->bounds.low)) {
         double noise_low = pair->spread ? pair->low / pair->slowdown : 1;
         double noise_high = pair->spread ? pair->high / pair->slowdown : 1;
         pair->spread = SPREAD_ESTIMATE;
-        pair->low = noise_low * known_ratio(candidate->bounds_ns[0], baseline->bounds_ns[1]);
-        pair->high = noise_high * known_ratio(candidate->bounds_ns[1], baseline->bounds_ns[0]);
+        pair->low = noise_low * candidate->bounds.low / baseline->bounds.high;
+        pair->high = noise_high * candidate->bounds.high / baseline->bounds.low;
     }
+}
+
+/* For a metric of which the baseline has none, so that there is no ratio. */
+static enum reading read_without_ratio(const struct sample *baseline, const struct sample *candidate)
+{
+    if (candidate->repeats[0] > baseline->repeats[baseline->count - 1])
+        return READING_SLOWER;
+    if (candidate->repeats[candidate->count - 1] < baseline->repeats[0])
+        return READING_FASTER;
+    return candidate->value == baseline->value ? READING_NO_DIFFERENCE : READING_UNCLEAR;
 }
 
 /* Neither noise nor the choice of gap cap may change the answer. fmin() and fmax() pass over NaN. */
 static enum reading find_reading(const struct comparison *pair)
 {
+    if (isnan(pair->slowdown))
+        return read_without_ratio(&pair->baseline.sample, &pair->candidate.sample);
     double low = fmin(pair->slowdown, fmin(pair->low, pair->cap_low));
     double high = fmax(pair->slowdown, fmax(pair->high, pair->cap_high));
     if (low >= 1 - NO_DIFFERENCE && high <= 1 + NO_DIFFERENCE)
@@ -68,8 +82,9 @@ static bool is_within_noise(const struct comparison *pair)
     double nearest = pair->spread != SPREAD_ESTIMATE   ? pair->slowdown
                      : pair->reading == READING_SLOWER ? pair->low
                                                        : pair->high;
-    double noise = usual_noise((double)min64(pair->baseline.time.total, pair->candidate.time.total));
-    return fmax(nearest, 1 / nearest) <= 1 + noise;
+    double noise =
+        metric_noise(&pair->metric, fmin(pair->baseline.sample.value, pair->candidate.sample.value));
+    return noise > 0 && fmax(nearest, 1 / nearest) <= 1 + noise;
 }
 
 static int by_index(const void *a, const void *b, void *context)
@@ -144,17 +159,40 @@ static void measure(struct comparison *pair, const struct method *method)
 {
     side_measure(&pair->baseline, method);
     side_measure(&pair->candidate, method);
-    pair->slowdown = known_ratio(pair->candidate.time.total, pair->baseline.time.total);
     for (int part = 0; part < PART_COUNT; part++)
         pair->delta[part] = pair->candidate.time.parts[part] - pair->baseline.time.parts[part];
-    find_spread(pair);
-    pair->reading = find_reading(pair);
-    pair->within_noise = is_within_noise(pair);
     if (pair->basis != BASIS_SUMMARY)
         compare_gpus(pair);
     if (pair->candidate.rank_count > 1)
         compare_ranks(pair, method);
     kernels_compare(pair);
+}
+
+static void find_result(struct comparison *pair)
+{
+    double baseline = pair->baseline.sample.value;
+    double candidate = pair->candidate.sample.value;
+    if (baseline > 0 && candidate >= 0) {
+        pair->slowdown = candidate / baseline;
+        find_spread(pair);
+    }
+    pair->reading = find_reading(pair);
+    pair->within_noise = is_within_noise(pair);
+    pair->mechanism = mechanism_find(pair);
+}
+
+/* A metric needs no kernel times, but it does need the same window, and every run to record it. */
+static void take_metric(struct comparison *pair, const struct run_set *set, struct side *side)
+{
+    sample_free(&side->sample);
+    side->sample = sample_of(set, &pair->metric);
+    for (size_t i = 0; isnan(side->sample.value) && !pair->obstacle; i++) {
+        struct run_set one = {NULL, set->runs + i, 1, set->rows ? set->rows + i : NULL};
+        struct sample sample = sample_of(&one, &pair->metric);
+        pair->obstacle = isnan(sample.value) ? OBSTACLE_METRIC_NOT_RECORDED : OBSTACLE_NONE;
+        pair->obstructed = set->runs[i];
+        sample_free(&sample);
+    }
 }
 
 static bool any_synthetic(const struct run_set *set)
@@ -166,12 +204,17 @@ static bool any_synthetic(const struct run_set *set)
 }
 
 struct comparison comparison_make(const struct run_set *baseline, const struct run_set *candidate,
-                                  int64_t gap_cap)
+                                  const struct comparison_options *options)
 {
     struct comparison pair = {.baseline = side_begin(baseline),
                               .candidate = side_begin(candidate),
                               .synthetic = any_synthetic(baseline) || any_synthetic(candidate),
-                              .gap_cap = gap_cap,
+                              .baseline_row = baseline->rows ? baseline->rows[0] : NULL,
+                              .candidate_row = candidate->rows ? candidate->rows[0] : NULL,
+                              .metric =
+                                  options->metric ? *options->metric : metric_of(NULL, MEASURE_ACTIVE_NS),
+                              .by_metric = options->metric && options->metric->id != MEASURE_ACTIVE_NS,
+                              .gap_cap = options->gap_cap,
                               .slowdown = NAN,
                               .low = NAN,
                               .high = NAN,
@@ -182,9 +225,25 @@ struct comparison comparison_make(const struct run_set *baseline, const struct r
     pair.basis = method.basis;
     if (pair.basis)
         measure(&pair, &method);
+    if (pair.by_metric && pair.obstacle != OBSTACLE_UNLIKE_WINDOWS) {
+        pair.obstacle = OBSTACLE_NONE;
+        take_metric(&pair, baseline, &pair.baseline);
+        take_metric(&pair, candidate, &pair.candidate);
+    }
+    if (pair.obstacle)
+        pair.basis = BASIS_NONE;
+    else
+        find_result(&pair);
     counters_compare(&pair);
-    warnings_find(&pair);
+    warnings_find(&pair, options);
     return pair;
+}
+
+int comparison_direction(const struct comparison *comparison)
+{
+    if (comparison->within_noise)
+        return 0;
+    return (comparison->reading == READING_SLOWER) - (comparison->reading == READING_FASTER);
 }
 
 bool comparison_is_doubtful(const struct comparison *comparison)

@@ -2,10 +2,13 @@
 #ifndef UMSCOPE_ANALYZE_COMPARISON_H
 #define UMSCOPE_ANALYZE_COMPARISON_H
 
-#include "analyze/measures.h"
+#include "analyze/sample.h"
+
+/* Ratios this near to 1 are no difference. */
+#define NO_DIFFERENCE 0.02
 
 enum basis {
-    BASIS_NONE,    /* the runs cannot be compared: see `obstacle` */
+    BASIS_NONE,    /* the runs' times cannot be compared, though a metric may be: see `obstacle` */
     BASIS_TRACE,   /* active time */
     BASIS_SUMMARY, /* an estimate from totals, on both sides */
     BASIS_RANGE,   /* the wall time of a named range */
@@ -21,20 +24,27 @@ enum spread {
 
 enum reading {
     READING_NONE,
-    READING_SLOWER,
+    READING_SLOWER, /* or more, of a metric that is no time */
     READING_FASTER,
     READING_NO_DIFFERENCE, /* wholly within 2% of 1 */
     READING_UNCLEAR,       /* otherwise spanning 1 */
 };
 
-struct run_row;
-
-/* The runs of one variant of one program: its repeats, each of which may be many ranks. */
-struct run_set {
-    const char *variant;
-    const struct analysis **runs;
-    size_t count;
-    const struct run_row *const *rows; /* beside `runs`, in a study; otherwise NULL */
+/* What the slower side of a large change spent its time on. */
+enum mechanism {
+    MECHANISM_NONE,
+    MECHANISM_FEWER_GPUS,
+    MECHANISM_EVICTION,
+    MECHANISM_THRASHING,
+    MECHANISM_REMOTE_ACCESS,
+    MECHANISM_GPU_FAULTS,
+    MECHANISM_MIGRATION,
+    MECHANISM_STALLED_KERNELS, /* longer kernels and far more migrations, where faults are not recorded */
+    MECHANISM_KERNELS,
+    MECHANISM_COPIES,
+    MECHANISM_CPU_FAULTS,
+    MECHANISM_IDLE,
+    MECHANISM_COUNT
 };
 
 struct side {
@@ -48,6 +58,7 @@ struct side {
     const struct analysis **ranks; /* those of the median repeat: `rank_count` entries within `runs` */
     size_t rank_count;             /* in the median repeat; 1 for a lone process */
     int64_t *repeat_ns;            /* `repeat_count` totals, ascending; NULL under BASIS_NONE */
+    struct sample sample;          /* what is compared: the metric, or else those totals */
 
     /* Of `run`; with an even number of repeats, the mean of the middle two. Zero under BASIS_NONE. */
     struct active_time time;
@@ -73,6 +84,7 @@ enum obstacle {
     OBSTACLE_KERNELS_NOT_RECORDED,
     OBSTACLE_NO_KERNEL,
     OBSTACLE_CAP_NOT_SAVED,
+    OBSTACLE_METRIC_NOT_RECORDED,
 };
 
 enum {
@@ -152,16 +164,19 @@ struct comparison {
         *candidate_row; /* in a study: the first of each side, for its factors */
     bool synthetic;     /* any run of either side */
 
+    struct metric metric; /* active time, unless `by_metric` */
+    bool by_metric;
     enum basis basis;
-    enum obstacle obstacle;            /* under BASIS_NONE, and only then */
+    enum obstacle obstacle;            /* why there is no result; the basis is then BASIS_NONE */
     const struct analysis *obstructed; /* the run that it lies in */
     int64_t gap_cap;                   /* under BASIS_TRACE */
-    double slowdown;                   /* candidate.time.total / baseline.time.total; NaN under BASIS_NONE */
+    double slowdown;                   /* the ratio of the samples; NaN with an obstacle, or from 0 */
     enum spread spread;
     double low, high;
     double cap_low, cap_high; /* under BASIS_TRACE, SPREAD_GAP_CAPS even where there are repeats; or NaN */
     enum reading reading;
     bool within_noise; /* slower or faster, but with one run a side, and by less than runs usually differ */
+    enum mechanism mechanism;
     int64_t delta[PART_COUNT]; /* candidate less baseline; they add up to the difference of the totals */
 
     struct warning *warnings; /* gravest first */
@@ -177,15 +192,28 @@ struct comparison {
     double rank_ratios[3];
 };
 
+struct comparison_options {
+    int64_t gap_cap;
+    const struct metric *metric; /* or NULL for time */
+    /* The factors in which the sides differ by design, and their table: what those account for is no doubt.
+     */
+    uint32_t intended_factors;
+    const struct run_table *table;
+};
+
 /* Both sets hold at least one run, and the runs must outlive the result. The caller sets the three names. */
 struct comparison comparison_make(const struct run_set *baseline, const struct run_set *candidate,
-                                  int64_t gap_cap);
+                                  const struct comparison_options *options);
 void comparison_free(struct comparison *comparison);
 
+/* 1 if the candidate is slower beyond bounds and noise, -1 if faster, otherwise 0. */
+int comparison_direction(const struct comparison *comparison);
 /* Whether a warning says that the two sides may not have done the same work. */
 bool comparison_is_doubtful(const struct comparison *comparison);
 /* "trace", "summary", "range"; NULL for none. */
 const char *basis_id(enum basis basis);
+/* "remote_access"; NULL for none. */
+const char *mechanism_id(enum mechanism mechanism);
 /* As JSON spells it: "different_gpus". */
 const char *warning_id(enum warning_kind kind);
 /* Whether the times cannot be compared, but both sides record transfers, which can. */

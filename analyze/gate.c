@@ -72,6 +72,15 @@ static enum standing standing_of_estimates(const struct comparison *pair, const 
     return candidate[1] <= budget_limit(budget, baseline[0]) ? STANDING_WITHIN : STANDING_UNDECIDED;
 }
 
+static int64_t side_median(const struct side *side, enum measure_id id)
+{
+    struct metric metric = metric_of(NULL, id);
+    struct sample sample =
+        sample_of(&(struct run_set){.runs = side->runs, .count = side->run_count}, &metric);
+    sample_free(&sample);
+    return sample.value <= (double)(INT64_MAX / 2) ? (int64_t)sample.value : UNKNOWN;
+}
+
 static struct gate_line judge(const struct comparison *pair, size_t number, const struct budget *budget)
 {
     struct gate_line line = {number, *budget, UNKNOWN, UNKNOWN, UNKNOWN, STANDING_MISSING};

@@ -62,7 +62,7 @@ static size_t draw_below(uint64_t *state, size_t limit)
 }
 
 /* The values are in order already, so counting how often each was drawn replaces a sort. */
-static double resampled_median(const int64_t *sorted, size_t count, size_t *drawn, uint64_t *state)
+static double resampled_median(const double *sorted, size_t count, size_t *drawn, uint64_t *state)
 {
     memset(drawn, 0, count * sizeof *drawn);
     for (size_t i = 0; i < count; i++)
@@ -71,14 +71,14 @@ static double resampled_median(const int64_t *sorted, size_t count, size_t *draw
     size_t seen = drawn[0];
     while (seen <= (count - 1) / 2)
         seen += drawn[++at];
-    double lower = (double)sorted[at];
+    double lower = sorted[at];
     while (seen <= count / 2)
         seen += drawn[++at];
-    return (lower + (double)sorted[at]) / 2;
+    return (lower + sorted[at]) / 2;
 }
 
-struct interval bootstrap_median_ratio(const int64_t *dividends, size_t dividend_count,
-                                       const int64_t *divisors, size_t divisor_count)
+struct interval bootstrap_median_ratio(const double *dividends, size_t dividend_count, const double *divisors,
+                                       size_t divisor_count)
 {
     double *ratios = memory_zeroed(RESAMPLES, sizeof *ratios);
     size_t *drawn = memory_zeroed(dividend_count + divisor_count, sizeof *drawn);

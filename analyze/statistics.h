@@ -30,10 +30,10 @@ struct interval {
 
 /*
  * The 95% percentile-bootstrap interval of median(dividends) / median(divisors), each side resampled by
- * itself. Both are ascending and positive. The seed is fixed, so equal input gives an equal interval on any
- * machine.
+ * itself. Both are ascending, and the divisors positive. The seed is fixed, so equal input gives an equal
+ * interval on any machine.
  */
-struct interval bootstrap_median_ratio(const int64_t *dividends, size_t dividend_count,
-                                       const int64_t *divisors, size_t divisor_count);
+struct interval bootstrap_median_ratio(const double *dividends, size_t dividend_count, const double *divisors,
+                                       size_t divisor_count);
 
 #endif

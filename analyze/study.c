@@ -3,6 +3,7 @@
 #include "analyze/study/links.h"
 #include "analyze/study/matching.h"
 #include "analyze/study/means.h"
+#include "analyze/study/standings.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -151,14 +152,43 @@ static char *program_name(const struct study *study, const struct link *link)
     return text_take(&text);
 }
 
-static struct run_set list_runs(const struct study *study, const struct row_set *set,
-                                const struct row_set *other, const char *role)
+static struct comparison compare_sets(const struct study *study, const struct row_set *baseline,
+                                      const struct row_set *candidate, uint32_t intended_factors)
 {
-    struct run_set runs = {side_name(study, set, other, role),
-                           memory_zeroed(set->count, sizeof(const struct analysis *)), set->count, set->rows};
-    for (size_t i = 0; i < set->count; i++)
-        runs.runs[i] = set->rows[i]->analysis;
-    return runs;
+    struct run_set sets[] = {run_set_of(baseline), run_set_of(candidate)};
+    struct comparison pair = comparison_make(
+        &sets[0], &sets[1],
+        &(struct comparison_options){study->gap_cap, &study->metric, intended_factors, study->table});
+    free(sets[0].runs);
+    free(sets[1].runs);
+    return pair;
+}
+
+struct comparison study_compare(const struct study *study, const struct row_set *baseline,
+                                const struct row_set *candidate)
+{
+    uint32_t differing = 0;
+    for (size_t i = 0; i < study->table->factor_count; i++)
+        differing |= baseline->rows[0]->levels[i] != candidate->rows[0]->levels[i] ? FACTOR_BIT(i) : 0;
+    return compare_sets(study, baseline, candidate, differing & ~study->table->within_runs);
+}
+
+bool study_has_one_candidate(const struct study *study)
+{
+    for (size_t i = 1; i < study->pair_count; i++)
+        if (strcmp(study->pairs[i].candidate.variant, study->pairs->candidate.variant) != 0 ||
+            strcmp(study->pairs[i].baseline.variant, study->pairs->baseline.variant) != 0)
+            return false;
+    return true;
+}
+
+/* Padded sizes, such as 0256, never include zero itself. */
+bool factor_is_code(const struct table_factor *factor)
+{
+    for (size_t i = 0; factor->numeric && i < factor->level_count; i++)
+        if (strncmp(factor->levels[i].value, "00", 2) == 0 && factor->levels[i].number == 0)
+            return true;
+    return false;
 }
 
 static char *describe_match(const struct match *match, const struct row_set *candidate)
@@ -180,22 +210,17 @@ static void add_pair(struct builder *builder, const struct link *link, const str
                      const struct row_set *candidate)
 {
     struct study *study = builder->study;
-    struct run_set baselines = list_runs(study, match->baseline, candidate, "baseline");
-    struct run_set candidates = list_runs(study, candidate, match->baseline, "candidate");
     study->pairs =
         memory_reserve(study->pairs, &builder->pair_capacity, study->pair_count + 1, sizeof *study->pairs);
     struct comparison *pair = &study->pairs[study->pair_count++];
-    *pair = comparison_make(&baselines, &candidates, builder->options->gap_cap);
-    pair->baseline_row = match->baseline->rows[0];
-    pair->candidate_row = candidate->rows[0];
+    *pair =
+        compare_sets(study, match->baseline, candidate, study->baseline_factors & ~study->table->within_runs);
+    pair->baseline.variant = side_name(study, match->baseline, candidate, "baseline");
+    pair->candidate.variant = side_name(study, candidate, match->baseline, "candidate");
     const char *group = pair->candidate_row->run->label.group;
     pair->group = same_text(group, pair->baseline_row->run->label.group) ? string_copy(group) : NULL;
     pair->name = program_name(study, link);
     pair->pairing = describe_match(match, candidate);
-    free((char *)baselines.variant);
-    free((char *)candidates.variant);
-    free(baselines.runs);
-    free(candidates.runs);
     raise_fate(builder, match->baseline, FATE_PAIRED);
     raise_fate(builder, candidate, FATE_PAIRED);
 }
@@ -280,11 +305,13 @@ void study_build(struct study *study, const struct run_table *table, const struc
 {
     size_t count = table->row_count;
     struct linking linking = linking_find(table, options);
-    *study = (struct study){.table = table,
-                            .baseline_factors = linking.baseline_factors,
-                            .by_metric = options->by_metric,
-                            .metric = options->metric,
-                            .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
+    *study =
+        (struct study){.table = table,
+                       .baseline_factors = linking.baseline_factors,
+                       .baseline_given = options->baseline_count > 0,
+                       .metric = options->metric ? *options->metric : metric_of(table, MEASURE_ACTIVE_NS),
+                       .gap_cap = options->gap_cap,
+                       .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
     struct builder builder = {study, 0, options, memory_zeroed(count + 1, sizeof *builder.fates)};
     for (size_t i = 0; i < linking.link_count; i++)
         follow_link(&builder, &linking.links[i]);
@@ -298,6 +325,8 @@ void study_build(struct study *study, const struct run_table *table, const struc
         return;
     give_titles(study);
     means_find(study, options->pair_count > 0);
+    if (!options->pair_count)
+        standings_find(study);
 }
 
 void study_free(struct study *study)
@@ -306,6 +335,9 @@ void study_free(struct study *study)
         comparison_free(&study->pairs[i]);
     for (size_t i = 0; i < study->unpaired_count; i++)
         free(study->unpaired[i].reason);
+    for (size_t i = 0; i < study->standings_count; i++)
+        free(study->standings[i].contenders);
+    free(study->standings);
     free(study->pairs);
     free(study->unpaired);
     free(study->means);

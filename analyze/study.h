@@ -15,8 +15,7 @@ struct study_options {
     const struct factor
         *baseline; /* the values of --baseline; without, explicit, else pageable, else pinned */
     size_t baseline_count;
-    bool by_metric; /* otherwise by time */
-    size_t metric;
+    const struct metric *metric; /* or NULL for time */
     int64_t gap_cap;
     const struct named_pair *pairs;
     size_t pair_count;
@@ -43,12 +42,33 @@ struct geometric_mean {
     bool synthetic;
 };
 
+struct contender {
+    const struct side *side;
+    const struct comparison *pair; /* with the baseline; NULL for the baseline itself */
+    struct interval interval;      /* as sample_interval() */
+    size_t place; /* one more than the number that clearly beat it; 0 if it may not have done the same work */
+};
+
+enum {
+    FEWEST_RANKED = 3
+};
+
+/* A baseline and its candidates, by place and then by value. */
+struct standings {
+    const struct comparison *first_pair; /* for the program's name */
+    struct contender *contenders;
+    size_t count;
+    const struct contender *baseline, *best, *worst; /* the last two among those with a place */
+    size_t first_count;                              /* that share the first place */
+};
+
 /* Starts as {0}. */
 struct study {
     const struct run_table *table;
     uint32_t baseline_factors; /* in which the sides of a pair differ; 0 where the operands made the pairs */
-    bool by_metric;
-    size_t metric;
+    bool baseline_given;
+    struct metric metric; /* of every pair */
+    int64_t gap_cap;
     struct comparison *pairs; /* in the order of their candidates among the inputs, or as named */
     size_t pair_count;
     struct unpaired *unpaired;
@@ -57,11 +77,23 @@ struct study {
     size_t mean_count;
     struct geometric_mean *factor_means; /* for each level of each factor in which the candidates differ */
     size_t factor_mean_count;
+    struct standings
+        *standings; /* for each baseline with several candidates, unless they differ in a quantity */
+    size_t standings_count;
 };
 
 /* The table must outlive the study. A run alone is no error: it is unpaired. */
 void study_build(struct study *study, const struct run_table *table, const struct study_options *options);
 void study_free(struct study *study);
+
+struct geometric_mean geometric_mean_of(const struct comparison *const *pairs, size_t count);
+/* Two other sets of its table, by its metric. The result has no names. */
+struct comparison study_compare(const struct study *study, const struct row_set *baseline,
+                                const struct row_set *candidate);
+/* Whether every pair sets the same two values of the baseline's factors against each other. */
+bool study_has_one_candidate(const struct study *study);
+/* Whether its numbers are labels and no quantity, as 00, 04 and 46 are. */
+bool factor_is_code(const struct table_factor *factor);
 
 /* What to call a row's program, and its side of a pair, by its factors. The second may be "". */
 NEVER_NULL char *study_program_name(const struct study *study, const struct run_row *row);

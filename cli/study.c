@@ -47,7 +47,7 @@ static int load(struct inputs *inputs, const struct arguments *arguments, const 
                                   .keep_events = request->keep_events,
                                   .measures_only = request->measures_only,
                                   .prefer_measured_range = prefer_measured_range,
-                                  .parts = request->parts |
+                                  .parts = request->parts | (request->for_gate ? 0 : ANALYSIS_PLATFORM) |
                                            (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
                                            (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING) |
                                            (request->measures_only ? 0 : ANALYSIS_PLATFORM),
@@ -148,15 +148,17 @@ static int build(struct loaded_study *loaded, const struct arguments *arguments,
 {
     const struct run_table *table = &loaded->inputs.table;
     const char *key = option_text(arguments, "metric");
-    size_t metric = 0;
+    size_t metric = MEASURE_ACTIVE_NS;
     struct run_label baseline = LABEL_NONE;
     int status = key ? study_find_metric(arguments, table, key, &metric) : STATUS_OK;
     if (status == STATUS_OK)
         status = read_baseline(&baseline, arguments, &loaded->inputs);
-    if (status == STATUS_OK)
+    if (status == STATUS_OK) {
+        struct metric compared = metric_of(table, metric);
         study_build(&loaded->study, table,
-                    &(struct study_options){baseline.factors, baseline.factor_count, key != NULL, metric,
+                    &(struct study_options){baseline.factors, baseline.factor_count, &compared,
                                             loaded->gap_cap, list->pairs, list->count, first_is_baseline});
+    }
     label_free(&baseline);
     return status;
 }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    MOST_REMARKS = 2
+    MOST_REMARKS = 2,
+    MOST_NAMED_LINES = 6
 };
 
 const char *part_title(enum part part)
@@ -14,10 +15,30 @@ const char *part_title(enum part part)
     return TITLES[part];
 }
 
-const char *reading_text(enum reading reading)
+const char *reading_text(enum reading reading, const struct metric *metric)
 {
     static const char *const TEXTS[] = {NULL, "slower", "faster", "no difference", "direction unclear"};
+    if (!metric->is_time && (reading == READING_SLOWER || reading == READING_FASTER))
+        return reading == READING_SLOWER ? "more" : "less";
     return TEXTS[reading];
+}
+
+const char *mechanism_remark(const struct comparison *comparison)
+{
+    static const char *const CHANGES[MECHANISM_COUNT][2] = {
+        [MECHANISM_FEWER_GPUS] = {"fewer GPUs", "more GPUs"},
+        [MECHANISM_EVICTION] = {"eviction", "less eviction"},
+        [MECHANISM_THRASHING] = {"thrashing", "less thrashing"},
+        [MECHANISM_REMOTE_ACCESS] = {"remote access", "less remote access"},
+        [MECHANISM_GPU_FAULTS] = {"GPU faults", "less time in GPU faults"},
+        [MECHANISM_MIGRATION] = {"migration", "less time migrating"},
+        [MECHANISM_STALLED_KERNELS] = {"kernels waiting for pages", "less waiting for pages"},
+        [MECHANISM_KERNELS] = {"longer kernels", "shorter kernels"},
+        [MECHANISM_COPIES] = {"copies", "less time copying"},
+        [MECHANISM_CPU_FAULTS] = {"CPU faults", "fewer CPU faults"},
+        [MECHANISM_IDLE] = {"idle gaps", "less idle time"},
+    };
+    return CHANGES[comparison->mechanism][comparison->reading == READING_FASTER];
 }
 
 const char *warning_remark(const struct warning *warning)
@@ -41,8 +62,7 @@ const char *warning_remark(const struct warning *warning)
         [WARNING_WARM_UP] = "mostly warm-up",
         [WARNING_FEW_REPEATS] = "few repeats",
     };
-    bool intended = warning->kind <= WARNING_UNLIKE_REPEATS && !warning->unlike_work;
-    return intended ? NULL : REMARKS[warning->kind];
+    return REMARKS[warning->kind];
 }
 
 char *comparison_remark(const struct comparison *comparison)
@@ -50,7 +70,7 @@ char *comparison_remark(const struct comparison *comparison)
     struct text text = {0};
     const char *last = NULL;
     if (comparison->reading >= READING_NO_DIFFERENCE)
-        text_add(&text, reading_text(comparison->reading));
+        text_add(&text, reading_text(comparison->reading, &comparison->metric));
     size_t count = text.length > 0;
     for (size_t i = 0; i < comparison->warning_count && count < MOST_REMARKS; i++) {
         const char *remark = warning_remark(&comparison->warnings[i]);
@@ -97,6 +117,9 @@ char *comparison_obstacle(const struct comparison *comparison)
         return string_format("%s has no kernel in the chosen stretch of time.", run_title(run));
     case OBSTACLE_NO_KERNEL:
         return string_format("%s holds no kernel, so there is no GPU work to time.", run_title(run));
+    case OBSTACLE_METRIC_NOT_RECORDED:
+        return string_format("%s does not record %s; `umscope table` shows what each run does.",
+                             run_title(run), comparison->metric.key);
     case OBSTACLE_CAP_NOT_SAVED:
         return string_format(
             "%s was saved with a gap cap of %s, and cannot give %s. Save it again with this --gap.",
@@ -109,4 +132,52 @@ char *comparison_obstacle(const struct comparison *comparison)
                 ? "Export the whole report with `nsys export --type sqlite`, or its cuda_gpu_trace table."
                 : "Profile it again with `nvprof --print-gpu-trace`, `nsys profile` or `umscope record`.");
     }
+}
+
+static void add_line_name(struct text *text, const struct sweep_panel *panel, const struct sweep_line *line)
+{
+    text_addf(text, "%s%s%s", panel->name, *panel->name && *line->name ? " " : "", line->name);
+}
+
+char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
+                            const struct sweep_crossing *crossing)
+{
+    const struct comparison *pair = sweep->study->pairs;
+    const char *other = crossing->other ? crossing->other->name : pair->baseline.variant;
+    struct text text = {0};
+    add_line_name(&text, panel, crossing->line);
+    if (!crossing->other && study_has_one_candidate(sweep->study))
+        text_join(&text, ": ", pair->candidate.variant);
+    text_addf(&text, " is %s than %s at %s=%s, and %s at %s.",
+              reading_text(crossing->falls ? READING_SLOWER : READING_FASTER, &sweep->metric), other,
+              sweep->x->name, crossing->before->label,
+              reading_text(crossing->falls ? READING_FASTER : READING_SLOWER, &sweep->metric),
+              crossing->after->label);
+    return text_take(&text);
+}
+
+char *sweep_eviction_remark(const struct sweep *sweep)
+{
+    struct text text = {0};
+    for (const struct level *x = sweep->x->levels; x < sweep->x->levels + sweep->x->level_count; x++) {
+        struct text names = {0};
+        size_t count = 0;
+        for (const struct sweep_panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count;
+             panel++)
+            for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count;
+                 line++)
+                if (line->eviction_start && line->eviction_start->x == x && count++ < MOST_NAMED_LINES) {
+                    text_add(&names, count > 1 ? ", " : "");
+                    add_line_name(&names, panel, line);
+                }
+        if (count > MOST_NAMED_LINES)
+            text_addf(&names, " and %zu more", count - MOST_NAMED_LINES);
+        if (count)
+            text_addf(&text, "%s at %s=%s%s%s", text.length ? ";" : "Eviction is first seen", sweep->x->name,
+                      x->label, names.length ? " for " : "", names.length ? names.data : "");
+        text_free(&names);
+    }
+    if (text.length)
+        text_add(&text, ".");
+    return text.data;
 }

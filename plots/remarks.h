@@ -2,17 +2,25 @@
 #ifndef UMSCOPE_PLOTS_REMARKS_H
 #define UMSCOPE_PLOTS_REMARKS_H
 
-#include "analyze/comparison.h"
+#include "analyze/sweep.h"
 
 /* "GPU faults" */
 const char *part_title(enum part part);
-/* "slower", "faster", "no difference", "direction unclear"; NULL for none. */
-const char *reading_text(enum reading reading);
+/* "slower" or "more", "faster" or "less", "no difference", "direction unclear"; NULL for none. */
+const char *reading_text(enum reading reading, const struct metric *metric);
+/* What the candidate's change is put down to: "eviction", "fewer CPU faults"; or NULL. */
+const char *mechanism_remark(const struct comparison *comparison);
 /* "different kernels"; NULL for a warning that does not put the result in doubt. */
 const char *warning_remark(const struct warning *warning);
 /* The reading unless it is plainly slower or faster, then the gravest remarks. May be "". */
 NEVER_NULL char *comparison_remark(const struct comparison *comparison);
 /* Why the runs' times cannot be compared, and what to collect instead; NULL if they can. */
 char *comparison_obstacle(const struct comparison *comparison);
+
+/* "managed is slower than explicit at size=256, and faster at 1024." */
+NEVER_NULL char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
+                                       const struct sweep_crossing *crossing);
+/* "Eviction is first seen at percent=125 for bfs, nw."; NULL if no line shows where it starts. */
+char *sweep_eviction_remark(const struct sweep *sweep);
 
 #endif

@@ -38,13 +38,56 @@ static bool has_grave_warning(const struct comparison *pair)
     return false;
 }
 
+/* "did my prefetch help?", from two pasted memory tables. */
+static char *conclude_from_transfers(const struct comparison *pair)
+{
+    struct tally before = side_tally(&pair->baseline, KINDS_COPY | KINDS_MIGRATION);
+    struct tally after = side_tally(&pair->candidate, KINDS_COPY | KINDS_MIGRATION);
+    struct text text = {0};
+    text_addf(&text, "Only transfers can be compared: %s made %s", shorten(pair->candidate.variant).text,
+              format_count(after.count).text);
+    if (known(before.count))
+        text_addf(&text, " against %s", format_count(before.count).text);
+    text_addf(&text, " in %s", shorten(pair->baseline.variant).text);
+    if (known(before.bytes) && known(after.bytes))
+        text_addf(&text, ", moving %s against %s", format_bytes(after.bytes).text,
+                  format_bytes(before.bytes).text);
+    if (known(before.ns) && known(after.ns))
+        text_addf(&text, ", in %s against %s", format_time(after.ns).text, format_time(before.ns).text);
+    text_add(&text, ". Most of what paging costs lies in kernel times, which are not here.");
+    return text_take(&text);
+}
+
+static void add_result(struct text *text, const struct comparison *pair)
+{
+    struct formatted baseline = metric_format(&pair->metric, pair->baseline.sample.value);
+    struct formatted candidate = metric_format(&pair->metric, pair->candidate.sample.value);
+    const char *what = pair->by_metric ? pair->metric.key : "time";
+    text_addf(text, "%s %s ", shorten(pair->candidate.variant).text, pair->metric.is_time ? "took" : "has");
+    if (isnan(pair->slowdown)) {
+        text_addf(text, "%s of %s, and %s %s (no ratio", candidate.text, what,
+                  shorten(pair->baseline.variant).text, baseline.text);
+        return;
+    }
+    text_addf(text, "%s%s the %s of %s (%s against %s",
+              pair->spread == SPREAD_ESTIMATE ? "an estimated " : "", format_ratio(pair->slowdown).text, what,
+              shorten(pair->baseline.variant).text, candidate.text, baseline.text);
+    if (pair->spread)
+        text_addf(text, "; %s %s to %s", pair->spread == SPREAD_BOOTSTRAP ? "95% interval" : "range",
+                  format_ratio(pair->low).text, format_ratio(pair->high).text);
+    else
+        text_add(text, "; one run each");
+}
+
 /* The one sentence that answers the question, or says why it cannot be answered. */
 static char *comparison_conclusion(const struct comparison *pair)
 {
-    if (!pair->basis && pair->counter_count)
+    if (pair->obstacle && pair->counter_count)
         return counter_changes_conclusion(pair);
+    if (comparison_has_only_transfers(pair))
+        return conclude_from_transfers(pair);
     struct text text = {0};
-    if (!pair->basis) {
+    if (pair->obstacle) {
         char *obstacle = comparison_obstacle(pair);
         text_addf(&text, "These runs cannot be compared: %s", obstacle);
         free(obstacle);
@@ -54,17 +97,14 @@ static char *comparison_conclusion(const struct comparison *pair)
         text_add(&text, "No difference: ");
     if (pair->reading == READING_UNCLEAR)
         text_add(&text, "Direction unclear: ");
-    text_addf(&text, "%s took %s%s the time of %s (%s against %s", shorten(pair->candidate.variant).text,
-              pair->basis == BASIS_SUMMARY ? "an estimated " : "", format_ratio(pair->slowdown).text,
-              shorten(pair->baseline.variant).text, format_time(pair->candidate.time.total).text,
-              format_time(pair->baseline.time.total).text);
-    if (pair->spread)
-        text_addf(&text, "; %s %s to %s", pair->spread == SPREAD_BOOTSTRAP ? "95% interval" : "range",
-                  format_ratio(pair->low).text, format_ratio(pair->high).text);
-    else if (pair->basis == BASIS_RANGE)
-        text_add(&text, "; one run each");
+    add_result(&text, pair);
     text_add(&text, has_grave_warning(pair) ? "), but see the warnings before you quote it." : ").");
-    if (pair->reading == READING_SLOWER || pair->reading == READING_FASTER)
+    if (pair->within_noise)
+        text_add(&text, " Runs this long often differ by as much, so it may be noise.");
+    if (pair->mechanism == MECHANISM_FEWER_GPUS || pair->mechanism == MECHANISM_EVICTION ||
+        pair->mechanism == MECHANISM_THRASHING || pair->mechanism == MECHANISM_REMOTE_ACCESS)
+        text_addf(&text, " The change is mainly %s.", mechanism_remark(pair));
+    else if (!pair->by_metric && (pair->reading == READING_SLOWER || pair->reading == READING_FASTER))
         add_largest_change(&text, pair);
     return text_take(&text);
 }
@@ -187,11 +227,15 @@ void comparison_describe(struct document *document, const struct comparison *pai
     describe_side(document, "Candidate", &pair->candidate);
     if (pair->pairing)
         document_fact(document, "Pairing", "%s", pair->pairing);
-    if (!pair->basis)
+    if (pair->obstacle && !comparison_has_only_transfers(pair))
         return;
-    describe_basis(document, pair);
-    describe_time(document, pair);
+    if (pair->basis && !pair->by_metric) {
+        describe_basis(document, pair);
+        describe_time(document, pair);
+    }
     describe_bytes(document, pair);
+    if (!pair->basis)
+        document_table(document, comparison_transfers_table(pair));
     if (!pair->kernel_count || !top_kernels)
         return;
     if (pair->kernel_count > top_kernels)

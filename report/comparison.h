@@ -15,5 +15,7 @@ void comparison_describe(struct document *document, const struct comparison *pai
 /* Whole sentences; names from the profile are raw. */
 NEVER_NULL char *warning_message(const struct comparison *pair, const struct warning *warning);
 json_t *comparison_json(const struct comparison *pair);
+/* Null for NaN. */
+json_t *interval_json(double low, double high);
 
 #endif

@@ -1,303 +1,262 @@
 #include "report/study.h"
 
 #include "report/comparison.h"
+#include "report/study/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MOST_MEANS_IN_CONCLUSION = 3,
-    MOST_PAIRS = 500,
-    MOST_UNPAIRED = 10,
-    MOST_NAMED = 5
+    MOST_PAIRS_UNASKED = 64,
+    MOST_PAIRS = 2000,
+    MOST_RANKINGS_UNASKED = 3,
+    MOST_CROSSINGS = 4
 };
+
+static const char *more_or_less(const struct study *study, int direction)
+{
+    return reading_text(direction > 0 ? READING_SLOWER : READING_FASTER, &study->metric);
+}
+
+static void add_counts(struct text *text, const struct study *study)
+{
+    const char *const outcomes[] = {more_or_less(study, 1), more_or_less(study, -1),  "with no difference",
+                                    "within noise",         "with direction unclear", "not comparable"};
+    size_t counts[COUNT_OF(outcomes)] = {0};
+    for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
+        static const size_t OUTCOMES[] = {
+            [READING_NONE] = 5, [READING_FASTER] = 1, [READING_NO_DIFFERENCE] = 2, [READING_UNCLEAR] = 4};
+        counts[pair->within_noise ? 3 : OUTCOMES[pair->reading]]++;
+    }
+    text_addf(text, "Of %zu pairs", study->pair_count);
+    if (study->pairs->by_metric)
+        text_addf(text, ", by %s", study->metric.key);
+    const char *separator = ": ";
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++)
+        if (counts[i]) {
+            text_addf(text, "%s%zu %s", separator, counts[i], outcomes[i]);
+            separator = ", ";
+        }
+    text_add(text, ".");
+}
+
+static void add_means(struct text *text, const struct study *study)
+{
+    size_t said = 0;
+    for (size_t i = 0; study->mean_count <= MOST_MEANS_IN_CONCLUSION && i < study->mean_count; i++) {
+        const struct geometric_mean *mean = &study->means[i];
+        if (mean->pair_count < 2)
+            continue;
+        text_addf(text, "%s%s", said++ ? ", " : " Geometric mean: ", format_ratio(mean->slowdown).text);
+        if (mean->variant)
+            text_addf(text, " for %s", shorten(mean->variant).text);
+        if (mean->group)
+            text_addf(text, " in %s", shorten(mean->group).text);
+        if (mean->low < 1 && mean->high > 1)
+            text_addf(text, " (unclear: %s to %s)", format_ratio(mean->low).text,
+                      format_ratio(mean->high).text);
+        if (mean->doubtful_count)
+            text_addf(text, " over the %zu pairs that did the same work", mean->pair_count);
+    }
+    text_add(text, said ? "." : "");
+}
+
+static void add_winner(struct text *text, const struct study *study, const struct standings *standings)
+{
+    const struct contender *best = standings->best;
+    struct short_name baseline = shorten(standings->baseline->side->variant);
+    if (standings->baseline->place == 1) {
+        text_addf(text, "No variant is clearly %s than %s. ", more_or_less(study, -1), baseline.text);
+        return;
+    }
+    text_addf(text, "%s is %s, at %s%s of %s", shorten(best->side->variant).text,
+              study->metric.is_time ? "fastest" : "least",
+              best->pair->spread == SPREAD_ESTIMATE ? "an estimated " : "",
+              format_ratio(best->pair->slowdown).text, baseline.text);
+    if (standings->first_count > 1)
+        text_addf(text, ", but %zu more cannot be told from it", standings->first_count - 1);
+    text_add(text, ". ");
+}
 
 static void conclude(struct document *document, const struct study *study)
 {
-    size_t readings[READING_UNCLEAR + 1] = {0};
-    for (size_t i = 0; i < study->pair_count; i++)
-        readings[study->pairs[i].reading]++;
     struct text text = {0};
-    text_addf(&text, "Of %zu pairs", study->pair_count);
-    const char *separator = ": ";
-    for (size_t i = 1; i <= COUNT_OF(readings); i++) {
-        enum reading reading = i % COUNT_OF(readings);
-        if (!readings[reading])
-            continue;
-        text_addf(&text, "%s%zu %s%s", separator, readings[reading],
-                  reading >= READING_NO_DIFFERENCE ? "with " : "",
-                  reading ? reading_text(reading) : "not comparable");
-        separator = ", ";
-    }
-    for (size_t i = 0; study->mean_count <= MOST_MEANS_IN_CONCLUSION && i < study->mean_count; i++) {
-        const struct geometric_mean *mean = &study->means[i];
-        text_addf(&text, "%s%s", i ? ", " : ". Geometric mean: ", format_ratio(mean->slowdown).text);
-        if (mean->variant)
-            text_addf(&text, " for %s", shorten(mean->variant).text);
-        if (mean->group)
-            text_addf(&text, " in %s", shorten(mean->group).text);
-    }
-    document_add(document, BLOCK_CONCLUSION, "%s.", text.data);
+    if (study->standings_count == 1 && study->standings->count > study->pair_count)
+        add_winner(&text, study, study->standings);
+    add_counts(&text, study);
+    add_means(&text, study);
+    document_add(document, BLOCK_CONCLUSION, "%s", text.data);
     text_free(&text);
 }
 
-static void add_remarks(struct table *table, const struct comparison *pair)
+static void describe_extreme(struct document *document, const char *label, const struct study *study,
+                             const struct comparison *pair, const char *const *links)
 {
-    struct text remarks = {0};
+    const char *mechanism = mechanism_remark(pair);
     char *remark = comparison_remark(pair);
-    text_add(&remarks, pair->basis ? remark : pair->counter_count ? "counters only" : "cannot be compared");
-    if (pair->basis == BASIS_SUMMARY)
-        text_join(&remarks, "; ", "estimate");
-    if (pair->basis == BASIS_RANGE && !pair->spread)
-        text_join(&remarks, "; ", "one run each");
-    if (pair->synthetic)
-        text_join(&remarks, "; ", "synthetic");
-    table_text(table, remarks.length ? remarks.data : "");
-    text_free(&remarks);
+    document_fact(document, label, "%s: %s%s%s%s%s%s", shorten(pair->title).text,
+                  pair->spread == SPREAD_ESTIMATE ? "about " : "", format_ratio(pair->slowdown).text,
+                  mechanism ? ", mainly " : "", mechanism ? mechanism : "", *remark ? "; " : "", remark);
+    if (links && links[pair - study->pairs])
+        document_link(document, "%s", links[pair - study->pairs]);
     free(remark);
 }
 
-static struct table *overview_table(const struct study *study)
+static void describe_extremes(struct document *document, const struct study *study, const char *const *links)
 {
-    static const struct column COLUMNS[] = {
-        {NULL, "Pair", COLUMN_TEXT},      {NULL, "Sides", COLUMN_TEXT},     {NULL, "Baseline", COLUMN_TIME},
-        {NULL, "Candidate", COLUMN_TIME}, {NULL, "Slowdown", COLUMN_RATIO}, {NULL, "Range", COLUMN_TEXT},
-        {NULL, "Remarks", COLUMN_TEXT}};
-    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t row = 0; row < study->pair_count && row < MOST_PAIRS; row++) {
-        const struct comparison *pair = &study->pairs[row];
-        /* The sides have a column of their own, but do not tell the runs of one file apart. */
-        if (pair->pairing)
-            table_text(table, pair->title);
-        else
-            table_textf(table, "%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name);
-        table_textf(table, "%s → %s", pair->baseline.variant, pair->candidate.variant);
-        if (pair->basis) {
-            table_integer(table, pair->baseline.time.total);
-            table_integer(table, pair->candidate.time.total);
-            table_real(table, pair->slowdown);
-        }
-        for (int i = 0; !pair->basis && i < 3; i++)
-            table_blank(table);
-        if (pair->spread)
-            table_textf(table, "%s to %s", format_ratio(pair->low).text, format_ratio(pair->high).text);
-        else
-            table_blank(table);
-        add_remarks(table, pair);
+    const struct comparison *best = NULL;
+    const struct comparison *worst = NULL;
+    size_t count = 0;
+    for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
+        if (isnan(pair->slowdown) || pair->reading == READING_UNCLEAR || comparison_is_doubtful(pair))
+            continue;
+        count++;
+        best = best && best->slowdown <= pair->slowdown ? best : pair;
+        worst = worst && worst->slowdown >= pair->slowdown ? worst : pair;
     }
-    return table;
+    if (count < FEWEST_RANKED || best == worst)
+        return;
+    describe_extreme(document, "Best", study, best, links);
+    describe_extreme(document, "Worst", study, worst, links);
 }
 
-static struct table *means_table(const struct study *study)
+static void describe_sweep(struct document *document, const struct study *study)
 {
-    bool grouped = study->mean_count && study->means[0].group;
-    bool has_variants = study->mean_count && study->means[0].variant;
-    const struct column columns[] = {{"group", grouped ? "Group" : NULL, COLUMN_TEXT},
-                                     {"variant", has_variants ? "Variant" : NULL, COLUMN_TEXT},
-                                     {"slowdown", "Geometric mean", COLUMN_RATIO},
-                                     {"pairs", "Pairs", COLUMN_COUNT},
-                                     {"doubtful_pairs", NULL, COLUMN_COUNT},
-                                     {"mixed_bases", NULL, COLUMN_FLAG},
-                                     {"synthetic", NULL, COLUMN_FLAG},
-                                     {NULL, "Remarks", COLUMN_TEXT}};
-    struct table *table = table_new(columns, COUNT_OF(columns));
-    for (size_t i = 0; i < study->mean_count; i++) {
-        const struct geometric_mean *mean = &study->means[i];
-        table_text(table, mean->group);
-        table_text(table, mean->variant);
-        table_real(table, mean->slowdown);
-        table_integer(table, (int64_t)mean->pair_count);
-        table_integer(table, (int64_t)mean->doubtful_count);
-        table_integer(table, mean->mixed_bases);
-        table_integer(table, mean->synthetic);
-        struct text remarks = {0};
-        if (mean->doubtful_count)
-            text_addf(&remarks, "%zu may not be the same work", mean->doubtful_count);
-        if (mean->mixed_bases)
-            text_join(&remarks, "; ", "not all timed alike");
-        if (mean->synthetic)
-            text_join(&remarks, "; ", "includes synthetic data");
-        table_text(table, remarks.length ? remarks.data : "");
-        text_free(&remarks);
+    struct sweep sweep;
+    struct sweep_request request = SWEEP_AS_CHOSEN;
+    request.y = SWEEP_RATIO;
+    if (sweep_make(&sweep, study, request) == SWEEP_MADE) {
+        char *remark = sweep_eviction_remark(&sweep);
+        if (remark)
+            document_add(document, BLOCK_ITEM, "%s", remark);
+        free(remark);
+        size_t count = 0;
+        for (const struct sweep_panel *panel = sweep.panels; panel < sweep.panels + sweep.panel_count;
+             panel++)
+            for (size_t i = 0; i < panel->crossing_count; i++)
+                if (count++ < MOST_CROSSINGS) {
+                    remark = sweep_crossing_remark(&sweep, panel, &panel->crossings[i]);
+                    document_add(document, BLOCK_ITEM, "%s", remark);
+                    free(remark);
+                }
+        if (count > MOST_CROSSINGS)
+            document_add(document, BLOCK_ITEM,
+                         "There are %zu more such crossings; --where picks the variants to follow.",
+                         count - MOST_CROSSINGS);
     }
-    return table;
+    sweep_free(&sweep);
+}
+
+static size_t count_ranked_pairs(const struct study *study)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < study->standings_count; i++)
+        count += study->standings[i].count - 1;
+    return count;
+}
+
+/* A few rankings take the place of the pairs. Very many pairs give way to the winner of each. */
+static void describe_pairs(struct document *document, const struct study *study, struct study_view view)
+{
+    bool few = study->pair_count <= MOST_PAIRS_UNASKED;
+    bool ranked = count_ranked_pairs(study) == study->pair_count &&
+                  (few ? study->standings_count <= MOST_RANKINGS_UNASKED
+                       : study->standings_count == 1 || view.every_pair);
+    if (!few && study->standings_count > 1)
+        document_table(document, study_winners_table(study));
+    for (size_t i = 0; ranked && i < study->standings_count; i++) {
+        const struct comparison *pair = study->standings[i].first_pair;
+        if (study->standings_count > 1)
+            document_add(document, BLOCK_SUBHEADING, "%s%s%s", pair->group ? pair->group : "",
+                         pair->group ? "/" : "", pair->name);
+        document_table(document, study_ranking_table(study, &study->standings[i], view.links));
+    }
+    size_t most = view.every_pair ? MOST_PAIRS : few || !study->standings_count ? MOST_PAIRS_UNASKED : 0;
+    if (ranked)
+        return;
+    document_table(document, study_pairs_table(study, view.links, most));
+    if (study->pair_count > most)
+        document_add(document, BLOCK_ITEM,
+                     "%s pairs are not listed: --where picks some, and `compare --csv` gives all.",
+                     format_count((int64_t)(study->pair_count - most)).text);
 }
 
 static void explain_ranges(struct document *document, const struct study *study)
 {
     bool spreads[SPREAD_BOOTSTRAP + 1] = {false};
-    for (size_t i = 0; i < study->pair_count; i++)
-        spreads[study->pairs[i].spread] = true;
+    bool single_runs = false;
+    for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
+        spreads[pair->spread] = true;
+        single_runs |=
+            !pair->obstacle && (pair->baseline.repeat_count == 1 || pair->candidate.repeat_count == 1);
+    }
     if (spreads[SPREAD_BOOTSTRAP])
         document_add(document, BLOCK_ITEM,
-                     "With repeats, times are medians and the range is a 95%% bootstrap interval.");
+                     "With repeats, values are medians and the range is a 95%% bootstrap interval.");
+    if (spreads[SPREAD_ESTIMATE])
+        document_add(document, BLOCK_ITEM,
+                     "Times from summaries are estimates, and their range is all that the totals allow.");
     if (spreads[SPREAD_GAP_CAPS])
-        document_add(
-            document, BLOCK_ITEM,
-            "With one run a side, the range shows how the cap on idle gaps moves the ratio, not noise.");
+        document_add(document, BLOCK_ITEM,
+                     "For single traces, the range shows how the cap on idle gaps moves the ratio.");
+    if (single_runs && study->metric.is_time)
+        document_add(document, BLOCK_ITEM,
+                     "One run a side cannot measure noise, so a change under %.0f%% (%.0f%% for runs under 1 "
+                     "ms) may be that.",
+                     100 * usual_noise(SECOND), 100 * usual_noise(0));
 }
 
-/* The first run left over that another one differs from in its variant alone. Runs come sorted by name. */
-static const struct run_label *likely_baseline(const struct study *study)
-{
-    for (size_t i = 1; i < study->unpaired_count; i++) {
-        const struct run_label *first = &study->unpaired[i - 1].run->label;
-        const struct run_label *second = &study->unpaired[i].run->label;
-        if (first->name && second->name && first->variant && second->variant &&
-            strcmp(first->name, second->name) == 0 && strcmp(first->variant, second->variant) != 0)
-            return first;
-    }
-    return NULL;
-}
-
-char *study_pairing_advice(const struct study *study)
-{
-    const struct run_label *label = likely_baseline(study);
-    if (label)
-        return string_format(
-            "Say which variant is the baseline, as in --baseline %s, or name the pairs with --pairs.",
-            shorten(label->variant).text);
-    return string_copy(
-        "Give a baseline and a candidate (FILE#1 FILE#2 for two runs of one file), or a folder "
-        "of files named like gemm-explicit.csv and gemm-managed.csv, or use --pairs.");
-}
-
-/* Gives one item to the runs from `first` on that share its reason, and returns the index after them. */
-static size_t describe_alike(struct document *document, const struct study *study, size_t first)
-{
-    const char *reason = study->unpaired[first].reason;
-    struct text titles = {0};
-    size_t end = first;
-    for (; end < study->unpaired_count && strcmp(study->unpaired[end].reason, reason) == 0; end++)
-        if (end - first < MOST_NAMED)
-            text_join(&titles, ", ", run_title(study->unpaired[end].run));
-    if (end - first > MOST_NAMED)
-        text_addf(&titles, " and %s more", format_count((int64_t)(end - first) - MOST_NAMED).text);
-    document_add(document, BLOCK_ITEM, "%s: %s.", titles.data, reason);
-    text_free(&titles);
-    return end;
-}
-
-void study_describe_unpaired(struct document *document, const struct study *study)
-{
-    if (!study->unpaired_count)
-        return;
-    document_add(document, BLOCK_SUBHEADING, "Not compared");
-    size_t next = 0;
-    for (size_t items = 0; next < study->unpaired_count && items < MOST_UNPAIRED; items++)
-        next = describe_alike(document, study, next);
-    if (next < study->unpaired_count)
-        document_add(document, BLOCK_ITEM, "%s more; `compare --json` lists them all.",
-                     format_count((int64_t)(study->unpaired_count - next)).text);
-}
-
-void study_describe(struct document *document, const struct study *study)
+void study_describe(struct document *document, const struct study *study, struct study_view view)
 {
     for (size_t i = 0; i < study->pair_count; i++)
         document->synthetic |= study->pairs[i].synthetic;
     conclude(document, study);
-    document_table(document, overview_table(study));
-    if (study->pair_count > MOST_PAIRS)
-        document_add(document, BLOCK_ITEM, "These are the first %d pairs; `compare --csv` lists them all.",
-                     MOST_PAIRS);
+    if (study->standings_count != 1 || study->standings->count <= study->pair_count)
+        describe_extremes(document, study, view.links);
+    describe_sweep(document, study);
+    document_table(document, study_means_table(study));
+    describe_pairs(document, study, view);
     explain_ranges(document, study);
-    document_table(document, means_table(study));
-    study_describe_unpaired(document, study);
 }
 
-json_t *study_unpaired_json(const struct study *study)
+static const struct warning *find_warning(const struct comparison *pair, enum warning_kind kind)
 {
-    json_t *unpaired = json_array();
-    for (size_t i = 0; i < study->unpaired_count; i++) {
-        json_t *object = identity_json(study->unpaired[i].run);
-        json_set_text(object, "reason", study->unpaired[i].reason);
-        json_array_append_new(unpaired, object);
-    }
-    return unpaired;
-}
-
-json_t *study_json(const struct study *study)
-{
-    json_t *json = json_document();
-    json_t *pairs = json_set_array(json, "pairs");
-    for (size_t i = 0; i < study->pair_count; i++)
-        json_array_append_new(pairs, comparison_json(&study->pairs[i]));
-    json_object_set_new(json, "geometric_means", json_of_table(means_table(study)));
-    json_object_set_new(json, "unpaired", study_unpaired_json(study));
-    return json;
-}
-
-static void add_csv_row(struct table *table, const struct comparison *pair)
-{
-    const char *texts[] = {pair->group,
-                           pair->name,
-                           pair->baseline.variant,
-                           pair->candidate.variant,
-                           pair->baseline.run->source,
-                           pair->candidate.run->source,
-                           basis_id(pair->basis),
-                           reading_text(pair->reading)};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        table_text(table, texts[i]);
-    table_integer(table, pair->basis ? pair->baseline.time.total : UNKNOWN);
-    table_integer(table, pair->basis ? pair->candidate.time.total : UNKNOWN);
-    table_real(table, pair->slowdown);
-    table_real(table, pair->low);
-    table_real(table, pair->high);
-    table_integer(table, (int64_t)pair->baseline.repeat_count);
-    table_integer(table, (int64_t)pair->candidate.repeat_count);
-    for (int part = 0; part < PART_COUNT; part++)
-        table_integer(table, pair->basis ? pair->delta[part] : UNKNOWN);
-    for (int route = ROUTE_TO_GPU; route <= ROUTE_TO_CPU; route++) {
-        table_integer(table, pair->baseline.bytes[route]);
-        table_integer(table, pair->candidate.bytes[route]);
-    }
-    table_integer(table, pair->synthetic);
-    struct text ids = {0};
     for (size_t i = 0; i < pair->warning_count; i++)
-        if (!i || pair->warnings[i].kind != pair->warnings[i - 1].kind)
-            text_join(&ids, " ", warning_id(pair->warnings[i].kind));
-    table_text(table, ids.length ? ids.data : "");
-    text_free(&ids);
-    char *obstacle = comparison_obstacle(pair);
-    table_text(table, obstacle);
-    free(obstacle);
+        if (pair->warnings[i].kind == kind)
+            return &pair->warnings[i];
+    return NULL;
 }
 
-struct table *study_table(const struct study *study)
+static void add_doubt(struct document *document, const struct comparison *first, size_t count, char *message)
 {
-    static const struct column COLUMNS[] = {
-        {"group", NULL, COLUMN_TEXT},
-        {"name", NULL, COLUMN_TEXT},
-        {"baseline", NULL, COLUMN_TEXT},
-        {"candidate", NULL, COLUMN_TEXT},
-        {"baseline_source", NULL, COLUMN_TEXT},
-        {"candidate_source", NULL, COLUMN_TEXT},
-        {"basis", NULL, COLUMN_TEXT},
-        {"reading", NULL, COLUMN_TEXT},
-        {"baseline_ns", NULL, COLUMN_TIME},
-        {"candidate_ns", NULL, COLUMN_TIME},
-        {"slowdown", NULL, COLUMN_RATIO},
-        {"slowdown_low", NULL, COLUMN_RATIO},
-        {"slowdown_high", NULL, COLUMN_RATIO},
-        {"baseline_repeats", NULL, COLUMN_COUNT},
-        {"candidate_repeats", NULL, COLUMN_COUNT},
-        {"delta_migration_ns", NULL, COLUMN_TIME_CHANGE},
-        {"delta_gpu_fault_ns", NULL, COLUMN_TIME_CHANGE},
-        {"delta_kernel_ns", NULL, COLUMN_TIME_CHANGE},
-        {"delta_copy_ns", NULL, COLUMN_TIME_CHANGE},
-        {"delta_gap_ns", NULL, COLUMN_TIME_CHANGE},
-        {"baseline_to_gpu_bytes", NULL, COLUMN_BYTES},
-        {"candidate_to_gpu_bytes", NULL, COLUMN_BYTES},
-        {"baseline_to_cpu_bytes", NULL, COLUMN_BYTES},
-        {"candidate_to_cpu_bytes", NULL, COLUMN_BYTES},
-        {"synthetic", NULL, COLUMN_FLAG},
-        {"warnings", NULL, COLUMN_TEXT},
-        {"obstacle", NULL, COLUMN_TEXT},
-    };
-    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < study->pair_count; i++)
-        add_csv_row(table, &study->pairs[i]);
-    return table;
+    if (count > 1)
+        document_add(document, BLOCK_WARNING, "%s and %zu more: %s", first->title, count - 1, message);
+    else
+        document_add(document, BLOCK_WARNING, "%s: %s", first->title, message);
+    free(message);
+}
+
+void study_describe_doubts(struct document *document, const struct study *study)
+{
+    size_t blocks = document->count;
+    const struct comparison *end = study->pairs + study->pair_count;
+    const struct comparison *first = NULL;
+    size_t count = 0;
+    for (const struct comparison *pair = study->pairs; pair < end; pair++)
+        if (pair->obstacle && !pair->counter_count && !count++)
+            first = pair;
+    if (count)
+        add_doubt(document, first, count, comparison_obstacle(first));
+    for (enum warning_kind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
+        count = 0;
+        for (const struct comparison *pair = study->pairs; pair < end; pair++)
+            if (find_warning(pair, kind) && !count++)
+                first = pair;
+        if (count && warning_remark(find_warning(first, kind)))
+            add_doubt(document, first, count, warning_message(first, find_warning(first, kind)));
+    }
+    if (document->count > blocks)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "Each warning is worded for its first pair; --details shows all in full.");
 }

@@ -5,6 +5,7 @@
 #include "analyze/statistics.h"
 #include "trace/host.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,6 +119,7 @@ struct side side_begin(const struct run_set *set)
 {
     struct side side = {.variant = string_copy(set->variant),
                         .run_count = set->count,
+                        .sample = {NAN, {NAN, NAN}, NULL, 0},
                         .bounds_ns = {UNKNOWN, UNKNOWN},
                         .warm_up_ns = UNKNOWN};
     side.runs =
@@ -217,6 +219,16 @@ static void find_bounds(struct side *side, const struct repeat *repeats)
     side->bounds_ns[1] = max64(side->bounds_ns[1], side->time.total);
 }
 
+static void sample_time(struct side *side)
+{
+    side->sample = (struct sample){(double)side->time.total,
+                                   {known_ratio(side->bounds_ns[0], 1), known_ratio(side->bounds_ns[1], 1)},
+                                   memory_zeroed(side->repeat_count, sizeof(double)),
+                                   side->repeat_count};
+    for (size_t i = 0; i < side->repeat_count; i++)
+        side->sample.repeats[i] = (double)side->repeat_ns[i];
+}
+
 void side_measure(struct side *side, const struct method *method)
 {
     struct repeat *repeats = memory_zeroed(side->repeat_count, sizeof *repeats);
@@ -241,20 +253,9 @@ void side_measure(struct side *side, const struct method *method)
     if (method->basis == BASIS_SUMMARY)
         find_bounds(side, repeats);
     free(repeats);
+    sample_time(side);
     sum_ranks(side);
     find_recorded_parts(side);
-}
-
-int64_t side_median(const struct side *side, size_t measure)
-{
-    int64_t *sums = memory_zeroed(side->repeat_count, sizeof *sums);
-    for (size_t i = 0, at = 0; i < side->repeat_count; i++)
-        for (size_t end = at + count_ranks(side, at); at < end; at++)
-            sums[i] = sum_over_runs(sums[i], measure_read(side->runs[at], measure));
-    sort_integers(sums, side->repeat_count);
-    int64_t median = known(sums[0]) ? median_integer(sums, side->repeat_count) : UNKNOWN;
-    free(sums);
-    return median;
 }
 
 void side_free(struct side *side)
@@ -262,4 +263,5 @@ void side_free(struct side *side)
     free(side->variant);
     free(side->runs);
     free(side->repeat_ns);
+    sample_free(&side->sample);
 }

@@ -14,8 +14,6 @@ struct method {
 struct side side_begin(const struct run_set *set);
 /* A repeat takes as long as its slowest rank, and the side as long as its median repeat. */
 void side_measure(struct side *side, const struct method *method);
-/* The median over repeats of the measure's sum over ranks; UNKNOWN unless every run records it. */
-int64_t side_median(const struct side *side, size_t measure);
 void side_free(struct side *side);
 
 /* The basis must be one that the run can give. A measured time is its own bounds. */

@@ -266,8 +266,55 @@ const char *warning_id(enum warning_kind kind)
     return TESTS[kind].id;
 }
 
-void warnings_find(struct comparison *comparison)
+static bool has_number(const struct run *run, double number)
 {
+    char *numbers = numbers_among_arguments(run);
+    bool found = false;
+    for (const char *word = numbers; *word && !found; word += strspn(word, " x")) {
+        found = strtod(word, NULL) == number;
+        word += strcspn(word, " x");
+    }
+    free(numbers);
+    return found;
+}
+
+#define WARNING_BIT(kind) (UINT32_C(1) << (kind))
+
+/* The differences that the side's value of a factor is seen to stand for. */
+static uint32_t shown_by_level(const struct side *side, const struct level *level)
+{
+    const uint32_t of_work = WARNING_BIT(WARNING_DIFFERENT_LAUNCH_COUNTS) |
+                             WARNING_BIT(WARNING_DIFFERENT_ARGUMENTS) | WARNING_BIT(WARNING_READS_BACK_LESS);
+    uint32_t shown = 0;
+    if (!level)
+        return shown;
+    if (level->number == (double)side->rank_count || level->number == (double)(side->gpus * side->rank_count))
+        shown |= WARNING_BIT(WARNING_DIFFERENT_GPU_COUNTS) | WARNING_BIT(WARNING_DIFFERENT_RANK_COUNTS);
+    if (shown || has_number(side->run, level->number))
+        shown |= of_work;
+    if (strlen(level->value) > 1 && strcasestr(gpu_of_run(side->run).name, level->value))
+        shown |= WARNING_BIT(WARNING_DIFFERENT_GPUS);
+    return shown;
+}
+
+/* Those that the user asked for, as with gpus=1 against gpus=4, or that do not bear on the metric. */
+static uint32_t needless_warnings(const struct comparison *pair, const struct comparison_options *options)
+{
+    uint32_t needless = 0;
+    for (uint32_t left = options->intended_factors; left; left &= left - 1) {
+        size_t factor = (size_t)__builtin_ctz(left);
+        needless |= shown_by_level(&pair->baseline, row_level(options->table, pair->baseline_row, factor)) &
+                    shown_by_level(&pair->candidate, row_level(options->table, pair->candidate_row, factor));
+    }
+    if (pair->by_metric)
+        needless |= ~(WARNING_BIT(WARNING_EXCEEDS_LINK + 1) - 1) & ~WARNING_BIT(WARNING_FEW_REPEATS) &
+                    ~WARNING_BIT(WARNING_KERNELS_REPLAYED);
+    return needless;
+}
+
+void warnings_find(struct comparison *comparison, const struct comparison_options *options)
+{
+    uint32_t needless = needless_warnings(comparison, options);
     const struct side *sides[] = {&comparison->baseline, &comparison->candidate};
     struct warning found[2 * WARNING_KIND_COUNT];
     size_t count = 0;
@@ -275,8 +322,9 @@ void warnings_find(struct comparison *comparison)
         for (size_t which = 0; which < (TESTS[kind].scope == OF_EACH_SIDE ? 2 : 1); which++) {
             found[count] = (struct warning){
                 .kind = kind, .of_candidate = which, .unlike_work = kind <= WARNING_UNLIKE_REPEATS};
-            count += TESTS[kind].applies(
-                &(struct suspect){comparison, sides[which], sides[!which], &found[count]});
+            count += !(needless & WARNING_BIT(kind)) &&
+                     TESTS[kind].applies(
+                         &(struct suspect){comparison, sides[which], sides[!which], &found[count]});
         }
     comparison->warnings = memcpy(memory_zeroed(count + 1, sizeof *found), found, count * sizeof *found);
     comparison->warning_count = count;

@@ -29,16 +29,30 @@ static void add_pair(struct mean_in_making *making, const struct comparison *pai
     making->basis = pair->basis;
 }
 
+static struct geometric_mean leave_logarithms(struct geometric_mean mean)
+{
+    double *values[] = {&mean.slowdown, &mean.low, &mean.high};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        *values[i] = mean.pair_count ? exp(*values[i] / (double)mean.pair_count) : NAN;
+    return mean;
+}
+
+struct geometric_mean geometric_mean_of(const struct comparison *const *pairs, size_t count)
+{
+    struct mean_in_making making = {.mean.factor = NOT_IN_TABLE};
+    for (size_t i = 0; i < count; i++)
+        if (has_ratio(pairs[i]))
+            add_pair(&making, pairs[i]);
+    return leave_logarithms(making.mean);
+}
+
 /* Adds those of at least `fewest` pairs to the list, and frees the makings. */
 static void finish(struct geometric_mean **means, size_t *count, struct mean_in_making *makings,
                    size_t making_count, size_t fewest)
 {
     *means = memory_resize(*means, *count + making_count + 1, sizeof **means);
     for (size_t i = 0; i < making_count; i++) {
-        struct geometric_mean mean = makings[i].mean;
-        double *values[] = {&mean.slowdown, &mean.low, &mean.high};
-        for (size_t j = 0; j < COUNT_OF(values); j++)
-            *values[j] = mean.pair_count ? exp(*values[j] / (double)mean.pair_count) : NAN;
+        struct geometric_mean mean = leave_logarithms(makings[i].mean);
         if (mean.pair_count + mean.doubtful_count >= fewest)
             (*means)[(*count)++] = mean;
     }

@@ -8,29 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DETAILED_PAIRS = 4,
-    MOST_DOUBTS_SHOWN = 50
+    MOST_DETAILED_PAIRS = 4
 };
-
-/* Spells out the remarks of the overview. */
-static void describe_doubts(struct document *document, const struct study *study)
-{
-    size_t limit = document->count + MOST_DOUBTS_SHOWN;
-    for (const struct comparison *pair = study->pairs;
-         pair < study->pairs + study->pair_count && document->count < limit; pair++) {
-        char *obstacle = comparison_obstacle(pair);
-        if (obstacle && !pair->counter_count)
-            document_add(document, BLOCK_WARNING, "%s: %s", pair->title, obstacle);
-        free(obstacle);
-        for (size_t i = 0; i < pair->warning_count; i++) {
-            char *message = warning_message(pair, &pair->warnings[i]);
-            if (warning_remark(&pair->warnings[i]))
-                document_add(document, BLOCK_WARNING, "%s: %s", pair->title, message);
-            free(message);
-        }
-    }
-    document_add(document, BLOCK_PARAGRAPH, "--details shows each pair in full, with all its warnings.");
-}
 
 static int print_as_csv(const struct arguments *arguments, const struct study *study)
 {
@@ -55,7 +34,7 @@ static int print_study(const struct arguments *arguments, const struct study *st
     bool detailed =
         every_counter || study->pair_count <= MOST_DETAILED_PAIRS || option_given(arguments, "details");
     if (study->pair_count > 1)
-        study_describe(&document, study);
+        study_describe(&document, study, (struct study_view){.every_pair = detailed});
     for (size_t i = 0; detailed && i < study->pair_count; i++) {
         document_add(&document, BLOCK_HEADING, "%s", study->pairs[i].title);
         comparison_describe(&document, &study->pairs[i],
@@ -63,9 +42,8 @@ static int print_study(const struct arguments *arguments, const struct study *st
         counter_changes_describe(&document, &study->pairs[i], every_counter ? SIZE_MAX : COUNTERS_TOP);
     }
     if (!detailed)
-        describe_doubts(&document, study);
-    if (study->pair_count == 1)
-        study_describe_unpaired(&document, study);
+        study_describe_doubts(&document, study);
+    study_describe_unpaired(&document, study);
     return print_document(arguments, &document);
 }
 
@@ -103,7 +81,7 @@ static int run_compare(const struct arguments *arguments)
     if (status == STATUS_OK && option_given(arguments, "csv"))
         study_say_unpaired(study);
     for (size_t i = 0; status == STATUS_OK && i < study->pair_count; i++)
-        if (!study->pairs[i].basis && !study->pairs[i].counter_count)
+        if (study->pairs[i].obstacle && !study->pairs[i].counter_count)
             status = STATUS_UNDECIDED;
     study_unload(&loaded);
     return status;

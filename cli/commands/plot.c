@@ -69,8 +69,9 @@ static bool build_breakdown(struct figure *figure, struct job *job, struct error
 static bool build_ranks(struct figure *figure, struct job *job, struct error *error)
 {
     const char *only = option_text(job->arguments, "only");
-    size_t metric = job->loaded.study.by_metric ? job->loaded.study.metric : MEASURES_OF_RANKS;
-    if (job->loaded.study.by_metric && metric >= MEASURES_OF_RANKS)
+    bool by_metric = job->loaded.study.metric.id != MEASURE_ACTIVE_NS;
+    size_t metric = by_metric ? job->loaded.study.metric.id : MEASURES_OF_RANKS;
+    if (by_metric && metric >= MEASURES_OF_RANKS)
         return error_set(error, "ranks are compared by their totals, and %s is not one",
                          option_text(job->arguments, "metric"));
     struct rank_sets sets = rank_sets_of(&job->loaded.inputs.table);

@@ -10,7 +10,7 @@ enum {
     MOST_KERNELS = 1000
 };
 
-static json_t *interval_json(double low, double high)
+json_t *interval_json(double low, double high)
 {
     return isnan(low) ? json_null() : json_pack("[oo]", json_of_real(low), json_of_real(high));
 }
@@ -38,6 +38,7 @@ static json_t *side_json(const struct comparison *pair, const struct side *side)
     static const char *const ROUTES[ROUTE_COUNT] = {"to_gpu", "to_cpu", "gpu_to_gpu"};
     json_t *object = identity_json(side->run);
     json_set_text(object, "variant", side->variant);
+    json_set_real(object, "value", side->sample.value);
     json_set_integer(object, "ranks", (int64_t)side->rank_count);
     json_set_integer(object, "repeats", (int64_t)side->repeat_count);
     json_t *repeats = json_set_array(object, "repeat_ns");
@@ -67,12 +68,15 @@ static void add_result(json_t *object, const struct comparison *pair)
     json_set_text(object, "basis", basis_id(pair->basis));
     json_set_integer(object, "baseline_ns", pair->basis ? pair->baseline.time.total : UNKNOWN);
     json_set_integer(object, "candidate_ns", pair->basis ? pair->candidate.time.total : UNKNOWN);
+    json_set_text(object, "metric", pair->metric.key);
     json_set_real(object, "slowdown", pair->slowdown);
     json_object_set_new(object, "slowdown_range", interval_json(pair->low, pair->high));
     json_set_text(object, "range_kind", SPREADS[pair->spread]);
     json_object_set_new(object, "gap_cap_range", interval_json(pair->cap_low, pair->cap_high));
     json_set_integer(object, "gap_cap_ns", pair->basis == BASIS_TRACE ? pair->gap_cap : UNKNOWN);
-    json_set_text(object, "reading", reading_text(pair->reading));
+    json_set_text(object, "reading", reading_text(pair->reading, &pair->metric));
+    json_object_set_new(object, "within_noise", json_boolean(pair->within_noise));
+    json_set_text(object, "mechanism", mechanism_id(pair->mechanism));
     char *obstacle = comparison_obstacle(pair);
     json_set_text(object, "obstacle", obstacle);
     free(obstacle);

@@ -86,6 +86,32 @@ struct table *comparison_bytes_table(const struct comparison *pair)
     return table;
 }
 
+struct table *comparison_transfers_table(const struct comparison *pair)
+{
+    static const struct {
+        const char *title;
+        enum event_kind kind;
+    } ROWS[] = {{"Migrations to the GPU", EVENT_UM_HTOD},   {"Migrations to the CPU", EVENT_UM_DTOH},
+                {"Migrations between GPUs", EVENT_UM_DTOD}, {"Copies to the GPU", EVENT_COPY_HTOD},
+                {"Copies to the CPU", EVENT_COPY_DTOH},     {"GPU fault groups", EVENT_GPU_FAULT}};
+    const struct column columns[] = {
+        {NULL, "Count and time of", COLUMN_TEXT},      {NULL, pair->baseline.variant, COLUMN_COUNT},
+        {NULL, pair->candidate.variant, COLUMN_COUNT}, {NULL, pair->baseline.variant, COLUMN_TIME},
+        {NULL, pair->candidate.variant, COLUMN_TIME},  {NULL, "Change", COLUMN_TIME_CHANGE}};
+    struct table *table = table_new(columns, COUNT_OF(columns));
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
+        struct tally baseline = side_tally(&pair->baseline, KIND(ROWS[i].kind));
+        struct tally candidate = side_tally(&pair->candidate, KIND(ROWS[i].kind));
+        if (baseline.count <= 0 && candidate.count <= 0)
+            continue;
+        table_text(table, ROWS[i].title);
+        table_integer(table, baseline.count);
+        table_integer(table, candidate.count);
+        add_change(table, baseline.ns, candidate.ns);
+    }
+    return table;
+}
+
 struct table *comparison_gpu_table(const struct comparison *pair)
 {
     const struct column columns[] = {{"device", "GPU", COLUMN_TEXT},

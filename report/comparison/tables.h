@@ -7,6 +7,7 @@
 
 NEVER_NULL struct table *comparison_parts_table(const struct comparison *pair);
 NEVER_NULL struct table *comparison_bytes_table(const struct comparison *pair);
+NEVER_NULL struct table *comparison_transfers_table(const struct comparison *pair);
 NEVER_NULL struct table *comparison_gpu_table(const struct comparison *pair);
 NEVER_NULL struct table *comparison_kernel_table(const struct comparison *pair, size_t most);
 

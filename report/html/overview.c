@@ -16,7 +16,7 @@ void overview_describe(struct document *document, const struct outline *outline)
 {
     const struct study *study = outline->study;
     if (study->pair_count > 1) {
-        study_describe(document, study);
+        study_describe(document, study, (struct study_view){.every_pair = true});
     } else if (study->pair_count) {
         struct document comparison = {0};
         comparison_describe(&comparison, study->pairs, 0);
@@ -29,7 +29,7 @@ void overview_describe(struct document *document, const struct outline *outline)
         document_add(document, BLOCK_PARAGRAPH, "%s", advice);
         free(advice);
     }
-    if (study->pair_count <= 1 && !outline->ranks.count)
+    if (study->pair_count > 1 || !outline->ranks.count)
         study_describe_unpaired(document, study);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_SETS; i++) {
         document_add(document, BLOCK_SUBHEADING, "%s", outline->ranks.items[i].title);

@@ -3,8 +3,8 @@ $ cp fixtures/compare/*.csv .
 ## One pair in full.
 $ umscope compare relax-explicit.csv relax-managed.csv
 == relax
-managed took 1.21× the time of explicit (1.37 ms against 1.13 ms; range 1.15× to 1.35×). The largest
-rise is in migration (+300 µs).
+managed took 1.21× the time of explicit (1.37 ms against 1.13 ms; range 1.15× to 1.35×). Runs this
+long often differ by as much, so it may be noise. The largest rise is in migration (+300 µs).
 
   ! This data is synthetic, not measured: two kernels over a managed array.
 
@@ -44,40 +44,39 @@ Kernels
     500 µs   680 µs  +180 µs  1.36×  1         smooth(float*, int)
 
 ## A folder starts with a row for each pair.
-$ umscope compare --markdown fixtures/compare | head -9
-**Of 2 pairs: 2 slower.**
+$ umscope compare --markdown fixtures/compare | sed -n 1,9p
+**No variant is clearly faster than explicit. Of 2 pairs: 2 within noise.**
 
-| Pair | Sides | Baseline | Candidate | Slowdown | Range | Remarks |
-|---|---|--:|--:|--:|---|---|
-| relax | explicit → evicting | 1.13 ms | 1.69 ms | 1.50× | 1.44× to 1.61× | may be noise; synthetic |
-| relax | explicit → managed | 1.13 ms | 1.37 ms | 1.21× | 1.15× to 1.35× | may be noise; synthetic |
+| Place | Variant | Time | Slowdown | Range | Migrated | CPU faults | GPU fault groups | Remote maps | Remarks |
+|--:|---|--:|--:|--:|--:|--:|--:|--:|---|
+| =1 | explicit | 1.13 ms |  |  | 0 B | 0 | 0 | 0 | baseline |
+| =1 | managed | 1.37 ms | 1.21× | 1.15× to 1.35× | 3 MiB | 1 | 2 | not recorded | may be noise; synthetic |
+| =1 | evicting | 1.69 ms | 1.50× | 1.44× to 1.61× | 5 MiB | 1 | 3 | not recorded | may be noise; synthetic |
 
-- With one run a side, the range shows how the cap on idle gaps moves the ratio, not noise.
+- For single traces, the range shows how the cap on idle gaps moves the ratio.
 
 ## Pairs named outright, on the command line or in a file, share a geometric mean.
 $ umscope compare --csv --pairs small=relax-explicit.csv:relax-managed.csv | cut -d, -f2-4,7-13
 name,baseline,candidate,basis,reading,baseline_ns,candidate_ns,slowdown,slowdown_low,slowdown_high
 small,explicit,managed,trace,slower,1130000,1370000,1.21238938053,1.14545454545,1.34513274336
 $ printf '# name, baseline, candidate\nfits relax-explicit.csv relax-managed.csv\nspills, relax-explicit.csv, relax-evicting.csv\n' > pairs.txt
-$ umscope compare --pairs pairs.txt | head -10
-Of 2 pairs: 2 slower. Geometric mean: 1.35×.
+$ umscope compare --pairs pairs.txt | sed -n 1,8p
+Of 2 pairs: 2 within noise. Geometric mean: 1.35×.
 
-  Pair    Sides                Baseline  Candidate  Slowdown  Range           Remarks
-  fits    explicit → managed    1.13 ms    1.37 ms     1.21×  1.15× to 1.35×  may be noise; synthetic
-  spills  explicit → evicting   1.13 ms    1.69 ms     1.50×  1.44× to 1.61×  may be noise; synthetic
+  Pairs with  Geometric mean           Range  Pairs  Remarks
+  all                  1.35×  1.28× to 1.47×      2  includes synthetic data
 
-  - With one run a side, the range shows how the cap on idle gaps moves the ratio, not noise.
-
-  Geometric mean  Pairs  Remarks
-           1.35×      2  includes synthetic data
+  Program  Compared             Baseline  Candidate  Slowdown           Range  Remarks
+  fits     explicit → managed    1.13 ms    1.37 ms     1.21×  1.15× to 1.35×  may be noise; synthetic
+  spills   explicit → evicting   1.13 ms    1.69 ms     1.50×  1.44× to 1.61×  may be noise; synthetic
 $ echo lonely.csv > pairs.txt; umscope compare --pairs pairs.txt
 umscope: pairs.txt:1: expected [NAME] BASELINE CANDIDATE, with blanks, tabs or commas between them
 [2]
 
 ## --gap moves the ratio within its range.
 $ umscope compare --gap 0 relax-explicit.csv relax-managed.csv | sed -n 2,3p
-managed took 1.15× the time of explicit (1.26 ms against 1.10 ms; range 1.15× to 1.35×). The largest
-rise is in migration (+300 µs).
+managed took 1.15× the time of explicit (1.26 ms against 1.10 ms; range 1.15× to 1.35×). Runs this
+long often differ by as much, so it may be noise. The largest rise is in migration (+300 µs).
 
 ## Several folders are groups.
 $ mkdir a b; cp relax-explicit.csv relax-managed.csv a; cp relax-explicit.csv b; cp relax-evicting.csv b/relax-managed.csv

@@ -33,8 +33,8 @@ $ umscope summary --each job | grep -c '^== '
 $ cp -r job before; cp job/relax.rank0.csv before/relax.rank6.csv
 $ umscope compare before job | sed -n '1,/Rank by rank/p'
 == relax
-job took 1.23× the time of before (1.69 ms against 1.37 ms; range 1.20× to 1.25×). The largest rise
-is in migration (+200 µs).
+job took 1.23× the time of before (1.69 ms against 1.37 ms; range 1.20× to 1.25×). Runs this long
+often differ by as much, so it may be noise. The largest rise is in migration (+200 µs).
 
   ! This data is synthetic, not measured: the second kernel evicts a block and fetches it again.
 

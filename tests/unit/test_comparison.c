@@ -52,7 +52,7 @@ static const struct comparison *compare(struct bench *bench)
     bench->pair = comparison_make(
         &(struct run_set){"old", all_analysed(bench->runs[0], bench->counts[0]), bench->counts[0], NULL},
         &(struct run_set){"new", all_analysed(bench->runs[1], bench->counts[1]), bench->counts[1], NULL},
-        DEFAULT_GAP_CAP);
+        &(struct comparison_options){.gap_cap = DEFAULT_GAP_CAP});
     return &bench->pair;
 }
 
@@ -158,14 +158,14 @@ TEST(the_interval_holds_the_true_ratio_about_as_often_as_it_claims)
     uint64_t seed = 4;
     int held = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        int64_t slow[REPEATS];
-        int64_t fast[REPEATS];
+        double slow[REPEATS];
+        double fast[REPEATS];
         for (int i = 0; i < REPEATS; i++) {
-            slow[i] = random_between(&seed, 120000, 180000);
-            fast[i] = random_between(&seed, 80000, 120000);
+            slow[i] = (double)random_between(&seed, 120000, 180000);
+            fast[i] = (double)random_between(&seed, 80000, 120000);
         }
-        sort_integers(slow, REPEATS);
-        sort_integers(fast, REPEATS);
+        sort_reals(slow, REPEATS);
+        sort_reals(fast, REPEATS);
         struct interval interval = bootstrap_median_ratio(slow, REPEATS, fast, REPEATS);
         held += interval.low <= 1.5 && 1.5 <= interval.high;
     }

@@ -1,0 +1,271 @@
+#include "report/study/rows.h"
+
+#include "report/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_MEANS_UNSORTED = 6
+};
+
+static enum column_type value_type(const struct metric *metric)
+{
+    if (metric->id >= MEASURE_COUNT)
+        return COLUMN_REAL;
+    return metric->unit == IN_NS ? COLUMN_TIME : metric->unit == IN_BYTES ? COLUMN_BYTES : COLUMN_COUNT;
+}
+
+static void add_value(struct table *table, const struct metric *metric, double value)
+{
+    if (isnan(value))
+        table_blank(table);
+    else if (metric->id >= MEASURE_COUNT)
+        table_real(table, value);
+    else
+        table_integer(table, llround(value));
+}
+
+static const char *ratio_title(const struct metric *metric)
+{
+    return metric->is_time ? "Slowdown" : "Ratio";
+}
+
+static void add_ratio(struct table *table, double ratio, double low, double high)
+{
+    if (isnan(ratio))
+        table_blank(table);
+    else
+        table_real(table, ratio);
+    if (low < high)
+        table_quantity(table, low, "%s to %s", format_ratio(low).text, format_ratio(high).text);
+    else
+        table_blank(table);
+}
+
+static void add_words(struct table *table, const char *words)
+{
+    if (words && *words)
+        table_text(table, words);
+    else
+        table_blank(table);
+}
+
+static bool all_estimated(const struct study *study)
+{
+    for (size_t i = 0; i < study->pair_count; i++)
+        if (!study->pairs[i].obstacle && study->pairs[i].spread != SPREAD_ESTIMATE)
+            return false;
+    return true;
+}
+
+static void add_remarks(struct table *table, const struct comparison *pair, bool say_estimate)
+{
+    struct text remarks = {0};
+    char *remark = comparison_remark(pair);
+    text_add(&remarks, !pair->obstacle       ? remark
+                       : pair->counter_count ? "counters only"
+                                             : "cannot be compared");
+    if (say_estimate && pair->spread == SPREAD_ESTIMATE)
+        text_join(&remarks, "; ", "estimate");
+    if (pair->synthetic)
+        text_join(&remarks, "; ", "synthetic");
+    add_words(table, mechanism_remark(pair));
+    add_words(table, remarks.data);
+    text_free(&remarks);
+    free(remark);
+}
+
+static void add_program(struct table *table, const struct comparison *pair)
+{
+    table_textf(table, "%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name);
+}
+
+struct table *study_pairs_table(const struct study *study, const char *const *links, size_t most)
+{
+    const struct metric *metric = &study->metric;
+    bool alike = study_has_one_candidate(study);
+    const struct column columns[] = {
+        {NULL, "Program", COLUMN_TEXT},
+        {NULL, alike ? NULL : "Compared", COLUMN_TEXT},
+        {NULL, alike ? study->pairs->baseline.variant : "Baseline", value_type(metric)},
+        {NULL, alike ? study->pairs->candidate.variant : "Candidate", value_type(metric)},
+        {NULL, ratio_title(metric), COLUMN_RATIO},
+        {NULL, "Range", COLUMN_QUANTITY},
+        {NULL, "Mainly", COLUMN_TEXT},
+        {NULL, "Remarks", COLUMN_TEXT}};
+    struct table *table = table_new(columns, COUNT_OF(columns));
+    bool say_estimate = !all_estimated(study);
+    for (size_t row = 0; row < study->pair_count && row < most; row++) {
+        const struct comparison *pair = &study->pairs[row];
+        /* Only the title tells the runs of one file apart. */
+        if (pair->pairing)
+            table_text(table, pair->title);
+        else
+            add_program(table, pair);
+        if (links)
+            table_link(table, links[row]);
+        table_textf(table, "%s → %s", pair->baseline.variant, pair->candidate.variant);
+        add_value(table, metric, pair->baseline.sample.value);
+        add_value(table, metric, pair->candidate.sample.value);
+        add_ratio(table, pair->slowdown, pair->low, pair->high);
+        add_remarks(table, pair, say_estimate);
+    }
+    return table;
+}
+
+static void add_place(struct table *table, const struct standings *standings, size_t place)
+{
+    size_t sharing = 0;
+    for (size_t i = 0; i < standings->count; i++)
+        sharing += standings->contenders[i].place == place;
+    if (place)
+        table_quantity(table, (double)place, "%s%zu", sharing > 1 ? "=" : "", place);
+    else
+        table_blank(table);
+}
+
+struct table *study_ranking_table(const struct study *study, const struct standings *standings,
+                                  const char *const *links)
+{
+    const struct metric *metric = &study->metric;
+    const struct column columns[] = {
+        {NULL, "Place", COLUMN_QUANTITY},
+        {NULL, "Variant", COLUMN_TEXT},
+        {NULL, metric->id == MEASURE_ACTIVE_NS ? "Time" : metric->title, value_type(metric)},
+        {NULL, ratio_title(metric), COLUMN_RATIO},
+        {NULL, "Range", COLUMN_QUANTITY},
+        {NULL, "Migrated", COLUMN_BYTES},
+        {NULL, "CPU faults", COLUMN_COUNT},
+        {NULL, "GPU fault groups", COLUMN_COUNT},
+        {NULL, "Remote maps", COLUMN_COUNT},
+        {NULL, "Mainly", COLUMN_TEXT},
+        {NULL, "Remarks", COLUMN_TEXT}};
+    struct table *table = table_new(columns, COUNT_OF(columns));
+    bool say_estimate = !all_estimated(study);
+    for (const struct contender *it = standings->contenders; it < standings->contenders + standings->count;
+         it++) {
+        const struct comparison *pair = it->pair;
+        add_place(table, standings, it->place);
+        table_text(table, it->side->variant);
+        if (links && pair)
+            table_link(table, links[pair - study->pairs]);
+        add_value(table, metric, it->side->sample.value);
+        add_ratio(table, pair ? pair->slowdown : NAN, pair ? pair->low : NAN, pair ? pair->high : NAN);
+        table_integer(table, side_tally(it->side, KINDS_MIGRATION).bytes);
+        table_integer(table, side_tally(it->side, KIND(EVENT_CPU_FAULT)).count);
+        table_integer(table, side_tally(it->side, KIND(EVENT_GPU_FAULT)).count);
+        table_integer(table, side_tally(it->side, KIND(EVENT_REMOTE_MAP)).count);
+        if (pair) {
+            add_remarks(table, pair, say_estimate);
+        } else {
+            table_blank(table);
+            table_text(table, "baseline");
+        }
+    }
+    table_hide_empty_columns(table, true);
+    return table;
+}
+
+static void add_contender(struct table *table, const struct contender *contender)
+{
+    table_text(table, contender->side->variant);
+    table_real(table, contender->pair ? contender->pair->slowdown : 1);
+}
+
+struct table *study_winners_table(const struct study *study)
+{
+    bool timed = study->metric.is_time;
+    const struct column columns[] = {{NULL, "Program", COLUMN_TEXT},
+                                     {NULL, "Variants", COLUMN_COUNT},
+                                     {NULL, timed ? "Fastest" : "Least", COLUMN_TEXT},
+                                     {NULL, "Its ratio", COLUMN_RATIO},
+                                     {NULL, "Tied with it", COLUMN_COUNT},
+                                     {NULL, "Baseline's place", COLUMN_QUANTITY},
+                                     {NULL, timed ? "Slowest" : "Most", COLUMN_TEXT},
+                                     {NULL, "Its ratio", COLUMN_RATIO},
+                                     {NULL, "Mainly", COLUMN_TEXT}};
+    struct table *table = table_new(columns, COUNT_OF(columns));
+    for (const struct standings *it = study->standings; it < study->standings + study->standings_count;
+         it++) {
+        add_program(table, it->first_pair);
+        table_integer(table, (int64_t)it->count);
+        add_contender(table, it->best);
+        table_integer(table, (int64_t)it->first_count - 1);
+        add_place(table, it, it->baseline->place);
+        add_contender(table, it->worst);
+        add_words(table, it->worst->pair ? mechanism_remark(it->worst->pair) : NULL);
+    }
+    return table;
+}
+
+static void add_mean(struct table *table, const struct geometric_mean *mean)
+{
+    add_ratio(table, mean->slowdown, mean->low, mean->high);
+    table_integer(table, (int64_t)mean->pair_count);
+    struct text remarks = {0};
+    if (mean->doubtful_count)
+        text_addf(&remarks, "%zu more may not be the same work", mean->doubtful_count);
+    if (mean->mixed_bases)
+        text_join(&remarks, "; ", "not all timed alike");
+    if (mean->synthetic)
+        text_join(&remarks, "; ", "includes synthetic data");
+    add_words(table, remarks.data);
+    text_free(&remarks);
+}
+
+/* Those with no ratio come last. */
+static int by_slowdown(const void *a, const void *b)
+{
+    double left = fmin((*(const struct geometric_mean *const *)a)->slowdown, INFINITY);
+    double right = fmin((*(const struct geometric_mean *const *)b)->slowdown, INFINITY);
+    return left != right                                       ? (left > right) - (left < right)
+           : *(const char *const *)a < *(const char *const *)b ? -1
+                                                               : 1;
+}
+
+/* Not if the means by variant and group have said it, or if each of its means is of a single pair. */
+static bool is_worth_means(const struct study *study, size_t factor)
+{
+    if (study->baseline_factors == FACTOR_BIT(factor) ||
+        (FACTOR_BIT(factor) == run_table_bit(study->table, FACTOR_GROUP) && study_has_one_candidate(study)))
+        return false;
+    for (const struct geometric_mean *it = study->factor_means;
+         it < study->factor_means + study->factor_mean_count; it++)
+        if (it->factor == factor && it->pair_count > 1)
+            return true;
+    return false;
+}
+
+struct table *study_means_table(const struct study *study)
+{
+    static const struct column COLUMNS[] = {{NULL, "Pairs with", COLUMN_TEXT},
+                                            {NULL, "Geometric mean", COLUMN_RATIO},
+                                            {NULL, "Range", COLUMN_QUANTITY},
+                                            {NULL, "Pairs", COLUMN_COUNT},
+                                            {NULL, "Remarks", COLUMN_TEXT}};
+    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
+    const struct geometric_mean **means = memory_zeroed(study->mean_count + 1, sizeof *means);
+    for (size_t i = 0; i < study->mean_count; i++)
+        means[i] = &study->means[i];
+    if (study->mean_count > MOST_MEANS_UNSORTED && study->standings_count)
+        qsort(means, study->mean_count, sizeof *means, by_slowdown);
+    for (size_t i = 0; i < study->mean_count; i++) {
+        table_textf(table, "%s%s%s", means[i]->variant ? means[i]->variant : "all",
+                    means[i]->group ? " in " : "", means[i]->group ? means[i]->group : "");
+        add_mean(table, means[i]);
+    }
+    free(means);
+    bool wanted = false;
+    for (const struct geometric_mean *it = study->factor_means;
+         it < study->factor_means + study->factor_mean_count; it++) {
+        const struct table_factor *factor = &study->table->factors[it->factor];
+        if (it == study->factor_means || it[-1].factor != it->factor)
+            wanted = is_worth_means(study, it->factor);
+        if (!wanted || !it->pair_count)
+            continue;
+        table_textf(table, "%s=%s", factor->name, factor->levels[it->level].label);
+        add_mean(table, it);
+    }
+    return table;
+}
