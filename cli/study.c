@@ -47,7 +47,7 @@ static int load(struct inputs *inputs, const struct arguments *arguments, const 
                                   .keep_events = request->keep_events,
                                   .measures_only = request->measures_only,
                                   .prefer_measured_range = prefer_measured_range,
-                                  .parts = request->parts | (request->for_gate ? 0 : ANALYSIS_PLATFORM) |
+                                  .parts = request->parts |
                                            (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
                                            (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING) |
                                            (request->measures_only ? 0 : ANALYSIS_PLATFORM),

@@ -41,14 +41,14 @@ static bool has_grave_warning(const struct comparison *pair)
 /* "did my prefetch help?", from two pasted memory tables. */
 static char *conclude_from_transfers(const struct comparison *pair)
 {
-    struct tally before = side_tally(&pair->baseline, KINDS_COPY | KINDS_MIGRATION);
-    struct tally after = side_tally(&pair->candidate, KINDS_COPY | KINDS_MIGRATION);
+    bool copies = known(side_tally(&pair->baseline, KINDS_COPY).count) && known(side_tally(&pair->candidate, KINDS_COPY).count);
+    struct tally before = side_tally(&pair->baseline, KINDS_MIGRATION | (copies ? KINDS_COPY : 0));
+    struct tally after = side_tally(&pair->candidate, KINDS_MIGRATION | (copies ? KINDS_COPY : 0));
     struct text text = {0};
-    text_addf(&text, "Only transfers can be compared: %s made %s", shorten(pair->candidate.variant).text,
-              format_count(after.count).text);
-    if (known(before.count))
-        text_addf(&text, " against %s", format_count(before.count).text);
-    text_addf(&text, " in %s", shorten(pair->baseline.variant).text);
+    text_addf(&text, "Only %s can be compared", copies ? "transfers" : "migrations");
+    if (known(before.count) && known(after.count))
+        text_addf(&text, ": %s made %s against %s in %s", shorten(pair->candidate.variant).text,
+                  format_count(after.count).text, format_count(before.count).text, shorten(pair->baseline.variant).text);
     if (known(before.bytes) && known(after.bytes))
         text_addf(&text, ", moving %s against %s", format_bytes(after.bytes).text,
                   format_bytes(before.bytes).text);
@@ -201,7 +201,7 @@ static void describe_bytes(struct document *document, const struct comparison *p
     document_add(document, BLOCK_SUBHEADING, "Bytes and faults");
     struct table *table = comparison_bytes_table(pair);
     if (!table_rows(table))
-        document_add(document, BLOCK_PARAGRAPH, "Neither side shows any data moving.");
+        document_add(document, BLOCK_PARAGRAPH, "Neither side shows the size of any transfer.");
     document_table(document, table);
     for (size_t i = 0; i < MEASURES_IN_TOTALS; i++) {
         int64_t baseline = pair->baseline.measures[i];

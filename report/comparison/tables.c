@@ -73,11 +73,16 @@ struct table *comparison_bytes_table(const struct comparison *pair)
                                      {NULL, "Ratio", COLUMN_RATIO}};
     struct table *table = table_new(columns, COUNT_OF(columns));
     for (int route = 0; route < ROUTE_COUNT; route++) {
+        int64_t migrated[] = {bytes_of(baseline, EVENT_UM_HTOD + route),
+                              bytes_of(candidate, EVENT_UM_HTOD + route)};
+        if (!known(baseline->bytes[route]) && !known(candidate->bytes[route])) {
+            if (migrated[0] > 0 || migrated[1] > 0)
+                add_bytes(table, MEASURES[MEASURE_UM_HTOD_BYTES + route].title, migrated[0], migrated[1]);
+            continue;
+        }
         size_t rows = table_rows(table);
         if (route != ROUTE_OTHER || baseline->bytes[route] > 0 || candidate->bytes[route] > 0)
             add_bytes(table, ROUTES[route], baseline->bytes[route], candidate->bytes[route]);
-        int64_t migrated[] = {bytes_of(baseline, EVENT_UM_HTOD + route),
-                              bytes_of(candidate, EVENT_UM_HTOD + route)};
         bool mixed = (migrated[0] > 0 && migrated[0] != baseline->bytes[route]) ||
                      (migrated[1] > 0 && migrated[1] != candidate->bytes[route]);
         if (mixed && table_rows(table) > rows)

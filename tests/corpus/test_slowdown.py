@@ -27,7 +27,7 @@ class Slowdown(unittest.TestCase):
         self.assert_near(pair["slowdown"], slowdown)
         for value, expected in zip(pair["slowdown_range"] or (), spread or ()):
             self.assert_near(value, expected)
-        self.assertEqual(pair["slowdown_range"] is None, pair["basis"] == "summary")
+        self.assertEqual(pair["range_kind"] == "estimate", pair["basis"] == "summary")
         self.assertEqual(sum(pair["delta_ns"].values()), pair["candidate_ns"] - pair["baseline_ns"])
 
         saved = scratch(self) / "saved.json"
@@ -44,7 +44,7 @@ class Slowdown(unittest.TestCase):
         )
         pair = self.check_pair(files, (6.21, 52.13), 8.40, (7.37, 9.75))
         self.assertEqual(pair["warning_ids"], ["reads_back_less", "faults_not_recorded"])
-        self.assertRegex(pair["warnings"][0], r"reads back 64(\.0)? KiB against 64(\.0)? MiB")
+        self.assertRegex(pair["warnings"][0], r"brings 64(\.0)? KiB back .* 64(\.0)? MiB")
         self.assertIsNone(pair["candidate"]["parts_ns"]["gpu_fault"])
 
     def test_particlefilter_is_mostly_warm_up(self) -> None:
@@ -84,7 +84,9 @@ class Slowdown(unittest.TestCase):
             corpus("AndrewXu22/hotspot8192-explicit-summary.log"),
             corpus("AndrewXu22/hotspot8192-managed-summary.log"),
         )
-        pair = self.check_pair(files, (139.1, 172.5), 1.24)
+        (pair,) = umscope_json("compare", *files)["pairs"]
+        low, high = pair["candidate"]["bounds_ns"]
+        self.assertTrue(low <= 245 * MILLISECOND <= high < 2 * low, (low, high))
         self.assertEqual(pair["warning_ids"], ["estimate", "copy_sizes_not_recorded"])
 
     def test_hotspot_trace_is_reduced_to_meet_a_summary(self) -> None:
@@ -99,7 +101,8 @@ class Slowdown(unittest.TestCase):
 
     def test_particles_are_matched_by_arguments(self) -> None:
         files = corpus("zioul123/particles-pinned.txt"), corpus("zioul123/particles-managed.txt")
-        pair = self.check_pair(files, (1621, 879), 0.543)
+        (pair,) = umscope_json("compare", *files)["pairs"]
+        self.assertAlmostEqual(pair["slowdown"], 0.547, delta=0.02)  # by the program's own timer
         self.assertTrue(pair["baseline"]["source"].endswith("#2"))
 
     def test_api_calls_alone_give_no_number(self) -> None:

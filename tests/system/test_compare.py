@@ -1,0 +1,183 @@
+"""Estimates, metrics and rankings, on synthetic summaries whose answers can be worked out by hand."""
+
+import csv
+import io
+import unittest
+
+from harness import scratch, umscope, umscope_json
+from summaries import fault_groups, migrations, write_summary
+
+UP, DOWN = "Host To Device", "Device To Host"
+
+
+def said(*arguments, status=(0,)):
+    return " ".join(umscope("compare", *arguments, status=status).stdout.split())
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = scratch(self)
+
+    def plain(self, name, ms, **more):
+        more.setdefault("api", {"cudaDeviceSynchronize": (ms, 1), "cudaMallocManaged": (0.1, 1), "cudaLaunchKernel": (0.01, 1)})
+        return write_summary(self.folder / f"{name}.log", {"step()": (ms, 1)}, **more)
+
+
+class Estimates(Case):
+    def estimate(self, *options, **summary):
+        path = write_summary(self.folder / "run.log", **summary)
+        (pair,) = umscope_json("compare", path, path, *options)["pairs"]
+        low, high = pair["baseline"]["bounds_ns"]
+        return low / 1e6, pair["baseline_ns"] / 1e6, high / 1e6
+
+    def test_one_thread_that_waits_once_for_four_gpus_shows_that_they_ran_at_once(self):
+        low, time, high = self.estimate(
+            gpu={"step()": (4000, 4)}, api={"cudaDeviceSynchronize": (1010, 4, 1005)}, devices=[[fault_groups(1, 1)]] * 4
+        )
+        self.assertEqual(low, 1000)
+        self.assertAlmostEqual(time, 1010, delta=1)
+        self.assertLess(high, 1020)
+
+    def test_waits_that_sum_to_all_the_work_leave_open_whether_gpus_took_turns(self):
+        low, time, high = self.estimate(
+            gpu={"step()": (4000, 4)}, api={"cudaDeviceSynchronize": (4000, 4)}, devices=[[fault_groups(1, 1)]] * 4
+        )
+        self.assertEqual((low, round(time), round(high)), (1000, 1000, 4000))
+
+    def test_the_context_is_no_idle_time_whichever_call_created_it(self):
+        for first in ("cudaMalloc", "cudaMemcpyToSymbol", "cudaLaunchKernel", "cudaDeviceSynchronize"):
+            api = {"cudaStreamSynchronize": (100, 1), first: (1060, 1)}
+            low, time, high = self.estimate(gpu={"step()": (100, 5000), "[CUDA memcpy HtoD]": (0.01, 1)}, api=api)
+            self.assertTrue(100 <= low <= time < 111, (first, low, time))
+            self.assertLess(high, 140, first)
+
+    def test_each_cpu_fault_that_moved_data_adds_up_to_a_gap_cap(self):
+        summary = {
+            "gpu": {"step()": (50, 1)},
+            "api": {"cudaDeviceSynchronize": (50, 1)},
+            "devices": [[migrations(DOWN, 1200, 200, 20)]],
+            "cpu_faults": 900,
+        }
+        low, time, high = self.estimate(**summary)
+        self.assertEqual((low, time), (50 + 20 + 400 * 0.02, 50 + 20 + 600 * 0.1))
+        self.assertAlmostEqual(high, 50 + 20 + 900 * 0.1, delta=0.2)
+        self.assertEqual(self.estimate("--gap", "0", **summary), (70, 70, 70))
+
+    def test_evictions_and_the_migrations_of_faults_lie_inside_kernel_time(self):
+        rows = [migrations(UP, 90000, 9000, 900), migrations(DOWN, 4000, 8000, 800, largest="2.0000MB"), fault_groups(9000, 2500)]
+        low, time, high = self.estimate(
+            gpu={"step()": (3000, 1)}, api={"cudaDeviceSynchronize": (3000, 1)}, devices=[rows], cpu_faults=30
+        )
+        self.assertTrue(3000 == low <= time <= high < 3015, (low, time, high))
+
+    def test_a_prefetch_moves_its_blocks_before_the_kernel(self):
+        _, time, _ = self.estimate(
+            gpu={"step()": (100, 1)},
+            api={"cudaDeviceSynchronize": (100, 1), "cudaMemPrefetchAsync": (40, 1)},
+            devices=[[migrations(UP, 200, 400, 40, "2.0000MB", "2.0000MB")]],
+        )
+        self.assertAlmostEqual(time, 140, delta=0.5)
+
+    def test_no_winner_is_named_where_the_bounds_meet(self):
+        threads = {"api": {"cudaDeviceSynchronize": (4000, 4)}, "devices": [[fault_groups(1, 1)]] * 4}
+        four = write_summary(self.folder / "four.log", {"step()": (4000, 4)}, **threads)
+        (pair,) = umscope_json("compare", self.plain("one", 2000), four)["pairs"]
+        self.assertEqual((pair["reading"], pair["range_kind"], pair["mechanism"]), ("direction unclear", "estimate", None))
+        for found, expected in zip(pair["slowdown_range"], (0.5, 2)):
+            self.assertAlmostEqual(found, expected, places=2)
+
+
+class Metrics(Case):
+    def tables(self):
+        before = [migrations(UP, 640, 64, 12), fault_groups(90, 30)]
+        after = [migrations(UP, 16, 32, 3, "2.0000MB", "2.0000MB")]
+        return [write_summary(self.folder / f"{name}.log", devices=[rows]) for name, rows in (("before", before), ("after", after))]
+
+    def test_memory_tables_alone_still_compare_bytes_counts_and_times(self):
+        text = said(*self.tables(), status=(3,))
+        self.assertIn("after made 16 against 640 in before, moving 32 MiB against 64 MiB, in 3.00 ms against 12.0 ms", text)
+        self.assertIn("GPU fault groups 90 0 30.0 ms", text)
+
+    def test_a_metric_needs_no_kernel_times(self):
+        (pair,) = umscope_json("compare", *self.tables(), "--metric", "um_htod_bytes")["pairs"]
+        found = [pair[key] for key in ("metric", "slowdown", "reading", "obstacle", "slowdown_range")]
+        self.assertEqual(found, ["um_htod_bytes", 0.5, "less", None, None])
+        self.assertEqual((pair["baseline"]["value"], pair["candidate"]["value"]), (64 << 20, 32 << 20))
+
+    def test_a_rise_from_nothing_has_a_direction_and_no_ratio(self):
+        (pair,) = umscope_json("compare", *reversed(self.tables()), "--metric", "gpu_fault_groups")["pairs"]
+        self.assertEqual((pair["slowdown"], pair["reading"]), (None, "more"))
+
+    def test_what_is_not_recorded_is_not_compared(self):
+        files = self.plain("a", 10), self.plain("b", 20)
+        (pair,) = umscope_json("compare", *files, "--metric", "repeat_bytes", status=(3,))["pairs"]
+        self.assertIsNone(pair["slowdown"])
+        self.assertIn("does not record repeat_bytes", pair["obstacle"])
+
+    def test_a_measure_is_summed_over_ranks_and_its_median_taken_over_repeats(self):
+        for variant, repeats in (("explicit", [(10, 30)] * 3), ("managed", [(20, 60), (100, 20), (900, 900)])):
+            for repeat, ranks in enumerate(repeats, 1):
+                for rank, ms in enumerate(ranks):
+                    self.plain(f"app-{variant}-{repeat}.rank{rank}", ms)
+        (pair,) = umscope_json("compare", self.folder, "--metric", "kernel_ns")["pairs"]
+        self.assertEqual((pair["slowdown"], pair["slowdown_range"], pair["range_kind"]), (3, [2, 45], "bootstrap_95"))
+
+
+class Rankings(Case):
+    OPTIONS = ("--pattern", "{hint}", "--baseline", "none", "--metric", "kernel_ns")
+
+    def places(self, *options):
+        (ranking,) = umscope_json("compare", self.folder, *options)["rankings"]
+        return [(each["variant"], each["place"]) for each in ranking["variants"]]
+
+    def test_single_runs_tie_within_usual_noise(self):
+        for name, ms in {"none": 100, "a": 97, "b": 104, "c": 300}.items():
+            self.plain(name, ms)
+        self.assertEqual(self.places(*self.OPTIONS), [("a", 1), ("none", 1), ("b", 1), ("c", 4)])
+        self.assertIn("No variant is clearly faster than none.", said(self.folder, *self.OPTIONS))
+
+    def test_repeats_tell_the_same_differences_apart(self):
+        for name, ms in {"none": 100, "a": 97, "b": 104, "c": 104.1}.items():
+            for repeat in range(5):
+                self.plain(f"{name}-{repeat}", ms + repeat / 10)
+        options = ("--pattern", "{hint}-{repeat}", *self.OPTIONS[2:])
+        self.assertEqual(self.places(*options), [("a", 1), ("none", 2), ("b", 3), ("c", 3)])
+        self.assertIn("a is fastest, at 0.970× of none.", said(self.folder, *options))
+
+    def test_other_work_wins_nothing(self):
+        self.plain("none", 100)
+        self.plain("a", 50)
+        write_summary(self.folder / "b.log", {"other()": (1, 1)})
+        self.assertEqual(self.places(*self.OPTIONS), [("a", 1), ("none", 2), ("b", None)])
+
+    def test_each_large_change_has_its_mechanism(self):
+        paging = [migrations(UP, 100, 10, 2), fault_groups(10, 5)]
+        self.plain("none", 100, devices=[paging], cpu_faults=30)
+        self.plain("same", 110, devices=[paging], cpu_faults=30)
+        self.plain("longer", 900, devices=[paging], cpu_faults=30)
+        self.plain("faults", 900, devices=[[paging[0], fault_groups(9000, 800)]], cpu_faults=30)
+        remote = "64  2.0000MB  2.0000MB  2.0000MB  128.0000MB  -  Remote mapping from device"
+        self.plain("remote", 900, devices=[[*paging, remote]], cpu_faults=30)
+        evicted = [migrations(UP, 9000, 900, 90), migrations(DOWN, 400, 800, 80, largest="2.0000MB"), fault_groups(900, 800)]
+        self.plain("spills", 900, devices=[evicted], cpu_faults=30)
+        rows = csv.DictReader(io.StringIO(umscope("compare", "--csv", self.folder, *self.OPTIONS[:4]).stdout))
+        self.assertEqual(
+            {row["hint"]: row["mechanism"] for row in rows},
+            {"same": "", "longer": "kernels", "faults": "gpu_faults", "remote": "remote_access", "spills": "eviction"},
+        )
+
+
+class IntendedDifferences(Case):
+    def warnings(self, values, commands):
+        for value, command, launches in zip(values, commands, (1, 2)):
+            write_summary(self.folder / f"{value}.log", {"step()": (100 * launches, launches)}, command=command)
+        options = ("--pattern", "{size}", "--baseline", f"size={values[0]}")
+        (pair,) = umscope_json("compare", self.folder, *options)["pairs"]
+        return [each for each in pair["warning_ids"] if each.startswith("different")]
+
+    def test_a_size_that_the_command_shows_is_no_reason_for_doubt(self):
+        self.assertEqual(self.warnings((64, 128), ("./app -n 64", "./app -n 128")), [])
+
+    def test_other_differences_still_are(self):
+        found = self.warnings((64, 128), ("./app 5", "./app 10"))
+        self.assertEqual(found, ["different_launch_counts", "different_arguments"])
