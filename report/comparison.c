@@ -41,14 +41,16 @@ static bool has_grave_warning(const struct comparison *pair)
 /* "did my prefetch help?", from two pasted memory tables. */
 static char *conclude_from_transfers(const struct comparison *pair)
 {
-    bool copies = known(side_tally(&pair->baseline, KINDS_COPY).count) && known(side_tally(&pair->candidate, KINDS_COPY).count);
+    bool copies = known(side_tally(&pair->baseline, KINDS_COPY).count) &&
+                  known(side_tally(&pair->candidate, KINDS_COPY).count);
     struct tally before = side_tally(&pair->baseline, KINDS_MIGRATION | (copies ? KINDS_COPY : 0));
     struct tally after = side_tally(&pair->candidate, KINDS_MIGRATION | (copies ? KINDS_COPY : 0));
     struct text text = {0};
     text_addf(&text, "Only %s can be compared", copies ? "transfers" : "migrations");
     if (known(before.count) && known(after.count))
         text_addf(&text, ": %s made %s against %s in %s", shorten(pair->candidate.variant).text,
-                  format_count(after.count).text, format_count(before.count).text, shorten(pair->baseline.variant).text);
+                  format_count(after.count).text, format_count(before.count).text,
+                  shorten(pair->baseline.variant).text);
     if (known(before.bytes) && known(after.bytes))
         text_addf(&text, ", moving %s against %s", format_bytes(after.bytes).text,
                   format_bytes(before.bytes).text);

@@ -16,7 +16,9 @@ PATTERNS = {
 
 
 def compare(study, baseline, *options):
-    return umscope_json("compare", SHARED / "studies" / study, "--pattern", PATTERNS[study], "--baseline", baseline, *options)
+    return umscope_json(
+        "compare", SHARED / "studies" / study, "--pattern", PATTERNS[study], "--baseline", baseline, *options
+    )
 
 
 def pair_with(result, **factors):
@@ -27,16 +29,23 @@ def pair_with(result, **factors):
 class Headlines(unittest.TestCase):
     def test_no_hint_wins_and_two_are_ruinous(self):
         result = compare("advice", "hint=cfd")
-        self.assertEqual([each["place"] for each in result["rankings"][0]["variants"] if each["pair"] is None], [1])
+        self.assertEqual(
+            [each["place"] for each in result["rankings"][0]["variants"] if each["pair"] is None], [1]
+        )
         self.assertNotIn("faster", [pair["reading"] for pair in result["pairs"]])
         result = compare("advice", "hint=cfd", "--metric", "kernel_ns")
-        for hint, ratio, mechanism in (("SetAccessedBy", 7.9, "remote_access"), ("SetReadmostly", 398, "gpu_faults")):
+        for hint, ratio, mechanism in (
+            ("SetAccessedBy", 7.9, "remote_access"),
+            ("SetReadmostly", 398, "gpu_faults"),
+        ):
             pair = pair_with(result, hint=f"cfd-{hint}")
             self.assertAlmostEqual(pair["slowdown"], ratio, delta=ratio / 100)
             self.assertEqual(pair["mechanism"], mechanism)
 
     def test_four_gpus_take_a_quarter_of_the_time(self):
-        pair = pair_with(compare("scaling", "gpus=1"), gpus="4", size="4096", scaling="strong", method="streamed")
+        pair = pair_with(
+            compare("scaling", "gpus=1"), gpus="4", size="4096", scaling="strong", method="streamed"
+        )
         low, high = pair["slowdown_range"]
         self.assertTrue(0.24 < low <= 0.263 <= high < 0.28, (low, high))
         self.assertEqual((pair["warning_ids"], pair["mechanism"]), (["estimate"], "gpu_count"))
@@ -56,7 +65,10 @@ class Headlines(unittest.TestCase):
             folder = SHARED / "studies" / study
             umscope("check", "--save", saved, folder, "--pattern", pattern, status=(0, 3))
             rows = [
-                {tuple(run["factors"].items()): run["measures"] for run in umscope_json("table", *source)["runs"]}
+                {
+                    tuple(run["factors"].items()): run["measures"]
+                    for run in umscope_json("table", *source)["runs"]
+                }
                 for source in ((folder, "--pattern", pattern), (saved,))
             ]
             self.assertEqual(*rows, study)

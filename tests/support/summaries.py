@@ -28,11 +28,20 @@ def write_summary(path, gpu=None, api=None, devices=(), cpu_faults=None, command
     mark = f"=={zlib.crc32(str(path).encode()) % 90000 + 1}=="
     lines = ["======== umscope: synthetic: a test's summary", f"{mark} Profiling application: {command}"]
     if gpu:
-        lines += [f"{mark} Profiling result:", HEAD, *_rows("GPU activities:", gpu), *_rows("API calls:", api or {}), ""]
+        lines += [
+            f"{mark} Profiling result:",
+            HEAD,
+            *_rows("GPU activities:", gpu),
+            *_rows("API calls:", api or {}),
+            "",
+        ]
     if devices:
         lines.append(f"{mark} Unified Memory profiling result:")
     for index, rows in enumerate(devices):
-        lines += [f'Device "Tesla V100-PCIE-16GB ({index})"', "   Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name"]
+        lines += [
+            f'Device "Tesla V100-PCIE-16GB ({index})"',
+            "   Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name",
+        ]
         lines += [f"      {row}" for row in rows]
     if cpu_faults is not None:
         lines.append(f"Total CPU Page faults: {cpu_faults}")

@@ -19,7 +19,10 @@ class Case(unittest.TestCase):
         self.folder = scratch(self)
 
     def plain(self, name, ms, **more):
-        more.setdefault("api", {"cudaDeviceSynchronize": (ms, 1), "cudaMallocManaged": (0.1, 1), "cudaLaunchKernel": (0.01, 1)})
+        more.setdefault(
+            "api",
+            {"cudaDeviceSynchronize": (ms, 1), "cudaMallocManaged": (0.1, 1), "cudaLaunchKernel": (0.01, 1)},
+        )
         return write_summary(self.folder / f"{name}.log", {"step()": (ms, 1)}, **more)
 
 
@@ -32,7 +35,9 @@ class Estimates(Case):
 
     def test_one_thread_that_waits_once_for_four_gpus_shows_that_they_ran_at_once(self):
         low, time, high = self.estimate(
-            gpu={"step()": (4000, 4)}, api={"cudaDeviceSynchronize": (1010, 4, 1005)}, devices=[[fault_groups(1, 1)]] * 4
+            gpu={"step()": (4000, 4)},
+            api={"cudaDeviceSynchronize": (1010, 4, 1005)},
+            devices=[[fault_groups(1, 1)]] * 4,
         )
         self.assertEqual(low, 1000)
         self.assertAlmostEqual(time, 1010, delta=1)
@@ -40,14 +45,18 @@ class Estimates(Case):
 
     def test_waits_that_sum_to_all_the_work_leave_open_whether_gpus_took_turns(self):
         low, time, high = self.estimate(
-            gpu={"step()": (4000, 4)}, api={"cudaDeviceSynchronize": (4000, 4)}, devices=[[fault_groups(1, 1)]] * 4
+            gpu={"step()": (4000, 4)},
+            api={"cudaDeviceSynchronize": (4000, 4)},
+            devices=[[fault_groups(1, 1)]] * 4,
         )
         self.assertEqual((low, round(time), round(high)), (1000, 1000, 4000))
 
     def test_the_context_is_no_idle_time_whichever_call_created_it(self):
         for first in ("cudaMalloc", "cudaMemcpyToSymbol", "cudaLaunchKernel", "cudaDeviceSynchronize"):
             api = {"cudaStreamSynchronize": (100, 1), first: (1060, 1)}
-            low, time, high = self.estimate(gpu={"step()": (100, 5000), "[CUDA memcpy HtoD]": (0.01, 1)}, api=api)
+            low, time, high = self.estimate(
+                gpu={"step()": (100, 5000), "[CUDA memcpy HtoD]": (0.01, 1)}, api=api
+            )
             self.assertTrue(100 <= low <= time < 111, (first, low, time))
             self.assertLess(high, 140, first)
 
@@ -64,7 +73,11 @@ class Estimates(Case):
         self.assertEqual(self.estimate("--gap", "0", **summary), (70, 70, 70))
 
     def test_evictions_and_the_migrations_of_faults_lie_inside_kernel_time(self):
-        rows = [migrations(UP, 90000, 9000, 900), migrations(DOWN, 4000, 8000, 800, largest="2.0000MB"), fault_groups(9000, 2500)]
+        rows = [
+            migrations(UP, 90000, 9000, 900),
+            migrations(DOWN, 4000, 8000, 800, largest="2.0000MB"),
+            fault_groups(9000, 2500),
+        ]
         low, time, high = self.estimate(
             gpu={"step()": (3000, 1)}, api={"cudaDeviceSynchronize": (3000, 1)}, devices=[rows], cpu_faults=30
         )
@@ -82,7 +95,9 @@ class Estimates(Case):
         threads = {"api": {"cudaDeviceSynchronize": (4000, 4)}, "devices": [[fault_groups(1, 1)]] * 4}
         four = write_summary(self.folder / "four.log", {"step()": (4000, 4)}, **threads)
         (pair,) = umscope_json("compare", self.plain("one", 2000), four)["pairs"]
-        self.assertEqual((pair["reading"], pair["range_kind"], pair["mechanism"]), ("direction unclear", "estimate", None))
+        self.assertEqual(
+            (pair["reading"], pair["range_kind"], pair["mechanism"]), ("direction unclear", "estimate", None)
+        )
         for found, expected in zip(pair["slowdown_range"], (0.5, 2)):
             self.assertAlmostEqual(found, expected, places=2)
 
@@ -91,11 +106,17 @@ class Metrics(Case):
     def tables(self):
         before = [migrations(UP, 640, 64, 12), fault_groups(90, 30)]
         after = [migrations(UP, 16, 32, 3, "2.0000MB", "2.0000MB")]
-        return [write_summary(self.folder / f"{name}.log", devices=[rows]) for name, rows in (("before", before), ("after", after))]
+        return [
+            write_summary(self.folder / f"{name}.log", devices=[rows])
+            for name, rows in (("before", before), ("after", after))
+        ]
 
     def test_memory_tables_alone_still_compare_bytes_counts_and_times(self):
         text = said(*self.tables(), status=(3,))
-        self.assertIn("after made 16 against 640 in before, moving 32 MiB against 64 MiB, in 3.00 ms against 12.0 ms", text)
+        self.assertIn(
+            "after made 16 against 640 in before, moving 32 MiB against 64 MiB, in 3.00 ms against 12.0 ms",
+            text,
+        )
         self.assertIn("GPU fault groups 90 0 30.0 ms", text)
 
     def test_a_metric_needs_no_kernel_times(self):
@@ -115,12 +136,17 @@ class Metrics(Case):
         self.assertIn("does not record repeat_bytes", pair["obstacle"])
 
     def test_a_measure_is_summed_over_ranks_and_its_median_taken_over_repeats(self):
-        for variant, repeats in (("explicit", [(10, 30)] * 3), ("managed", [(20, 60), (100, 20), (900, 900)])):
+        for variant, repeats in (
+            ("explicit", [(10, 30)] * 3),
+            ("managed", [(20, 60), (100, 20), (900, 900)]),
+        ):
             for repeat, ranks in enumerate(repeats, 1):
                 for rank, ms in enumerate(ranks):
                     self.plain(f"app-{variant}-{repeat}.rank{rank}", ms)
         (pair,) = umscope_json("compare", self.folder, "--metric", "kernel_ns")["pairs"]
-        self.assertEqual((pair["slowdown"], pair["slowdown_range"], pair["range_kind"]), (3, [2, 45], "bootstrap_95"))
+        self.assertEqual(
+            (pair["slowdown"], pair["slowdown_range"], pair["range_kind"]), (3, [2, 45], "bootstrap_95")
+        )
 
 
 class Rankings(Case):
@@ -158,19 +184,31 @@ class Rankings(Case):
         self.plain("faults", 900, devices=[[paging[0], fault_groups(9000, 800)]], cpu_faults=30)
         remote = "64  2.0000MB  2.0000MB  2.0000MB  128.0000MB  -  Remote mapping from device"
         self.plain("remote", 900, devices=[[*paging, remote]], cpu_faults=30)
-        evicted = [migrations(UP, 9000, 900, 90), migrations(DOWN, 400, 800, 80, largest="2.0000MB"), fault_groups(900, 800)]
+        evicted = [
+            migrations(UP, 9000, 900, 90),
+            migrations(DOWN, 400, 800, 80, largest="2.0000MB"),
+            fault_groups(900, 800),
+        ]
         self.plain("spills", 900, devices=[evicted], cpu_faults=30)
         rows = csv.DictReader(io.StringIO(umscope("compare", "--csv", self.folder, *self.OPTIONS[:4]).stdout))
         self.assertEqual(
             {row["hint"]: row["mechanism"] for row in rows},
-            {"same": "", "longer": "kernels", "faults": "gpu_faults", "remote": "remote_access", "spills": "eviction"},
+            {
+                "same": "",
+                "longer": "kernels",
+                "faults": "gpu_faults",
+                "remote": "remote_access",
+                "spills": "eviction",
+            },
         )
 
 
 class IntendedDifferences(Case):
     def warnings(self, values, commands):
         for value, command, launches in zip(values, commands, (1, 2)):
-            write_summary(self.folder / f"{value}.log", {"step()": (100 * launches, launches)}, command=command)
+            write_summary(
+                self.folder / f"{value}.log", {"step()": (100 * launches, launches)}, command=command
+            )
         options = ("--pattern", "{size}", "--baseline", f"size={values[0]}")
         (pair,) = umscope_json("compare", self.folder, *options)["pairs"]
         return [each for each in pair["warning_ids"] if each.startswith("different")]

@@ -38,7 +38,9 @@ static struct run *add_on(const char *factors, int64_t ms, int gpus)
     }
     free(words);
     for (int gpu = 1; gpu <= gpus; gpu++)
-        test_add(run, &(struct event){.kind = EVENT_KERNEL, .duration = ms * MILLISECOND, .device = (uint8_t)gpu}, 1);
+        test_add(run,
+                 &(struct event){.kind = EVENT_KERNEL, .duration = ms * MILLISECOND, .device = (uint8_t)gpu},
+                 1);
     return run;
 }
 
@@ -51,7 +53,8 @@ static enum sweep_obstacle make(const struct factor *baseline, enum sweep_y y)
 {
     run_table_of(&bench.table, all_analysed(bench.runs, bench.count), NULL, bench.count);
     study_build(&bench.study, &bench.table,
-                &(struct study_options){.baseline = baseline, .baseline_count = baseline != NULL, .gap_cap = DEFAULT_GAP_CAP});
+                &(struct study_options){
+                    .baseline = baseline, .baseline_count = baseline != NULL, .gap_cap = DEFAULT_GAP_CAP});
     struct sweep_request request = SWEEP_AS_CHOSEN;
     request.y = y;
     return sweep_make(&bench.sweep, &bench.study, request);
