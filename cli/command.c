@@ -4,16 +4,12 @@
 
 extern const struct command command_report, command_summary, command_table, command_compare, command_faults,
     command_explain, command_plot, command_check, command_export, command_simulate, command_record,
-    command_collect, command_generate;
+    command_collect, command_doctor, command_generate;
 
 const struct command *const COMMANDS[] = {
-    &command_report,   &command_summary,
-    &command_table,    &command_compare,
-    &command_faults,   &command_explain,
-    &command_plot,     &command_check,
-    &command_export,   &command_simulate,
-    &command_record,   &command_collect,
-    &command_generate, NULL,
+    &command_report,  &command_summary, &command_table,  &command_compare,  &command_faults,
+    &command_explain, &command_plot,    &command_check,  &command_export,   &command_simulate,
+    &command_record,  &command_collect, &command_doctor, &command_generate, NULL,
 };
 
 const struct option *command_option(const struct command *command, size_t index)

@@ -17,8 +17,13 @@ enum {
     ERROR_STUB_LIBRARY = 34,
     ERROR_NO_DEVICE = 100,
     ERROR_NOT_PERMITTED = 800,
+    ATTRIBUTE_INTEGRATED = 18,
     ATTRIBUTE_CAPABILITY_MAJOR = 75,
-    ATTRIBUTE_CAPABILITY_MINOR = 76
+    ATTRIBUTE_CAPABILITY_MINOR = 76,
+    ATTRIBUTE_MANAGED_MEMORY = 83,
+    ATTRIBUTE_PAGEABLE_MEMORY_ACCESS = 88,
+    ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89,
+    ATTRIBUTE_HOST_PAGE_TABLES = 100
 };
 
 struct driver {
@@ -27,6 +32,7 @@ struct driver {
     int (*count)(int *count);
     int (*device)(int *device, int ordinal);
     int (*name)(char *name, int size, int device);
+    int (*memory)(size_t *bytes, int device);
     int (*attribute)(int *value, int attribute, int device);
     int (*error_text)(int error, const char **text);
 };
@@ -48,6 +54,7 @@ static bool load_driver(struct driver *driver)
            bind_function(library, "cuDeviceGetCount", (void *)&driver->count) &&
            bind_function(library, "cuDeviceGet", (void *)&driver->device) &&
            bind_function(library, "cuDeviceGetName", (void *)&driver->name) &&
+           bind_function(library, "cuDeviceTotalMem_v2", (void *)&driver->memory) &&
            bind_function(library, "cuDeviceGetAttribute", (void *)&driver->attribute) &&
            bind_function(library, "cuGetErrorString", (void *)&driver->error_text);
 }
@@ -79,23 +86,38 @@ static void explain(const struct driver *driver, int failure, struct gpu_survey 
             driver->error_text(failure, &text) == 0 && text ? text : "no reason given", failure);
 }
 
-static int find_newest(const struct driver *driver, struct gpu_survey *survey)
+/* A driver that is too old to know an attribute lacks the ability. */
+static int attribute_of(const struct driver *driver, int device, int attribute)
+{
+    int value = 0;
+    return driver->attribute(&value, attribute, device) == 0 ? value : 0;
+}
+
+static int describe_gpu(const struct driver *driver, int device, struct surveyed_gpu *gpu)
+{
+    *gpu = (struct surveyed_gpu){
+        .capability = 10 * attribute_of(driver, device, ATTRIBUTE_CAPABILITY_MAJOR) +
+                      attribute_of(driver, device, ATTRIBUTE_CAPABILITY_MINOR),
+        .managed = attribute_of(driver, device, ATTRIBUTE_MANAGED_MEMORY),
+        .demand_paging = attribute_of(driver, device, ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
+        .integrated = attribute_of(driver, device, ATTRIBUTE_INTEGRATED),
+        .pageable_access = attribute_of(driver, device, ATTRIBUTE_PAGEABLE_MEMORY_ACCESS),
+        .host_page_tables = attribute_of(driver, device, ATTRIBUTE_HOST_PAGE_TABLES)};
+    int failure = driver->name(gpu->name, sizeof gpu->name - 1, device);
+    return failure ? failure : driver->memory(&gpu->memory_bytes, device);
+}
+
+static int list_gpus(const struct driver *driver, struct gpu_survey *survey)
 {
     int count = 0;
     int failure = driver->count(&count);
-    for (int ordinal = 0; ordinal < count && !failure; ordinal++) {
+    for (int ordinal = 0; ordinal < count && ordinal < SURVEYED_GPU_LIMIT && !failure; ordinal++) {
         int device = 0;
-        int major = 0;
-        int minor = 0;
         failure = driver->device(&device, ordinal);
         if (!failure)
-            failure = driver->attribute(&major, ATTRIBUTE_CAPABILITY_MAJOR, device);
-        if (!failure)
-            failure = driver->attribute(&minor, ATTRIBUTE_CAPABILITY_MINOR, device);
-        if (!failure && major * 10 + minor > survey->capability) {
-            survey->capability = major * 10 + minor;
-            failure = driver->name(survey->name, sizeof survey->name - 1, device);
-        }
+            failure = describe_gpu(driver, device, &survey->gpus[survey->count++]);
+        if (survey->gpus[ordinal].capability > survey->gpus[survey->newest].capability)
+            survey->newest = (size_t)ordinal;
     }
     return failure || count ? failure : ERROR_NO_DEVICE;
 }
@@ -108,13 +130,11 @@ static void survey_driver(struct gpu_survey *survey)
             "no NVIDIA driver: libcuda.so.1 cannot be loaded; record on a machine that has a GPU");
         return;
     }
-    int version = 0;
     int failure = driver.init(0);
     if (!failure)
-        failure = driver.version(&version);
+        failure = driver.version(&survey->driver_cuda);
     if (!failure)
-        failure = find_newest(&driver, survey);
-    survey->driver_cuda = version / 1000;
+        failure = list_gpus(&driver, survey);
     if (failure)
         explain(&driver, failure, survey);
     else

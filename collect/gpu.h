@@ -3,13 +3,29 @@
 #define UMSCOPE_COLLECT_GPU_H
 
 #include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    SURVEYED_GPU_LIMIT = 64
+};
+
+/* Each ability is the driver's own answer, 0 or 1. */
+struct surveyed_gpu {
+    char name[128];
+    int capability; /* as 75 for 7.5 */
+    size_t memory_bytes;
+    int managed, demand_paging;
+    int integrated;      /* it shares the CPU's memory */
+    int pageable_access; /* kernels can use plain malloc memory: by HMM, or with the next by ATS */
+    int host_page_tables;
+};
 
 struct gpu_survey {
     bool blind;        /* the problem is umscope's own, and says nothing about the GPU */
-    char problem[512]; /* why no GPU can be used; empty if one can, and only then are the next three set */
-    char name[128];    /* of the newest GPU */
-    int capability;    /* its compute capability, as 75 for 7.5 */
-    int driver_cuda;   /* the newest CUDA major version that the driver runs */
+    char problem[512]; /* why no GPU can be used; empty if one can, and only then are the next four set */
+    struct surveyed_gpu gpus[SURVEYED_GPU_LIMIT];
+    size_t count, newest;
+    int driver_cuda; /* the newest CUDA that the driver runs, as 12040 for 12.4 */
 
     char recorder_problem[512]; /* why the recorder's library does not load; empty if it does */
     int recorder_cuda;          /* the CUDA major version that it was built with */

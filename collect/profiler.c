@@ -1,5 +1,4 @@
 /* Finds the profilers, and picks one that works on this GPU. */
-#include "collect/gpu.h"
 #include "collect/record.h"
 #include "os/files.h"
 #include "os/process.h"
@@ -43,6 +42,7 @@ static char *find(enum route_kind kind, const char *given)
 /* Why the tool at `path` cannot be used, or NULL. */
 static char *objection(enum route_kind kind, const char *path, const struct gpu_survey *gpu)
 {
+    int capability = gpu->gpus[gpu->newest].capability;
     if (!path && kind == ROUTE_CUPTI)
         return string_copy(
             "umscope's recorder (cupti) is not built: run `make recorder` where CUDA 12 or 13 is installed");
@@ -52,19 +52,19 @@ static char *objection(enum route_kind kind, const char *path, const struct gpu_
         return string_format("umscope's recorder (cupti) does not load: %s", gpu->recorder_problem);
     if (*gpu->problem)
         return NULL;
-    if (kind == ROUTE_NVPROF && gpu->capability >= AMPERE)
+    if (kind == ROUTE_NVPROF && capability >= AMPERE)
         return string_copy("nvprof refuses GPUs of compute capability 8.0 and higher");
-    if (kind == ROUTE_NSYS && gpu->capability < PASCAL)
+    if (kind == ROUTE_NSYS && capability < PASCAL)
         return string_copy("nsys needs a GPU of compute capability 6.0 or higher");
-    if (kind == ROUTE_CUPTI && gpu->recorder_cuda >= FIRST_CUDA_FROM_TURING && gpu->capability < TURING)
+    if (kind == ROUTE_CUPTI && gpu->recorder_cuda >= FIRST_CUDA_FROM_TURING && capability < TURING)
         return string_format(
             "umscope's recorder (cupti) was built with CUDA %d, which needs a GPU of compute "
             "capability 7.5 or higher: build it with CUDA 12",
             gpu->recorder_cuda);
-    if (kind == ROUTE_CUPTI && gpu->recorder_cuda > gpu->driver_cuda)
+    if (kind == ROUTE_CUPTI && gpu->recorder_cuda > gpu->driver_cuda / 1000)
         return string_format(
             "umscope's recorder (cupti) was built with CUDA %d, and the driver runs CUDA %d at most",
-            gpu->recorder_cuda, gpu->driver_cuda);
+            gpu->recorder_cuda, gpu->driver_cuda / 1000);
     return NULL;
 }
 
@@ -91,12 +91,13 @@ static const enum route_kind *preference(const char *output)
 static char *describe(const struct chosen_profiler *profiler, const struct gpu_survey *gpu,
                       const char *passed_over)
 {
+    int capability = gpu->gpus[gpu->newest].capability;
     struct text text = {0};
     text_addf(&text, "%s (%s)", ROUTE_NAMES[profiler->kind], profiler->path);
     if (!*gpu->problem)
-        text_addf(&text, " on %s, compute capability %d.%d", gpu->name, gpu->capability / 10,
-                  gpu->capability % 10);
-    if (!*gpu->problem && profiler->kind == ROUTE_NSYS && gpu->capability < TURING)
+        text_addf(&text, " on %s, compute capability %d.%d", gpu->gpus[gpu->newest].name, capability / 10,
+                  capability % 10);
+    if (!*gpu->problem && profiler->kind == ROUTE_NSYS && capability < TURING)
         text_add(&text, ", which recent releases of nsys do not support");
     if (profiler->kind == ROUTE_NSYS)
         text_add(&text, "; it does not record thrashing or remote mappings");
@@ -115,7 +116,7 @@ static bool take_first_usable(const enum route_kind *kinds, const char *given, c
         if (!reason) {
             *profiler = (struct chosen_profiler){.kind = *kinds, .path = path};
             profiler->gpu_problem = *gpu->problem && !gpu->blind ? string_copy(gpu->problem) : NULL;
-            profiler->gpu = *gpu->problem ? NULL : string_copy(gpu->name);
+            profiler->gpu = *gpu->problem ? NULL : string_copy(gpu->gpus[gpu->newest].name);
             profiler->description = describe(profiler, gpu, objections->data);
             return true;
         }
@@ -126,28 +127,39 @@ static bool take_first_usable(const enum route_kind *kinds, const char *given, c
     return false;
 }
 
-bool profiler_choose(const struct profiler_wish *wish, struct chosen_profiler *profiler, struct error *error)
+void profiler_survey(const struct profiler_wish *wish, struct gpu_survey *gpu)
+{
+    bool wanted = wish->kind == ROUTE_CUPTI || (wish->kind == ROUTE_AUTO && !wish->path);
+    char *recorder = wanted ? find(ROUTE_CUPTI, wish->path) : NULL;
+    gpu_survey(recorder, gpu);
+    free(recorder);
+}
+
+bool profiler_choose_for(const struct gpu_survey *gpu, const struct profiler_wish *wish,
+                         struct chosen_profiler *profiler, struct error *error)
 {
     bool automatic = wish->kind == ROUTE_AUTO;
     *profiler = (struct chosen_profiler){0};
     if (automatic && wish->path)
         return error_set(error, "say which tool %s is: --with nvprof, nsys or cupti", wish->path);
-
-    struct gpu_survey gpu;
-    char *recorder = automatic || wish->kind == ROUTE_CUPTI ? find(ROUTE_CUPTI, wish->path) : NULL;
-    gpu_survey(recorder, &gpu);
-    free(recorder);
-    if (automatic && *gpu.problem)
-        return error_set(error, "%s", gpu.problem);
+    if (automatic && *gpu->problem)
+        return error_set(error, "%s", gpu->problem);
 
     const enum route_kind only[] = {wish->kind, ROUTE_AUTO};
     struct text objections = {0};
-    bool found = take_first_usable(automatic ? preference(wish->output) : only, wish->path, &gpu, profiler,
+    bool found = take_first_usable(automatic ? preference(wish->output) : only, wish->path, gpu, profiler,
                                    &objections);
     if (!found)
         error_record(error, 0, "%s%s", automatic ? "no profiler works here: " : "", objections.data);
     text_free(&objections);
     return found;
+}
+
+bool profiler_choose(const struct profiler_wish *wish, struct chosen_profiler *profiler, struct error *error)
+{
+    struct gpu_survey gpu;
+    profiler_survey(wish, &gpu);
+    return profiler_choose_for(&gpu, wish, profiler, error);
 }
 
 void profiler_free(struct chosen_profiler *profiler)

@@ -4,10 +4,15 @@
 #include "collect/route.h"
 #include "os/files.h"
 #include "os/interrupt.h"
+#include "trace/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LONGEST_LAST_WORDS = 300
+};
 
 static bool (*const ROUTES[])(struct record_job *) = {
     [ROUTE_NVPROF] = route_nvprof,
@@ -133,6 +138,30 @@ bool record_program(const struct chosen_profiler *profiler, const struct record_
     free(job.raw_folder);
     free(job.stem);
     return recorded;
+}
+
+/* nsys follows the program's output with its own. */
+static size_t length_of_own_output(const char *output)
+{
+    const char *progress = strstr(output, "Collecting data...\nGenerating '/");
+    if (!progress)
+        progress = strstr(output, "Generating '/");
+    return progress ? (size_t)(progress - output) : strlen(output);
+}
+
+char *record_last_words(const struct record_result *result)
+{
+    const char *output = result->output ? result->output : "";
+    size_t end = length_of_own_output(output);
+    while (end > 0 && strchr(" \t\r\n", output[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && output[start - 1] != '\n')
+        start--;
+    char *line = string_slice(output + start, end - start);
+    char *clean = text_clean(line, LONGEST_LAST_WORDS);
+    free(line);
+    return clean;
 }
 
 void record_result_free(struct record_result *result)

@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_COLLECT_RECORD_H
 #define UMSCOPE_COLLECT_RECORD_H
 
+#include "collect/gpu.h"
 #include "collect/words.h"
 #include "os/staging.h"
 
@@ -37,6 +38,10 @@ struct profiler_wish {
  * that runs elsewhere. Nothing needs freeing after a failure.
  */
 bool profiler_choose(const struct profiler_wish *wish, struct chosen_profiler *profiler, struct error *error);
+/* The same in two steps, for trying several tools on one answer from the driver. */
+void profiler_survey(const struct profiler_wish *wish, struct gpu_survey *gpu);
+bool profiler_choose_for(const struct gpu_survey *gpu, const struct profiler_wish *wish,
+                         struct chosen_profiler *profiler, struct error *error);
 void profiler_free(struct chosen_profiler *profiler);
 /* ".csv" or ".sqlite". */
 const char *profiler_extension(const struct chosen_profiler *profiler);
@@ -66,6 +71,8 @@ struct record_result {
  */
 bool record_program(const struct chosen_profiler *profiler, const struct record_request *request,
                     struct record_result *result, struct error *error);
+/* An unattended program's last line, which is most often why it stopped. The caller frees it. */
+char *record_last_words(const struct record_result *result);
 void record_result_free(struct record_result *result);
 
 #endif

@@ -31,5 +31,8 @@ tidy-recorder: need-cupti
 $(BUILD)/gpu-workload: tests/gpu/workload.cu $(BUILD)/cuda-home | need-nvcc
 	$(NVCC) -O2 -arch=$(CUDA_ARCH) -Wno-deprecated-gpu-targets -o $@ $< $(CUDA_LIBDIR:%=-L%)
 
-test-gpu: $(PROGRAM) $(RECORDER) $(BUILD)/gpu-workload ## record real programs on this machine's GPU (no managed memory)
+$(BUILD)/gpu-sites-%: tests/gpu/sites.cu $(BUILD)/cuda-home | need-nvcc
+	$(NVCC) -g -$* -arch=$(CUDA_ARCH) -Wno-deprecated-gpu-targets -o $@ $(abspath $<) $(CUDA_LIBDIR:%=-L%)
+
+test-gpu: $(PROGRAM) $(RECORDER) $(addprefix $(BUILD)/gpu-,workload sites-O0 sites-O2) ## record real programs on this machine's GPU (no managed memory)
 	@$(call python_tests,tests/gpu)

@@ -13,8 +13,7 @@
 #include <time.h>
 
 enum {
-    BENCHMARK_UNSUPPORTED = 3, /* Status::Unsupported in collect/benchmarks/support/failure.h */
-    LONGEST_REASON = 300
+    BENCHMARK_UNSUPPORTED = 3 /* Status::Unsupported in collect/benchmarks/support/failure.h */
 };
 
 struct attempt {
@@ -27,30 +26,6 @@ struct attempt {
     enum trial_outcome outcome;
     char *reason;
 };
-
-/* nsys follows the program's output with its own. */
-static size_t length_of_own_output(const char *output)
-{
-    const char *progress = strstr(output, "Collecting data...\nGenerating '/");
-    if (!progress)
-        progress = strstr(output, "Generating '/");
-    return progress ? (size_t)(progress - output) : strlen(output);
-}
-
-/* A program's last words are most often why it stopped. */
-static char *last_line(const char *output)
-{
-    size_t end = length_of_own_output(output);
-    while (end > 0 && strchr(" \t\r\n", output[end - 1]))
-        end--;
-    size_t start = end;
-    while (start > 0 && output[start - 1] != '\n')
-        start--;
-    char *line = string_slice(output + start, end - start);
-    char *clean = text_clean(line, LONGEST_REASON);
-    free(line);
-    return clean;
-}
 
 static void judge(struct attempt *attempt, bool recorded, const struct error *record_error,
                   int64_t timeout_ns)
@@ -66,7 +41,7 @@ static void judge(struct attempt *attempt, bool recorded, const struct error *re
         attempt->reason = recorded ? NULL : string_copy(record_error->message);
         return;
     }
-    char *said = last_line(attempt->result.output ? attempt->result.output : "");
+    char *said = record_last_words(&attempt->result);
     bool unsupported = attempt->trial->subject->is_benchmark && status == BENCHMARK_UNSUPPORTED;
     attempt->outcome = unsupported ? TRIAL_UNSUPPORTED : TRIAL_FAILED;
     attempt->reason = unsupported ? string_copy(said)

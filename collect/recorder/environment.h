@@ -2,7 +2,10 @@
 #ifndef UMSCOPE_COLLECT_RECORDER_ENVIRONMENT_H
 #define UMSCOPE_COLLECT_RECORDER_ENVIRONMENT_H
 
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The folder in which each process writes umscope-PID-N.csv. Unset, it is the working directory. */
 #define RECORDER_FOLDER_VARIABLE "UMSCOPE_RECORDER_DIR"
@@ -30,6 +33,18 @@ static inline long environment_rank(void)
             return strtol(size, NULL, 10) > 1 ? strtol(rank, NULL, 10) : -1;
     }
     return -1;
+}
+
+/* The version is the first word made of digits and dots; the words around it vary between driver builds. */
+static inline bool environment_driver(char version[static 32])
+{
+    FILE *file = fopen("/proc/driver/nvidia/version", "re");
+    bool found = false;
+    while (file && !found && fscanf(file, "%31s", version) == 1)
+        found = strchr(version, '.') && !version[strspn(version, "0123456789.")];
+    if (file)
+        fclose(file);
+    return found;
 }
 
 #endif

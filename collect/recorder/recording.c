@@ -26,21 +26,6 @@ static void read_text(const char *path, char *text, size_t size)
             text[i] = ' ';
 }
 
-/* The version is the first word made of digits and dots; the words around it vary between driver builds. */
-static void write_driver(struct recording_writer *writer)
-{
-    char text[512];
-    char *rest = NULL;
-    read_text("/proc/driver/nvidia/version", text, sizeof text);
-    text[strcspn(text, "\n")] = '\0';
-    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        if (strchr(word, '.') && !word[strspn(word, "0123456789.")]) {
-            writer_key(writer, "driver: %s", word);
-            return;
-        }
-    }
-}
-
 void recording_begin(struct recording *recording)
 {
     struct recording_writer *writer = &recording->writer;
@@ -51,7 +36,8 @@ void recording_begin(struct recording *recording)
     cuptiGetVersion(&version);
     writer_key(writer, "tool: umscope recorder, CUPTI %" PRIu32 " (CUDA %d.%d)", version, CUDA_VERSION / 1000,
                CUDA_VERSION % 1000 / 10);
-    write_driver(writer);
+    if (environment_driver(text))
+        writer_key(writer, "driver: %s", text);
     if (gethostname(text, sizeof text - 1) == 0)
         writer_key(writer, "host: %s", text);
     if (environment_rank() >= 0)

@@ -18,6 +18,7 @@ Commands:
   simulate  what a sequence of CPU and GPU accesses should fault on and move
   record    profile a program with nvprof, nsys or umscope's own recorder
   collect   profile the benchmarks, or your own pairs, with repeats
+  doctor    say what this machine can do and record, and test it
   generate  shell completions, or the manual
 
 Example:

@@ -5,6 +5,7 @@ Tests that need nsys or PyTorch are skipped without them.
 
 import importlib.util
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -15,8 +16,8 @@ import time
 import unittest
 from contextlib import closing
 
-from harness import UMSCOPE, scratch, umscope_json
-from recordings import Recording, read_recording
+from harness import ROOT, UMSCOPE, scratch, umscope, umscope_json
+from recordings import Recording, calls, read_recording, source_line
 
 WORKLOAD = str(UMSCOPE.parent / "gpu-workload")
 MIB = 1 << 20
@@ -33,6 +34,13 @@ with torch.cuda.nvtx.range("product"):
     y = (x @ x).relu().cpu()
 print(int(y[0, 0]))
 """
+# Sizes tell its arrays apart, and each allocating line ends in a comment with the size and the name to find.
+SITES = {
+    int(size): (name or None, line.strip())
+    for line in (ROOT / "tests/gpu/sites.cu").read_text().splitlines()
+    for size, name in re.findall(r"// (\d+) ?(\S*)$", line)
+}
+LAUNCHES = ["fill<<<1, 32>>>(input);", "scale<float><<<1, 32>>>(values, 2);"]
 needs_nsys = unittest.skipUnless(shutil.which("nsys"), "nsys is not on PATH")
 
 
@@ -99,6 +107,72 @@ class HardwareTest(unittest.TestCase):
         self.assertEqual((run.copied("HtoD"), run.copied("DtoH")), (4 * MIB, 4 * MIB))
         self.assertGreaterEqual(len(run.kernels()), 2)
         self.assertIn("product", [row["Label"] for row in run.named("[NVTX range]")])
+        # Its pools are allocated in libraries that no user edits, so any name or line would be wrong.
+        self.assertGreater(len(calls(run, "allocate")), 0)
+        self.assertEqual(run.values("frame"), [])
+        self.assertIn("product", [call.get("range") for call in calls(self.exported(), "allocate")])
+
+    def exported(self, *options: object) -> Recording:
+        umscope("export", self.output, *options, "--format", "nvprof-csv", "-o", self.folder / "again.csv")
+        return read_recording(self.folder / "again.csv")
+
+    def assert_sites(self, run: Recording) -> None:
+        found = {
+            int(call["bytes"]): (call.get("variable"), source_line(call) if "line" in call else None)
+            for call in calls(run, "allocate")
+            if int(call["bytes"]) in SITES
+        }
+        self.assertEqual(found, SITES)
+        ours = [call for call in calls(run, "launch") if "cub::" not in call["name"]]
+        self.assertEqual([source_line(call) for call in ours], LAUNCHES)
+
+    def test_arrays_have_their_names_and_lines(self) -> None:
+        for level in ("O0", "O2"):
+            with self.subTest(level):
+                self.record("cupti", str(UMSCOPE.parent / f"gpu-sites-{level}"))
+                run = read_recording(self.output)
+                self.assert_whole(run)
+                self.assert_sites(run)
+                self.assertLessEqual(
+                    {call["name"] for call in calls(run, "launch")}, {row["Name"] for row in run.kernels()}
+                )
+                # What ties a call to its allocation is that the record's time falls inside it.
+                spans = {
+                    call["address"]: (int(call["start"]), int(call["end"])) for call in calls(run, "allocate")
+                }
+                for row in run.named("[Allocation]"):
+                    if int(row["Allocation Size"]) in SITES:
+                        start, end = spans[row["Virtual Address"]]
+                        self.assertTrue(start <= int(row["Start"]) <= end, (row, start, end))
+                if "CUDA 13" in run.values("tool")[0]:
+                    self.assertEqual(
+                        [(call["name"], call["bytes"]) for call in calls(run, "name")], [("halo", "256")]
+                    )
+
+    def test_a_stripped_program_gets_its_lines_from_a_copy(self) -> None:
+        whole, stripped = UMSCOPE.parent / "gpu-sites-O2", self.folder / "stripped"
+        subprocess.run(["strip", "-o", stripped, whole], check=True)
+        self.record("cupti", str(stripped))
+        self.assertEqual(
+            [call for call in calls(read_recording(self.output), "allocate") if "line" in call], []
+        )
+        self.assert_sites(self.exported("--binary", whole))
+
+    @needs_nsys
+    def test_nsys_call_chains_give_the_same_lines(self) -> None:
+        program = UMSCOPE.parent / "gpu-sites-O2"
+        self.output = self.folder / "run.sqlite"
+        umscope("record", "--with", "nsys", "--call-chains", "-o", self.output, "--", program)
+        run = self.exported("--binary", program)
+        lined = [call for call in calls(run, "allocate") if "line" in call and int(call["bytes"]) in SITES]
+        self.assertGreaterEqual(len(lined), 8)
+        for call in lined:
+            self.assertEqual((call.get("variable"), source_line(call)), SITES[int(call["bytes"])])
+
+    def test_a_reset_loses_nothing(self) -> None:
+        self.record("cupti", WORKLOAD, "resets")
+        self.assert_whole(read_recording(self.output))
+        self.assert_totals({"kernel_count": 2, "copy_htod_bytes": 1200, "copy_dtoh_bytes": 1200})
 
     def test_each_process_gets_a_file(self) -> None:
         for mode in ("forks", "range-then-forks"):
@@ -134,31 +208,40 @@ class HardwareTest(unittest.TestCase):
             self.assertEqual(database.execute(query).fetchone()[0], COPIES["copy_htod_bytes"])
         self.assert_totals(COPIES)
 
-    @needs_nsys
-    def test_overhead_beside_nsys(self) -> None:
-        """Prints the figures that docs/collecting.md quotes. Only the count of kernels is asserted."""
-        launches, repeats = 200_000, 5
-        program = (WORKLOAD, "launches", str(launches))
+    def print_overhead(self, mode: str, count: int) -> None:
+        """The figures that docs/validation.md quotes. The recorder runs last, and leaves its profile."""
+        program = (WORKLOAD, mode, str(count))
+        nsys = self.command("nsys", *program)
         commands = {
             "none": list(program),
-            "nsys": self.command("nsys", *program),
+            "nsys": nsys,
+            "nsys --call-chains": [*nsys[:2], "--call-chains", *nsys[2:]],
             "cupti": self.command("cupti", *program),
         }
         loops: dict[str, list[float]] = {tool: [] for tool in commands}
         walls: dict[str, list[float]] = {tool: [] for tool in commands}
-        for _ in range(repeats):
+        for _ in range(int(os.environ.get("REPEATS", "5"))):
             for tool, command in commands.items():
                 start = time.perf_counter()
                 loops[tool].append(
-                    float(subprocess.check_output(command, stderr=subprocess.DEVNULL)) / launches * 1e6
+                    float(subprocess.check_output(command, stderr=subprocess.DEVNULL)) / count * 1e6
                 )
                 walls[tool].append(time.perf_counter() - start)
         run = read_recording(self.output)
         self.assert_whole(run)
-        self.assertEqual(len(run.kernels()), launches)
-        print(f"\n{run.values('device')[0]}, driver {run.values('driver')}")
+        print(f"\n{count} {mode} on {run.values('device')[0]}, driver {run.values('driver')}")
         for tool, loop in loops.items():
             print(
-                f"{tool}: {statistics.median(loop):.2f} us a launch ({min(loop):.2f} to {max(loop):.2f}),"
+                f"{tool}: {statistics.median(loop):.2f} us each ({min(loop):.2f} to {max(loop):.2f}),"
                 f" whole command {statistics.median(walls[tool]):.2f} s"
             )
+
+    @needs_nsys
+    def test_overhead_of_a_launch(self) -> None:
+        self.print_overhead("launches", 50_000)
+        self.assertEqual(len(read_recording(self.output).kernels()), 50_000)
+
+    @needs_nsys
+    def test_overhead_of_an_allocation(self) -> None:
+        self.print_overhead("allocations", 5000)
+        self.assertEqual(len(read_recording(self.output).named("[Free]")), 5000)

@@ -129,6 +129,16 @@ static void launches(int count)
     std::printf("%f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
+// Likewise for `count` allocations, each freed at once. They come from a block that the driver already has.
+static void allocations(int count)
+{
+    device_bytes(32);
+    auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < count; i++)
+        check(cudaFree(device_bytes(32)));
+    std::printf("%f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
 int main(int argc, char **argv)
 {
     std::string mode = argc > 1 ? argv[1] : "";
@@ -144,6 +154,13 @@ int main(int argc, char **argv)
         forks();
     } else if (mode == "launches" && argc > 2) {
         launches(std::atoi(argv[2]));
+    } else if (mode == "allocations" && argc > 2) {
+        allocations(std::atoi(argv[2]));
+    } else if (mode == "resets") {
+        round_trip(1000);
+        check(cudaDeviceReset());
+        round_trip(200);
+        check(cudaDeviceReset());
     } else if (mode == "idle") { // until it is killed, with nothing running on the GPU
         round_trip(5000);
         sleep(1);
@@ -151,7 +168,8 @@ int main(int argc, char **argv)
         std::fflush(stdout);
         sleep(60);
     } else {
-        std::fputs("usage: workload copies [STATUS] | forks | range-then-forks | launches COUNT | idle\n",
+        std::fputs("usage: workload copies [STATUS] | forks | range-then-forks | launches COUNT | "
+                   "allocations COUNT | resets | idle\n",
                    stderr);
         return 2;
     }

@@ -86,14 +86,28 @@ static void pool(void)
 #endif
 }
 
+/* The calls of a benchmark that `umscope doctor` runs. */
+static void benchmark(const char *variant)
+{
+    const size_t bytes = 8 << 20;
+    CUdeviceptr x;
+    cuMemAllocManaged(&x, bytes, CU_MEM_ATTACH_GLOBAL);
+    for (CUdevice to = 0; strcmp(variant, "prefetch") == 0 && to >= CU_DEVICE_CPU; to--)
+        CALL(cuMemPrefetchAsync, x, bytes, to, NULL);
+    if (strcmp(variant, "advise") == 0)
+        CALL(cuMemAdvise_v2, x, bytes, CU_MEM_ADVISE_SET_READ_MOSTLY, {0});
+}
+
 void run_user_code(const char *part)
 {
     if (strcmp(part, "arrays") == 0)
         arrays();
-    if (strcmp(part, "launches") == 0)
+    else if (strcmp(part, "launches") == 0)
         launches();
-    if (strcmp(part, "hints") == 0)
+    else if (strcmp(part, "hints") == 0)
         hints();
-    if (strcmp(part, "pool") == 0)
+    else if (strcmp(part, "pool") == 0)
         pool();
+    else
+        benchmark(part);
 }
