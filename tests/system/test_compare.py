@@ -25,6 +25,16 @@ class Case(unittest.TestCase):
         )
         return write_summary(self.folder / f"{name}.log", {"step()": (ms, 1)}, **more)
 
+    def threaded(self, name, ms):
+        """Four GPUs that took this long if they ran at once, and four times as long if they took turns."""
+        waits = {"cudaDeviceSynchronize": (4 * ms, 4)}
+        return write_summary(
+            self.folder / f"{name}.log", {"step()": (4 * ms, 4)}, waits, [[fault_groups(1, 1)]] * 4
+        )
+
+    def assert_range(self, found, expected):
+        self.assertEqual([round(value, 2) for value in found], expected)
+
 
 class Estimates(Case):
     def estimate(self, *options, **summary):
@@ -92,14 +102,52 @@ class Estimates(Case):
         self.assertAlmostEqual(time, 140, delta=0.5)
 
     def test_no_winner_is_named_where_the_bounds_meet(self):
-        threads = {"api": {"cudaDeviceSynchronize": (4000, 4)}, "devices": [[fault_groups(1, 1)]] * 4}
-        four = write_summary(self.folder / "four.log", {"step()": (4000, 4)}, **threads)
-        (pair,) = umscope_json("compare", self.plain("one", 2000), four)["pairs"]
+        (pair,) = umscope_json("compare", self.plain("one", 2000), self.threaded("four", 1000))["pairs"]
         self.assertEqual(
             (pair["reading"], pair["range_kind"], pair["mechanism"]), ("direction unclear", "estimate", None)
         )
-        for found, expected in zip(pair["slowdown_range"], (0.5, 2)):
-            self.assertAlmostEqual(found, expected, places=2)
+        self.assert_range(pair["slowdown_range"], [0.5, 2])
+
+    def test_noise_is_judged_at_the_nearer_bound(self):
+        (pair,) = umscope_json("compare", self.plain("one", 950), self.threaded("four", 1000))["pairs"]
+        self.assertEqual((pair["reading"], pair["within_noise"]), ("slower", True))
+
+    def test_repeats_widen_the_range_of_an_estimate(self):
+        for repeat, ms in enumerate((800, 1000, 1500), 1):
+            self.plain(f"app-explicit-{repeat}", 1000)
+            self.threaded(f"app-managed-{repeat}", ms)
+        (pair,) = umscope_json("compare", self.folder)["pairs"]
+        self.assert_range(pair["slowdown_range"], [0.8, 6])
+
+    def test_a_job_may_take_as_long_as_any_rank_may(self):
+        self.threaded("job/app.rank0", 1000)
+        self.plain("job/app.rank1", 2000)
+        (pair,) = umscope_json("compare", self.plain("one", 1000), self.folder / "job")["pairs"]
+        self.assert_range([pair["slowdown"], *pair["slowdown_range"]], [2, 2, 4])
+
+    def test_large_pages_need_more_faults_for_as_many_records(self):
+        rows = [migrations(DOWN, 1000, 200, 20, smallest="64.000KB", largest="960.00KB")]
+        _, time, _ = self.estimate(
+            gpu={"step()": (50, 1)}, api={"cudaDeviceSynchronize": (50, 1)}, devices=[rows], cpu_faults=900
+        )
+        self.assertEqual(time, 50 + 20 + 600 * 0.1)
+
+    def test_copies_that_are_not_listed_show_in_the_hosts_waits(self):
+        kernels = self.folder / "app_cuda_gpu_kern_sum.csv"
+        kernels.write_text(
+            "Time (%),Total Time (ns),Instances,Avg (ns),Name\n100.0,10000000,1,10000000.0,step()\n"
+        )
+        (self.folder / "app_cuda_api_sum.csv").write_text(
+            "Time (%),Total Time (ns),Num Calls,Avg (ns),Name\n100.0,30000000,2,15000000.0,cudaMemcpy\n"
+        )
+        (pair,) = umscope_json(
+            "compare",
+            self.plain("one", 10),
+            self.folder / "app_cuda_gpu_kern_sum.csv",
+            self.folder / "app_cuda_api_sum.csv",
+        )["pairs"]
+        self.assertEqual(pair["candidate"]["parts_ns"]["copy"], 20e6)
+        self.assert_range([pair["slowdown"], *pair["slowdown_range"]], [3, 1.98, 5])
 
 
 class Metrics(Case):
@@ -169,6 +217,11 @@ class Rankings(Case):
         options = ("--pattern", "{hint}-{repeat}", *self.OPTIONS[2:])
         self.assertEqual(self.places(*options), [("a", 1), ("none", 2), ("b", 3), ("c", 3)])
         self.assertIn("a is fastest, at 0.970× of none.", said(self.folder, *options))
+
+    def test_estimates_tie_where_their_bounds_meet(self):
+        for name, ms in {"none": 100_000, "a": 1000, "b": 2000, "c": 10_000}.items():
+            self.threaded(name, ms)
+        self.assertEqual(self.places(*self.OPTIONS[:4]), [("a", 1), ("b", 1), ("c", 3), ("none", 4)])
 
     def test_other_work_wins_nothing(self):
         self.plain("none", 100)

@@ -158,6 +158,38 @@ class Gate(unittest.TestCase):
             tiny_trace(folder / path, managed=True)
         self.assertIn("b-managed", umscope("check", folder / "old", folder / "new", status=(3,)).stdout)
 
+    def test_a_run_that_failed_or_lost_records_never_passes_even_once_saved(self) -> None:
+        folder = scratch(self)
+        text = (FIXTURES / "nvprof/every-kind.summary.txt").read_text()
+        (folder / "whole.txt").write_text(text)
+        options = ("--no-defaults", "--max", "um_htod_bytes=1.1x")
+        umscope("check", folder / "whole.txt", folder / "whole.txt", *options)
+        for line in (
+            "======== Error: Application returned non-zero code 1",
+            "======== Warning: 40 records have invalid timestamps due to insufficient device buffer space.",
+        ):
+            (folder / "short.txt").write_text(f"{text}{line}\n")
+            umscope("check", "--save", folder / "short.json", folder / "short.txt", status=(0, 3))
+            for sides in itertools.permutations(("whole.txt", "short.txt")), (("short.json", "whole.txt"),):
+                for before, after in sides:
+                    gate = umscope_json("check", folder / before, folder / after, *options, status=(3,))
+                    self.assertEqual([doubt["id"] for doubt in gate["pairs"][0]["doubts"]], ["incomplete"])
+
+    def test_many_pairs_become_a_table_with_each_doubt_once(self) -> None:
+        folder = scratch(self)
+        for app in "abcdefgh":
+            tiny_trace(folder / f"old/{app}.csv", managed=True)
+            tiny_trace(
+                folder / f"new/{app}.csv",
+                managed=True,
+                pages=8 if app == "f" else 4,
+                gpu="Other" if app < "d" else "Test GPU",
+            )
+        brief = umscope("check", folder / "old", folder / "new", status=(1,)).stdout
+        full = umscope("check", folder / "old", folder / "new", "--details", status=(1,)).stdout
+        self.assertEqual([text.count("ran on different GPUs") for text in (brief, full)], [1, 3])
+        self.assertEqual([line for line in brief.splitlines() if line.startswith("== ")], ["== f"])
+
     def test_the_longest_times_that_a_profile_may_hold_survive_saving(self) -> None:
         folder = scratch(self)
         kernel_ns = (1 << 60) - (1 << 40)

@@ -32,6 +32,13 @@ TEST(an_even_count_has_the_mean_of_its_middle_two)
     assert_true(six.low == 15 && six.high == 55);
 }
 
+TEST(noise_between_repeats_widens_the_bounds_of_an_estimate)
+{
+    struct sample sample = {100, {50, 300}, (double[]){80, 100, 150}, 3};
+    struct interval interval = sample_interval(&sample);
+    assert_true(interval.low == 40 && interval.high == 450);
+}
+
 TEST(a_geometric_mean_takes_the_root_of_as_many_as_did_the_same_work)
 {
     struct warning unlike = {.kind = WARNING_DIFFERENT_KERNELS, .unlike_work = true};
@@ -75,6 +82,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_is_the_exact_bootstrap_one_at_95_percent),
         cmocka_unit_test(an_even_count_has_the_mean_of_its_middle_two),
+        cmocka_unit_test(noise_between_repeats_widens_the_bounds_of_an_estimate),
         cmocka_unit_test(a_geometric_mean_takes_the_root_of_as_many_as_did_the_same_work),
         cmocka_unit_test(an_outlier_has_a_modified_z_score_over_three_and_a_half),
         cmocka_unit_test(usual_noise_falls_by_the_logarithm_between_one_and_ten_milliseconds),

@@ -33,6 +33,8 @@ static struct run *add_on(const char *factors, int64_t ms, int gpus)
         const char *name = strsep(&value, "=");
         if (strcmp(name, FACTOR_REPEAT) == 0)
             run->label.repeat = (int)strtol(value, NULL, 10);
+        else if (strcmp(name, FACTOR_RANK) == 0)
+            run->label.rank = (int)strtol(value, NULL, 10);
         else
             label_set_factor(&run->label, name, value);
     }
@@ -175,6 +177,23 @@ TEST(gpu_counts_are_known_by_the_runs_and_give_a_speedup)
     assert_true(lines[1].work_grows);
 }
 
+TEST(a_job_takes_its_slowest_rank_and_a_speedup_turns_the_interval_over)
+{
+    add("ranks=1 repeat=1 rank=0", 1200);
+    add("ranks=2 repeat=1 rank=0", 600);
+    add("ranks=2 repeat=1 rank=1", 100);
+    add("ranks=2 repeat=2 rank=0", 100);
+    add("ranks=2 repeat=2 rank=1", 1000);
+    assert_int_equal(make(NULL, SWEEP_METRIC), SWEEP_MADE);
+    expect_lines("/ 1:1200 2:800");
+    sweep_free(&bench.sweep);
+    assert_int_equal(sweep_make(&bench.sweep, &bench.study, SWEEP_AS_CHOSEN), SWEEP_MADE);
+    expect_lines("/ 1:1 2:1.5");
+    const struct sweep_point *two = &bench.sweep.panels->lines->points[1];
+    assert_float_equal(two->low, 1.2, 1e-6);
+    assert_float_equal(two->high, 2, 1e-6);
+}
+
 TEST(numbers_that_are_codes_are_no_axis)
 {
     add("hint=00", 10);
@@ -193,6 +212,7 @@ int main(void)
         cmocka_unit_test_teardown(a_third_factor_makes_panels_and_lines_keep_their_series, clear),
         cmocka_unit_test_teardown(only_repeats_share_a_point, clear),
         cmocka_unit_test_teardown(gpu_counts_are_known_by_the_runs_and_give_a_speedup, clear),
+        cmocka_unit_test_teardown(a_job_takes_its_slowest_rank_and_a_speedup_turns_the_interval_over, clear),
         cmocka_unit_test_teardown(numbers_that_are_codes_are_no_axis, clear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
