@@ -1,6 +1,7 @@
 #include "cli/figure_options.h"
 
 #include "cli/console.h"
+#include "trace/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,6 +30,36 @@ const struct option FIGURE_OPTIONS[] = {
     {.name = "gap-whiskers",
      .type = OPTION_FLAG,
      .help = "where a ratio has no uncertainty to draw, show how it depends on --gap"},
+    {0},
+};
+
+const struct option SWEEP_OPTIONS[] = {
+    {.name = "x",
+     .type = OPTION_TEXT,
+     .value = "FACTOR",
+     .help = "what a sweep runs along [the factor with most numbers]"},
+    {.name = "y",
+     .type = OPTION_CHOICE,
+     .value = "value|ratio|speedup|weak",
+     .help =
+         "what a sweep shows of the metric; weak is the efficiency of weak scaling [ratio with --baseline, "
+         "else speedup against GPUs, else value]"},
+    {.name = "lines",
+     .type = OPTION_TEXT,
+     .value = "FACTOR",
+     .help = "a line of a sweep for each of its values"},
+    {.name = "panels",
+     .type = OPTION_TEXT,
+     .value = "FACTOR",
+     .help = "a panel of a sweep for each of its values"},
+    {.name = "log",
+     .type = OPTION_CHOICE,
+     .value = "none|x|y|xy",
+     .help = "which axes of a sweep are logarithmic [as the data need]"},
+    {.name = "x-title",
+     .type = OPTION_TEXT,
+     .value = "TEXT",
+     .help = "the title under a sweep, with its unit [the factor's name]"},
     {0},
 };
 
@@ -73,4 +104,42 @@ int read_figure_options(const struct arguments *arguments, struct figure_style *
                             SMALLEST_FONT, LARGEST_FONT, font);
     int status = read_side(arguments, "width", &style->width);
     return status == STATUS_OK ? read_side(arguments, "height", &style->height) : status;
+}
+
+const char *sweep_option_given(const struct arguments *arguments)
+{
+    const struct option *option = SWEEP_OPTIONS;
+    while (option->name && !option_given(arguments, option->name))
+        option++;
+    return option->name;
+}
+
+static int read_factor(const struct arguments *arguments, const struct run_table *table, const char *option,
+                       size_t *factor)
+{
+    const char *name = option_text(arguments, option);
+    *factor = name ? run_table_factor(table, name) : NOT_IN_TABLE;
+    if (!name || (*factor != NOT_IN_TABLE && !(table->within_runs & FACTOR_BIT(*factor))))
+        return STATUS_OK;
+    struct text names = {0};
+    for (size_t i = 0; i < table->factor_count; i++)
+        if (!(table->within_runs & FACTOR_BIT(i)))
+            text_join(&names, ", ", table->factors[i].name);
+    int status =
+        refuse("--%s %s: a sweep of these runs can take %s. --pattern gives factors from the files' names",
+               option, name, names.length ? names.data : "no factor");
+    text_free(&names);
+    return status;
+}
+
+int read_sweep_options(const struct arguments *arguments, const struct run_table *table,
+                       struct sweep_request *request, struct sweep_axes *axes)
+{
+    *axes = (struct sweep_axes){option_text(arguments, "x-title"),
+                                (enum log_axes)option_number(arguments, "log", LOG_AS_NEEDED)};
+    request->y = (enum sweep_y)(SWEEP_METRIC + option_number(arguments, "y", SWEEP_CHOSEN - SWEEP_METRIC));
+    int status = read_factor(arguments, table, "x", &request->x);
+    if (status == STATUS_OK)
+        status = read_factor(arguments, table, "lines", &request->lines);
+    return status == STATUS_OK ? read_factor(arguments, table, "panels", &request->panels) : status;
 }

@@ -13,6 +13,7 @@
 
 struct study;
 struct rank_set;
+struct sweep;
 
 enum {
     FIGURE_RUN_LIMIT = 8 /* panels in a timeline or page map; further runs are counted in a footnote */
@@ -51,5 +52,23 @@ bool figure_breakdown(struct figure *figure, const struct figure_style *style, c
  * MEASURES_OF_RANKS. */
 bool figure_ranks(struct figure *figure, const struct figure_style *style, const struct rank_set *set,
                   size_t only, struct error *error);
+
+/* In the order of --log; the bits say which. */
+enum log_axes {
+    LOG_NEITHER,
+    LOG_X,
+    LOG_Y,
+    LOG_BOTH,
+    LOG_AS_NEEDED
+};
+
+struct sweep_axes {
+    const char *x_title; /* or NULL for the factor's name */
+    enum log_axes logarithmic;
+};
+
+/* Lines in panels on shared axes, with gaps where runs failed. A speed-up has its efficiency beside it. */
+bool figure_sweep(struct figure *figure, const struct figure_style *style, const struct sweep *sweep,
+                  const struct sweep_axes *axes, struct error *error);
 
 #endif

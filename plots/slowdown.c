@@ -20,10 +20,12 @@ struct survey {
     const struct comparison *last; /* that has a ratio */
     const struct comparison *by_basis[BASIS_RANGE + 1];
     bool spreads[SPREAD_BOOTSTRAP + 1];
-    size_t count, doubtful, unclear; /* with a ratio; those of them in doubt; and of the rest */
-    double least, most;              /* of those not in doubt */
+    size_t count, doubtful;    /* with a ratio, and those of them in doubt */
+    size_t unclear, estimates; /* of the rest */
+    double least, most;        /* of those not in doubt */
     size_t fewest_repeats, most_repeats;
-    struct name measured; /* "Time" */
+    struct name measured; /* "Time", or the metric */
+    bool by_metric;
 };
 
 static bool is_drawable(double ratio)
@@ -33,12 +35,14 @@ static bool is_drawable(double ratio)
 
 static struct survey survey_of(const struct study *study, const struct lineup *lineup)
 {
-    struct survey survey = {study, .least = INFINITY, .fewest_repeats = SIZE_MAX, .measured = named("Time")};
+    struct survey survey = {study, .least = INFINITY, .fewest_repeats = SIZE_MAX,
+                            .measured = name_of_metric(&study->metric),
+                            .by_metric = study->metric.id != MEASURE_ACTIVE_NS};
     for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++) {
         const struct comparison *pair = bar->pair;
         if (!is_candidate(bar) || !is_drawable(pair->slowdown))
             continue;
-        survey.last = survey.by_basis[pair->basis] = pair;
+        survey.last = survey.by_basis[survey.by_metric ? BASIS_NONE : pair->basis] = pair;
         survey.spreads[pair->spread] = true;
         survey.count++;
         for (int i = 0; i < 2; i++) {
@@ -50,6 +54,7 @@ static struct survey survey_of(const struct study *study, const struct lineup *l
             survey.doubtful++;
             continue;
         }
+        survey.estimates += pair->spread == SPREAD_ESTIMATE;
         survey.unclear += pair->reading == READING_UNCLEAR;
         survey.least = fmin(survey.least, pair->slowdown);
         survey.most = fmax(survey.most, pair->slowdown);
@@ -70,6 +75,13 @@ static bool refuse_study(const struct study *study, struct error *error)
     return false;
 }
 
+static const char *verb_of(const struct survey *survey, bool several)
+{
+    if (survey->study->metric.is_time)
+        return several ? "take" : "takes";
+    return several ? "have" : "has";
+}
+
 static char *title_of_one(const struct survey *survey)
 {
     const struct comparison *pair = survey->last;
@@ -80,23 +92,23 @@ static char *title_of_one(const struct survey *survey)
                                                                  : "";
     bool estimate = pair->spread == SPREAD_ESTIMATE;
     return string_format(
-        "%s%s takes %s%s%s the %s of %s%s",
+        "%s%s %s %s%s%s the %s of %s%s",
         name_of_subject((const struct run *[]){pair->baseline.run, pair->candidate.run}, 2).text,
-        name_of_text(pair->candidate.variant).text, estimate ? "an estimated " : "",
+        name_of_text(pair->candidate.variant).text, verb_of(survey, false), estimate ? "an estimated " : "",
         format_ratio(pair->slowdown).text,
         estimate ? named(" (%s to %s)", format_real(pair->low).text, format_real(pair->high).text).text : "",
         in_sentence(survey->measured.text).text, name_of_text(pair->baseline.variant).text, doubt);
 }
 
 /* "managed takes", "pinned and zerocopy take", or beyond a few variants "the candidates take". */
-static struct name candidates_take(const struct lineup *lineup)
+static struct name candidates_take(const struct survey *survey, const struct lineup *lineup)
 {
     struct name list = {""};
     for (size_t i = 0, series = 0; i < lineup->count && lineup->series_count <= ROLL_NAMES; i++) {
         if (!is_candidate(&lineup->bars[i]) || lineup->bars[i].series != series)
             continue;
         if (!same_text(lineup->bars[i].label, lineup->bars[i].side->variant))
-            return named("the candidates take");
+            return named("the candidates %s", verb_of(survey, true));
         list = named("%s%s%s", list.text,
                      !series                             ? ""
                      : series + 1 < lineup->series_count ? ", "
@@ -104,8 +116,8 @@ static struct name candidates_take(const struct lineup *lineup)
                      name_of_text(lineup->bars[i].label).text);
         series++;
     }
-    return named("%s take%s", *list.text ? list.text : "the candidates",
-                 lineup->series_count == 1 ? "s" : "");
+    return named("%s %s", *list.text ? list.text : "the candidates",
+                 verb_of(survey, lineup->series_count != 1));
 }
 
 static char *title_of(const struct survey *survey, const struct lineup *lineup)
@@ -126,11 +138,13 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
                              survey->count);
     struct text title = {0};
     text_addf(&title, "%s%s %zu pair%s, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
-              sound, plural((int64_t)sound), candidates_take(lineup).text,
-              survey->spreads[SPREAD_ESTIMATE] ? "an estimated " : "",
+              sound, plural((int64_t)sound), candidates_take(survey, lineup).text,
+              survey->estimates == sound ? "an estimated " : "",
               sound > 1 ? format_ratio(survey->least).text : "", sound > 1 ? " to " : "",
               format_ratio(survey->most).text, in_sentence(survey->measured.text).text,
               lineup->baseline ? name_of_text(lineup->baseline).text : "their baselines");
+    if (survey->estimates && survey->estimates < sound)
+        text_addf(&title, "; %zu %s estimated", survey->estimates, survey->estimates == 1 ? "is" : "are");
     if (survey->unclear)
         text_addf(&title, "; in %zu the direction is unclear", survey->unclear);
     if (survey->doubtful)
@@ -168,10 +182,10 @@ static void add_mean(struct bar_chart *chart, struct bar_value *value, const str
         value->low = mean->low;
         value->high = mean->high;
     }
-    if (mean->doubtful_count || mean->mixed_bases || mean->pair_count + 1 != chart->lineup.group_count)
-        value->remark =
-            string_format("of %zu pairs%s%s", mean->pair_count, mean->doubtful_count ? ", none marked *" : "",
-                          mean->mixed_bases ? "; not all timed alike" : "");
+    if (mean->doubtful_count)
+        text_join(&chart->footnotes, "\n", "Means leave out the pairs marked *.");
+    if (mean->mixed_bases && !survey->by_metric)
+        text_join(&chart->footnotes, "\n", "Means are over pairs that are not all timed alike.");
 }
 
 static void add_pair(struct bar_chart *chart, struct bar_value *value, const struct comparison *pair,
@@ -179,7 +193,9 @@ static void add_pair(struct bar_chart *chart, struct bar_value *value, const str
 {
     if (!is_drawable(pair->slowdown)) {
         char *why = pair->obstacle ? comparison_obstacle(pair) : string_copy("");
-        value->text = string_copy(pair->slowdown == 0 ? "0×" : "no ratio");
+        value->text = string_copy(pair->slowdown == 0                    ? "0×"
+                                  : !pair->obstacle && survey->by_metric ? "from 0"
+                                                                         : "no ratio");
         value->remark =
             *why ? string_slice(why, strstr(why, ". ") ? (size_t)(strstr(why, ". ") - why) : strlen(why) - 1)
                  : NULL;
@@ -215,18 +231,18 @@ static void add_ratios(struct bar_chart *chart, const struct survey *survey, con
         QUANTITY_RATIO);
     for (size_t i = 0; i < lineup->count; i++) {
         const struct lineup_bar *bar = &lineup->bars[i];
-        if (bar->mean)
-            add_mean(chart, &values[i], bar->mean, survey);
+        if (!bar->side)
+            add_mean(chart, &values[i], &bar->mean, survey);
         else if (is_candidate(bar))
             add_pair(chart, &values[i], bar->pair, survey, style);
         else
             continue;
-        double ratio = bar->mean ? bar->mean->slowdown : bar->pair->slowdown;
+        double ratio = bar->side ? bar->pair->slowdown : bar->mean.slowdown;
         const char *colour =
             chart->keyed && bar->series < lineup->series_count ? SERIES[bar->series] : "ratio";
         if (is_drawable(ratio))
             bar_add_piece(&values[i], ratio, colour);
-        if (chart->keyed && !bar->mean && bar->series == chart->key_count)
+        if (chart->keyed && bar->side && bar->series == chart->key_count)
             chart->key[chart->key_count++] = (struct key_entry){bar->label, colour, .shape = SHAPE_BAR};
     }
 }
@@ -273,6 +289,28 @@ static void add_times(struct bar_chart *chart)
             chart->key[chart->key_count++] = SLICES[i];
 }
 
+/* Returns whether any side has some. */
+static bool add_values(struct bar_chart *chart, const struct metric *metric)
+{
+    enum quantity quantity = quantity_of_metric(metric);
+    struct bar_value *values = bar_chart_add_panel(chart, name_of_metric(metric).text, quantity);
+    bool any = false;
+    for (size_t i = 0; i < chart->lineup.count && chart->lineup.bars[i].side; i++) {
+        const struct sample *sample = &chart->lineup.bars[i].side->sample;
+        values[i].text = string_copy(metric_format(metric, sample->value).text);
+        if (!(sample->value > 0))
+            continue;
+        any = true;
+        bar_add_piece(&values[i], quantity_value(quantity, sample->value), metric->colour);
+        struct interval interval = sample_interval(sample);
+        if (interval.low < interval.high) {
+            values[i].low = quantity_value(quantity, interval.low);
+            values[i].high = quantity_value(quantity, interval.high);
+        }
+    }
+    return any;
+}
+
 static bool compose(struct figure *figure, const struct figure_style *style, const struct study *study,
                     bool with_times, struct error *error)
 {
@@ -280,16 +318,22 @@ static bool compose(struct figure *figure, const struct figure_style *style, con
         .lineup = lineup_of(study, NULL, 0, LINEUP_MEANS | (with_times ? LINEUP_BASELINES : 0))};
     const struct lineup *lineup = &chart.lineup;
     struct survey survey = survey_of(study, lineup);
-    bool drawn = survey.count || refuse_study(study, error);
-    if (drawn) {
+    if (survey.count) {
         chart.keyed = !with_times && lineup->group_count > 1 && lineup->series_count <= BAR_KEY_LIMIT;
         chart.title = title_of(&survey, lineup);
         describe_method(&chart.guide, &survey, style);
         add_ratios(&chart, &survey, style);
-        if (with_times)
-            add_times(&chart);
-        drawn = bar_chart_compose(figure, style, &chart, error);
+    } else {
+        chart.title = string_copy(survey.measured.text);
+        text_add(&chart.guide,
+                 "There is no ratio to draw, since one side of each pair has none or does not record it.");
     }
+    bool any = survey.count;
+    if (with_times && survey.by_metric && study->pair_count)
+        any |= add_values(&chart, &study->metric);
+    else if (with_times && any)
+        add_times(&chart);
+    bool drawn = any ? bar_chart_compose(figure, style, &chart, error) : refuse_study(study, error);
     bar_chart_free(&chart);
     return drawn;
 }

@@ -6,7 +6,8 @@
 #include "cli/study.h"
 #include "os/files.h"
 #include "plots/figures.h"
-#include "plots/parts/naming.h"
+#include "plots/sweep_words.h"
+#include "report/sweep.h"
 #include "trace/suggest.h"
 
 #include <stdlib.h>
@@ -16,11 +17,14 @@
 struct job {
     const struct arguments *arguments;
     struct figure_style style;
+    struct sweep_request sweep;
+    struct sweep_axes axes;
     struct loaded_study loaded;
     /* Those that --only leaves. The study's pairs are borrowed. */
     struct study study;
     const struct analysis **runs;
     size_t run_count;
+    struct document result; /* printed once the figure is written */
 };
 
 /* Failing any trace, the first run, whose lack of one is then reported. */
@@ -93,6 +97,18 @@ static bool build_ranks(struct figure *figure, struct job *job, struct error *er
     return built;
 }
 
+static bool build_sweep(struct figure *figure, struct job *job, struct error *error)
+{
+    struct sweep sweep;
+    enum sweep_obstacle obstacle = sweep_make(&sweep, &job->loaded.study, job->sweep);
+    bool built = obstacle ? sweep_refuse(&sweep, obstacle, error)
+                          : figure_sweep(figure, &job->style, &sweep, &job->axes, error);
+    if (built)
+        sweep_describe(&job->result, &sweep);
+    sweep_free(&sweep);
+    return built;
+}
+
 /* In the order of the command's first words. */
 static const struct kind {
     bool needs_events;
@@ -105,6 +121,7 @@ static const struct kind {
     {false, ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM, build_breakdown},
     {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS | ANALYSIS_PLATFORM, build_pages},
     {false, 0, build_ranks},
+    {false, 0, build_sweep},
 };
 
 static void add_run(struct job *job, const struct analysis *run)
@@ -210,7 +227,9 @@ static int plot(const struct arguments *arguments, const struct kind *kind, cons
         status = output_begin_beside(&staging, target->path);
     if (status == STATUS_OK)
         status = study_load(&job.loaded, arguments, &request);
-    if (status == STATUS_OK && kind->build != build_ranks)
+    if (status == STATUS_OK && kind->build == build_sweep)
+        status = read_sweep_options(arguments, &job.loaded.inputs.table, &job.sweep, &job.axes);
+    else if (status == STATUS_OK && kind->build != build_ranks)
         status = choose_runs(&job);
     if (status == STATUS_OK) {
         progress_step("Drawing");
@@ -218,6 +237,9 @@ static int plot(const struct arguments *arguments, const struct kind *kind, cons
                      ? write_figure(arguments, &figure, target, &job.loaded.inputs, &staging)
                      : refuse_error(NULL, &error);
     }
+    if (status == STATUS_OK && job.result.count)
+        status = print_document(arguments, &job.result);
+    document_free(&job.result);
     figure_free(&figure);
     staging_end(&staging);
     free(job.study.pairs);
@@ -232,6 +254,10 @@ static int run_plot(const struct arguments *arguments)
         &KINDS[choice_position(arguments->command->first_words, arguments->operands[0])];
     if (arguments->operand_count < 2 && !option_given(arguments, "pairs"))
         return refuse_usage(arguments, "name the profiles to draw, or a folder of them");
+    if (kind->build != build_sweep && sweep_option_given(arguments))
+        return refuse_usage(arguments, "--%s is for `plot sweep`", sweep_option_given(arguments));
+    if (kind->build == build_sweep && option_given(arguments, "only"))
+        return refuse_usage(arguments, "choose a sweep's runs with --where FACTOR=VALUE, not --only");
     const char *path = option_text(arguments, "output");
     struct target target;
     if (!path || !parse_target(&target, path))
@@ -255,22 +281,24 @@ static const struct option OPTIONS[] = {
 const struct command command_plot = {
     .name = "plot",
     .summary = "draw one figure, with a gnuplot script and data to edit",
-    .usage = "timeline|slowdown|ratios|breakdown|pages|ranks INPUT... -o OUT.svg|png|pdf|gp",
+    .usage = "timeline|slowdown|ratios|breakdown|pages|ranks|sweep INPUT... -o OUT.svg|png|pdf|gp",
     .description =
         "timeline: kernels, transfers and faults against time, for runs aligned at their first kernel. Needs "
         "traces.\n"
-        "slowdown: each pair's ratio with its range or interval, beside where the time went.\n"
+        "slowdown: each pair's ratio, beside where the time went or the values of --metric.\n"
         "ratios: the slowdowns alone, as columns grouped by program, for a suite of benchmarks.\n"
         "breakdown: bytes moved each way, with avoidable traffic hatched.\n"
         "pages: address against time, showing where each page lives. Needs traces with addresses.\n"
         "ranks: each measure against rank, for a folder of per-rank profiles.\n"
+        "sweep: a measure, ratio or speed-up against a numeric factor, in lines and panels.\n"
         "OUT.gp and OUT.dat are written beside the figure, even without gnuplot. Edit them and run `gnuplot "
         "OUT.gp` "
         "to draw it again. Several folders give grouped bars.",
     .examples = "umscope plot timeline explicit.csv managed.csv -o timeline.svg\n"
-                "umscope plot slowdown v100/ h100/ -o slowdown.pdf\n"
+                "umscope plot slowdown v100/ h100/ --theme paper --width 3.3in -o slowdown.pdf\n"
+                "umscope plot sweep runs/ --pattern '{app}_{percent}' --baseline percent=100 -o sweep.pdf\n"
                 "umscope plot pages managed.nvvp --from 1.2s --to 1.3s -o pages.png",
-    .first_words = "timeline|slowdown|ratios|breakdown|pages|ranks",
-    .options = {OPTIONS, FIGURE_OPTIONS, STUDY_OPTIONS, INPUT_OPTIONS},
+    .first_words = "timeline|slowdown|ratios|breakdown|pages|ranks|sweep",
+    .options = {OPTIONS, FIGURE_OPTIONS, SWEEP_OPTIONS, STUDY_OPTIONS, INPUT_OPTIONS},
     .run = run_plot,
 };

@@ -6,6 +6,7 @@
 #include "cli/publish.h"
 #include "cli/study.h"
 #include "os/files.h"
+#include "plots/sweep_words.h"
 #include "report/html/page.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct report {
     const struct arguments *arguments;
     struct loaded_study loaded;
     struct report_request request;
+    struct sweep sweep;
     struct gallery gallery;
     struct staging staging;
 };
@@ -70,6 +72,23 @@ static int load(struct report *report)
                                     .may_read_again = !once};
     int status = read_ledger_options(arguments, &options.ledger);
     return status == STATUS_OK ? study_load(&report->loaded, arguments, &request) : status;
+}
+
+/* A study that can be swept is, unasked. */
+static int make_sweep(struct report *report)
+{
+    struct sweep_request request;
+    int status =
+        read_sweep_options(report->arguments, &report->loaded.inputs.table, &request, &report->request.axes);
+    if (status != STATUS_OK)
+        return status;
+    enum sweep_obstacle obstacle = sweep_make(&report->sweep, &report->loaded.study, request);
+    report->request.sweep = obstacle ? NULL : &report->sweep;
+    if (!obstacle || !sweep_option_given(report->arguments))
+        return STATUS_OK;
+    struct error error = {0};
+    sweep_refuse(&report->sweep, obstacle, &error);
+    return refuse_error(NULL, &error);
 }
 
 static int announce(const struct report *report, const char *folder)
@@ -129,6 +148,8 @@ static int run_report(const struct arguments *arguments)
     if (status == STATUS_OK)
         status = load(&report);
     if (status == STATUS_OK)
+        status = make_sweep(&report);
+    if (status == STATUS_OK)
         status = output_begin(&report.staging, folder);
     if (status == STATUS_OK)
         status = write_pages(&report);
@@ -136,6 +157,7 @@ static int run_report(const struct arguments *arguments)
         status = announce(&report, folder);
 
     staging_end(&report.staging);
+    sweep_free(&report.sweep);
     study_unload(&report.loaded);
     return status;
 }
@@ -167,6 +189,6 @@ const struct command command_report = {
                    "It takes one run, a pair, or folders of pairs or ranks, and prints the conclusion too.",
     .examples = "umscope report explicit.csv managed.csv -o out/\n"
                 "umscope report runs/ --format pdf -o out/",
-    .options = {OPTIONS, FIGURE_OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, INPUT_OPTIONS},
+    .options = {OPTIONS, FIGURE_OPTIONS, SWEEP_OPTIONS, STUDY_OPTIONS, LEDGER_OPTIONS, INPUT_OPTIONS},
     .run = run_report,
 };

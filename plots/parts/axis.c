@@ -82,6 +82,8 @@ struct axis axis_fit(struct axis axis, double length)
 
 static struct name tick_text(const struct axis *axis, size_t at)
 {
+    if (axis->tick_labels[at])
+        return name_of_text(axis->tick_labels[at]);
     double value = axis->ticks[at] / axis->unit;
     double size = fabs(value);
     const char *prefix = size >= 1e9 && fmod(size, 1e8) == 0   ? "G"
@@ -130,7 +132,7 @@ void axis_draw(struct canvas *canvas, const struct axis *axis, struct scale scal
         struct label label =
             upright ? (struct label){frame.left - TICK - 0.2, at, TEXT_SMALL, .align = ALIGN_RIGHT}
                     : (struct label){at, frame.bottom + TICK + LINE / 2, TEXT_SMALL, .align = ALIGN_CENTRE};
-        if (!canvas_try_label(canvas, label, "%s", tick_text(axis, i).text))
+        if (!axis->unlabelled && !canvas_try_label(canvas, label, "%s", tick_text(axis, i).text))
             continue;
         canvas_line(canvas,
                     upright ? (struct box){frame.left - TICK, at, frame.left, at}

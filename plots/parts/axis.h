@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_PLOTS_PARTS_AXIS_H
 #define UMSCOPE_PLOTS_PARTS_AXIS_H
 
-#include "analyze/measures.h"
+#include "analyze/sample.h"
 #include "plots/parts/canvas.h"
 #include "plots/parts/naming.h"
 
@@ -26,6 +26,11 @@ static inline enum quantity quantity_of(enum measure_unit unit)
     return unit == IN_NS ? QUANTITY_MS : unit == IN_BYTES ? QUANTITY_BYTES : QUANTITY_COUNT;
 }
 
+static inline enum quantity quantity_of_metric(const struct metric *metric)
+{
+    return metric->id < MEASURE_COUNT ? quantity_of(metric->unit) : QUANTITY_PLAIN;
+}
+
 /* From a measure's own unit. */
 static inline double quantity_value(enum quantity quantity, double value)
 {
@@ -38,8 +43,10 @@ struct axis {
     bool logarithmic, upright;
     double unit; /* that ticks count in */
     const char *unit_name;
-    double ticks[AXIS_TICK_LIMIT]; /* those that most need a label come first */
+    double ticks[AXIS_TICK_LIMIT];            /* those that most need a label come first */
+    const char *tick_labels[AXIS_TICK_LIMIT]; /* in place of their numbers; or NULL */
     size_t tick_count;
+    bool unlabelled; /* as its neighbour has the same ticks */
 };
 
 /* Completes an axis that has its quantity, ends and kind, for this length on the page. */

@@ -9,11 +9,11 @@
 #define THINNEST_COLUMN 0.4
 #define WIDEST_COLUMN 4.0
 #define LONGEST_UPRIGHT_NAME 9.0
-#define SHARED_SCALE_RANGE 12.0 /* programs further apart than this factor each get their own scale */
+#define SHARED_SCALE_RANGE 12.0 /* groups further apart than this factor each get their own scale */
 
 enum {
     MOST_ROWS_IN_PRINT = 14, /* more bars take less of a wide page as columns */
-    MOST_FOOTNOTED_REMARKS = 6
+    MOST_FOOTNOTED_REMARKS = 8
 };
 
 struct bar_layout {
@@ -61,16 +61,16 @@ static double end_of_bars(const struct bar_layout *layout)
     return middle_of(layout, layout->lineup->count - 1) + (layout->pitch + layout->gap) / 2;
 }
 
-static double program_peak(const struct lineup *lineup, const struct bar_panel *panel, size_t program)
+static double group_peak(const struct lineup *lineup, const struct bar_panel *panel, size_t bar)
 {
+    const struct lineup_group *group = &lineup->groups[lineup->bars[bar].group];
     double peak = 0;
-    for (size_t i = lineup->groups[program].first;
-         i < lineup->count && lineup->groups[lineup->bars[i].group].program == program; i++)
+    for (size_t i = group->first; i < group->first + group->count; i++)
         peak = fmax(peak, fmax(bar_end(&panel->values[i]), panel->values[i].high));
     return peak;
 }
 
-/* In percent if each program needs a scale of its own. */
+/* In percent if each group needs a scale of its own. */
 static struct axis axis_of(const struct bar_layout *layout, const struct bar_panel *panel)
 {
     const struct lineup *lineup = layout->lineup;
@@ -78,7 +78,7 @@ static struct axis axis_of(const struct bar_layout *layout, const struct bar_pan
     double most = 0;
     for (size_t i = 0; i < lineup->count; i++) {
         const struct bar_value *value = &panel->values[i];
-        double peak = program_peak(lineup, panel, lineup->groups[lineup->bars[i].group].program);
+        double peak = group_peak(lineup, panel, i);
         most = fmax(most, peak);
         if (value->piece_count && panel->quantity == QUANTITY_RATIO)
             least = fmin(least, value->low < value->high ? fmin(value->low, bar_end(value)) : bar_end(value));
@@ -96,7 +96,7 @@ static struct axis axis_of(const struct bar_layout *layout, const struct bar_pan
 static struct name title_of(const struct bar_layout *layout, const struct bar_panel *panel)
 {
     struct axis axis = axis_fit(axis_of(layout, panel), SHORTEST_AXIS);
-    return axis.quantity == QUANTITY_PERCENT ? named("%s (%% of program's largest)", panel->title.text)
+    return axis.quantity == QUANTITY_PERCENT ? named("%s (%% of group's largest)", panel->title.text)
                                              : axis_title(&axis, panel->title.text);
 }
 
@@ -167,12 +167,11 @@ static void draw_panel(const struct bar_layout *layout, const struct bar_panel *
     bool level = widest_value(lineup, panel) < layout->pitch;
     for (size_t i = 0; i < lineup->count; i++) {
         const struct bar_value *value = &panel->values[i];
-        size_t program = lineup->groups[lineup->bars[i].group].program;
-        if (axis.quantity == QUANTITY_PERCENT && i == lineup->groups[program].first)
-            scale = axis_scale(canvas,
-                               &(struct axis){panel->quantity, 0, program_peak(lineup, panel, program),
-                                              .upright = layout->upright},
-                               frame);
+        if (axis.quantity == QUANTITY_PERCENT && i == lineup->groups[lineup->bars[i].group].first)
+            scale = axis_scale(
+                canvas,
+                &(struct axis){panel->quantity, 0, group_peak(lineup, panel, i), .upright = layout->upright},
+                frame);
         double at = middle_of(layout, i);
         for (size_t piece = 0; piece < value->piece_count; piece++)
             add_shape(layout, SHAPE_BAR,
@@ -185,14 +184,6 @@ static void draw_panel(const struct bar_layout *layout, const struct bar_panel *
             write_value(layout, i, value, scale_place(scale, fmax(origin, fmax(bar_end(value), value->high))),
                         limit, level);
     }
-}
-
-static void write_name(struct canvas *canvas, struct label label, const char *raw)
-{
-    if (text_width(raw, label.style) > label.width + 1e-6)
-        frame_note(canvas,
-                   "some names are shortened to fit; give shorter ones with --label, or raise --width");
-    canvas_label(canvas, label, "%s", name_of_text(raw).text);
 }
 
 /* A group's name and detail on two lines; or its name, parted nearest its middle if it is wider than `width`.
@@ -238,8 +229,8 @@ static double name_rows(const struct bar_layout *layout)
          names > 0 && group < lineup->groups + lineup->group_count; group++) {
         name_lines(lines, group, group->count > 1, names);
         double y = group_middle(layout, group) - (*lines[1].text ? 0.585 : 0);
-        write_name(canvas, (struct label){canvas->left, y, .width = names}, lines[0].text);
-        write_name(
+        frame_name(canvas, (struct label){canvas->left, y, .width = names}, lines[0].text);
+        frame_name(
             canvas,
             (struct label){canvas->left, y + 1.17, *group->detail ? TEXT_MUTED : TEXT_BODY, .width = names},
             lines[1].text);
@@ -248,34 +239,40 @@ static double name_rows(const struct bar_layout *layout)
             canvas_line(canvas, (struct box){canvas->left, y, canvas->right, y}, LINE_GRID);
     }
     for (size_t i = 0; i < lineup->count && labels > 0; i++)
-        write_name(
+        frame_name(
             canvas,
             (struct label){left - LABEL_GAP, middle_of(layout, i), TEXT_SMALL, ALIGN_RIGHT, .width = labels},
             lineup->bars[i].label);
     return left;
 }
 
-/* Bars with the same remark share a footnote. */
+/* Each clause of the remarks is said once, with the bars that it is about. */
 static void footnote_remarks(const struct bar_layout *layout, const struct bar_panel *panel)
 {
-    const struct bar_value *values = panel->values;
-    for (size_t first = 0, written = 0; first < layout->lineup->count; first++) {
-        struct text names = {0};
-        size_t count = 0;
-        for (size_t i = 0; i < layout->lineup->count && values[first].remark && (count || i <= first); i++)
-            if (same_text(values[i].remark, values[first].remark) && i < first)
-                break;
-            else if (same_text(values[i].remark, values[first].remark) && count++ < ROLL_NAMES)
-                text_join(&names, "; ", lineup_title(layout->lineup, i).text);
-        if (count && written++ < MOST_FOOTNOTED_REMARKS)
-            frame_footnote(layout->canvas, "%s (%s%s).", capitalise(named("%s", values[first].remark).text),
-                           names.data,
-                           count > ROLL_NAMES ? named("; and %zu more", count - ROLL_NAMES).text : "");
-        else if (count)
-            frame_note(layout->canvas, "the caption has the first %d remarks; --theme screen shows them all",
-                       MOST_FOOTNOTED_REMARKS);
-        text_free(&names);
+    struct names clauses = {0};
+    struct {
+        struct text titles;
+        size_t count;
+    } bars[MOST_FOOTNOTED_REMARKS] = {0};
+    for (size_t i = 0; i < layout->lineup->count; i++)
+        for (const char *rest = panel->values[i].remark; rest && *rest;) {
+            size_t length = strcspn(rest, ";");
+            size_t at = names_intern(&clauses, rest, length) - 1;
+            if (at < MOST_FOOTNOTED_REMARKS && bars[at].count++ < ROLL_NAMES)
+                text_join(&bars[at].titles, "; ", lineup_title(layout->lineup, i).text);
+            rest += length + strspn(rest + length, "; ");
+        }
+    for (uint32_t i = 0; i < clauses.count && i < MOST_FOOTNOTED_REMARKS; i++) {
+        frame_footnote(layout->canvas, "%s (%s%s).",
+                       capitalise(named("%s", names_text(&clauses, i + 1)).text), bars[i].titles.data,
+                       bars[i].count > ROLL_NAMES ? named("; and %zu more", bars[i].count - ROLL_NAMES).text
+                                                  : "");
+        text_free(&bars[i].titles);
     }
+    if (clauses.count > MOST_FOOTNOTED_REMARKS)
+        frame_note(layout->canvas, "the caption has %d of %zu remarks; `umscope compare` gives them all",
+                   MOST_FOOTNOTED_REMARKS, clauses.count);
+    names_free(&clauses);
 }
 
 /* Clauses come gravest first, so those that do not fit are dropped from the end. */
@@ -378,7 +375,7 @@ static void name_column_groups(const struct bar_layout *layout)
                                        ALIGN_RIGHT,
                                        longest,
                                        true};
-            write_name(canvas, label, lines[line].text);
+            frame_name(canvas, label, lines[line].text);
         }
     }
     canvas->y += level ? depth : by_turns ? 2 * depth : longest + 0.3;
@@ -391,7 +388,7 @@ static void name_columns(const struct bar_layout *layout)
     bool level = widest_label(layout) < layout->pitch - 0.3;
     canvas->y += 0.3;
     for (size_t i = 0; i < layout->lineup->count && width > 0; i++)
-        write_name(canvas,
+        frame_name(canvas,
                    (struct label){middle_of(layout, i), canvas->y + (level ? LINE / 2 : 0), TEXT_SMALL,
                                   level ? ALIGN_CENTRE : ALIGN_RIGHT, width, !level},
                    layout->lineup->bars[i].label);

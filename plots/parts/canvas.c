@@ -125,7 +125,7 @@ static void add_corners(struct text *script, const char *what, struct box box)
 
 void canvas_line(struct canvas *canvas, struct box from_to, enum line_style style)
 {
-    static const char *const MACROS[] = {"axis_line", "frame_line", "rule_line", "grid_line"};
+    static const char *const MACROS[] = {"axis_line", "frame_line", "level_line", "rule_line", "grid_line"};
     add_corners(&canvas->layout, "arrow", from_to);
     text_addf(&canvas->layout, " @%s\n", MACROS[style]);
 }

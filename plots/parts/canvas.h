@@ -80,6 +80,7 @@ struct label {
 enum line_style {
     LINE_AXIS,
     LINE_FRAME,
+    LINE_REFERENCE,
     LINE_RULE,
     LINE_GRID
 };

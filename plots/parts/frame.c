@@ -139,7 +139,7 @@ void describe_repeats(struct text *guide, size_t fewest, size_t most)
 
 static double swatch_width(const struct key_entry *entry)
 {
-    return entry->shape == SHAPE_LINE ? 2.4 : entry->shape == SHAPE_MARKER ? 0.7 : 1.3;
+    return entry->shape == SHAPE_LINE ? 2.4 : entry->shape == SHAPE_MARKER ? 1 : 1.3;
 }
 
 static double entry_width(const struct key_entry *entry)
@@ -211,6 +211,15 @@ void frame_note(struct canvas *canvas, const char *format, ...)
     va_start(arguments, format);
     add_line(&canvas->note, format, arguments);
     va_end(arguments);
+}
+
+void frame_name(struct canvas *canvas, struct label label, const char *raw)
+{
+    struct name name = name_of_text(raw);
+    if (lettering_width(name.text, label.style) > label.width + 1e-6)
+        frame_note(canvas,
+                   "some names are shortened to fit; give shorter ones with --label, or raise --width");
+    canvas_label(canvas, label, "%s", name.text);
 }
 
 static void close_frame(struct canvas *canvas)

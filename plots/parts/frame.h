@@ -61,6 +61,9 @@ struct key_entry {
 /* Draws a key on as many lines as it takes: from `left`, unless it then takes more. */
 void frame_key(struct canvas *canvas, double left, const struct key_entry *entries, size_t count);
 
+/* A label of any bytes, with a note if it has to be shortened to the label's width. */
+void frame_name(struct canvas *canvas, struct label label, const char *raw);
+
 /* For the figure's reader, so it names no command. Each is kept once. */
 PRINTF_LIKE(2) void frame_footnote(struct canvas *canvas, const char *format, ...);
 /* For whoever asked for the figure: what was left out, and how to get it. */

@@ -7,10 +7,7 @@
 
 static void add_group(struct lineup *lineup, const char *name)
 {
-    size_t at = lineup->group_count++;
-    bool goes_on = at && same_text(lineup->groups[at - 1].name, name);
-    lineup->groups[at] =
-        (struct lineup_group){name, NULL, goes_on ? lineup->groups[at - 1].program : at, lineup->count, 0};
+    lineup->groups[lineup->group_count++] = (struct lineup_group){name, .first = lineup->count};
 }
 
 static void add_bar(struct lineup *lineup, struct lineup_bar bar, const char *variant, const char *folder)
@@ -29,44 +26,82 @@ static void add_bar(struct lineup *lineup, struct lineup_bar bar, const char *va
         caveats_add(&lineup->caveats, bar.side->runs[i]->run);
 }
 
-static bool joins_group(const struct lineup *lineup, const struct comparison *pair, unsigned parts)
+/* A pair, by the program that it is grouped under and what else tells it from that program's others. */
+struct placed_pair {
+    const struct comparison *pair;
+    char *program, *setting; /* the latter is a folder or other factors; NULL if all pairs share it */
+    bool added;
+};
+
+/* Of several factors in which pairs differ, the one with most values names the programs. */
+static void place_pairs(struct lineup *lineup, const struct study *study)
 {
-    size_t first = lineup->groups[lineup->group_count - 1].first;
-    const struct comparison *leader = lineup->bars[first].pair;
-    if (!same_text(leader->name, pair->name))
-        return false;
-    if (parts & LINEUP_BASELINES)
-        return leader->baseline.run == pair->baseline.run && same_text(leader->group, pair->group) &&
-               leader->baseline.time.total == pair->baseline.time.total;
-    for (size_t i = first; i < lineup->count; i++)
-        if (same_text(lineup->bars[i].side->variant, pair->candidate.variant) &&
-            same_text(lineup->bars[i].pair->group, pair->group))
-            return false;
-    return same_text(leader->baseline.variant, pair->baseline.variant);
+    const struct run_table *table = study->table;
+    uint32_t own =
+        table->patterned && study->baseline_factors ? run_table_varying(table) & ~study->baseline_factors : 0;
+    size_t widest = NOT_IN_TABLE;
+    for (size_t i = 0; i < table->factor_count; i++)
+        if (own & FACTOR_BIT(i) &&
+            (widest == NOT_IN_TABLE || table->factors[i].level_count > table->factors[widest].level_count))
+            widest = i;
+    bool by_factor = own & (own - 1);
+    bool differ = false;
+    struct placed_pair *pairs = lineup->pairs;
+    for (size_t i = 0; i < lineup->pair_count; i++) {
+        const struct comparison *pair = pairs[i].pair = &study->pairs[i];
+        pairs[i].program =
+            by_factor ? row_name(table, pair->candidate_row, FACTOR_BIT(widest)) : string_copy(pair->name);
+        pairs[i].setting = by_factor ? row_name(table, pair->candidate_row, own & ~FACTOR_BIT(widest))
+                                     : string_copy(pair->group);
+        differ |= !same_text(pairs[i].setting, pairs[0].setting);
+        lineup->baseline =
+            !i || same_text(pair->baseline.variant, lineup->baseline) ? pair->baseline.variant : NULL;
+    }
+    for (size_t i = 0; i < lineup->pair_count && !differ; i++) {
+        free(pairs[i].setting);
+        pairs[i].setting = NULL;
+    }
 }
 
-static void add_pairs(struct lineup *lineup, const struct comparison *pairs, size_t count, unsigned parts,
-                      bool by_folder)
+static bool joins_group(const struct lineup *lineup, const struct placed_pair *placed, unsigned parts)
 {
-    bool placed[PAIR_LIMIT] = {false};
-    for (size_t program = 0; program < count; program++)
-        for (size_t first = program; first < count; first++) {
-            const struct comparison *leader = &pairs[first];
-            if (placed[first] || !same_text(leader->name, pairs[program].name))
+    const struct lineup_group *group = &lineup->groups[lineup->group_count - 1];
+    const struct lineup_bar *leader = &lineup->bars[group->first];
+    const struct comparison *pair = placed->pair;
+    if (!same_text(group->name, placed->program))
+        return false;
+    if (parts & LINEUP_BASELINES)
+        return leader->pair->baseline.run == pair->baseline.run &&
+               same_text(leader->setting, placed->setting) &&
+               leader->pair->baseline.time.total == pair->baseline.time.total;
+    for (const struct lineup_bar *bar = leader; bar < lineup->bars + lineup->count; bar++)
+        if (same_text(bar->side->variant, pair->candidate.variant) &&
+            same_text(bar->setting, placed->setting))
+            return false;
+    return same_text(leader->pair->baseline.variant, pair->baseline.variant);
+}
+
+static void add_pairs(struct lineup *lineup, unsigned parts)
+{
+    struct placed_pair *end = lineup->pairs + lineup->pair_count;
+    for (struct placed_pair *program = lineup->pairs; program < end; program++)
+        for (struct placed_pair *first = program; first < end; first++) {
+            if (first->added || !same_text(first->program, program->program))
                 continue;
-            add_group(lineup, leader->name);
+            add_group(lineup, first->program);
             if (parts & LINEUP_BASELINES)
-                add_bar(lineup, (struct lineup_bar){&leader->baseline, .pair = leader},
-                        leader->baseline.variant, NULL);
-            for (size_t i = first; i < count; i++) {
-                if (placed[i] || (i > first && !joins_group(lineup, &pairs[i], parts)))
+                add_bar(lineup,
+                        (struct lineup_bar){&first->pair->baseline, first->pair, .setting = first->setting},
+                        first->pair->baseline.variant, NULL);
+            for (struct placed_pair *placed = first; placed < end; placed++) {
+                const struct comparison *pair = placed->pair;
+                if (placed->added || (placed > first && !joins_group(lineup, placed, parts)))
                     continue;
-                placed[i] = true;
-                add_bar(lineup, (struct lineup_bar){&pairs[i].candidate, .pair = &pairs[i]},
-                        pairs[i].candidate.variant,
-                        by_folder && !(parts & LINEUP_BASELINES) ? pairs[i].group : NULL);
-                for (size_t j = 0; j < pairs[i].baseline.run_count; j++)
-                    caveats_add(&lineup->caveats, pairs[i].baseline.runs[j]->run);
+                placed->added = true;
+                add_bar(lineup, (struct lineup_bar){&pair->candidate, pair, .setting = placed->setting},
+                        pair->candidate.variant, parts & LINEUP_BASELINES ? NULL : placed->setting);
+                for (size_t i = 0; i < pair->baseline.run_count; i++)
+                    caveats_add(&lineup->caveats, pair->baseline.runs[i]->run);
             }
         }
 }
@@ -94,42 +129,71 @@ static void add_single(struct lineup *lineup, const struct analysis *analysis)
     if (!by_variant || !last || !same_text(lineup->groups[lineup->group_count - 1].name, label->name) ||
         !same_text(last->group, label->group) || same_text(last->variant, label->variant))
         add_group(lineup, by_variant ? label->name : run_title(analysis->run));
-    add_bar(lineup, (struct lineup_bar){.side = side}, by_variant ? label->variant : NULL, NULL);
+    add_bar(lineup, (struct lineup_bar){side, .setting = label->group}, by_variant ? label->variant : NULL,
+            NULL);
 }
 
-static void add_means(struct lineup *lineup, const struct study *study, bool by_folder)
+/* One for each variant in each setting; or one of all, for pairs that were named outright. */
+static void add_means(struct lineup *lineup, bool outright, unsigned parts)
 {
     size_t before = lineup->count;
-    const char *only = lineup->series_count == 1 ? study->pairs[0].candidate.variant : "all";
-    for (size_t i = 0; i < study->mean_count; i++) {
-        const struct geometric_mean *mean = &study->means[i];
-        if (!(isfinite(mean->slowdown) && mean->slowdown > 0))
+    bool counted[PAIR_LIMIT] = {false};
+    for (const struct placed_pair *first = lineup->pairs; first < lineup->pairs + lineup->pair_count;
+         first++) {
+        const struct comparison *alike[PAIR_LIMIT];
+        size_t count = 0;
+        for (size_t i = 0; i < lineup->pair_count; i++) {
+            const struct placed_pair *other = &lineup->pairs[i];
+            if (counted[i] ||
+                !(outright || (same_text(other->setting, first->setting) &&
+                               same_text(other->pair->candidate.variant, first->pair->candidate.variant))))
+                continue;
+            counted[i] = true;
+            alike[count++] = other->pair;
+        }
+        struct geometric_mean mean = geometric_mean_of(alike, count);
+        if (mean.pair_count < 2)
             continue;
-        if (lineup->count == before)
-            add_group(lineup, "Geometric mean");
-        add_bar(lineup, (struct lineup_bar){.mean = mean}, mean->variant ? mean->variant : only,
-                by_folder ? mean->group : NULL);
+        const char *setting = outright ? NULL : first->setting;
+        bool apart = parts & LINEUP_BASELINES;
+        if (lineup->count == before ||
+            (apart && !same_text(lineup->bars[lineup->count - 1].setting, setting)))
+            add_group(lineup, apart && setting ? "Geomean" : "Geometric mean");
+        add_bar(lineup, (struct lineup_bar){.mean = mean, .setting = setting},
+                outright && lineup->series_count > 1 ? "all" : first->pair->candidate.variant,
+                apart ? NULL : setting);
     }
 }
 
-static char *detail_of(const struct lineup *lineup, const struct lineup_bar *bar, unsigned parts,
-                       bool by_folder, bool by_gpu)
+static char *detail_of(const struct lineup *lineup, const struct lineup_bar *bar, unsigned parts, bool by_gpu)
 {
     struct text detail = {0};
     if (!bar->side)
-        return text_take(&detail);
+        return string_copy(parts & LINEUP_BASELINES && bar->setting ? bar->setting : "");
     bool alone = !bar->pair || (parts & LINEUP_BASELINES);
-    const char *folder = bar->pair ? bar->pair->group : bar->side->run->label.group;
     if (lineup->caveats.any_measured &&
         (bar->pair ? bar->pair->synthetic : bar->side->run->synthetic != NULL))
         text_add(&detail, "synthetic");
     if (!alone && !lineup->baseline)
         text_join(&detail, ", ", named("÷ %s", name_of_text(bar->pair->baseline.variant).text).text);
-    if (alone && folder && (by_folder || !bar->pair))
-        text_join(&detail, ", ", folder);
+    if (alone && bar->setting)
+        text_join(&detail, ", ", bar->setting);
     else if (alone && by_gpu && *name_of_gpus(bar->side->run).text)
         text_join(&detail, ", ", name_of_gpus(bar->side->run).text);
     return text_take(&detail);
+}
+
+/* Of those that name one. */
+static bool groups_differ_in_gpu(const struct lineup *lineup)
+{
+    struct name first = {""};
+    for (size_t i = 0; i < lineup->group_count && lineup->bars[lineup->groups[i].first].side; i++) {
+        struct name gpus = name_of_gpus(lineup->bars[lineup->groups[i].first].side->run);
+        if (*first.text && *gpus.text && !same_text(first.text, gpus.text))
+            return true;
+        first = *gpus.text ? gpus : first;
+    }
+    return false;
 }
 
 struct lineup lineup_of(const struct study *study, const struct analysis *const *runs, size_t count,
@@ -137,18 +201,16 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
 {
     size_t all = study ? study->pair_count : 0;
     size_t pairs = all < PAIR_LIMIT ? all : PAIR_LIMIT;
-    size_t most = 2 * pairs + SINGLE_LIMIT + (study ? study->mean_count : 0);
-    struct lineup lineup = {
-        memory_zeroed(most, sizeof *lineup.bars), memory_zeroed(most, sizeof *lineup.groups),
-        .singles = memory_zeroed(SINGLE_LIMIT, sizeof *lineup.singles), .left_out = all - pairs,
-        .baseline = pairs ? study->pairs[0].baseline.variant : NULL};
-    bool by_folder = false;
-    for (size_t i = 1; i < pairs; i++) {
-        by_folder |= !same_text(study->pairs[i].group, study->pairs[0].group);
-        lineup.baseline =
-            same_text(study->pairs[i].baseline.variant, lineup.baseline) ? lineup.baseline : NULL;
-    }
-    add_pairs(&lineup, study ? study->pairs : NULL, pairs, parts, by_folder);
+    size_t most = 3 * pairs + SINGLE_LIMIT;
+    struct lineup lineup = {memory_zeroed(most, sizeof *lineup.bars),
+                            memory_zeroed(most, sizeof *lineup.groups),
+                            .pairs = memory_zeroed(PAIR_LIMIT, sizeof *lineup.pairs),
+                            .pair_count = pairs,
+                            .singles = memory_zeroed(SINGLE_LIMIT, sizeof *lineup.singles),
+                            .left_out = all - pairs};
+    if (pairs)
+        place_pairs(&lineup, study);
+    add_pairs(&lineup, parts);
     for (size_t i = 0; i < count && !lineup.left_out; i++)
         if (is_paired(study, runs[i]))
             continue;
@@ -157,14 +219,10 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
         else
             lineup.left_out = count - i;
     if (pairs && (parts & LINEUP_MEANS) && !lineup.left_out)
-        add_means(&lineup, study, by_folder);
-    bool by_gpu = false;
-    for (size_t i = 1; i < lineup.group_count && lineup.bars[lineup.groups[i].first].side; i++)
-        by_gpu |= !same_text(name_of_gpus(lineup.bars[lineup.groups[i].first].side->run).text,
-                             name_of_gpus(lineup.bars[0].side->run).text);
+        add_means(&lineup, study->mean_count && !study->means->variant, parts);
+    bool by_gpu = groups_differ_in_gpu(&lineup);
     for (size_t i = 0; i < lineup.group_count; i++)
-        lineup.groups[i].detail =
-            detail_of(&lineup, &lineup.bars[lineup.groups[i].first], parts, by_folder, by_gpu);
+        lineup.groups[i].detail = detail_of(&lineup, &lineup.bars[lineup.groups[i].first], parts, by_gpu);
     return lineup;
 }
 
@@ -176,6 +234,11 @@ void lineup_free(struct lineup *lineup)
         free(lineup->groups[i].detail);
     for (size_t i = 0; i < lineup->single_count; i++)
         side_free(&lineup->singles[i]);
+    for (size_t i = 0; i < lineup->pair_count; i++) {
+        free(lineup->pairs[i].program);
+        free(lineup->pairs[i].setting);
+    }
+    free(lineup->pairs);
     free(lineup->bars);
     free(lineup->groups);
     free(lineup->singles);
@@ -185,6 +248,8 @@ struct name lineup_title(const struct lineup *lineup, size_t bar)
 {
     const char *label = lineup->bars[bar].label;
     const struct lineup_group *group = &lineup->groups[lineup->bars[bar].group];
+    if (lineup->group_count == 1 && *label)
+        return name_of_text(label);
     return named("%s%s%s%s%s", name_of_text(group->name).text, *group->detail ? ", " : "",
                  name_of_text(group->detail).text, *label ? ": " : "", name_of_text(label).text);
 }

@@ -19,7 +19,8 @@ enum lineup_part {
 struct lineup_bar {
     const struct side *side;       /* NULL for a mean */
     const struct comparison *pair; /* NULL for a mean or a single run */
-    const struct geometric_mean *mean;
+    struct geometric_mean mean;
+    const char *setting; /* its folder or other factors, where programs have several; or NULL */
     char *label;
     size_t group;
     size_t series; /* the same for candidates with the same label, counted as they first appear */
@@ -27,8 +28,7 @@ struct lineup_bar {
 
 struct lineup_group {
     const char *name;
-    char *detail;   /* what else tells it from the others; may be "" */
-    size_t program; /* the first group of the same name */
+    char *detail; /* what else tells it from the others; may be "" */
     size_t first, count;
 };
 
@@ -36,6 +36,8 @@ struct lineup {
     struct lineup_bar *bars;
     struct lineup_group *groups;
     size_t count, group_count, series_count;
+    struct placed_pair *pairs;
+    size_t pair_count;
     struct side *singles;
     size_t single_count, left_out;
     const char *baseline; /* what all baselines are called; NULL if they differ */

@@ -57,6 +57,14 @@ struct name name_of_variant(const struct run *run)
     return run->label.variant ? name_of_text(run->label.variant) : name_of_run(run);
 }
 
+struct name name_of_metric(const struct metric *metric)
+{
+    if (metric->id == MEASURE_ACTIVE_NS)
+        return named("Time");
+    bool is_noun = metric->unit != IN_BYTES || metric->title[strlen(metric->title) - 1] == 's';
+    return is_noun ? name_of_text(metric->title) : named("Data %s", in_sentence(metric->title).text);
+}
+
 struct name name_of_gpus(const struct run *run)
 {
     bool ran_kernels[DEVICE_CPU + 1] = {false};

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_PLOTS_PARTS_NAMING_H
 #define UMSCOPE_PLOTS_PARTS_NAMING_H
 
-#include "trace/run.h"
+#include "analyze/sample.h"
 
 /* Returned by value, like struct formatted. */
 struct name {
@@ -16,6 +16,8 @@ struct name name_of_text(const char *raw);
 struct name name_of_run(const struct run *run);
 /* "managed" where the file's name gives a variant; otherwise the run's name. */
 struct name name_of_variant(const struct run *run);
+/* "Time", "Kernel time", "Data migrated to GPU". */
+struct name name_of_metric(const struct metric *metric);
 /* "T4", "2 × V100-SXM2", or "" if no GPU is named. */
 struct name name_of_gpus(const struct run *run);
 /* What the runs have in common, to begin a title: "gemm on T4: ", "T4: " or "". */

@@ -22,8 +22,8 @@ series_9_hatch = 2;  series_10_hatch = 1;  series_11_hatch = 1;  series_12_hatch
 
 line_1 = 0x000000;  line_2 = 0x000000;  line_3 = 0x000000;  line_4 = 0x000000
 line_5 = 0x777777;  line_6 = 0x777777;  line_7 = 0x777777;  line_8 = 0x777777
-line_2_dash = '4, 2';  line_3_dash = '1, 1.5';  line_4_dash = '5, 1.5, 1, 1.5'
-line_6_dash = '4, 2';  line_7_dash = '1, 1.5';  line_8_dash = '5, 1.5, 1, 1.5'
+line_2_dash = '9, 5';  line_3_dash = '2, 4';  line_4_dash = '11, 4, 2, 4'
+line_6_dash = '9, 5';  line_7_dash = '2, 4';  line_8_dash = '11, 4, 2, 4'
 
 outlined = 1    # whether bars have a border
 stripe(colour) = colour % 256 < 160 ? 0xFFFFFF : 0x444444

@@ -1,14 +1,14 @@
 to_gpu_again  = to_gpu;   to_gpu_again_hatch  = 1
 to_cpu_again  = to_cpu;   to_cpu_again_hatch  = 1
 on_gpus_again = on_gpus;  on_gpus_again_hatch = exists('on_gpus_hatch') ? 3 : 1
-ideal = 0x666666;  ideal_dash = '2, 2';  others = 0xC8C8C8
+ideal = 0x666666;  ideal_dash = '6, 6';  others = 0xC8C8C8
 ink = 0x222222;  grey = 0x666666;  rule = 0xC8C8C8;  faint = 0xE6E6E6;  band = 0xEFEFEF;  white = 0xFFFFFF
 
 # Markers, as gnuplot's point type and a size.
 cpu_fault_marker = '7 0.5';  gpu_fault_marker = '13 0.8';  thrash_marker = '2 0.75';  grey_marker = '4 0.6'
 line_1_marker = '7 0.75';  line_2_marker = '5 0.7';  line_3_marker = '9 0.9';  line_4_marker = '13 0.9'
 line_5_marker = '11 0.9';  line_6_marker = '6 0.75';  line_7_marker = '4 0.7';  line_8_marker = '8 0.9'
-ink_marker = '6 1.6'
+ink_marker = '6 1.35'
 
 # ---- Output. The data is read from the folder of this script, and the figure is written there.
 
@@ -32,16 +32,16 @@ pen = size / 8.0
 if (format eq 'svg') {
     set terminal svg size int(width * 96 + 0.5), int(height * 96 + 0.5) font sized('', 1) fontscale 96 / 72.0 \
         linewidth pen * 96 / 72 noenhanced butt background '#FFFFFF'
-    marker = 1.35 * pen;  dashes = 1
+    marker = 1.35 * pen
 }
 if (format eq 'png') {
     set terminal pngcairo size int(width * dpi + 0.5), int(height * dpi + 0.5) font sized('', 1) \
         fontscale dpi / 96.0 linewidth pen * dpi / 72 noenhanced butt
-    marker = pen * dpi / 72;  dashes = 1
+    marker = pen * dpi / 72
 }
 if (format eq 'pdf') {
     set terminal pdfcairo size width, height font sized('', 1) fontscale 0.75 linewidth 2 * pen noenhanced butt
-    marker = pen;  dashes = 1
+    marker = pen
 }
 if (!exists('marker')) { exit error "format must be 'svg', 'png' or 'pdf'" }
 set output folder . name . '.' . format
@@ -58,6 +58,7 @@ muted_text   = "front font sized('', 0.9) textcolor rgb grey"
 
 axis_line  = "front nohead linewidth 0.6 linecolor rgb ink"
 frame_line = "front nohead linewidth 0.5 linecolor rgb ratio"
+level_line = "back nohead linewidth 0.7 linecolor rgb grey"
 rule_line  = "back nohead linewidth 0.5 linecolor rgb rule"
 grid_line  = "back nohead linewidth 0.5 linecolor rgb faint"
 

@@ -21,6 +21,8 @@ struct report_request {
     const struct outline *outline;
     struct run_lender lender;
     struct figure_style style;
+    const struct sweep *sweep; /* or NULL */
+    struct sweep_axes axes;
     unsigned threads;
 };
 

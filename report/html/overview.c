@@ -1,27 +1,50 @@
 #include "report/html/overview.h"
 
 #include "report/comparison.h"
+#include "report/html/markup.h"
 #include "report/ranks.h"
 #include "report/study.h"
+#include "report/sweep.h"
 
 #include <stdlib.h>
 
 enum {
+    MOST_BARS = 60,
     MOST_RANK_SETS = 24,
     MOST_RANK_FIGURES = 8,
     FEWEST_PROGRAMS_FOR_COLUMNS = 3
 };
 
-void overview_describe(struct document *document, const struct outline *outline)
+/* Each pair leads to its chapter. */
+static void describe_pairs(struct document *document, const struct outline *outline)
 {
     const struct study *study = outline->study;
+    struct page_link *chapters = memory_zeroed(outline->chapter_count, sizeof *chapters);
+    const char **links = memory_zeroed(study->pair_count, sizeof *links);
+    for (size_t i = 0; i < outline->chapter_count; i++) {
+        chapters[i] = link_to_chapter(i);
+        for (size_t j = 0; j < outline->chapters[i].pair_count; j++)
+            links[outline->chapters[i].pairs[j] - study->pairs] = chapters[i].text;
+    }
+    study_describe(document, study, (struct study_view){.links = links});
+    study_describe_doubts(document, study);
+    free((void *)links);
+    free(chapters);
+}
+
+void overview_describe(struct document *document, const struct report_request *request)
+{
+    const struct outline *outline = request->outline;
+    const struct study *study = outline->study;
     if (study->pair_count > 1) {
-        study_describe(document, study, (struct study_view){.every_pair = true});
+        describe_pairs(document, outline);
     } else if (study->pair_count) {
         struct document comparison = {0};
         comparison_describe(&comparison, study->pairs, 0);
         document_move_opening(document, &comparison);
         document_free(&comparison);
+    } else if (request->sweep) {
+        sweep_describe(document, request->sweep);
     } else if (!outline->ranks.count) {
         document_add(document, BLOCK_CONCLUSION,
                      "No two of these runs make a pair, so there is no slowdown to give.");
@@ -29,7 +52,7 @@ void overview_describe(struct document *document, const struct outline *outline)
         document_add(document, BLOCK_PARAGRAPH, "%s", advice);
         free(advice);
     }
-    if (study->pair_count > 1 || !outline->ranks.count)
+    if (study->pair_count > 1 || (!outline->ranks.count && !request->sweep))
         study_describe_unpaired(document, study);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_SETS; i++) {
         document_add(document, BLOCK_SUBHEADING, "%s", outline->ranks.items[i].title);
@@ -46,31 +69,33 @@ static bool is_suite(const struct outline *outline)
            outline->chapters[FEWEST_PROGRAMS_FOR_COLUMNS - 1].pair_count;
 }
 
-static void add_slowdown(struct draft *draft, const struct report_request *request)
+static void add_slowdown(struct draft *draft, const struct report_request *request, bool with_times)
 {
-    struct picture picture = {.kind = "slowdown"};
-    picture.possible =
-        figure_slowdown(&picture.figure, &request->style, request->outline->study, &picture.error);
+    struct picture picture = {.kind = with_times ? "slowdown" : "ratios"};
+    picture.possible = (with_times ? figure_slowdown : figure_ratios)(
+        &picture.figure, &request->style, request->outline->study, &picture.error);
     draft_add_picture(draft, &picture, "");
 }
 
 void overview_add_lead_figure(struct draft *draft, const struct report_request *request)
 {
-    const struct study *study = request->outline->study;
-    if (is_suite(request->outline)) {
-        struct picture picture = {.kind = "ratios"};
-        picture.possible = figure_ratios(&picture.figure, &request->style, study, &picture.error);
+    if (request->sweep) {
+        struct picture picture = {.kind = "sweep"};
+        picture.possible =
+            figure_sweep(&picture.figure, &request->style, request->sweep, &request->axes, &picture.error);
         draft_add_picture(draft, &picture, "");
-    } else if (study->pair_count) {
-        add_slowdown(draft, request);
+    } else if (request->outline->study->pair_count) {
+        add_slowdown(draft, request, !is_suite(request->outline));
     }
 }
 
 void overview_add_figures(struct draft *draft, const struct report_request *request)
 {
     const struct outline *outline = request->outline;
-    if (is_suite(outline))
-        add_slowdown(draft, request);
+    bool fits_bars =
+        outline->study->pair_count + (outline->study->pair_count ? 0 : outline->chapter_count) <= MOST_BARS;
+    if (fits_bars && outline->study->pair_count && (request->sweep || is_suite(outline)))
+        add_slowdown(draft, request, true);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_FIGURES; i++) {
         struct picture picture = {.kind = "ranks"};
         picture.possible = figure_ranks(&picture.figure, &request->style, &outline->ranks.items[i],
@@ -78,6 +103,11 @@ void overview_add_figures(struct draft *draft, const struct report_request *requ
         char *suffix = string_format("-%zu", i + 1);
         draft_add_picture(draft, &picture, outline->ranks.count > 1 ? suffix : "");
         free(suffix);
+    }
+    if (!fits_bars) {
+        html_prose(&draft->html, "p class=\"caption\"",
+                   "These runs are too many for bars; `umscope plot` draws those that --where chooses.");
+        return;
     }
     const struct analysis **singles = memory_zeroed(outline->chapter_count, sizeof(const struct analysis *));
     size_t count = 0;

@@ -5,8 +5,8 @@
 #include "report/html/chapter.h"
 
 /* For a report of several chapters. Its pairs link to theirs. */
-void overview_describe(struct document *document, const struct outline *outline);
-/* The figure that goes with the conclusion, if there is a pair; then the others. */
+void overview_describe(struct document *document, const struct report_request *request);
+/* The figure that goes with the conclusion, if there is a sweep or a pair; then the others. */
 void overview_add_lead_figure(struct draft *draft, const struct report_request *request);
 void overview_add_figures(struct draft *draft, const struct report_request *request);
 

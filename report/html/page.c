@@ -221,7 +221,7 @@ static bool write_study(struct paging *paging, struct document *conclusion)
         whole = write_further_page(paging, page);
 
     struct draft page = {0};
-    overview_describe(conclusion, paging->outline);
+    overview_describe(conclusion, paging->request);
     add_conclusion(&page, paging->request, conclusion);
     text_add(&page.html, "<h2 id=\"findings\">Top findings</h2>\n");
     struct document contents = {0};

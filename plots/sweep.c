@@ -1,0 +1,363 @@
+#include "plots/figures.h"
+#include "plots/parts/axis.h"
+#include "plots/parts/frame.h"
+#include "plots/sweep_words.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define NARROWEST_PANEL 9.0
+#define PANEL_GAP 1.1
+#define LOG_RANGE 20.0 /* values further apart than this factor get a logarithmic axis */
+#define X_MARGIN 0.06  /* of the axis, beyond the first and last values */
+
+enum {
+    LOOK_COUNT = 8, /* lines that can be told apart */
+    PANEL_LIMIT = 48,
+    MOST_LEVEL_TICKS = 24
+};
+
+static const char *const LOOKS[LOOK_COUNT] = {"line_1", "line_2", "line_3", "line_4",
+                                              "line_5", "line_6", "line_7", "line_8"};
+
+struct line_chart {
+    const struct sweep *sweep;
+    const struct sweep_axes *axes;
+    const struct sweep_line *named[LOOK_COUNT]; /* one line of each series that has a look of its own */
+    size_t named_count;
+    struct axis x;
+    struct caveats caveats;
+    bool any_evicts, any_failed, any_interval;
+    struct canvas *canvas;
+};
+
+/* All the panels, for one quantity. */
+struct panel_grid {
+    bool efficiency; /* the value over the ideal, rather than the value */
+    struct axis y;
+    struct name title;
+    struct scale across, down;
+};
+
+/* NULL for one of the pale lines behind the named ones. */
+static const char *look_of(const struct line_chart *chart, const struct sweep_line *line)
+{
+    for (size_t i = 0; i < chart->named_count; i++)
+        if (chart->named[i]->series == line->series)
+            return LOOKS[i];
+    return NULL;
+}
+
+static void name_line(struct line_chart *chart, const struct sweep_line *line)
+{
+    if (line && !look_of(chart, line) && chart->named_count < LOOK_COUNT)
+        chart->named[chart->named_count++] = line;
+}
+
+/* All of them in their order; or, of too many, the highest at the last x and the lowest at each. */
+static void choose_named(struct line_chart *chart)
+{
+    const struct sweep *sweep = chart->sweep;
+    for (size_t series = 0; sweep->series_count <= LOOK_COUNT && series < sweep->series_count; series++)
+        for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
+            if (spot.line->series == series)
+                name_line(chart, spot.line);
+    struct sweep_spot ends[2];
+    for (double x = INFINITY; chart->named_count < LOOK_COUNT / 2 && sweep_extremes_below(sweep, x, ends);
+         x = ends[0].point->x->number) {
+        name_line(chart, ends[0].line);
+        name_line(chart, isinf(x) ? ends[1].line : NULL);
+    }
+}
+
+static bool is_logarithmic(const struct line_chart *chart, enum log_axes axis, double least, bool suits)
+{
+    return least > 0 &&
+           (chart->axes->logarithmic == LOG_AS_NEEDED ? suits : (chart->axes->logarithmic & axis) != 0);
+}
+
+/* Logarithmic where the values are spread more evenly so. Few values are their own ticks. */
+static struct axis x_axis(const struct line_chart *chart, double length)
+{
+    const struct table_factor *factor = chart->sweep->x;
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < factor->level_count; i++) {
+        least = fmin(least, factor->levels[i].number);
+        most = fmax(most, factor->levels[i].number);
+    }
+    size_t crowded = 0;
+    for (size_t i = 0; i < factor->level_count; i++)
+        crowded += factor->levels[i].number < least + (most - least) / 4;
+    struct axis axis = {.logarithmic = is_logarithmic(
+                            chart, LOG_X, least, most >= 8 * least && 2 * crowded >= factor->level_count)};
+    double margin = axis.logarithmic ? pow(fmax(2, most / least), X_MARGIN)
+                                     : X_MARGIN * (most > least ? most - least : 1);
+    axis.low = axis.logarithmic ? least / margin : least - margin;
+    axis.high = axis.logarithmic ? most * margin : most + margin;
+    axis = axis_fit(axis, length);
+    if (factor->level_count > MOST_LEVEL_TICKS)
+        return axis;
+    axis.tick_count = factor->level_count;
+    for (size_t i = 0; i < factor->level_count; i++) {
+        axis.ticks[i] = factor->levels[i].number;
+        axis.tick_labels[i] = factor->levels[i].relabelled ? factor->levels[i].label : NULL;
+    }
+    return axis;
+}
+
+static double plotted(const struct panel_grid *grid, const struct sweep_point *point, double value)
+{
+    return grid->efficiency ? 100 * value / point->ideal : quantity_value(grid->y.quantity, value);
+}
+
+static struct panel_grid grid_of(const struct line_chart *chart, bool efficiency)
+{
+    const struct sweep *sweep = chart->sweep;
+    enum quantity quantity = quantity_of_metric(&sweep->metric);
+    quantity = efficiency ? QUANTITY_PERCENT : sweep->y == SWEEP_METRIC ? quantity : QUANTITY_RATIO;
+    struct panel_grid grid = {efficiency,
+                              {quantity, .upright = true},
+                              .title = efficiency ? named("Efficiency") : sweep_quantity(sweep)};
+    double least = sweep->y == SWEEP_RATIO ? 1 : INFINITY;
+    double most = sweep->y == SWEEP_RATIO ? 1 : -INFINITY;
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
+        const struct sweep_point *point = spot.point;
+        bool whiskered = look_of(chart, spot.line);
+        const double values[] = {point->value, point->ideal, whiskered ? point->high : NAN,
+                                 whiskered && point->low > 0 ? point->low : NAN};
+        for (const double *value = values; value < values + COUNT_OF(values); value++)
+            if (isfinite(*value)) {
+                least = fmin(least, plotted(&grid, point, *value));
+                most = fmax(most, plotted(&grid, point, *value));
+            }
+    }
+    /* Beside a logarithmic x, only a logarithmic speed-up keeps the ideal straight. */
+    bool suits = sweep->y == SWEEP_SPEEDUP
+                     ? chart->x.logarithmic
+                     : most > LOG_RANGE * least || (sweep->y == SWEEP_RATIO && least < 1);
+    grid.y.logarithmic = !efficiency && is_logarithmic(chart, LOG_Y, least, suits);
+    double margin = pow(fmax(1.2, most / least), 0.06);
+    grid.y.low = grid.y.logarithmic ? least / margin : fmin(0, least);
+    grid.y.high = grid.y.logarithmic ? most * margin : most + 0.06 * (most - grid.y.low);
+    return grid;
+}
+
+static void add_point(const struct line_chart *chart, const struct panel_grid *grid, enum shape shape,
+                      const struct sweep_point *point, double value, const char *look)
+{
+    canvas_add(chart->canvas, shape, (struct reach){grid->across, point->x->number, 0},
+               (struct reach){grid->down, plotted(grid, point, value), 0}, look, NULL);
+}
+
+static void add_marks(const struct line_chart *chart, const struct panel_grid *grid,
+                      const struct sweep_point *point, const char *look)
+{
+    struct canvas *canvas = chart->canvas;
+    struct reach x = {grid->across, point->x->number, point->x->number};
+    if (point->state == POINT_FAILED)
+        canvas_add(canvas, SHAPE_MARKER, x, (struct reach){grid->down, grid->y.low, 0}, "thrash", "failed");
+    if (point->state != POINT_KNOWN || !look)
+        return;
+    if (point->low < point->high)
+        canvas_add(canvas, SHAPE_WHISKER, x,
+                   (struct reach){grid->down, fmax(grid->y.low, plotted(grid, point, point->low)),
+                                  fmin(grid->y.high, plotted(grid, point, point->high))},
+                   look, NULL);
+    add_point(chart, grid, SHAPE_MARKER, point, point->value, look);
+    if (point->evicts)
+        add_point(chart, grid, SHAPE_MARKER, point, point->value, "ink");
+    struct label star = {scale_place(grid->across, point->x->number) - 0.6,
+                         scale_place(grid->down, plotted(grid, point, point->value)) - 0.3, TEXT_SMALL,
+                         .align = ALIGN_RIGHT};
+    if (point->doubtful)
+        canvas_try_label(canvas, star, "*");
+}
+
+static void add_line(const struct line_chart *chart, const struct panel_grid *grid,
+                     const struct sweep_line *line, bool ideal)
+{
+    const char *look = ideal ? "ideal" : look_of(chart, line);
+    for (const struct sweep_point *point = line->points; point < line->points + line->point_count; point++) {
+        double value = ideal ? point->ideal : point->value;
+        if (isnan(value))
+            canvas_break_line(chart->canvas);
+        else
+            add_point(chart, grid, SHAPE_LINE, point, value, look ? look : "others");
+        if (!ideal)
+            add_marks(chart, grid, point, look);
+    }
+    canvas_break_line(chart->canvas);
+}
+
+/* Sideways, so that one line's whiskers do not hide another's. */
+static double shift_of(const struct line_chart *chart, const struct sweep_line *line)
+{
+    double count = (double)chart->named_count;
+    for (size_t i = 0; i < chart->named_count && chart->any_interval; i++)
+        if (chart->named[i]->series == line->series)
+            return ((double)i - (count - 1) / 2) * fmin(0.3, 1 / count);
+    return 0;
+}
+
+static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
+                       const struct sweep_panel *panel, struct box frame, bool first_in_row)
+{
+    struct canvas *canvas = chart->canvas;
+    canvas_section(canvas, "A panel");
+    struct scale across = axis_scale(canvas, &chart->x, frame);
+    grid->down = axis_scale(canvas, &grid->y, frame);
+    grid->y.unlabelled = !first_in_row;
+    axis_draw(canvas, &chart->x, across, frame);
+    axis_draw(canvas, &grid->y, grid->down, frame);
+    frame_name(canvas,
+               (struct label){(frame.left + frame.right) / 2, frame.top - 0.75, TEXT_BODY, ALIGN_CENTRE,
+                              .width = frame.right - frame.left},
+               panel->name);
+    if (chart->sweep->y == SWEEP_RATIO) {
+        frame.top = frame.bottom = scale_place(grid->down, 1);
+        canvas_line(canvas, frame, LINE_REFERENCE);
+    }
+    const struct sweep_point *ideal_start = NULL;
+    size_t ideal_count = 0;
+    for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count; line++) {
+        /* Dashes drawn twice would close each other's gaps. */
+        if (chart->sweep->y >= SWEEP_SPEEDUP &&
+            (!ideal_start || ideal_start->x != line->points->x || line->point_count > ideal_count)) {
+            grid->across = across;
+            add_line(chart, grid, line, true);
+            ideal_start = line->points;
+            ideal_count = line->point_count;
+        }
+        double shift = shift_of(chart, line);
+        grid->across = shift ? axis_scale(canvas, &chart->x,
+                                          (struct box){frame.left + shift, .right = frame.right + shift})
+                             : across;
+        canvas_comment(canvas, SHAPE_LINE, sweep_line_name(panel, line).text);
+        add_line(chart, grid, line, false);
+    }
+}
+
+/* From the top of the blank canvas. False if there is no room for one panel. */
+static bool draw_grid(struct line_chart *chart, bool efficiency, double left, double right)
+{
+    struct canvas *canvas = chart->canvas;
+    const struct sweep *sweep = chart->sweep;
+    chart->x = x_axis(chart, right - left);
+    struct panel_grid grid = grid_of(chart, efficiency);
+    struct axis rough = axis_fit(grid.y, 12);
+    struct name title = axis_title(&rough, grid.title.text);
+    double panels = (double)sweep->panel_count;
+    double most_columns = floor((right - left - 4 + PANEL_GAP) / (NARROWEST_PANEL + PANEL_GAP));
+    if (most_columns < 1)
+        return false;
+    double rows = ceil(panels / most_columns);
+    size_t columns = (size_t)ceil(panels / rows);
+    double heading = *sweep->panels->name ? LINE + 0.3 : 0.5;
+    double least = fmax(4, axis_name_length(title.text) / rows);
+    double natural = fmax(8, fmin(on_screen(canvas) ? 22 : 15, 0.55 * (right - left) / (double)columns));
+    double height = canvas_stretched(canvas, least, fmax(least + 0.5, natural));
+    double pitch = heading + height + TICK + LINE;
+    struct label upright = {left, canvas->y + heading, .width = (rows - 1) * pitch + height, .upright = true};
+    grid.y = axis_fit(grid.y, height);
+    left += axis_name_depth(title.text, upright.width) + axis_label_width(&grid.y) + 0.8;
+    right -= 0.4;
+    double width = (right - left + PANEL_GAP) / (double)columns - PANEL_GAP;
+    chart->x = x_axis(chart, width);
+    for (size_t i = 0; i < sweep->panel_count; i++) {
+        canvas->y += i && i % columns == 0 ? pitch : 0;
+        double x = left + (double)(i % columns) * (width + PANEL_GAP);
+        draw_panel(chart, &grid, &sweep->panels[i],
+                   (struct box){x, canvas->y + heading, x + width, canvas->y + heading + height},
+                   i % columns == 0);
+    }
+    canvas->y += pitch;
+    axis_name(canvas, upright, title.text);
+    title = axis_title(&chart->x,
+                       name_of_text(chart->axes->x_title ? chart->axes->x_title : sweep->x->name).text);
+    axis_name(canvas, (struct label){left, canvas->y, .width = right - left}, title.text);
+    canvas->y += axis_name_depth(title.text, right - left);
+    return true;
+}
+
+static void draw_key(const struct line_chart *chart)
+{
+    const struct sweep *sweep = chart->sweep;
+    struct key_entry entries[LOOK_COUNT + 4];
+    size_t count = 0;
+    for (size_t i = 0; i < chart->named_count && *chart->named[i]->name; i++)
+        entries[count++] = (struct key_entry){chart->named[i]->name, LOOKS[i], SHAPE_LINE, true};
+    struct name others = named("%zu others", sweep->series_count - chart->named_count);
+    if (sweep->series_count > chart->named_count) {
+        entries[count++] = (struct key_entry){others.text, "others", .shape = SHAPE_LINE};
+        frame_footnote(chart->canvas,
+                       "Of %zu lines, those named are the lowest at the largest values of %s, and the "
+                       "highest at the last.",
+                       sweep->series_count, name_of_text(sweep->x->name).text);
+        frame_note(chart->canvas,
+                   "only %d lines can be told apart, so most are pale; choose them with --where", LOOK_COUNT);
+    }
+    if (sweep->y >= SWEEP_SPEEDUP)
+        entries[count++] = (struct key_entry){"Ideal", "ideal", .shape = SHAPE_LINE};
+    if (chart->any_evicts)
+        entries[count++] = (struct key_entry){"Evicts", "ink", .shape = SHAPE_MARKER};
+    if (chart->any_failed)
+        entries[count++] = (struct key_entry){"Failed run", "thrash", .shape = SHAPE_MARKER};
+    frame_key(chart->canvas, chart->canvas->left + 4, entries, count);
+}
+
+static bool draw(struct canvas *canvas, void *subject)
+{
+    struct line_chart *chart = subject;
+    const struct sweep *sweep = chart->sweep;
+    chart->canvas = canvas;
+    struct text guide = {0};
+    text_add(&guide, sweep_method(sweep).text);
+    describe_whiskers(&guide, chart->any_interval && sweep->repeated,
+                      chart->any_interval && sweep->estimated);
+    if (chart->any_interval && chart->named_count > 1)
+        text_add(&guide, "Lines are set slightly apart to show them. ");
+    text_add(&guide, sweep->repeated ? "Medians of the repeats." : "One run each.");
+    frame_open(canvas, &chart->caveats, sweep_headline(sweep).text, guide.data);
+    text_free(&guide);
+    for (enum sweep_topic topic = 0; topic < SWEEP_TOPIC_COUNT; topic++)
+        frame_footnote(canvas, "%s%s",
+                       topic == SWEEP_DOUBTS && *sweep_sentence(sweep, topic).text ? "* " : "",
+                       sweep_sentence(sweep, topic).text);
+    draw_key(chart);
+    if (sweep->y != SWEEP_SPEEDUP)
+        return draw_grid(chart, sweep->y == SWEEP_WEAK, canvas->left, canvas->right);
+    bool beside =
+        sweep->panel_count == 1 ? canvas->width > 28 : sweep->panel_count == 2 && !canvas_is_narrow(canvas);
+    double top = canvas->y;
+    if (!draw_grid(chart, false, canvas->left, beside ? canvas->width / 2 : canvas->right))
+        return false;
+    double bottom = canvas->y;
+    canvas->y = beside ? top : bottom + 0.3;
+    bool fits = draw_grid(chart, true, beside ? canvas->width / 2 + 0.3 : canvas->left, canvas->right);
+    canvas->y = fmax(canvas->y, bottom);
+    return fits;
+}
+
+bool figure_sweep(struct figure *figure, const struct figure_style *style, const struct sweep *sweep,
+                  const struct sweep_axes *axes, struct error *error)
+{
+    struct name advice = named("it has %zu panel%s; leave some out with --where", sweep->panel_count,
+                               plural((int64_t)sweep->panel_count));
+    if (sweep->panel_count > PANEL_LIMIT)
+        return error_set(error, "a sweep takes %d panels, and %s", PANEL_LIMIT, advice.text);
+    struct line_chart chart = {sweep, .axes = axes};
+    choose_named(&chart);
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
+        const struct sweep_point *point = spot.point;
+        bool marked = look_of(&chart, spot.line) && point->state == POINT_KNOWN;
+        chart.any_evicts |= marked && point->evicts;
+        chart.any_interval |= marked && point->low < point->high;
+        chart.any_failed |= point->state == POINT_FAILED;
+        for (size_t i = 0; i < point->runs.count; i++)
+            caveats_add(&chart.caveats, point->runs.rows[i]->run);
+        for (size_t i = 0; point->pair && i < point->pair->baseline.run_count; i++)
+            caveats_add(&chart.caveats, point->pair->baseline.runs[i]->run);
+    }
+    return frame_compose(figure, style, (struct layouts){draw, &chart, .advice = advice.text}, error);
+}

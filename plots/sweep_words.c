@@ -1,0 +1,220 @@
+#include "plots/sweep_words.h"
+
+#include "plots/remarks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LISTED = 4
+};
+
+bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot)
+{
+    if (spot->point && ++spot->point < spot->line->points + spot->line->point_count)
+        return true;
+    if (!spot->line || ++spot->line == spot->panel->lines + spot->panel->line_count) {
+        spot->panel = spot->panel ? spot->panel + 1 : sweep->panels;
+        if (spot->panel == sweep->panels + sweep->panel_count)
+            return false;
+        spot->line = spot->panel->lines;
+    }
+    spot->point = spot->line->points;
+    return true;
+}
+
+/* Positive if `a` has the better claim to stand for the end of the sweep. */
+static double precedence(const struct sweep_point *a, const struct sweep_point *b)
+{
+    return a->x->number != b->x->number ? a->x->number - b->x->number : b->doubtful - a->doubtful;
+}
+
+bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_spot ends[2])
+{
+    ends[0] = ends[1] = (struct sweep_spot){0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
+        if (spot.point->state != POINT_KNOWN || spot.point->x->number >= limit)
+            continue;
+        double claim = ends[0].point ? precedence(spot.point, ends[0].point) : 1;
+        if (claim > 0 || (claim == 0 && spot.point->value < ends[0].point->value))
+            ends[0] = spot;
+        if (claim > 0 || (claim == 0 && spot.point->value > ends[1].point->value))
+            ends[1] = spot;
+    }
+    return ends[0].point;
+}
+
+static struct name baseline_of(const struct sweep *sweep)
+{
+    return name_of_text(sweep->study->pairs->baseline.variant);
+}
+
+struct name sweep_quantity(const struct sweep *sweep)
+{
+    if (sweep->y >= SWEEP_SPEEDUP)
+        return named(sweep->y == SWEEP_WEAK ? "Efficiency" : "Speed-up");
+    struct name title = name_of_metric(&sweep->metric);
+    return sweep->y == SWEEP_RATIO ? named("%s relative to %s", title.text, baseline_of(sweep).text) : title;
+}
+
+struct name sweep_line_name(const struct sweep_panel *panel, const struct sweep_line *line)
+{
+    return named("%s%s%s", name_of_text(panel->name).text, *panel->name && *line->name ? " " : "",
+                 name_of_text(line->name).text);
+}
+
+/* "size=256", or what --label gave. */
+static struct name level_name(const struct sweep *sweep, const struct level *level)
+{
+    return level->relabelled
+               ? name_of_text(level->label)
+               : named("%s=%s", name_of_text(sweep->x->name).text, name_of_text(level->value).text);
+}
+
+/* "9.80× (nw; 9.1 to 10.4)" */
+static struct name value_at(const struct sweep *sweep, const struct sweep_spot *spot)
+{
+    const struct sweep_point *point = spot->point;
+    const double numbers[] = {point->value, point->low, point->high};
+    struct formatted shown[COUNT_OF(numbers)];
+    bool bounded = point->estimated && isfinite(point->low) && isfinite(point->high);
+    for (size_t i = 0; i < (bounded ? COUNT_OF(numbers) : 1); i++)
+        shown[i] = sweep->y == SWEEP_METRIC ? metric_format(&sweep->metric, numbers[i])
+                   : sweep->y == SWEEP_WEAK ? format_percent(numbers[i])
+                                            : format_ratio(numbers[i]);
+    struct name asides = sweep_line_name(spot->panel, spot->line);
+    if (bounded)
+        asides =
+            named("%s%sbounds %s to %s", asides.text, *asides.text ? "; " : "", shown[1].text, shown[2].text);
+    return *asides.text ? named("%s (%s)", shown[0].text, asides.text) : named("%s", shown[0].text);
+}
+
+struct name sweep_headline(const struct sweep *sweep)
+{
+    struct sweep_spot ends[2];
+    sweep_extremes_below(sweep, INFINITY, ends);
+    struct name values = value_at(sweep, &ends[1]);
+    if (ends[0].point != ends[1].point)
+        values = named("from %s to %s", value_at(sweep, &ends[0]).text, values.text);
+    bool is_ratio = sweep->y == SWEEP_RATIO;
+    return named("At %s, %s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
+                 ends[0].point->estimated || ends[1].point->estimated ? "estimated " : "",
+                 in_sentence((is_ratio ? name_of_metric(&sweep->metric) : sweep_quantity(sweep)).text).text,
+                 values.text, is_ratio ? " that of " : "", is_ratio ? baseline_of(sweep).text : "",
+                 ends[0].point->doubtful ? ", but these runs are in doubt" : "");
+}
+
+struct name sweep_method(const struct sweep *sweep)
+{
+    static const char *const RATIOS[] = {
+        [SWEEP_SPEEDUP] =
+            "Speed-up is over each line's first point, and efficiency is its share of the ideal. ",
+        [SWEEP_WEAK] = "Efficiency is the speed-up over each line's first point, as the work grows alike. "};
+    bool active = sweep->metric.id == MEASURE_ACTIVE_NS;
+    return named("%s%s. %s", active ? "Active time" : name_of_metric(&sweep->metric).text,
+                 sweep->estimated ? ", estimated from totals" : "", RATIOS[sweep->y] ? RATIOS[sweep->y] : "");
+}
+
+/* The first few of some phrases. Starts as {0}. */
+struct listing {
+    struct name text;
+    size_t count;
+};
+
+static void list(struct listing *listing, struct name phrase)
+{
+    if (listing->count++ < MOST_LISTED)
+        listing->text = named("%s%s%s", listing->text.text, listing->count > 1 ? "; " : "", phrase.text);
+}
+
+static struct name sentence_of(const char *lead, const struct listing *listing, const char *ending)
+{
+    struct name more = named("; and %zu more", listing->count - MOST_LISTED);
+    return listing->count ? named("%s%s%s.%s", lead, listing->text.text,
+                                  listing->count > MOST_LISTED ? more.text : "", ending)
+                          : named("%s", "");
+}
+
+static struct name crossings_of(const struct sweep *sweep)
+{
+    struct name text = {""};
+    size_t count = 0;
+    for (const struct sweep_panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count; panel++)
+        for (size_t i = 0; i < panel->crossing_count; i++) {
+            char *remark =
+                count++ < MOST_LISTED ? sweep_crossing_remark(sweep, panel, &panel->crossings[i]) : NULL;
+            text = remark ? named("%s%s%s", text.text, count > 1 ? " " : "", remark) : text;
+            free(remark);
+        }
+    return count > MOST_LISTED ? named("%s Lines cross %zu more times.", text.text, count - MOST_LISTED)
+                               : text;
+}
+
+static struct name evictions_of(const struct sweep *sweep)
+{
+    char *remark = sweep_eviction_remark(sweep);
+    struct name text = named("%s", remark ? remark : "");
+    free(remark);
+    return text;
+}
+
+struct name sweep_sentence(const struct sweep *sweep, enum sweep_topic topic)
+{
+    static const char *const GAPS[] = {[POINT_NOT_RECORDED] = "has no value",
+                                       [POINT_FAILED] = "failed",
+                                       [POINT_AMBIGUOUS] = "has several runs that are not repeats"};
+    static const char *const WORDS[SWEEP_TOPIC_COUNT][2] = {
+        [SWEEP_GROWING_WORK] = {"Summed kernel time grows about as fast as the GPUs in ",
+                                " If the work grows too, that is weak scaling, whose ideal is 1×."},
+        [SWEEP_DOUBTS] = {"Incomplete, or perhaps not the same work as its baseline: ", ""},
+        [SWEEP_GAPS] = {"Gaps: ", ""}};
+    if (topic <= SWEEP_EVICTION)
+        return topic == SWEEP_CROSSINGS ? crossings_of(sweep) : evictions_of(sweep);
+    struct listing listing = {0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
+        const struct sweep_point *point = spot.point;
+        bool counts = topic == SWEEP_GAPS     ? point->state != POINT_KNOWN
+                      : topic == SWEEP_DOUBTS ? point->state == POINT_KNOWN && point->doubtful
+                                              : point == spot.line->points && spot.line->work_grows;
+        if (!counts)
+            continue;
+        struct name name = sweep_line_name(spot.panel, spot.line);
+        if (topic != SWEEP_GROWING_WORK)
+            name = named("%s%s%s", name.text, *name.text ? " at " : "", level_name(sweep, point->x).text);
+        list(&listing, topic == SWEEP_GAPS ? named("%s %s", name.text, GAPS[point->state])
+                       : *name.text        ? name
+                                           : named("this line"));
+    }
+    return sentence_of(WORDS[topic][0], &listing, WORDS[topic][1]);
+}
+
+bool sweep_refuse(const struct sweep *sweep, enum sweep_obstacle obstacle, struct error *error)
+{
+    switch (obstacle) {
+    case SWEEP_NO_NUMERIC_FACTOR:
+        return error_set(error,
+                         "a sweep needs a factor with two numbers or more; take one from the files' names "
+                         "with --pattern, as in '{app}_{size}', and name it with --x");
+    case SWEEP_X_NOT_NUMERIC: {
+        const struct level *level = sweep->x->levels;
+        while (level + 1 < sweep->x->levels + sweep->x->level_count && !isnan(factor_number(level->value)))
+            level++;
+        return error_set(error,
+                         "--x takes a factor of numbers, and %s has the value '%s'; leave that out with "
+                         "--where, or its unit with --pattern, or draw bars with `umscope plot ratios`",
+                         name_of_text(sweep->x->name).text, name_of_text(level->value).text);
+    }
+    case SWEEP_FACTOR_TWICE:
+        return error_set(error, "--x, --lines and --panels each take a different factor");
+    case SWEEP_NO_PAIRS:
+        return error_set(error,
+                         "no run has a baseline to be divided by; name one with --baseline FACTOR=VALUE");
+    case SWEEP_NOT_A_TIME:
+        return error_set(error, "a speed-up is a ratio of times, and %s is no time",
+                         name_of_text(sweep->metric.key).text);
+    default:
+        return error_set(
+            error, "no point of the sweep has a value of %s; `umscope table` shows what the runs record",
+            name_of_text(sweep->metric.key).text);
+    }
+}
