@@ -103,6 +103,11 @@ static char *title_of_one(const struct survey *survey)
 /* "managed takes", "pinned and zerocopy take", or beyond a few variants "the candidates take". */
 static struct name candidates_take(const struct survey *survey, const struct lineup *lineup)
 {
+    bool one_variant = true;
+    for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++)
+        one_variant &= !is_candidate(bar) || same_text(bar->side->variant, survey->last->candidate.variant);
+    if (one_variant)
+        return named("%s %s", name_of_text(survey->last->candidate.variant).text, verb_of(survey, false));
     struct name list = {""};
     for (size_t i = 0, series = 0; i < lineup->count && lineup->series_count <= ROLL_NAMES; i++) {
         if (!is_candidate(&lineup->bars[i]) || lineup->bars[i].series != series)
@@ -116,8 +121,7 @@ static struct name candidates_take(const struct survey *survey, const struct lin
                      name_of_text(lineup->bars[i].label).text);
         series++;
     }
-    return named("%s %s", *list.text ? list.text : "the candidates",
-                 verb_of(survey, lineup->series_count != 1));
+    return named("%s %s", *list.text ? list.text : "the candidates", verb_of(survey, true));
 }
 
 static char *title_of(const struct survey *survey, const struct lineup *lineup)

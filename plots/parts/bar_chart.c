@@ -88,7 +88,7 @@ static struct axis axis_of(const struct bar_layout *layout, const struct bar_pan
     if (panel->quantity == QUANTITY_RATIO)
         return (struct axis){QUANTITY_RATIO, fmin(1, least) / pow(fmax(2, most / least), 0.03),
                              fmax(most, least < 0.5 ? 1 : 2), true, .upright = layout->upright};
-    bool shared = most <= SHARED_SCALE_RANGE * least;
+    bool shared = most <= SHARED_SCALE_RANGE * least || lineup->count == lineup->group_count;
     return (struct axis){shared ? panel->quantity : QUANTITY_PERCENT, 0, shared ? most : 100,
                          .upright = layout->upright};
 }
@@ -350,7 +350,7 @@ static void name_column_groups(const struct bar_layout *layout)
         double x = group_middle(layout, group);
         double width = name_lines(lines, group, true, room);
         level &= width <= room;
-        by_turns &= width <= 2 * fmin(fmin(x, canvas->width - x) - 0.1,
+        by_turns &= width <= 2 * fmin(fmin(x - layout->start + 0.5, canvas->width - x) - 0.1,
                                       fmin(room, room / 2 + layout->pitch * 0.5 + layout->gap));
         depth = fmax(depth, *lines[1].text ? 2 * LINE : LINE);
         longest = fmax(longest, name_lines(lines, group, room > 2.2, LONGEST_UPRIGHT_NAME / 2));

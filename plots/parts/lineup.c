@@ -106,6 +106,11 @@ static void add_pairs(struct lineup *lineup, unsigned parts)
         }
 }
 
+struct single_run {
+    struct side side;
+    char *program;
+};
+
 static bool is_paired(const struct study *study, const struct analysis *run)
 {
     for (size_t i = 0; study && i < study->pair_count * 2; i++) {
@@ -117,20 +122,29 @@ static bool is_paired(const struct study *study, const struct analysis *run)
     return false;
 }
 
-/* Variants of one program that follow each other make a group. */
-static void add_single(struct lineup *lineup, const struct analysis *analysis)
+/* Runs of one program that follow each other make a group. A pattern's first factor is taken for the program.
+ */
+static void add_single(struct lineup *lineup, const struct run_table *table, const struct analysis *analysis)
 {
     const struct run_label *label = &analysis->run->label;
+    uint32_t factors = table && table->patterned ? run_table_varying(table) : 0;
+    const struct run_row *row = factors ? table->rows : NULL;
+    while (row && row->analysis != analysis)
+        row++;
     bool by_variant = label->name && label->variant && label->repeat < 0 && label->rank < 0;
-    const struct run_label *last =
-        lineup->single_count ? &lineup->singles[lineup->single_count - 1].run->label : NULL;
-    struct side *side = &lineup->singles[lineup->single_count++];
-    *side = side_begin(&(struct run_set){.variant = "", .runs = &analysis, .count = 1});
-    if (!by_variant || !last || !same_text(lineup->groups[lineup->group_count - 1].name, label->name) ||
-        !same_text(last->group, label->group) || same_text(last->variant, label->variant))
-        add_group(lineup, by_variant ? label->name : run_title(analysis->run));
-    add_bar(lineup, (struct lineup_bar){side, .setting = label->group}, by_variant ? label->variant : NULL,
-            NULL);
+    uint32_t first_factor = factors & -factors;
+    struct single_run *single = &lineup->singles[lineup->single_count++];
+    *single = (struct single_run){side_begin(&(struct run_set){.variant = "", .runs = &analysis, .count = 1}),
+                                  row ? row_name(table, row, first_factor)
+                                      : string_copy(by_variant ? label->name : run_title(analysis->run))};
+    char *variant =
+        row ? row_name(table, row, factors & ~first_factor) : string_copy(by_variant ? label->variant : "");
+    const struct lineup_bar *last = lineup->single_count > 1 ? &lineup->bars[lineup->count - 1] : NULL;
+    if (!last || !*variant || !same_text(single[-1].program, single->program) ||
+        !same_text(last->setting, label->group) || same_text(last->label, variant))
+        add_group(lineup, single->program);
+    add_bar(lineup, (struct lineup_bar){&single->side, .setting = label->group}, variant, NULL);
+    free(variant);
 }
 
 /* One for each variant in each setting; or one of all, for pairs that were named outright. */
@@ -215,7 +229,7 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
         if (is_paired(study, runs[i]))
             continue;
         else if (lineup.single_count < SINGLE_LIMIT)
-            add_single(&lineup, runs[i]);
+            add_single(&lineup, study ? study->table : NULL, runs[i]);
         else
             lineup.left_out = count - i;
     if (pairs && (parts & LINEUP_MEANS) && !lineup.left_out)
@@ -232,8 +246,10 @@ void lineup_free(struct lineup *lineup)
         free(lineup->bars[i].label);
     for (size_t i = 0; i < lineup->group_count; i++)
         free(lineup->groups[i].detail);
-    for (size_t i = 0; i < lineup->single_count; i++)
-        side_free(&lineup->singles[i]);
+    for (size_t i = 0; i < lineup->single_count; i++) {
+        side_free(&lineup->singles[i].side);
+        free(lineup->singles[i].program);
+    }
     for (size_t i = 0; i < lineup->pair_count; i++) {
         free(lineup->pairs[i].program);
         free(lineup->pairs[i].setting);

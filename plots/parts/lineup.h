@@ -38,7 +38,7 @@ struct lineup {
     size_t count, group_count, series_count;
     struct placed_pair *pairs;
     size_t pair_count;
-    struct side *singles;
+    struct single_run *singles;
     size_t single_count, left_out;
     const char *baseline; /* what all baselines are called; NULL if they differ */
     struct caveats caveats;

@@ -57,7 +57,8 @@ static void add_to_contents(const struct writing *writing, const struct analysis
 {
     struct table *table = writing->text->contents;
     const struct findings *findings = &analysis->explanation->findings;
-    table_textf(table, "%s%s", run_title(analysis->run), analysis->run->synthetic ? " (synthetic)" : "");
+    table_textf(table, "%s%s", writing->chapter->names[position],
+                analysis->run->synthetic ? " (synthetic)" : "");
     table_link(table, link_to_chapter(writing->index).text);
     table_text(table, findings->count ? finding_title(findings->items[0].kind) : "none");
     if (findings->count) {
@@ -110,9 +111,6 @@ static void explain(struct writing *writing, const struct analysis *analysis, si
     if (managed) {
         traffic_describe(&documents->traffic, explanation, EXPLAIN_TOP_ROWS);
         faults_describe(&documents->ledger, analysis->run, analysis->ledger);
-        if (writing->chapter->pair_count > 1 ||
-            (writing->chapter->pair_count && run_shows(writing->chapter->runs[0]->run, KINDS_UM)))
-            document_add(conclusion, BLOCK_SUBHEADING, "%s", run_title(analysis->run));
         document_fact(conclusion, "Bytes", "%s", opening_of(&documents->traffic));
         document_fact(conclusion, "Faults", "%s", opening_of(&documents->ledger));
     }
@@ -135,6 +133,20 @@ static void warn_of_shared_lanes(struct document *conclusion, const struct run *
                      run_title(run));
 }
 
+/* Where the conclusion speaks of several runs, each is named. */
+static void introduce(const struct writing *writing, const struct run *run, size_t position)
+{
+    const struct chapter *chapter = writing->chapter;
+    bool gives_verdict = position && chapter->pair_count > MOST_PAIRS_IN_FULL;
+    bool among_others =
+        chapter->pair_count > 1 || (chapter->pair_count && run_shows(chapter->runs[0]->run, KINDS_UM));
+    if (gives_verdict || (among_others && run_shows(run, KINDS_UM)))
+        document_add(&writing->text->conclusion, BLOCK_SUBHEADING, "%s", chapter->names[position]);
+    if (gives_verdict)
+        document_add(&writing->text->conclusion, BLOCK_PARAGRAPH, "%s",
+                     opening_of(&writing->comparisons[position - 1]));
+}
+
 static void describe_run(struct writing *writing, const struct analysis *analysis, size_t position)
 {
     const struct run *run = analysis->run;
@@ -154,6 +166,7 @@ static void describe_run(struct writing *writing, const struct analysis *analysi
     }
     if (!writing->single)
         identity_notes(&documents->summary, run);
+    introduce(writing, run, position);
     warn_of_shared_lanes(conclusion, run);
     if (position || !writing->chapter->pair_count || run_shows(run, KINDS_UM))
         explain(writing, analysis, position);
@@ -251,7 +264,7 @@ static void add_findings_and_ledger(struct writing *writing, size_t position)
             continue;
         text_addf(out, "<section><h%d>%s", writing->level, TITLES[i]);
         if (writing->explained_count > 1)
-            html_element(out, "small", " %s", run_title(writing->chapter->runs[position]->run));
+            html_element(out, "small", " %s", writing->chapter->names[position]);
         text_addf(out, "</h%d>\n", writing->level);
         context.finding_stem = documents[i] == &run->findings ? stem.text : NULL;
         html_document(out, documents[i], context);
@@ -293,9 +306,9 @@ static void add_body(struct writing *writing)
         free(sides);
     }
     for (size_t i = 0; i < chapter->run_count; i++)
-        add_tables_of(writing, &writing->runs[i].traffic, "Traffic in", run_title(chapter->runs[i]->run));
+        add_tables_of(writing, &writing->runs[i].traffic, "Traffic in", chapter->names[i]);
     for (size_t i = 0; i < chapter->run_count; i++)
-        add_tables_of(writing, &writing->runs[i].summary, "Totals of", run_title(chapter->runs[i]->run));
+        add_tables_of(writing, &writing->runs[i].summary, "Totals of", chapter->names[i]);
 }
 
 bool chapter_write(struct chapter_text *text, const struct report_request *request, size_t index,
@@ -315,7 +328,8 @@ bool chapter_write(struct chapter_text *text, const struct report_request *reque
     for (size_t i = 0; i < chapter->pair_count; i++) {
         comparison_describe(&writing.comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
         counter_changes_describe(&writing.comparisons[i], chapter->pairs[i], COUNTERS_TOP);
-        document_move_opening(&text->conclusion, &writing.comparisons[i]);
+        if (chapter->pair_count <= MOST_PAIRS_IN_FULL)
+            document_move_opening(&text->conclusion, &writing.comparisons[i]);
     }
     if (writing.single)
         overview_add_figures(&writing.figures, request);

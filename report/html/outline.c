@@ -8,40 +8,87 @@ enum {
     OUTLIERS_PER_SET = 2
 };
 
+/* A pattern's factors say more than a file's name, in fewer words. */
+static char *name_of_row(const struct run_table *table, const struct run_row *row)
+{
+    uint32_t factors = table->patterned ? run_table_varying(table) : 0;
+    return factors ? row_name(table, row, factors | table->within_runs) : string_copy(run_title(row->run));
+}
+
+static void add_run(struct chapter *chapter, const struct analysis *run, char *name)
+{
+    chapter->names[chapter->run_count] = name;
+    chapter->runs[chapter->run_count++] = run;
+}
+
 /* Takes over the title. */
-static struct chapter *add_chapter(struct outline *outline, char *title, const struct analysis *run)
+static struct chapter *add_chapter(struct outline *outline, char *title)
 {
     outline->chapters = memory_reserve(outline->chapters, &outline->chapter_capacity,
                                        outline->chapter_count + 1, sizeof *outline->chapters);
-    struct chapter *chapter = &outline->chapters[outline->chapter_count++];
-    *chapter = (struct chapter){.title = title, .runs = {run}, .run_count = 1};
-    return chapter;
+    outline->chapters[outline->chapter_count] = (struct chapter){.title = title};
+    return &outline->chapters[outline->chapter_count++];
 }
 
-/* The pairs from `first` on that share its baseline, in as few chapters as hold them. Returns their end. */
-static size_t add_program(struct outline *outline, size_t first)
+/* Takes over the name. */
+static void add_alone(struct outline *outline, const struct analysis *run, char *name, const char *remark)
 {
-    const struct comparison *pairs = outline->study->pairs;
-    size_t end = first;
-    while (end < outline->study->pair_count && pairs[end].baseline.run == pairs[first].baseline.run)
-        end++;
+    add_run(add_chapter(outline, string_format("%s%s", name, remark)), run, name);
+}
+
+static void add_side(struct chapter *chapter, const struct study *study, const struct side *side,
+                     const struct run_row *first_row)
+{
+    uint32_t factors = study->table->patterned ? run_table_varying(study->table) : 0;
+    add_run(chapter, side->analysis,
+            factors ? row_name(study->table, first_row, factors) : string_copy(run_title(side->run)));
+}
+
+/* Pairs that share a baseline, in as few chapters as hold them. */
+static void add_program(struct outline *outline, const struct comparison *const *pairs, size_t count)
+{
     const size_t most = FIGURE_RUN_LIMIT - 1;
     struct chapter *chapter = NULL;
-    for (size_t i = first; i < end; i++) {
-        if ((i - first) % most == 0) {
+    for (size_t i = 0; i < count; i++) {
+        if (i % most == 0) {
             struct text title = {0};
-            text_add(&title, pairs[i].group ? pairs[i].group : "");
-            text_join(&title, "/", pairs[i].name);
-            const struct comparison *last = &pairs[i + most < end ? i + most - 1 : end - 1];
-            if (end - first > most)
-                text_addf(&title, ": %s%s%s", pairs[i].candidate.variant, last == &pairs[i] ? "" : " to ",
-                          last == &pairs[i] ? "" : last->candidate.variant);
-            chapter = add_chapter(outline, text_take(&title), pairs[i].baseline.analysis);
+            text_add(&title, pairs[i]->group ? pairs[i]->group : "");
+            text_join(&title, "/", pairs[i]->name);
+            const struct comparison *last = pairs[i + most < count ? i + most - 1 : count - 1];
+            if (count > most)
+                text_addf(&title, ": %s%s%s", pairs[i]->candidate.variant, last == pairs[i] ? "" : " to ",
+                          last == pairs[i] ? "" : last->candidate.variant);
+            chapter = add_chapter(outline, text_take(&title));
+            add_side(chapter, outline->study, &pairs[i]->baseline, pairs[i]->baseline_row);
         }
-        chapter->pairs[chapter->pair_count++] = &pairs[i];
-        chapter->runs[chapter->run_count++] = pairs[i].candidate.analysis;
+        chapter->pairs[chapter->pair_count++] = pairs[i];
+        add_side(chapter, outline->study, &pairs[i]->candidate, pairs[i]->candidate_row);
     }
-    return end;
+}
+
+/* Rows and pairs each lie in one array, so their addresses give their order. */
+static int by_baseline(const void *a, const void *b)
+{
+    const struct comparison *left = *(const struct comparison *const *)a;
+    const struct comparison *right = *(const struct comparison *const *)b;
+    if (left->baseline_row != right->baseline_row)
+        return left->baseline_row < right->baseline_row ? -1 : 1;
+    return (left > right) - (left < right);
+}
+
+static void add_programs(struct outline *outline)
+{
+    size_t count = outline->study->pair_count;
+    const struct comparison **pairs = memory_zeroed(count + 1, sizeof *pairs);
+    for (size_t i = 0; i < count; i++)
+        pairs[i] = &outline->study->pairs[i];
+    qsort((void *)pairs, count, sizeof *pairs, by_baseline);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && pairs[end]->baseline.run == pairs[first]->baseline.run)
+            end++;
+        add_program(outline, pairs + first, end - first);
+    }
+    free((void *)pairs);
 }
 
 /* By kernel time, as nearly as the members allow. */
@@ -64,12 +111,12 @@ static void add_members(struct outline *outline, const struct rank_set *set, con
 {
     size_t median = median_member(set);
     if (names_find(unpaired, set->members[median]->run->source))
-        add_chapter(outline, string_format("%s (median kernel time)", run_title(set->members[median]->run)),
-                    set->members[median]);
+        add_alone(outline, set->members[median], string_copy(run_title(set->members[median]->run)),
+                  " (median kernel time)");
     for (size_t i = 0; i < set->outlier_count && i < OUTLIERS_PER_SET; i++) {
         const struct analysis *run = set->members[set->outliers[i].member];
         if (run != set->members[median])
-            add_chapter(outline, string_format("%s (stands out)", run_title(run->run)), run);
+            add_alone(outline, run, string_copy(run_title(run->run)), " (stands out)");
     }
 }
 
@@ -104,11 +151,14 @@ static void add_unpaired(struct outline *outline)
         file_of_many_runs(&files, study->pairs[i].candidate.run);
     }
     uint32_t paired_files = files.count;
+    const struct run_row *row = study->table->rows;
     for (size_t i = 0; i < count; i++) {
+        while (row->analysis != loose[i])
+            row++;
         uint32_t file = file_of_many_runs(&files, loose[i]->run);
         if (!outline->ranks.in_set[i] && names_find(&unpaired, loose[i]->run->source) &&
             (!file || file > paired_files))
-            add_chapter(outline, string_copy(run_title(loose[i]->run)), loose[i]);
+            add_alone(outline, loose[i], name_of_row(study->table, row), "");
     }
     names_free(&files);
     names_free(&unpaired);
@@ -118,20 +168,23 @@ static void add_unpaired(struct outline *outline)
 void outline_make(struct outline *outline, const struct study *study)
 {
     *outline = (struct outline){.study = study};
-    for (size_t next = 0; next < study->pair_count;)
-        next = add_program(outline, next);
+    add_programs(outline);
     add_unpaired(outline);
 }
 
 bool outline_is_single(const struct outline *outline)
 {
-    return outline->chapter_count == 1 && !outline->ranks.count;
+    return outline->chapter_count == 1 && !outline->ranks.count &&
+           outline->study->pair_count <= MOST_PAIRS_IN_FULL;
 }
 
 void outline_free(struct outline *outline)
 {
-    for (size_t i = 0; i < outline->chapter_count; i++)
+    for (size_t i = 0; i < outline->chapter_count; i++) {
         free(outline->chapters[i].title);
+        for (size_t j = 0; j < outline->chapters[i].run_count; j++)
+            free(outline->chapters[i].names[j]);
+    }
     free(outline->chapters);
     rank_sets_free(&outline->ranks);
 }

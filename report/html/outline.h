@@ -6,9 +6,10 @@
 #include "analyze/study.h"
 #include "plots/figures.h"
 
-/* Keeps each page small enough to open quickly and to send. */
 enum {
-    CHAPTERS_PER_PAGE = 24
+    CHAPTERS_PER_PAGE = 24, /* keeps each page small enough to open quickly and to send */
+    MOST_PAIRS_IN_FULL =
+        2 /* a chapter of more leaves their warnings beside their tables, and needs an overview */
 };
 
 struct chapter {
@@ -16,6 +17,7 @@ struct chapter {
     const struct comparison *pairs[FIGURE_RUN_LIMIT - 1]; /* all with one baseline */
     size_t pair_count;
     const struct analysis *runs[FIGURE_RUN_LIMIT]; /* the baseline, then each candidate; or one run */
+    char *names[FIGURE_RUN_LIMIT];
     size_t run_count;
 };
 

@@ -3,6 +3,7 @@
 #include "report/comparison.h"
 #include "report/html/markup.h"
 #include "report/ranks.h"
+#include "report/runs.h"
 #include "report/study.h"
 #include "report/sweep.h"
 
@@ -52,6 +53,8 @@ void overview_describe(struct document *document, const struct report_request *r
         document_add(document, BLOCK_PARAGRAPH, "%s", advice);
         free(advice);
     }
+    if (!study->pair_count && !outline->ranks.count)
+        runs_describe(document, &(struct runs_view){.table = study->table}, MOST_BARS);
     if (study->pair_count > 1 || (!outline->ranks.count && !request->sweep))
         study_describe_unpaired(document, study);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_SETS; i++) {

@@ -3,6 +3,7 @@
 #include "report/html/assets.h"
 #include "report/html/markup.h"
 #include "report/html/overview.h"
+#include "report/notes.h"
 #include "report/study.h"
 #include "trace/version.h"
 
@@ -72,30 +73,25 @@ static void add_banners(struct text *out, const struct run_table *table)
 static void add_notes(struct text *out, const struct run_table *table)
 {
     struct document notes = {0};
-    for (size_t i = 0; i < table->unread_count; i++)
-        document_add(&notes, BLOCK_WARNING, "Left out %s: %s", table->unread[i].source,
-                     table->unread[i].reason);
-    size_t more = 0;
-    /* Lost data first, so that the limit hides only remarks. */
-    for (int lossy = 1; lossy >= 0; lossy--) {
-        for (size_t i = 0; i < table->row_count; i++) {
-            const struct run *run = table->rows[i].run;
-            if ((notes_loss(&run->notes) != NULL) != lossy)
-                continue;
-            if (notes.count < MOST_NOTES)
-                identity_notes(&notes, run);
-            else
-                more += run->notes.count;
-        }
-    }
-    if (more)
-        document_add(&notes, BLOCK_PARAGRAPH,
-                     "%zu more notes are not shown; umscope summary --json lists them all.", more);
+    bool has_more = notes_describe(&notes, table, false);
     if (!notes.count)
         document_add(&notes, BLOCK_PARAGRAPH,
                      "Nothing was skipped or guessed in reading, and the profiler gave no warning.");
     text_add(out, "<h2 id=\"notes\">Notes</h2>\n");
     html_document(out, &notes, (struct html_context){.level = 2});
+    if (!has_more)
+        return;
+    struct document details = {0};
+    notes_describe(&details, table, true);
+    struct document shown = {.blocks = details.blocks,
+                             .count = details.count < MOST_NOTES ? details.count : MOST_NOTES};
+    text_add(out, "<details open><summary>Each file and run</summary>\n");
+    html_blocks(out, &shown, (struct html_context){.level = 2});
+    if (details.count > shown.count)
+        html_element(out, "p", "%zu more are not shown; umscope table --details lists them all.",
+                     details.count - shown.count);
+    text_add(out, "</details>\n");
+    document_free(&details);
 }
 
 /* Frees the body. `navigation` is HTML. */

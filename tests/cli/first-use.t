@@ -42,6 +42,12 @@ No two of these runs make a pair, so there is no slowdown to give.
 
 Say which variant is the baseline, as in --baseline copy, or name the pairs with --pairs.
 
+2 runs.
+
+  variant   Active  Kernels  Copied up  Copied back  Migrated up  Migrated back  CPU faults  GPU fault groups  Remarks
+  copy     1.13 ms   800 µs      2 MiB        1 MiB          0 B            0 B           0                 0  synthetic
+  uvm      1.37 ms  1.16 ms        0 B          0 B        2 MiB          1 MiB           1                 2  synthetic
+
 Not compared
   - relax-copy, relax-uvm: a pair needs an explicit, pageable or pinned run and another variant of
     one name.
@@ -139,6 +145,17 @@ No two of these runs make a pair, so there is no slowdown to give.
 
 Give a baseline and a candidate (FILE#1 FILE#2 for two runs of one file), or a folder of files named
 like gemm-explicit.csv and gemm-managed.csv, or use --pairs.
+
+7 runs.
+
+  Run      Active   Estimated within  Kernels
+  many#1  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#2  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#3  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#4  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#5  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#6  9.00 µs  4.00 µs to 104 µs  4.00 µs
+  many#7  9.00 µs  4.00 µs to 104 µs  4.00 µs
 
 Not compared
   - many#1, many#2, many#3, many#4, many#5 and 2 more: there is no run to compare with.

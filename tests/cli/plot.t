@@ -4,11 +4,11 @@ umscope: wrote out/bytes.gp and out/bytes.dat; to draw the figure, run: gnuplot 
 $ grep -v key out/bytes.dat
 # bars
 # Columns: scale across, from, to; scale down, from, to, colour. The script gives each scale's unit.
-1 0 67108864  0 6.54 7.74  to_gpu  # 'diffusion3d: explicit'
-1 67108864 134217728  0 6.54 7.74  to_cpu  # 'diffusion3d: explicit'
-1 0 67108864  0 8.04 9.24  to_gpu  # 'diffusion3d: managed'
-1 67108864 134217728  0 8.04 9.24  to_cpu  # 'diffusion3d: managed'
-1 134217728 201326592  0 8.04 9.24  to_cpu_again  # 'diffusion3d: managed'
+1 0 67108864  0 6.54 7.74  to_gpu  # 'explicit'
+1 67108864 134217728  0 6.54 7.74  to_cpu  # 'explicit'
+1 0 67108864  0 8.04 9.24  to_gpu  # 'managed'
+1 67108864 134217728  0 8.04 9.24  to_cpu  # 'managed'
+1 134217728 201326592  0 8.04 9.24  to_cpu_again  # 'managed'
 $ grep -oP "^set label '\K[^']*" out/bytes.gp
 SYNTHETIC DATA
 diffusion3d-managed: 64 MiB copied back before any GPU work
@@ -37,15 +37,15 @@ Synthetic data, not measured.
 $ umscope plot slowdown samples/diffusion3d -o out/slow.gp 2>/dev/null; grep -v key out/slow.dat; grep -m1 -o "diffusion3d on[^']*" out/slow.gp
 # bars
 # Columns: scale across, from, to; scale down, from, to, colour. The script gives each scale's unit.
-1 1 1.0683014211  0 8.04 9.24  ratio  # 'diffusion3d: managed'
-2 0 1500  0 6.54 7.74  kernel  # 'diffusion3d: explicit'
-2 1500 1520.796  0 6.54 7.74  to_gpu  # 'diffusion3d: explicit'
-2 1520.796 1541.796  0 6.54 7.74  to_cpu  # 'diffusion3d: explicit'
-2 1541.796 1548.8  0 6.54 7.74  gap  # 'diffusion3d: explicit'
-2 0 1500  0 8.04 9.24  kernel  # 'diffusion3d: managed'
-2 1500 1502.066  0 8.04 9.24  to_gpu  # 'diffusion3d: managed'
-2 1502.066 1542.730847  0 8.04 9.24  to_cpu  # 'diffusion3d: managed'
-2 1542.730847 1654.585241  0 8.04 9.24  gap  # 'diffusion3d: managed'
+1 1 1.0683014211  0 8.04 9.24  ratio  # 'managed'
+2 0 1500  0 6.54 7.74  kernel  # 'explicit'
+2 1500 1520.796  0 6.54 7.74  to_gpu  # 'explicit'
+2 1520.796 1541.796  0 6.54 7.74  to_cpu  # 'explicit'
+2 1541.796 1548.8  0 6.54 7.74  gap  # 'explicit'
+2 0 1500  0 8.04 9.24  kernel  # 'managed'
+2 1500 1502.066  0 8.04 9.24  to_gpu  # 'managed'
+2 1502.066 1542.730847  0 8.04 9.24  to_cpu  # 'managed'
+2 1542.730847 1654.585241  0 8.04 9.24  gap  # 'managed'
 diffusion3d on K40m: managed takes 1.068× the time of explicit, which may be noise
 
 $ umscope plot timeline samples/diffusion3d -o out/time.gp 2>/dev/null; grep -c 'diffusion3d-managed: ' out/time.dat
@@ -99,7 +99,7 @@ ls: cannot access 'none': No such file or directory
 
 ## Usage.
 $ umscope plot timline summary.csv -o f.svg
-umscope: plot takes timeline|slowdown|ratios|breakdown|pages|ranks first, not 'timline'. Did you mean 'timeline'?
+umscope: plot takes timeline|slowdown|ratios|breakdown|pages|ranks|sweep first, not 'timline'. Did you mean 'timeline'?
 See 'umscope plot --help'.
 [2]
 $ umscope plot timeline summary.csv -o f.jpg

@@ -58,7 +58,7 @@ umscope: --rule takes page|tree, not 'tre'. Did you mean 'tree'?
 See 'umscope faults --help'.
 [2]
 $ umscope plot timelin x.csv
-umscope: plot takes timeline|slowdown|ratios|breakdown|pages|ranks first, not 'timelin'. Did you mean 'timeline'?
+umscope: plot takes timeline|slowdown|ratios|breakdown|pages|ranks|sweep first, not 'timelin'. Did you mean 'timeline'?
 See 'umscope plot --help'.
 [2]
 

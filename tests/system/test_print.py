@@ -37,7 +37,12 @@ class Print(unittest.TestCase):
 
     def every_figure(self):
         suite = self.suite(apps=4, repeats=5)
+        sweep = ("sweep", suite, "--pattern", "{app}-{memory}-{gpus}")
         return [
+            sweep,
+            (*sweep, "--baseline", "memory=explicit"),
+            (*sweep, "--metric", "kernel_ns", "--panels", "memory"),
+            ("slowdown", suite, "--metric", "um_htod_bytes"),
             ("timeline", PAIR),
             ("pages", PAIR),
             ("ranks", suite),
@@ -68,7 +73,7 @@ class Print(unittest.TestCase):
                     width, height = inches_of(self.pdf)
                     self.assertAlmostEqual(width, inches, delta=0.015)
                     self.assertLess(height, 5 if inches < 7 else 8)
-                    self.assertRegex(self.said(), r"\((ms|µs|s|MiB|log|% of)")
+                    self.assertRegex(self.said(), r"\((ms|µs|s|MiB|log|%)|Time relative to")
                     self.assertIn("SYNTHETIC", self.said())
                     self.assertEqual(all(r == g == b for r, g, b in colours_of(self.pdf)), theme == "grey")
 

@@ -45,7 +45,9 @@ for (const figure of document.querySelectorAll("figure")) {
 }
 
 // Chapters come open, for readers and printers that run no script.
-for (const chapter of document.querySelectorAll("details")) chapter.open = false;
+for (const fold of document.querySelectorAll("details")) fold.open = false;
+const chapters = /** @type {NodeListOf<HTMLDetailsElement>} */ (document.querySelectorAll(".chapter"));
+if (chapters.length === 1) chapters[0].open = true;
 document.documentElement.classList.add("scripted");
 startLinks();
 

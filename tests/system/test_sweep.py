@@ -1,0 +1,113 @@
+"""`umscope plot sweep`, and the report of a study that can be swept, on synthetic traces of known times."""
+
+import re
+import unittest
+
+from harness import scratch, umscope
+from profiles import write_trace
+from test_plot import table
+
+MS = 10**6
+
+
+class Sweep(unittest.TestCase):
+    def setUp(self):
+        self.folder = scratch(self)
+        self.runs = self.folder / "runs"
+
+    def study(self, times):
+        """Each run is one kernel of so many milliseconds."""
+        for name, ms in times.items():
+            write_trace(self.runs / f"{name}.csv", managed=False, blocks=0, kernel_ns=round(ms * MS))
+
+    def plot(self, pattern, *options, status=(0,)):
+        script = self.folder / "f.gp"
+        return umscope(
+            "plot", "sweep", self.runs, "--pattern", pattern, *options, "-o", script, status=status
+        )
+
+    def points(self, colour, shape="markers"):
+        rows = table(self.folder / "f.dat", shape)
+        return [(float(row[1]), round(float(row[3]), 2)) for row in rows if row and row[4] == colour]
+
+    def labels(self):
+        return re.findall(r"^set label '(.*)' at", (self.folder / "f.gp").read_text(), re.MULTILINE)
+
+    def crossing(self):
+        self.study({f"copy_{size}": 100 + size for size in (10, 100, 1000, 10000)})
+        self.study({f"page_{size}": 2 * size for size in (10, 1000, 10000)})
+
+    def test_values_are_drawn_on_the_axes_that_they_need_and_the_crossing_is_named(self):
+        self.crossing()
+        done = self.plot("{way}_{size}")
+        self.assertEqual(self.points("line_1"), [(10, 110), (100, 200), (1000, 1100), (10000, 10100)])
+        self.assertEqual(self.points("line_2"), [(10, 20), (1000, 2000), (10000, 20000)])
+        self.assertLessEqual({"size (log)", "Time (s, log)", "copy", "page"}, set(self.labels()))
+        self.assertIn("page is faster than copy at size=10, and slower at 1000", done.stdout)
+        self.plot("{way}_{size}", "--log", "none", "--x-title", "Size (MiB)", "--label", "size:10=tiny")
+        self.assertLessEqual({"Size (MiB)", "Time (s)", "tiny"}, set(self.labels()))
+
+    def test_a_failed_run_leaves_a_gap(self):
+        self.crossing()
+        (self.runs / "page_100.csv").write_text("==1== Error: Application received signal 11\n")
+        done = self.plot("{way}_{size}", "--baseline", "way=copy")
+        self.assertEqual(self.points("line_1"), [(10, 0.18), (1000, 1.82), (10000, 1.98)])
+        rows = [row[1] if row else "gap" for row in table(self.folder / "f.dat", "lines")]
+        self.assertEqual(rows[rows.index("10") :], ["10", "gap", "1000", "10000"])
+        self.assertEqual([x for x, _ in self.points("thrash")], [100])
+        self.assertIn("size=100 failed", done.stdout)
+
+    def test_repeats_give_medians_and_intervals(self):
+        self.study({f"n{size}_{run}": size * (10 + run) for size in (1, 2) for run in range(1, 6)})
+        self.plot("n{size}_{repeat}")
+        self.assertEqual(self.points("line_1"), [(1, 13), (2, 26)])
+        whiskers = [(float(row[4]), float(row[5])) for row in table(self.folder / "f.dat", "whiskers")]
+        self.assertEqual(whiskers, [(11, 15), (22, 30)])
+
+    def test_gpu_counts_give_speed_up_and_efficiency_beside_the_ideal(self):
+        self.study({"g1": 1200, "g2": 750, "g4": 500})
+        self.plot("g{gpus}")
+        self.assertEqual(self.points("line_1"), [(1, 1), (2, 1.6), (4, 2.4), (1, 100), (2, 80), (4, 60)])
+        self.assertEqual(
+            self.points("ideal", "lines"), [(1, 1), (2, 2), (4, 4), (1, 100), (2, 100), (4, 100)]
+        )
+        self.plot("g{gpus}", "--y", "weak")
+        self.assertEqual(self.points("line_1"), [(1, 100), (2, 160), (4, 240)])
+
+    def test_factors_go_to_the_lines_and_panels_that_are_asked_for(self):
+        self.study({f"{app}_{way}_{size}": size for app in "abc" for way in "xy" for size in (1, 2)})
+        for option, panels in (("--panels", 3), ("--lines", 2)):
+            self.plot("{app}_{way}_{size}", option, "app")
+            self.assertEqual((self.folder / "f.gp").read_text().count("A panel"), panels)
+            self.assertEqual(len(self.points("line_1")), 2 * panels)
+
+    def test_of_many_lines_the_extremes_are_named_and_none_is_dropped(self):
+        self.study({f"v{way}_{size}": way * size for way in range(10, 30) for size in (1, 2)})
+        self.assertIn("--where", self.plot("{way}_{size}").stderr)
+        self.assertLessEqual({"v10", "v29", "18 others"}, set(self.labels()))
+        self.assertEqual(len(self.points("others", "lines")), 2 * 18)
+
+    def test_refusals_say_what_to_give(self):
+        self.crossing()
+        for options, words in (
+            (["--x", "way"], "way has the value 'copy'"),
+            (["--x", "bytes"], "can take way, size"),
+            (["--x", "size", "--lines", "size"], "different factor"),
+            (["--y", "ratio"], "--baseline FACTOR=VALUE"),
+            (["--y", "speedup", "--metric", "kernel_count"], "kernel_count is no time"),
+            (["--where", "size=10"], "two numbers or more"),
+        ):
+            self.assertIn(words, self.plot("{way}_{size}", *options, status=(2,)).stderr)
+
+    def test_the_report_leads_with_means_extremes_and_the_sweep(self):
+        self.study(
+            {f"{way}_{size}": ms * size for way, ms in zip("abc", (100, 200, 800)) for size in (1, 2, 4)}
+        )
+        out = self.folder / "out"
+        umscope("report", self.runs, "--pattern", "{way}_{size}", "--baseline", "way=a", "-o", out)
+        page = (out / "index.html").read_text()
+        lead = page[page.index('id="conclusion"') : page.index('id="findings"')]
+        for words in ("2.00× for b", "8.00× for c", ">Best<", ">Worst<", 'id="sweep"', "size=4</td>"):
+            self.assertIn(words, lead)
+        self.assertEqual(re.findall(r"open>\s*<summary>(size=\d)", page), ["size=1", "size=2", "size=4"])
+        self.assertEqual(set(re.findall(r'href="#chapter-(\d)', lead)), {"1", "2", "3"})
