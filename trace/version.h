@@ -1,6 +1,6 @@
 #ifndef UMSCOPE_TRACE_VERSION_H
 #define UMSCOPE_TRACE_VERSION_H
 
-#define UMSCOPE_VERSION "0.1.0"
+#define UMSCOPE_VERSION "0.2.0"
 
 #endif

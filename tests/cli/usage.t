@@ -1,5 +1,5 @@
 $ umscope --version
-umscope 0.1.0
+umscope 0.2.0
 $ umscope --help
 umscope: what CUDA Unified Memory cost, why, and what to change
 

@@ -6,7 +6,7 @@ import unittest
 from harness import ROOT, umscope
 
 PAGES = [
-    ROOT / "README.md",
+    *sorted(ROOT.glob("*.md")),
     ROOT / "tests/README.md",
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("samples/*/README.md")),
