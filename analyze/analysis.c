@@ -92,7 +92,7 @@ static void follow_traffic(struct making *making)
     if (by_kernel || (analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION)))
         analysis->arrays = arrays_find(run, making->options->names);
     if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
-        attribution = attribute_traffic(run, &analysis->arrays, analysis->gap_cap);
+        attribution = attribute_traffic(analysis);
     if (analysis->parts & ANALYSIS_TRAFFIC) {
         analysis->traffic = memory_zeroed(1, sizeof *analysis->traffic);
         *analysis->traffic = attribution.run ? attribution.traffic : traffic_classify(run, NULL);
@@ -105,12 +105,10 @@ static void follow_traffic(struct making *making)
         digest_kernel_bytes(digest, &attribution.kernels);
     if (by_kernel && !digest->has_array_bytes && attribution.traffic.classified && analysis->arrays.count)
         digest_array_bytes(digest, &attribution);
-    if (analysis->explanation) {
-        analysis->explanation->attribution = attribution;
-        analysis->explanation->findings = findings_detect(&analysis->explanation->attribution);
-    } else {
+    if (analysis->explanation)
+        explanation_conclude(analysis->explanation, attribution);
+    else
         attribution_free(&attribution);
-    }
 }
 
 static void follow_cpu_faults(struct making *making)
@@ -123,8 +121,6 @@ static void follow_cpu_faults(struct making *making)
         analysis->matches = match_faults(run, page_size);
     else if (analysis->explanation)
         analysis->matches = match_partners(run, page_size);
-    if (analysis->explanation)
-        analysis->explanation->sites = sites_find(run, &analysis->matches);
     if (analysis->parts & ANALYSIS_LEDGER) {
         analysis->ledger = memory_zeroed(1, sizeof *analysis->ledger);
         *analysis->ledger = ledger_of_run(run, options, &analysis->matches);
@@ -175,6 +171,8 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
         make_pass(&making, 0);
         make_pass(&making, 1);
     }
+    if (analysis->explanation)
+        analysis->explanation->sites = sites_find(run, &analysis->matches, &analysis->arrays);
     analysis->span_ns = span_of(analysis);
     return analysis;
 }

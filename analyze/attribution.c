@@ -1,16 +1,16 @@
 #include "analyze/attribution.h"
 
-#include "analyze/active_time.h"
-#include "analyze/platform.h"
-
+#include "analyze/analysis.h"
 #include "analyze/attribution/estimate.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define NEVER (-TIME_LIMIT)
 
 enum {
-    RECENT_ARRAY_BITS = 15
+    RECENT_ARRAY_BITS = 15,
+    MOST_ARRAYS_IN_A_GROUP = 16
 };
 
 /* Hands each nanosecond of active time to the first record that claims it. */
@@ -20,17 +20,31 @@ struct clock {
     int64_t stalled_until; /* those, and throttling */
     int64_t throttled_until;
     int64_t fault_until;
-    int64_t work_until;
+    int64_t work_since, work_until; /* without a break */
     int64_t kernel_until;
     int64_t kernel_ns; /* with a kernel running, up to `kernel_until` */
 };
 
-/* Where GPU faults were not timed, any kernel time before a migration may have been spent waiting for it. */
+/* Where no timed fault leads to a migration, any kernel time before it may have been spent waiting. */
 struct unseen {
     bool possible;
-    int64_t claimed_ns;         /* the kernel time up to the end of the last such migration */
-    int64_t launch_end_ns;      /* and up to the end of its launch */
-    struct cost *last_costs[2]; /* that migration went to these */
+    int64_t claimed_ns;       /* the kernel time up to the end of the last such migration */
+    int64_t launch_end_ns;    /* and up to the end of its launch */
+    struct usage *last_usage; /* that migration's */
+    struct crossing last_crossing;
+    bool last_counted;
+};
+
+struct served_array {
+    struct usage *usage;
+    struct crossing crossing;
+};
+
+/* A fault group gives one address, but serves every array that the kernel is going through. */
+struct open_group {
+    int64_t end, ns, unseen_ns;
+    size_t count;
+    struct served_array served[MOST_ARRAYS_IN_A_GROUP]; /* the first has been charged for all */
 };
 
 struct pass {
@@ -44,7 +58,9 @@ struct pass {
     uint16_t *recent_arrays;     /* by a hash of the block; a guess, which usage_at() checks */
     struct usage *last_throttled;
     uint64_t last_fault_address;
-    bool has_causes;
+    const uint8_t *causes;
+    struct open_group *groups; /* by GPU */
+    uint8_t role;              /* of the event at hand */
     bool sees_kernels;
     bool pages_on_demand; /* the platform may */
 };
@@ -124,15 +140,36 @@ static void charge_unseen(struct pass *pass, struct usage *usage, const struct t
 {
     struct unseen *unseen = &pass->unseen;
     const struct event *event = piece->event;
-    if (!pass->activity.on_demand || event->kind == EVENT_UM_DTOH || event->untimed ||
-        event->start >= pass->clock.kernel_until)
+    if (event->kind == EVENT_UM_DTOH || event->untimed || event->start >= pass->clock.kernel_until)
         return;
     cost->unseen_ns = max64(kernel_ns_before(&pass->clock, event->start) - unseen->claimed_ns, 0);
     unseen->claimed_ns = max64(unseen->claimed_ns, kernel_ns_before(&pass->clock, event_end(event)));
     unseen->launch_end_ns = pass->clock.kernel_ns;
-    enum direction direction = event->kind == EVENT_UM_HTOD ? TO_GPU : BETWEEN_GPUS;
-    unseen->last_costs[0] = &usage->costs[direction][piece->class];
-    unseen->last_costs[1] = piece->class == TRAFFIC_FIRST ? &usage->paged[direction] : NULL;
+    unseen->last_counted = pass->activity.cause == CAUSE_ACCESS_COUNTERS;
+    unseen->last_usage = usage;
+    unseen->last_crossing = (struct crossing){direction_of(event), piece->class};
+}
+
+static void close_group(struct open_group *group)
+{
+    for (size_t i = 1; i < group->count; i++) {
+        int64_t ns = group->ns / (int64_t)group->count;
+        int64_t unseen_ns = group->unseen_ns / (int64_t)group->count;
+        usage_add_time(group->served[0].usage, group->served[0].crossing, -ns, -unseen_ns);
+        usage_add_time(group->served[i].usage, group->served[i].crossing, ns, unseen_ns);
+    }
+    group->count = 0;
+}
+
+static void join_group(struct open_group *group, struct usage *usage, const struct traffic_piece *piece)
+{
+    if (!group->count || piece->event->start >= group->end || group->count == MOST_ARRAYS_IN_A_GROUP)
+        return;
+    for (size_t i = 0; i < group->count; i++)
+        if (group->served[i].usage == usage)
+            return;
+    usage->groups_joined++;
+    group->served[group->count++] = (struct served_array){usage, {TO_GPU, piece->class}};
 }
 
 __attribute__((flatten)) static void visit_piece(void *context, const struct traffic_piece *whole)
@@ -147,9 +184,13 @@ __attribute__((flatten)) static void visit_piece(void *context, const struct tra
         cost.records = pass->bytes_left == piece.event->bytes || piece.address != whole->address;
         pass->ns_left -= cost.ns;
         pass->bytes_left -= piece.size;
-        if (pass->unseen.possible)
+        if (pass->activity.cause == CAUSE_ACCESS_COUNTERS ||
+            (pass->unseen.possible && pass->activity.on_demand))
             charge_unseen(pass, usage, &piece, &cost);
-        usage_migrate(usage, &piece, &cost, &pass->activity);
+        uint8_t role = usage_migrate(usage, &piece, &cost, &pass->activity);
+        pass->role = pass->role ? pass->role : role;
+        if (piece.event->kind == EVENT_UM_HTOD && pass->activity.on_demand)
+            join_group(&pass->groups[piece.event->device], usage, &piece);
         charge_renewal(pass, usage, piece.class, &cost);
     }
 }
@@ -175,8 +216,8 @@ static bool moved_on_demand(const struct pass *pass, const struct event *event)
 {
     if (event->kind != EVENT_UM_DTOH && !pass->pages_on_demand)
         return false;
-    if (pass->has_causes && event->cause != CAUSE_UNKNOWN)
-        return event->cause == CAUSE_FAULT || event->cause == CAUSE_PREFETCH;
+    if (pass->activity.cause != CAUSE_UNKNOWN)
+        return pass->activity.cause == CAUSE_FAULT || pass->activity.cause == CAUSE_PREFETCH;
     bool faulted =
         event->start < pass->clock.fault_until ||
         (pass->last_fault_address && pass->last_fault_address - event->address < (uint64_t)event->bytes);
@@ -192,6 +233,7 @@ static void see_migration(struct pass *pass, const struct event *event)
     pass->bytes_left = event->bytes;
     pass->activity.in_kernel = kernels_charge(pass->kernels, event, pass->ns_left);
     pass->activity.working = event->start < pass->clock.work_until;
+    pass->activity.cause = cause_of_migration(pass->result->run, pass->causes, event);
     pass->activity.on_demand = moved_on_demand(pass, event);
     if (!pass->result->traffic.classified) {
         unsigned to = event->kind == EVENT_UM_DTOD ? event->peer : event->device;
@@ -199,25 +241,46 @@ static void see_migration(struct pass *pass, const struct event *event)
     }
 }
 
+static void see_fault_group(struct pass *pass, const struct event *event)
+{
+    struct clock *clock = &pass->clock;
+    int64_t unpaged_ns =
+        min64(event->start, clock->work_until) - max64(clock->paging_until, clock->work_since);
+    struct cost cost = cost_of(event, event->address, 0, clock_in(pass, event));
+    cost.unseen_ns = event->untimed ? 0 : min64(max64(unpaged_ns, 0), FAULT_DELAY);
+    extend(&clock->fault_until, event);
+    pass->last_fault_address = event->address;
+    kernels_charge(pass->kernels, event, cost.ns);
+    struct usage *usage = usage_at(pass, event->address);
+    struct crossing serving = traffic_serving(pass->replay, event);
+    pass->role = usage_gpu_fault(usage, event, serving, &cost, &pass->activity);
+    charge_renewal(pass, usage, serving.class, &cost);
+
+    struct open_group *group = &pass->groups[event->device];
+    close_group(group);
+    group->end = event_end(event);
+    group->ns = cost.ns;
+    group->unseen_ns = cost.unseen_ns;
+    group->served[group->count++] = (struct served_array){usage, serving};
+}
+
 static void see_work(struct pass *pass, const struct event *event)
 {
-    int64_t ns = clock_in(pass, event);
+    struct clock *clock = &pass->clock;
+    if (event->kind == EVENT_GPU_FAULT)
+        see_fault_group(pass, event);
+    else
+        clock_in(pass, event);
     pass->activity.work_count += event_is(event, KINDS_GPU_WORK);
-    if (event_is(event, KINDS_GPU_WORK) && !event->untimed)
-        extend(&pass->clock.work_until, event);
+    if (event_is(event, KINDS_GPU_WORK) && !event->untimed) {
+        clock->work_since = event->start >= clock->work_until ? event->start : clock->work_since;
+        extend(&clock->work_until, event);
+    }
     if (event->kind == EVENT_KERNEL && !event->untimed) {
-        pass->clock.kernel_ns += extend(&pass->clock.kernel_until, event);
+        clock->kernel_ns += extend(&clock->kernel_until, event);
+        pass->activity.launches++;
         kernels_launch(pass->kernels, event);
         renewals_step(&pass->result->renewals, event);
-    } else if (event->kind == EVENT_GPU_FAULT) {
-        extend(&pass->clock.fault_until, event);
-        pass->last_fault_address = event->address;
-        kernels_charge(pass->kernels, event, ns);
-        struct usage *usage = usage_at(pass, event->address);
-        struct crossing serving = traffic_serving(pass->replay, event);
-        struct cost cost = cost_of(event, event->address, 0, ns);
-        usage_gpu_fault(usage, event, serving, &cost);
-        charge_renewal(pass, usage, serving.class, &cost);
     }
 }
 
@@ -232,11 +295,16 @@ static void see_thrash_control(struct pass *pass, const struct event *event)
         usage->throttle_ns += extend(&pass->clock.throttled_until, event);
         cost.ns = extend(&pass->clock.stalled_until, event);
         pass->last_throttled = cost.ns ? usage : pass->last_throttled;
+        pass->role = event->device == DEVICE_CPU ? 0 : ROLE_REPEAT;
         cost_add(&usage->throttled, &cost);
-    } else if (event->cause != MAP_POLICY) {
+    } else if (event->device == DEVICE_CPU) {
+        cost_add(&usage->mapped_by_cpu, &cost);
+    } else {
         /* Less the kernel time so far; the whole is added at the end. */
-        if (!usage->mapped.records)
-            cost.ns = max64(pass->clock.kernel_until - event->start, 0) - pass->clock.kernel_ns;
+        if (!usage->mapped.records) {
+            cost.unseen_ns = -kernel_ns_before(&pass->clock, event->start);
+            usage->launches_before_mapping = pass->activity.launches;
+        }
         cost_add(&usage->mapped, &cost);
         usage->mappings[event->cause <= MAP_EVICTION ? event->cause : MAP_UNKNOWN]++;
     }
@@ -289,11 +357,16 @@ static void finish(struct pass *pass)
         if (sees_the_end)
             usage_close(usage, &pass->activity);
         if (usage->mapped.records)
-            usage->mapped.ns += pass->clock.kernel_ns;
+            usage->mapped.unseen_ns += pass->clock.kernel_ns;
     }
-    for (size_t i = 0; i < COUNT_OF(pass->unseen.last_costs); i++)
-        if (pass->unseen.last_costs[i])
-            pass->unseen.last_costs[i]->unseen_ns += pass->unseen.launch_end_ns - pass->unseen.claimed_ns;
+    for (size_t gpu = 0; gpu <= run->device_count; gpu++)
+        close_group(&pass->groups[gpu]);
+    const struct unseen *unseen = &pass->unseen;
+    if (unseen->last_counted)
+        unseen->last_usage->counted.unseen_ns += unseen->launch_end_ns - unseen->claimed_ns;
+    else if (unseen->last_usage)
+        usage_add_time(unseen->last_usage, unseen->last_crossing, 0,
+                       unseen->launch_end_ns - unseen->claimed_ns);
     renewals_advance(&result->renewals, INT64_MAX, pass->clock.busy_until);
     if (run->window.range)
         result->active_ns = window_ns(&run->window);
@@ -301,23 +374,30 @@ static void finish(struct pass *pass)
     result->traffic = traffic_end(pass->replay);
 }
 
-__attribute__((flatten)) static void attribute_events(struct attribution *result)
+__attribute__((flatten)) static void attribute_events(struct attribution *result, const uint8_t *causes)
 {
     const struct run *run = result->run;
     struct pass pass = {.result = result,
                         .recent_arrays = memory_zeroed(1 << RECENT_ARRAY_BITS, sizeof(uint16_t)),
                         .kernels = kernels_begin(run),
-                        .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
+                        .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
                         .unseen.possible = !known(result->tallies[EVENT_GPU_FAULT].ns),
-                        .has_causes = run_has(run, DETAIL_CAUSES),
+                        .causes = causes,
+                        .groups = memory_zeroed(DEVICE_CPU + 1, sizeof(struct open_group)),
+                        .activity.several_gpus = run->device_count > 1,
                         .sees_kernels = attribution_knows(result, EVENT_KERNEL),
-                        .pages_on_demand = result->demand_paging != ABILITY_NO};
+                        .pages_on_demand = result->platform->demand_paging != ABILITY_NO};
     pass.replay = traffic_begin(
         run, &(struct traffic_visitor){.piece = visit_piece, .history = visit_history, .context = &pass});
     result->renewals = renewals_begin(run);
-    for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
+    for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
+        pass.role = 0;
         see(&pass, event_streamed(&run->events[i]));
+        if (result->roles)
+            result->roles[i] = pass.role;
+    }
     finish(&pass);
+    free(pass.groups);
     free(pass.recent_arrays);
 }
 
@@ -331,36 +411,85 @@ static void tally_kinds(struct attribution *result)
             result->tallies[kind] = TALLY_UNKNOWN;
 }
 
-static enum ability demand_paging_of(const struct attribution *result)
+static void mark_advice(struct attribution *result)
 {
-    const struct tally *faults = &result->tallies[EVENT_GPU_FAULT];
-    if (!result->run->windows && (faults->count > 0 || faults->faults > 0))
-        return ABILITY_YES;
-    bool unable = result->gpu.demand_paging == ABILITY_NO || run_has(result->run, DETAIL_CUDA6_COUNTERS);
-    if (unable)
-        return ABILITY_NO;
-    /* Windows has no fault records of either kind. */
-    return result->tallies[EVENT_CPU_FAULT].count > 0 ? result->gpu.demand_paging : ABILITY_UNKNOWN;
+    const struct arrays *arrays = result->arrays;
+    size_t count;
+    const struct code_action *actions = code_actions(result->run, ACTION_ADVISE, &count);
+    /* Actions ascend by address, so an array that one kind of advice has passed needs no second visit. */
+    size_t reached[MEMORY_ADVICE_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct code_action *action = &actions[i];
+        size_t *at = &reached[action->advice];
+        size_t first = arrays_search(arrays, action->address);
+        for (*at = first > *at ? first : *at;
+             *at < arrays->count && arrays->items[*at].address < action->address + (uint64_t)action->bytes;
+             ++*at)
+            result->usages[*at].advice[action->advice] = action;
+        result->usages[arrays->count].advice[action->advice] = action;
+    }
 }
 
-struct attribution attribute_traffic(const struct run *run, const struct arrays *arrays, int64_t gap_cap)
+struct attribution attribute_traffic(const struct analysis *analysis)
 {
     static const struct arrays NONE;
-    struct attribution result = {
-        .run = run, .gap_cap = gap_cap, .from_totals = run->event_count + run->untimed_count == 0};
+    static const struct platform ANY_PLATFORM;
+    const struct run *run = analysis->run;
+    struct attribution result = {.run = run,
+                                 .gap_cap = analysis->gap_cap,
+                                 .from_totals = run->event_count + run->untimed_count == 0,
+                                 .platform = analysis->platform ? analysis->platform : &ANY_PLATFORM,
+                                 .eviction = &analysis->eviction};
     tally_kinds(&result);
-    result.gpu = gpu_of_run(run);
-    result.demand_paging = demand_paging_of(&result);
     result.traffic.classified = traffic_classifiable(run);
-    result.arrays = result.traffic.classified ? arrays : &NONE;
+    result.arrays = result.traffic.classified || !run_shows(run, KINDS_MIGRATION) ? &analysis->arrays : &NONE;
     result.usages = memory_zeroed(result.arrays->count + 1, sizeof *result.usages);
     for (size_t i = 0; i < result.arrays->count; i++)
         result.usages[i].array = &result.arrays->items[i];
+    mark_advice(&result);
+    if (analysis->explanation)
+        result.roles = memory_zeroed(run->event_count + run->untimed_count + 1, sizeof *result.roles);
     if (result.from_totals)
         estimate_from_totals(&result);
     else
-        attribute_events(&result);
+        attribute_events(&result, analysis->causes);
     return result;
+}
+
+int64_t attribution_work_ns(const struct attribution *attribution)
+{
+    int64_t ns = 0;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+        ns += KIND(kind) & KINDS_GPU_ACTIVITY ? max64(attribution->tallies[kind].ns, 0) : 0;
+    return ns;
+}
+
+/* Smaller migrations, and the mean that totals give, are slower than a prefetch would be. */
+double attribution_bulk_rate(const struct attribution *attribution, enum direction direction)
+{
+    const struct host_link *link = &attribution->platform->link;
+    double rate = direction == TO_GPU ? link->to_gpu_rate : link->to_cpu_rate;
+    bool telling = attribution->tallies[EVENT_UM_HTOD + direction].max_bytes >= DRIVER_BLOCK / 4;
+    return link->from_totals || !telling || isnan(rate) ? link->ceiling : rate;
+}
+
+struct prefetched_bytes usage_prefetched_bytes(const struct attribution *attribution,
+                                               const struct usage *usage, enum direction direction,
+                                               const struct cost *cost)
+{
+    const int64_t faults_a_block = 6; /* swept in order */
+    struct extent extent = usage_extent(usage, cost);
+    int64_t whole = max64((int64_t)(extent.high - extent.low), cost->bytes);
+    if (!usage->array || !cost->bytes || usage_pages_piecewise(usage, direction))
+        return (struct prefetched_bytes){cost->bytes, cost->bytes};
+    if (direction == TO_CPU)
+        return (struct prefetched_bytes){whole, whole};
+    /* Only pages that the CPU has touched exist there to be moved. */
+    if (!attribution_knows(attribution, EVENT_CPU_FAULT))
+        return (struct prefetched_bytes){cost->bytes, whole};
+    int64_t fills = usage->cpu_faults - usage->cpu_faults_after_upload;
+    return (struct prefetched_bytes){max64(min64(fills / faults_a_block * DRIVER_BLOCK, whole), cost->bytes),
+                                     max64(min64(fills * DRIVER_BLOCK, whole), cost->bytes)};
 }
 
 struct tally attribution_calls(const struct attribution *attribution, const char *function)
@@ -376,7 +505,10 @@ struct tally attribution_calls(const struct attribution *attribution, const char
 
 void attribution_free(struct attribution *attribution)
 {
+    for (size_t i = 0; attribution->usages && i <= attribution->arrays->count; i++)
+        free(attribution->usages[i].parts);
     free(attribution->usages);
+    free(attribution->roles);
     free(attribution->kernels.rows);
     *attribution = (struct attribution){0};
 }

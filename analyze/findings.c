@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* A bound of this share of the run says nothing, unless records show most of it. */
+#define NEARLY_ALL 0.9
+
 /* Findings about the same addresses overlap if they claim the same kind of time. */
 enum claim {
     CLAIM_FIRST_IN = 1 << 0,
@@ -12,12 +15,14 @@ enum claim {
     CLAIM_EVICTIONS = 1 << 3,
     CLAIM_COPY_BACK = 1 << 4,
     CLAIM_COPIES = 1 << 5,
+    CLAIM_COUNTED = 1 << 6,
     CLAIM_FIRST = CLAIM_FIRST_IN | CLAIM_FIRST_OUT,
 };
 
 enum rule_trait {
     WASTE = 1 << 0,
     WHOLE_RUN = 1 << 1, /* asked once, not for each array */
+    ONE_BOUND = 1 << 3, /* the same kernel time bounds every array */
     HOST_TIME = 1 << 2, /* its saving may lie outside active time */
 };
 
@@ -27,19 +32,24 @@ static const struct finding_rule {
     unsigned claims;
     unsigned traits;
 } RULES[FINDING_KIND_COUNT] = {
+    [FINDING_READ_MOSTLY_WRITTEN] = {"read_mostly_written", detect_read_mostly_written,
+                                     CLAIM_FIRST_IN | CLAIM_REPEATS, WASTE},
+    [FINDING_CONCURRENT_ACCESS] = {"concurrent_access", detect_concurrent_access, CLAIM_REPEATS, WASTE},
     [FINDING_THRASHING] = {"thrashing", detect_thrashing, CLAIM_REPEATS, WASTE},
     [FINDING_PING_PONG] = {"ping_pong", detect_ping_pong, CLAIM_REPEATS, WASTE},
     [FINDING_READ_ONLY_RETURN] = {"read_only_return", detect_read_only_return, CLAIM_REPEATS, WASTE},
     [FINDING_PEER_BOUNCING] = {"peer_bouncing", detect_peer_bouncing, CLAIM_REPEATS, WASTE},
     [FINDING_EVICTION] = {"eviction", detect_eviction, CLAIM_EVICTIONS, WASTE},
+    [FINDING_REPEATED_UPLOAD] = {"repeated_upload", detect_repeated_upload, CLAIM_REPEATS, WASTE},
     [FINDING_COPY_BACK] = {"copy_back", detect_copy_back, CLAIM_COPY_BACK, WASTE},
     [FINDING_UNUSED_UPLOAD] = {"unused_upload", detect_unused_upload, CLAIM_FIRST, WASTE},
     [FINDING_REALLOCATION] = {"reallocation", detect_reallocation, CLAIM_FIRST | CLAIM_REPEATS,
                               WASTE | WHOLE_RUN | HOST_TIME},
     [FINDING_PAGING_TO_GPU] = {"demand_paging", detect_paging_to_gpu, CLAIM_FIRST_IN, 0},
+    [FINDING_ACCESS_COUNTERS] = {"access_counters", detect_access_counters, CLAIM_COUNTED, 0},
     [FINDING_PAGING_TO_CPU] = {"demand_paging_to_cpu", detect_paging_to_cpu, CLAIM_FIRST_OUT, 0},
     [FINDING_REMOTE_MAPPING] = {"remote_mapping", detect_remote_mapping,
-                                CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS, WHOLE_RUN},
+                                CLAIM_FIRST_IN | CLAIM_REPEATS | CLAIM_EVICTIONS | CLAIM_COUNTED, ONE_BOUND},
     [FINDING_PAGEABLE_COPIES] = {"pageable_copies", detect_pageable_copies, CLAIM_COPIES, WHOLE_RUN},
 };
 
@@ -62,6 +72,10 @@ const char *hint_id(enum hint_kind kind)
         [HINT_LEAVE_ON_HOST] = "leave_on_host",
         [HINT_READ_MOSTLY] = "read_mostly",
         [HINT_CHOOSE_OWNER] = "choose_owner",
+        [HINT_DROP_READ_MOSTLY] = "drop_read_mostly",
+        [HINT_DROP_REMOTE_ACCESS] = "drop_remote_access",
+        [HINT_SYNCHRONISE] = "synchronise",
+        [HINT_COPY_VALUES] = "copy_values",
         [HINT_PIN] = "pin",
         [HINT_COPY_IN] = "copy_in",
         [HINT_ATTACH_TO_HOST] = "attach_to_host",
@@ -78,8 +92,11 @@ const char *confidence_id(enum confidence confidence)
 
 void findings_free(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++)
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].share_count > 1)
+            free((void *)findings->items[i].usage);
         free(findings->items[i].shares);
+    }
     free(findings->items);
     *findings = (struct findings){0};
 }
@@ -105,96 +122,181 @@ static int64_t saving_of(const struct attribution *attribution, struct finding *
         finding->signs |= SIGN_UNTIMED;
         return UNKNOWN;
     }
-    return finding->cost.ns - finding->needed_ns + finding->cost.unseen_ns;
-}
-
-static void ask(struct findings *findings, const struct attribution *attribution, enum finding_kind kind,
-                const struct usage *usage)
-{
-    struct finding finding = {.kind = kind, .usage = usage};
-    if (!RULES[kind].detect(attribution, &finding))
-        return;
-    const struct cost *cost = &finding.cost;
-    if (cost->high && attribution->arrays->count && (!usage || usage->array)) {
-        finding.address = cost->low;
-        finding.size = (int64_t)((cost->high - cost->low) & INT64_MAX);
-    }
-    finding.time = cost->time;
-    finding.bytes = cost->bytes;
-    finding.at_most_ns = within_run(attribution, kind, saving_of(attribution, &finding));
-    if (usage && usage->array) {
-        finding.shares = memory_zeroed(1, sizeof *finding.shares);
-        finding.shares[finding.share_count++] =
-            (struct finding_share){usage, finding.bytes, finding.at_most_ns, finding.time};
-    }
-    findings->items =
-        memory_reserve(findings->items, &findings->capacity, findings->count + 1, sizeof finding);
-    findings->items[findings->count++] = finding;
+    return within_run(attribution, finding->kind,
+                      finding->cost.ns - finding->needed_ns + finding->cost.unseen_ns);
 }
 
 static int compare_findings(const void *a, const void *b)
 {
     const struct finding *left = a;
     const struct finding *right = b;
-    if (left->at_most_ns != right->at_most_ns)
-        return left->at_most_ns > right->at_most_ns ? -1 : 1;
+    if ((left->signs ^ right->signs) & SIGN_LEADS)
+        return left->signs & SIGN_LEADS ? -1 : 1;
+    if (left->rank_ns != right->rank_ns)
+        return left->rank_ns > right->rank_ns ? -1 : 1;
     if (left->kind != right->kind)
         return left->kind < right->kind ? -1 : 1;
-    return (left->address > right->address) - (left->address < right->address);
+    return (left->cost.low > right->cost.low) - (left->cost.low < right->cost.low);
 }
 
-static void rank(struct findings *findings, size_t from)
+static void rank(struct findings *findings)
 {
-    if (findings->count > from)
-        qsort(findings->items + from, findings->count - from, sizeof *findings->items, compare_findings);
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
 }
 
-/* Turns the findings from `from` on, all of one rule, into one. Arrays share no paging time, so it adds. */
-static void gather_rest(struct findings *findings, size_t from, const struct attribution *attribution)
+static void append(struct findings *findings, const struct finding *finding)
 {
-    struct finding *rest = &findings->items[from];
-    rest->shares = memory_resize(rest->shares, findings->count - from, sizeof *rest->shares);
-    for (struct finding *other = rest + 1; other < findings->items + findings->count; other++) {
-        rest->bytes += other->bytes;
-        rest->at_most_ns =
-            within_run(attribution, rest->kind, known_sum(rest->at_most_ns, other->at_most_ns));
-        rest->confidence = other->confidence < rest->confidence ? other->confidence : rest->confidence;
-        rest->time.start = min64(rest->time.start, other->time.start);
-        rest->time.end = max64(rest->time.end, other->time.end);
-        if (other->share_count)
-            rest->shares[rest->share_count++] = other->shares[0];
-        free(other->shares);
+    findings->items =
+        memory_reserve(findings->items, &findings->capacity, findings->count + 1, sizeof *finding);
+    findings->items[findings->count++] = *finding;
+}
+
+/* The rule's finding for each array that it fits, costliest first. */
+static struct findings ask(const struct attribution *attribution, enum finding_kind kind)
+{
+    struct findings each = {0};
+    bool whole_run = RULES[kind].traits & WHOLE_RUN;
+    for (size_t i = 0; i <= (whole_run ? 0 : attribution->arrays->count); i++) {
+        struct finding finding = {.kind = kind, .usage = whole_run ? NULL : &attribution->usages[i]};
+        if (!RULES[kind].detect(attribution, &finding))
+            continue;
+        finding.at_most_ns = saving_of(attribution, &finding);
+        finding.rank_ns = finding.at_most_ns;
+        append(&each, &finding);
     }
-    findings->count = from + 1;
-    rest->address = 0;
-    rest->size = 0;
+    rank(&each);
+    return each;
+}
+
+static bool has_array(const struct finding *finding)
+{
+    return finding->usage && finding->usage->array;
+}
+
+static bool belong_together(const struct finding *a, const struct finding *b)
+{
+    return has_array(a) && has_array(b) && a->hint.kind == b->hint.kind &&
+           (a->confidence == CONFIDENCE_LOW) == (b->confidence == CONFIDENCE_LOW) &&
+           !((a->signs ^ b->signs) & SIGN_CPU_MAPS);
+}
+
+/* Arrays share no paging time, so it adds. */
+static void merge(struct finding *whole, const struct finding *part)
+{
+    if (whole->share_count == 1) {
+        struct usage *sum = memory_zeroed(1, sizeof *sum);
+        sum->array = whole->usage->array;
+        usage_add(sum, whole->usage);
+        whole->usage = sum;
+    }
+    usage_add((struct usage *)whole->usage, part->usage);
+    struct cost sum = whole->cost;
+    struct cost added = part->cost;
+    bool timed = known(sum.ns) && known(added.ns);
+    bool sized = known(sum.bytes) && known(added.bytes);
+    if (RULES[whole->kind].traits & ONE_BOUND)
+        added.unseen_ns = max64(added.unseen_ns - sum.unseen_ns, 0);
+    added.ns = timed ? added.ns : 0;
+    added.bytes = sized ? added.bytes : 0;
+    cost_add(&whole->cost, &added);
+    whole->cost.ns = timed ? whole->cost.ns : UNKNOWN;
+    whole->cost.bytes = sized ? whole->cost.bytes : UNKNOWN;
+    whole->needed_ns += part->needed_ns;
+    whole->signs |= part->signs;
+    if (whole->hint.processor != part->hint.processor)
+        whole->hint.processor = DEVICE_NONE;
+}
+
+static void place(const struct attribution *attribution, struct finding *finding)
+{
+    const struct cost *cost = &finding->cost;
+    uint64_t covered = 0;
+    for (size_t i = 0; i < finding->share_count; i++)
+        covered += finding->shares[i].cost.high - finding->shares[i].cost.low + DRIVER_BLOCK;
+    bool lie_apart = finding->share_count > 1 && (cost->high - cost->low) / 2 > covered;
+    if (cost->high && attribution->arrays->count && (!finding->usage || has_array(finding)) && !lie_apart) {
+        finding->address = cost->low;
+        finding->size = (int64_t)((cost->high - cost->low) & INT64_MAX);
+    }
+    finding->time = cost->time;
+    finding->bytes = cost->bytes;
+}
+
+static void bound(const struct attribution *attribution, struct finding *finding)
+{
+    const struct cost *cost = &finding->cost;
+    finding->at_most_ns = saving_of(attribution, finding);
+    int64_t whole_ns = RULES[finding->kind].traits & ONE_BOUND
+                           ? min64(attribution->tallies[EVENT_KERNEL].ns, attribution->active_ns)
+                           : attribution->active_ns;
+    if (known(finding->at_most_ns) && cost->unseen_ns > cost->ns &&
+        known_ratio(cost->ns + cost->unseen_ns, whole_ns) >= NEARLY_ALL)
+        finding->signs |= SIGN_LOOSE_BOUND;
+    if (!(finding->signs & SIGN_LOOSE_BOUND)) {
+        finding->rank_ns = max64(finding->at_most_ns, 0);
+        finding->signs &= ~(unsigned)SIGN_LEADS;
+        return;
+    }
+    /* Each migration stands for a fault that was not timed, but a mapping for no time at all. */
+    int64_t faults =
+        RULES[finding->kind].traits & ONE_BOUND ? 0 : min64(cost->records, cost->unseen_ns / FAULT_DELAY);
+    finding->rank_ns = max64(cost->ns, 0) + faults * FAULT_DELAY;
+    finding->at_most_ns = UNKNOWN;
+    for (size_t i = 0; i < finding->share_count; i++)
+        finding->shares[i].at_most_ns = UNKNOWN;
 }
 
 static void apply(struct findings *findings, const struct attribution *attribution, enum finding_kind kind)
 {
-    if (RULES[kind].traits & WHOLE_RUN) {
-        ask(findings, attribution, kind, NULL);
-        return;
-    }
+    struct findings each = ask(attribution, kind);
     size_t from = findings->count;
-    for (size_t i = 0; i <= attribution->arrays->count; i++)
-        ask(findings, attribution, kind, &attribution->usages[i]);
-    rank(findings, from);
-    if (findings->count - from > FINDINGS_PER_RULE + 1)
-        gather_rest(findings, from + FINDINGS_PER_RULE, attribution);
+    for (const struct finding *part = each.items; part && part < each.items + each.count; part++) {
+        size_t at = from;
+        while (at < findings->count && !belong_together(&findings->items[at], part))
+            at++;
+        if (at < findings->count)
+            merge(&findings->items[at], part);
+        else
+            append(findings, part);
+        struct finding *whole = &findings->items[at];
+        if (!has_array(part))
+            continue;
+        whole->shares = memory_resize(whole->shares, whole->share_count + 1, sizeof *whole->shares);
+        whole->shares[whole->share_count++] = (struct finding_share){
+            part->usage, part->hint, part->cost, part->cost.bytes, part->at_most_ns, part->cost.time};
+    }
+    for (size_t i = from; i < findings->count; i++) {
+        place(attribution, &findings->items[i]);
+        bound(attribution, &findings->items[i]);
+    }
+    free(each.items);
 }
 
-static bool overlap(const struct finding *a, const struct finding *b, bool classified)
+static bool claim_same_time(const struct finding *a, const struct finding *b, bool classified)
 {
     /* Without classes, first crossings and repeats are one. */
     unsigned merged = classified ? 0 : CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS;
     unsigned left = RULES[a->kind].claims;
     unsigned right = RULES[b->kind].claims;
-    bool same_time = (left & right) || ((left & merged) && (right & merged) &&
-                                        finding_is_waste(a->kind) != finding_is_waste(b->kind));
-    const struct usage *of_a = a->share_count == 1 ? a->usage : NULL;
-    const struct usage *of_b = b->share_count == 1 ? b->usage : NULL;
-    return same_time && (of_a == of_b || (a->kind != b->kind && (!of_a || !of_b)));
+    return (left & right) ||
+           ((left & merged) && (right & merged) && finding_is_waste(a->kind) != finding_is_waste(b->kind));
+}
+
+static bool share_an_array(const struct attribution *attribution, const struct finding *a,
+                           const struct finding *b)
+{
+    /* Kernel time is every array's. */
+    if (!a->share_count || !b->share_count || ((RULES[a->kind].traits | RULES[b->kind].traits) & ONE_BOUND))
+        return a->kind != b->kind || a->share_count;
+    bool *in_a = memory_zeroed(attribution->arrays->count, sizeof *in_a);
+    bool shared = false;
+    for (size_t i = 0; i < a->share_count; i++)
+        in_a[a->shares[i].usage - attribution->usages] = true;
+    for (size_t i = 0; i < b->share_count; i++)
+        shared |= in_a[b->shares[i].usage - attribution->usages];
+    free(in_a);
+    return shared;
 }
 
 struct findings findings_detect(const struct attribution *attribution)
@@ -202,10 +304,12 @@ struct findings findings_detect(const struct attribution *attribution)
     struct findings findings = {0};
     for (int kind = 0; kind < FINDING_KIND_COUNT; kind++)
         apply(&findings, attribution, kind);
-    rank(&findings, 0);
-    for (size_t i = 0; i < findings.count; i++)
-        for (size_t above = i; above-- > 0;)
-            if (overlap(&findings.items[i], &findings.items[above], attribution->traffic.classified))
-                findings.items[i].overlaps = above + 1;
+    rank(&findings);
+    for (struct finding *finding = findings.items; finding && finding < findings.items + findings.count;
+         finding++)
+        for (const struct finding *above = findings.items; above < finding && !finding->overlaps; above++)
+            if (finding->at_most_ns && claim_same_time(finding, above, attribution->traffic.classified) &&
+                share_an_array(attribution, finding, above))
+                finding->overlaps = (size_t)(above - findings.items) + 1;
     return findings;
 }

@@ -7,20 +7,21 @@
 
 #include "analyze/attribution.h"
 
-/* A rule that fires on more arrays than this reports the rest as one finding. */
-#define FINDINGS_PER_RULE 5
-
 /* Among equal savings, the earlier kind comes first. */
 enum finding_kind {
+    FINDING_READ_MOSTLY_WRITTEN,
+    FINDING_CONCURRENT_ACCESS,
     FINDING_THRASHING,
     FINDING_PING_PONG,
     FINDING_READ_ONLY_RETURN,
     FINDING_PEER_BOUNCING,
     FINDING_EVICTION,
+    FINDING_REPEATED_UPLOAD,
     FINDING_COPY_BACK,
     FINDING_UNUSED_UPLOAD,
     FINDING_REALLOCATION,
     FINDING_PAGING_TO_GPU,
+    FINDING_ACCESS_COUNTERS,
     FINDING_PAGING_TO_CPU,
     FINDING_REMOTE_MAPPING,
     FINDING_PAGEABLE_COPIES,
@@ -44,7 +45,13 @@ enum sign {
     SIGN_MAY_BE_RENEWED = 1 << 6,   /* these may be new allocations at old addresses */
     SIGN_INFERRED = 1 << 7,         /* no cause is recorded */
     SIGN_UNTIMED = 1 << 8,          /* neither GPU faults nor kernels were timed */
-    SIGN_CPU_ONLY_READS = 1 << 9,
+    SIGN_FAULTS_ONLY = 1 << 9,      /* the profile has no migrations to go by */
+    SIGN_PAGE_BY_PAGE = 1 << 10,    /* the CPU faulted on every page that it filled */
+    SIGN_ADVISED = 1 << 11,         /* the program gives advice that can do this */
+    SIGN_FAULTS_TO_MAP = 1 << 12,   /* the GPU's faults moved nothing, and only made mappings */
+    SIGN_CPU_MAPS = 1 << 13,        /* the remote access is the CPU's */
+    SIGN_LOOSE_BOUND = 1 << 14,     /* the only bound is nearly the whole run, so none is given */
+    SIGN_LEADS = 1 << 15,           /* it goes first, though its time cannot be told */
 };
 
 enum hint_kind {
@@ -54,6 +61,10 @@ enum hint_kind {
     HINT_LEAVE_ON_HOST,     /* preferred location CPU, accessed by `processor` */
     HINT_READ_MOSTLY,
     HINT_CHOOSE_OWNER, /* preferred location `processor`, accessed by the other GPUs */
+    HINT_DROP_READ_MOSTLY,
+    HINT_DROP_REMOTE_ACCESS, /* the preferred location and the mapping that keep it off `processor` */
+    HINT_SYNCHRONISE,
+    HINT_COPY_VALUES, /* cudaMemcpy in place of the CPU's loads and stores */
     HINT_PIN,
     HINT_COPY_IN,
     HINT_ATTACH_TO_HOST,
@@ -69,27 +80,31 @@ struct hint {
 
 /* One array's part in a finding. */
 struct finding_share {
-    const struct usage *usage; /* `usage->array` is never NULL */
+    const struct usage *usage; /* in a finding, `usage->array` is never NULL */
+    struct hint hint;          /* with this array's own GPU */
+    struct cost cost;
     int64_t bytes, at_most_ns;
     struct span time;
 };
 
+/* One rule with one remedy, for all the arrays that it fits. */
 struct finding {
     enum finding_kind kind;
     enum confidence confidence;
     unsigned signs;
     struct hint hint;
-    struct finding_share
-        *shares; /* costliest first; none if it is about the whole run, or has no addresses */
+    /* Costliest first; none if it is about the whole run, or has no addresses. */
+    struct finding_share *shares;
     size_t share_count;
     uint64_t address;
     int64_t size;       /* 0 if the addresses are not known, or lie apart */
     struct span time;   /* when it happens, on the profile's clock; {0, 0} if not known */
     int64_t bytes;      /* may be UNKNOWN */
     int64_t at_most_ns; /* UNKNOWN if the profile cannot tell */
+    int64_t rank_ns;    /* the same, or else the part of the cost that the records do show */
     size_t overlaps; /* the rank, from 1, of the first finding above it that counts some of the same; or 0 */
 
-    /* The evidence, for the costliest array if there are several. */
+    /* The evidence, summed over its arrays. */
     const struct usage *usage; /* NULL for a rule about the whole run */
     struct cost cost;          /* the records that it counts, and all their time */
     int64_t needed_ns;         /* the part of that time that the bytes take on the link in any case */
@@ -108,6 +123,17 @@ void findings_free(struct findings *findings);
 const char *finding_id(enum finding_kind kind);
 const char *hint_id(enum hint_kind kind);
 const char *confidence_id(enum confidence confidence);
+static inline bool finding_has_time(const struct finding *finding)
+{
+    return finding->time.start || finding->time.end;
+}
+
+/* Whether it is a cudaMemPrefetchAsync or cudaMemAdvise call, which need demand paging. */
+static inline bool hint_needs_demand_paging(enum hint_kind kind)
+{
+    return kind >= HINT_PREFETCH && kind <= HINT_DROP_REMOTE_ACCESS;
+}
+
 /* Movement that may not be needed at all, rather than needed movement that is slow. */
 bool finding_is_waste(enum finding_kind kind);
 

@@ -41,8 +41,21 @@ static struct site *site_for(struct site_index *index, uint64_t pc, uint32_t nam
     return add_site(sites, (struct site){.pc = pc, .name = name});
 }
 
+static void see_array(struct site *site, const struct arrays *arrays, uint64_t address)
+{
+    size_t i = 0;
+    for (; i < SITE_ARRAYS && site->arrays[i]; i++)
+        if (address - site->arrays[i]->address < (uint64_t)site->arrays[i]->size)
+            return;
+    if (i < SITE_ARRAYS)
+        site->arrays[i] = arrays_at(arrays, address);
+    else
+        site->more_arrays = true;
+}
+
 /* Returns whether the faults could be matched to migrations. */
-static bool count_events(struct site_index *index, const struct run *run, const uint32_t *partners)
+static bool count_events(struct site_index *index, const struct run *run, const uint32_t *partners,
+                         const struct arrays *arrays)
 {
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
@@ -50,6 +63,7 @@ static bool count_events(struct site_index *index, const struct run *run, const 
         if (event->kind == EVENT_CPU_FAULT) {
             struct site *site = site_for(index, event->pc, event->name);
             site->faults++;
+            see_array(site, arrays, event->address);
             site->faults_moving_data += matched;
             site->low = event->address < site->low ? event->address : site->low;
             site->high = event->address > site->high ? event->address : site->high;
@@ -85,14 +99,15 @@ static int compare_sites(const void *a, const void *b)
     return (left->name > right->name) - (left->name < right->name);
 }
 
-struct sites sites_find(const struct run *run, const struct fault_matches *matches)
+struct sites sites_find(const struct run *run, const struct fault_matches *matches,
+                        const struct arrays *arrays)
 {
     if (!run_shows(run, KIND(EVENT_CPU_FAULT)))
         return (struct sites){0};
     struct site_index *index = memory_zeroed(1, sizeof *index);
     bool matched = false;
     if (run->event_count + run->untimed_count)
-        matched = count_events(index, run, matches->partners);
+        matched = count_events(index, run, matches->partners, arrays);
     else
         count_totals(index, run);
     struct sites sites = index->sites;

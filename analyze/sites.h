@@ -2,10 +2,12 @@
 #ifndef UMSCOPE_ANALYZE_SITES_H
 #define UMSCOPE_ANALYZE_SITES_H
 
-#include "trace/run.h"
+#include "analyze/arrays.h"
 
 /* Instructions beyond this many share one row. */
 #define SITE_LIMIT 10000
+
+#define SITE_ARRAYS 3
 
 struct site {
     uint64_t pc;   /* 0 if not recorded */
@@ -15,7 +17,9 @@ struct site {
     int64_t faults_moving_data; /* this and the next two are UNKNOWN without addresses */
     int64_t bytes;
     int64_t migration_ns;
-    uint64_t low, high; /* the least and greatest faulting address */
+    uint64_t low, high;                      /* the least and greatest faulting address */
+    const struct array *arrays[SITE_ARRAYS]; /* the first that it faulted on, then NULL */
+    bool more_arrays;
 };
 
 /* Most bytes first, then most faults. Empty if no fault says where it came from. The caller frees `items`. */
@@ -27,6 +31,7 @@ struct sites {
 struct fault_matches;
 
 /* A summary that counts faults by function gives those counts. */
-struct sites sites_find(const struct run *run, const struct fault_matches *matches);
+struct sites sites_find(const struct run *run, const struct fault_matches *matches,
+                        const struct arrays *arrays);
 
 #endif

@@ -415,7 +415,8 @@ bool slow_launch_find(const struct run *run, struct slow_launch *launch)
         int64_t usual = (tally->ns - tally->max_ns) / (tally->count - 1);
         if (tally->max_ns / SLOW_LAUNCH_FACTOR >= usual &&
             tally->max_ns - usual > launch->ns - launch->usual_ns)
-            *launch = (struct slow_launch){.name = row->name, .ns = tally->max_ns, .usual_ns = usual};
+            *launch = (struct slow_launch){
+                .name = row->name, .ns = tally->max_ns, .usual_ns = usual, .fastest_ns = tally->min_ns};
     }
     int64_t excess = launch->ns - launch->usual_ns;
     if (!excess || excess < run_tally(run, KIND(EVENT_KERNEL)).ns / 10)

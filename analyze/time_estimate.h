@@ -23,8 +23,9 @@ struct time_estimate time_estimate(const struct run *run, int64_t gap_cap, const
 struct slow_launch {
     uint32_t name;
     int64_t ns, usual_ns;
-    int64_t paging_ns; /* the most that paging can have added to the run's kernels; may be UNKNOWN */
-    bool explained;    /* that covers the launch's excess */
+    int64_t fastest_ns; /* may be UNKNOWN */
+    int64_t paging_ns;  /* the most that paging can have added to the run's kernels; may be UNKNOWN */
+    bool explained;     /* that covers the launch's excess */
 };
 
 /* The one with the greatest excess, if that is a tenth of all kernel time or more. */

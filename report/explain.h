@@ -1,4 +1,5 @@
-/* Views of an explanation: the findings, and the traffic by class, range, kernel and instruction. */
+/* Views of an explanation: the plan, the findings, and the traffic by class, array, kernel and instruction.
+ */
 #ifndef UMSCOPE_REPORT_EXPLAIN_H
 #define UMSCOPE_REPORT_EXPLAIN_H
 
@@ -24,6 +25,8 @@ const char *finding_title(enum finding_kind kind);
 NEVER_NULL char *finding_evidence(const struct attribution *attribution, const struct finding *finding);
 NEVER_NULL char *finding_fix(const struct attribution *attribution, const struct finding *finding);
 
+/* A conclusion, then the code, its figures and its caveats. Nothing if there are no findings. */
+void plan_describe(struct document *document, const struct explanation *explanation);
 /* A conclusion, then the first `limit` findings, each under a sub-heading that carries its focus. */
 void findings_describe(struct document *document, const struct explanation *explanation, size_t limit);
 /* A conclusion, then tables of at most `limit` rows, then what to collect for the parts that are missing. */

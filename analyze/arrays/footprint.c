@@ -20,6 +20,7 @@ struct block_use {
     uint8_t gpu;
     bool filled, used;
     bool used_from_start; /* the GPU began near its first byte */
+    bool covered;         /* by more than GPU faults, which give one address for a whole group */
     bool forgotten;       /* another block had the slot, so earlier touches may be missing */
 };
 
@@ -101,6 +102,7 @@ static void see(struct footprint *footprint, const struct event *event)
     if (high < low)
         return;
     struct block_use *block = touch(footprint, low, high);
+    block->covered |= event->kind != EVENT_GPU_FAULT;
     if (!block->used && !block->forgotten && !event->untimed)
         see_early_touch(footprint, block, event);
 }
@@ -117,6 +119,21 @@ static int compare_blocks(const void *a, const void *b)
     const struct block_use *left = a;
     const struct block_use *right = b;
     return (left->low > right->low) - (left->low < right->low);
+}
+
+/* An array that only a GPU ever touches shows as scattered faults, and a group can serve several blocks. */
+static void bridge_faulted_blocks(struct block_use *blocks, size_t count)
+{
+    const uint64_t widest_gap = 8 * DRIVER_BLOCK;
+    for (size_t i = 1; i < count; i++) {
+        struct block_use *before = &blocks[i - 1];
+        if (before->covered || blocks[i].covered || before->gpu != blocks[i].gpu ||
+            blocks[i].low - before->high > widest_gap)
+            continue;
+        bool block_is_own = i < 2 || blocks[i - 2].high <= before->low / DRIVER_BLOCK * DRIVER_BLOCK;
+        before->low -= block_is_own ? before->low % DRIVER_BLOCK : 0;
+        before->high = blocks[i].low;
+    }
 }
 
 static bool follows(const struct block_use *block)
@@ -248,13 +265,14 @@ struct arrays arrays_infer(const struct run *run)
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++)
         see(&footprint, event_streamed(&run->events[i]));
     struct block_use *blocks = memory_zeroed(footprint.slot_count + 1, sizeof *blocks);
-    for (size_t i = 0; i < footprint.slot_count; i++) {
+    for (size_t i = 0; i < footprint.slot_count; i++)
         blocks[i] = footprint.recent[footprint.slots[i]];
-        spill(&footprint, &blocks[i]);
-    }
     free(footprint.recent);
     free(footprint.slots);
     qsort(blocks, footprint.slot_count, sizeof *blocks, compare_blocks);
+    bridge_faulted_blocks(blocks, footprint.slot_count);
+    for (size_t i = 0; i < footprint.slot_count; i++)
+        spill(&footprint, &blocks[i]);
 
     struct arrays arrays = footprint.spilled;
     arrays_join_overlaps(&arrays);

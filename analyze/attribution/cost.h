@@ -9,7 +9,7 @@ struct cost {
     int64_t bytes;
     int64_t records;    /* that gave bytes */
     int64_t ns;         /* paging time: each nanosecond of active time belongs to at most one record */
-    int64_t unseen_ns;  /* other kernel time that may be their faults, where those were not timed */
+    int64_t unseen_ns;  /* other time that may be theirs, but that no record shows */
     uint64_t low, high; /* the addresses and times that they span; valid once `high` is not 0 */
     struct span time;
 };

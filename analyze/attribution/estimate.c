@@ -1,6 +1,6 @@
 #include "analyze/attribution/estimate.h"
 
-#include "analyze/time_estimate.h"
+#include <math.h>
 
 static struct cost cost_of_tally(const struct tally *tally)
 {
@@ -31,19 +31,45 @@ static void estimate_paging(const struct attribution *attribution, struct usage 
         if (mostly_small(&tallies[EVENT_UM_HTOD + direction]) || uncounted_with_faults)
             usage->paged[direction] = *cost;
     }
-    /* Fault time holds the migrations that serve the faults, and lies within kernel time. */
-    int64_t fault_ns = max64(tallies[EVENT_GPU_FAULT].ns, 0);
-    if (tallies[EVENT_KERNEL].ns > 0)
-        fault_ns = min64(fault_ns, tallies[EVENT_KERNEL].ns);
-    int64_t stalled_ns = max64(fault_ns - usage->paged[TO_GPU].ns - usage->paged[BETWEEN_GPUS].ns, 0);
-    usage->paged[TO_GPU].ns += stalled_ns;
-    usage->costs[TO_GPU][TRAFFIC_FIRST].ns += stalled_ns;
-    if (!known(tallies[EVENT_GPU_FAULT].ns) && attribution->demand_paging != ABILITY_NO &&
-        usage->paged[TO_GPU].ns)
-        usage->costs[TO_GPU][TRAFFIC_FIRST].unseen_ns = usage->paged[TO_GPU].unseen_ns =
-            max64(max64(tallies[EVENT_KERNEL].ns, 0) - usage->paged[TO_GPU].ns, 0);
     usage->gpu_faults[ACCESS_UNKNOWN] = max64(tallies[EVENT_GPU_FAULT].count, 0);
     usage->cpu_faults = max64(tallies[EVENT_CPU_FAULT].count, 0);
+}
+
+/* Faults lie within the kernels and copies that raise them, and mostly hold the migrations that serve them.
+ */
+static void estimate_stalls(const struct attribution *attribution, struct usage *usage)
+{
+    const struct tally *faults = &attribution->tallies[EVENT_GPU_FAULT];
+    int64_t work_ns = attribution_work_ns(attribution);
+    int64_t served_ns = usage->paged[TO_GPU].ns + usage->paged[BETWEEN_GPUS].ns;
+    int64_t fault_ns = max64(faults->ns, 0);
+    int64_t stalled_ns = max64(work_ns ? min64(fault_ns, work_ns) : fault_ns, served_ns);
+    int64_t unseen_ns = max64(work_ns - stalled_ns, 0);
+    if (known(faults->ns) && known(faults->count) && faults->count < TIME_LIMIT / FAULT_DELAY)
+        unseen_ns = min64(unseen_ns, fault_ns + served_ns + faults->count * FAULT_DELAY - stalled_ns);
+    if (attribution->platform->demand_paging == ABILITY_NO || !stalled_ns)
+        unseen_ns = 0;
+    usage_add_time(usage, (struct crossing){TO_GPU, TRAFFIC_FIRST}, stalled_ns - served_ns, unseen_ns);
+
+    /* The link idles before each CPU fault. Six of them leave ten or twelve records, unless pages thrash. */
+    int64_t waits = usage->paged[TO_CPU].records;
+    waits -= run_shows(attribution->run, KIND(EVENT_THRASH)) ? 0 : waits / 5 * 2;
+    waits = usage->cpu_faults ? min64(waits, usage->cpu_faults) : waits;
+    usage_add_time(usage, (struct crossing){TO_CPU, TRAFFIC_FIRST}, 0,
+                   (int64_t)fmin((double)waits * (double)attribution->gap_cap, (double)TIME_LIMIT / 4));
+}
+
+static void sort_rows(const struct attribution *attribution, struct usage *usage)
+{
+    const struct totals *totals = &attribution->run->totals;
+    for (const struct total *row = totals->rows; row && row < totals->rows + totals->count; row++) {
+        struct cost cost = cost_of_tally(&row->tally);
+        if (row->kind == EVENT_UM_HTOD && row->cause == CAUSE_ACCESS_COUNTERS)
+            cost_add(&usage->counted, &cost);
+        if (row->kind == EVENT_REMOTE_MAP)
+            cost_add(row->device == DEVICE_CPU ? &usage->mapped_by_cpu : &usage->mapped, &cost);
+    }
+    usage->mapped.unseen_ns = max64(attribution->tallies[EVENT_KERNEL].ns, 0);
 }
 
 void estimate_from_totals(struct attribution *attribution)
@@ -53,14 +79,15 @@ void estimate_from_totals(struct attribution *attribution)
     struct usage *usage = &attribution->usages[attribution->arrays->count];
     attribution->traffic = traffic_classify(run, NULL);
     estimate_paging(attribution, usage);
+    estimate_stalls(attribution, usage);
+    sort_rows(attribution, usage);
     usage->thrashed = cost_of_tally(&tallies[EVENT_THRASH]);
     usage->throttled = cost_of_tally(&tallies[EVENT_THROTTLE]);
     usage->throttle_ns = tallies[EVENT_THROTTLE].ns;
     usage->throttled.ns = max64(usage->throttled.ns - usage_paging_ns(usage), 0);
-    usage->mapped = cost_of_tally(&tallies[EVENT_REMOTE_MAP]);
-    usage->mapped.ns = max64(tallies[EVENT_KERNEL].ns, 0);
     usage->gpu = run->device_count == 1 ? 1 : DEVICE_NONE;
-    int64_t active_ns = time_estimate(run, attribution->gap_cap, NULL).time.total;
+    attribution->estimate = time_estimate(run, attribution->gap_cap, NULL);
+    int64_t active_ns = attribution->estimate.time.total;
     attribution->active_ns = active_ns > 0 ? active_ns : UNKNOWN;
     bool timed = known(tallies[EVENT_UM_HTOD].ns) && known(tallies[EVENT_UM_DTOH].ns);
     attribution->paging_ns = timed ? usage_paging_ns(usage) : UNKNOWN;

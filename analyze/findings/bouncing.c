@@ -4,6 +4,7 @@
 /* What takes the pages off the GPU each time. */
 enum return_cause {
     NOT_BOUNCING,
+    NOT_RETURNED, /* far more went up again than ever came back */
     RETURNED_BY_CPU,
     RETURNED_BY_PREFETCH,
     RETURNED_BY_PEER,     /* by way of the host */
@@ -21,8 +22,12 @@ static struct cost host_repeats(const struct usage *usage)
 static enum return_cause return_cause_of(const struct attribution *attribution, const struct usage *usage)
 {
     const struct cost *returns = &usage->costs[TO_CPU][TRAFFIC_REPEAT];
+    if (usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes / 2 > usage_in_direction(usage, TO_CPU).bytes)
+        return NOT_RETURNED;
     if (!returns->bytes || !usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes)
         return NOT_BOUNCING;
+    if (2 * usage->evicted_repeat_bytes > returns->bytes)
+        return RETURNED_BY_EVICTION;
     bool small = returns->bytes < max64(returns->records, 1) * DRIVER_BLOCK / 2;
     bool faults_known = attribution_knows(attribution, EVENT_CPU_FAULT);
     bool has_causes = run_has(attribution->run, DETAIL_CAUSES);
@@ -34,10 +39,7 @@ static enum return_cause return_cause_of(const struct attribution *attribution, 
         return RETURNED_BY_PREFETCH;
     if (usage->several_gpus)
         return faults_known ? RETURNED_BY_PEER : RETURNED_BY_UNKNOWN;
-    if (has_causes)
-        return faults_known ? RETURNED_BY_UNKNOWN : RETURNED_BY_CPU;
-    bool in_kernels = 2 * usage->returned_in_kernel_bytes > returns->bytes;
-    return in_kernels && takes_hints(attribution) ? RETURNED_BY_EVICTION : RETURNED_BY_UNKNOWN;
+    return has_causes && !faults_known ? RETURNED_BY_CPU : RETURNED_BY_UNKNOWN;
 }
 
 /* Moving the whole extent at each hand-over would carry mostly pages that nobody asked for. */
@@ -48,20 +50,99 @@ static bool is_sparse(const struct usage *usage, const struct cost *repeats)
     return extent <= 64 * KIB || (uint64_t)bytes_per_hand_over < extent / 4;
 }
 
-static enum hint_kind ping_pong_hint(const struct attribution *attribution, const struct finding *finding)
+/* Only prefetches and copies: every hint that stops the bouncing has made other programs far slower. */
+static enum hint_kind ping_pong_hint(const struct attribution *attribution, const struct usage *usage)
 {
+    struct cost repeats = host_repeats(usage);
     if (!takes_hints(attribution))
         return HINT_PIN;
-    if (is_sparse(finding->usage, &finding->cost))
-        return HINT_LEAVE_ON_HOST;
-    bool by_faults = 2 * finding->usage->paged_repeat_bytes >= finding->cost.bytes;
-    return by_faults ? HINT_PREFETCH_EACH_WAY : HINT_READ_MOSTLY;
+    if (2 * usage->paged_repeat_bytes < repeats.bytes)
+        return HINT_NONE;
+    return is_sparse(usage, &repeats) ? HINT_COPY_VALUES : HINT_PREFETCH_EACH_WAY;
+}
+
+static bool is_contested(const struct attribution *attribution, const struct usage *usage)
+{
+    bool by_cpu =
+        attribution_knows(attribution, EVENT_CPU_FAULT) ? usage->cpu_faults > 0 : !usage->several_gpus;
+    /* A rounded clock can put the odd return between launches inside one. */
+    return usage->contested.records && by_cpu && takes_hints(attribution) &&
+           2 * usage->contested.records >= usage->rounds_returned.count;
+}
+
+static struct cost contention(const struct usage *usage)
+{
+    struct cost cost = usage_of_class(usage, TRAFFIC_REPEAT);
+    int64_t bytes = cost.bytes;
+    cost_add(&cost, &usage->thrashed);
+    cost_add(&cost, &usage->throttled);
+    cost.bytes = bytes;
+    return cost;
+}
+
+bool detect_concurrent_access(const struct attribution *attribution, struct finding *finding)
+{
+    const struct usage *usage = finding->usage;
+    finding->cost = contention(usage);
+    finding->confidence =
+        attribution_knows(attribution, EVENT_CPU_FAULT) ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+    finding->hint.kind = HINT_SYNCHRONISE;
+    return is_contested(attribution, usage) && finding->cost.bytes;
+}
+
+/* Any of the migrations may have been a repeat, though no more than went both ways. */
+static void thrashing_in_totals(const struct attribution *attribution, struct finding *finding)
+{
+    const double mostly = 0.8;
+    const struct usage *usage = finding->usage;
+    int64_t up = usage_in_direction(usage, TO_GPU).bytes;
+    int64_t down = usage_in_direction(usage, TO_CPU).bytes;
+    int64_t both_ways_ns = share_of(usage_paging_ns(usage), 2 * min64(up, down), up + down);
+    finding->cost =
+        (struct cost){.bytes = usage->thrashed.bytes,
+                      .ns = known(attribution->paging_ns) ? both_ways_ns + usage->throttled.ns : UNKNOWN};
+    finding->confidence = CONFIDENCE_MEDIUM;
+    finding->signs |=
+        SIGN_LOOSE_BOUND | (known_ratio(2 * min64(up, down), up + down) >= mostly ? SIGN_LEADS : 0);
+}
+
+bool detect_thrashing(const struct attribution *attribution, struct finding *finding)
+{
+    const struct usage *usage = finding->usage;
+    if (!usage->thrashed.records && !usage->throttled.records)
+        return false;
+    if (!usage->array) {
+        thrashing_in_totals(attribution, finding);
+        return true;
+    }
+    finding->confidence = CONFIDENCE_HIGH;
+    finding->cost = contention(usage);
+    if (is_contested(attribution, usage) && finding->cost.bytes)
+        finding->hint.kind = HINT_SYNCHRONISE;
+    else if (return_cause_of(attribution, usage) == RETURNED_BY_CPU)
+        finding->hint = hint_for_gpu(ping_pong_hint(attribution, usage), usage);
+    return true;
+}
+
+bool faults_alternate(const struct attribution *attribution, const struct usage *usage)
+{
+    const int64_t beyond_one_round_trip = 4;
+    return usage->array && !run_shows(attribution->run, KINDS_MIGRATION) &&
+           usage->fault_turns >= beyond_one_round_trip;
 }
 
 bool detect_ping_pong(const struct attribution *attribution, struct finding *finding)
 {
+    if (faults_alternate(attribution, finding->usage)) {
+        finding->cost = finding->usage->paged[TO_GPU];
+        finding->cost.bytes = UNKNOWN;
+        finding->confidence = CONFIDENCE_MEDIUM;
+        finding->signs |= SIGN_FAULTS_ONLY;
+        return true;
+    }
     enum return_cause cause = return_cause_of(attribution, finding->usage);
-    if (cause != RETURNED_BY_CPU && cause != RETURNED_BY_PREFETCH && cause != RETURNED_BY_UNKNOWN)
+    if ((cause != RETURNED_BY_CPU && cause != RETURNED_BY_PREFETCH && cause != RETURNED_BY_UNKNOWN) ||
+        is_contested(attribution, finding->usage))
         return false;
     finding->cost = host_repeats(finding->usage);
     finding->confidence = CONFIDENCE_HIGH;
@@ -79,7 +160,7 @@ bool detect_ping_pong(const struct attribution *attribution, struct finding *fin
         finding->confidence = CONFIDENCE_LOW;
         finding->signs |= SIGN_MAY_BE_RENEWED;
     }
-    finding->hint = hint_for_gpu(ping_pong_hint(attribution, finding), finding->usage);
+    finding->hint = hint_for_gpu(ping_pong_hint(attribution, finding->usage), finding->usage);
     return true;
 }
 
@@ -91,13 +172,12 @@ static bool only_reads(const int64_t faults[ACCESS_COUNT])
 bool detect_read_only_return(const struct attribution *attribution, struct finding *finding)
 {
     const struct usage *usage = finding->usage;
+    /* A write from either side would take a fault for every page, and malloc memory ignores the hint. */
     if (!takes_hints(attribution) || return_cause_of(attribution, usage) != RETURNED_BY_CPU ||
-        !only_reads(usage->gpu_faults))
+        !only_reads(usage->gpu_faults) || !only_reads(usage->cpu_faults_after_return) ||
+        is_system_memory(attribution, usage->array))
         return false;
-    /* With a copy on each side nothing returns, and only what the CPU changes is uploaded again. */
-    bool cpu_only_reads = only_reads(usage->cpu_faults_after_return);
-    finding->cost = cpu_only_reads ? host_repeats(usage) : usage->costs[TO_CPU][TRAFFIC_REPEAT];
-    finding->signs |= cpu_only_reads ? SIGN_CPU_ONLY_READS : 0;
+    finding->cost = host_repeats(usage);
     finding->confidence = CONFIDENCE_LOW;
     finding->hint = hint_for_gpu(HINT_READ_MOSTLY, usage);
     return true;
@@ -139,12 +219,25 @@ bool detect_eviction(const struct attribution *attribution, struct finding *find
     } else if (return_cause_of(attribution, usage) == RETURNED_BY_EVICTION) {
         finding->cost = host_repeats(usage);
         finding->signs |= SIGN_INFERRED;
-        finding->confidence =
-            attribution_knows(attribution, EVENT_CPU_FAULT) ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
+        finding->confidence = CONFIDENCE_MEDIUM;
+    } else if (!attribution->traffic.classified && run_evicted(attribution->eviction)) {
+        /* Without addresses the refetches cannot be told from first crossings. */
+        finding->cost = usage_of_class(usage, TRAFFIC_FIRST);
+        finding->cost.ns = attribution->paging_ns;
+        finding->cost.bytes = attribution->eviction->least_bytes;
+        finding->signs |= attribution->eviction->evidence == EVICTION_INFERRED ? SIGN_INFERRED : 0;
+        finding->signs |= SIGN_LEADS;
+        finding->confidence = CONFIDENCE_MEDIUM;
     } else {
         return false;
     }
-    if (takes_hints(attribution))
-        finding->hint = hint_for_gpu(HINT_LEAVE_ON_HOST, usage);
+    finding->hint = hint_for_gpu(HINT_LEAVE_ON_HOST, usage);
     return true;
+}
+
+bool detect_repeated_upload(const struct attribution *attribution, struct finding *finding)
+{
+    finding->cost = finding->usage->costs[TO_GPU][TRAFFIC_REPEAT];
+    finding->confidence = CONFIDENCE_LOW;
+    return return_cause_of(attribution, finding->usage) == NOT_RETURNED;
 }

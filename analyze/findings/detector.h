@@ -11,19 +11,35 @@
 typedef bool detector(const struct attribution *attribution, struct finding *finding);
 
 /* paging.c */
-detector detect_paging_to_gpu, detect_paging_to_cpu, detect_pageable_copies;
+detector detect_paging_to_gpu, detect_paging_to_cpu, detect_access_counters, detect_pageable_copies;
 /* bouncing.c */
-detector detect_ping_pong, detect_read_only_return, detect_peer_bouncing, detect_eviction;
-/* thrashing.c */
-detector detect_thrashing, detect_remote_mapping;
+detector detect_concurrent_access, detect_thrashing, detect_ping_pong, detect_read_only_return,
+    detect_peer_bouncing, detect_eviction, detect_repeated_upload;
+/* advice.c */
+detector detect_read_mostly_written, detect_remote_mapping;
 /* needless.c */
 detector detect_copy_back, detect_unused_upload, detect_reallocation;
 
 /* Whether prefetching and advice may work on this platform. */
 static inline bool takes_hints(const struct attribution *attribution)
 {
-    return attribution->demand_paging != ABILITY_NO;
+    return attribution->platform->demand_paging != ABILITY_NO;
 }
+
+/* Whether it is malloc memory, under ATS or HMM. */
+static inline bool is_system_memory(const struct attribution *attribution, const struct array *array)
+{
+    return attribution->platform->only_system_memory ||
+           (attribution->platform->system_memory != SYSTEM_MEMORY_UNKNOWN && array &&
+            array->origin == ARRAY_INFERRED && attribution_knows(attribution, EVENT_ALLOCATE));
+}
+
+/* Whether another rule accounts for the array's GPU faults, so that a prefetch would leave them. */
+bool faults_have_another_cause(const struct attribution *attribution, const struct usage *usage);
+/* First touches stop once every page exists; these go on with the launches. */
+bool faults_recur(const struct attribution *attribution, const struct usage *usage);
+/* Whether the CPU and a GPU keep faulting on the same pages, in a trace that has no migrations. */
+bool faults_alternate(const struct attribution *attribution, const struct usage *usage);
 
 /* A hint for the one GPU that used the array, or for whichever needs it. */
 static inline struct hint hint_for_gpu(enum hint_kind kind, const struct usage *usage)

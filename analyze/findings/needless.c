@@ -12,7 +12,7 @@ static bool copy_back_in_totals(const struct attribution *attribution, struct fi
     const struct tally *tallies = attribution->tallies;
     const struct tally *returned = &tallies[EVENT_UM_DTOH];
     int64_t uploaded = tallies[EVENT_UM_HTOD].bytes;
-    if (takes_hints(attribution) || tallies[EVENT_CPU_FAULT].count <= 0 || returned->bytes <= 0 ||
+    if (takes_hints(attribution) || tallies[EVENT_CPU_FAULT].count == 0 || returned->bytes <= 0 ||
         uploaded <= 0)
         return false;
     finding->cost.bytes = min64(uploaded, returned->bytes);

@@ -6,22 +6,23 @@
 /* Below this, a copy's time is mostly the call and not the staging. */
 #define LARGE_COPY (256 * KIB)
 
-/* What the cost's bytes would take at the fastest that the host link can be, if they took longer. */
-static int64_t link_ns(const struct attribution *attribution, const struct cost *cost)
+/* What the cost's bytes would take in bulk, if they took longer. */
+static int64_t link_ns(const struct attribution *attribution, const struct cost *cost,
+                       enum direction direction)
 {
-    double rate = attribution->gpu.link_rate;
-    double ns = isnan(rate) ? 0 : (double)cost->bytes / rate;
-    return ns < (double)cost->ns ? (int64_t)ns : cost->ns;
+    double ns = (double)cost->bytes / attribution_bulk_rate(attribution, direction);
+    return isnan(ns) ? 0 : ns < (double)cost->ns ? (int64_t)ns : cost->ns;
 }
 
 /* Fault-driven movement is read from causes, or from faults at the same addresses. */
 static void settle_paging(const struct attribution *attribution, struct finding *finding,
-                          const struct cost *paged, int64_t faults)
+                          enum direction direction, int64_t faults)
 {
+    const struct cost *paged = &finding->usage->paged[direction];
     bool read = run_has(attribution->run, DETAIL_CAUSES) || (faults && finding->usage->array);
     finding->confidence = read && !attribution->from_totals ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
     finding->cost = *paged;
-    finding->needed_ns = link_ns(attribution, paged);
+    finding->needed_ns = link_ns(attribution, paged, direction);
     if (!known(attribution->paging_ns))
         finding->cost.ns = UNKNOWN;
     if (!paged->bytes && paged->records) {
@@ -38,36 +39,35 @@ static bool ruled_out(const struct attribution *attribution, enum event_kind fau
     return !count && known(attribution->tallies[fault].count) && !run_has(attribution->run, DETAIL_CAUSES);
 }
 
-static bool has_room_to_gain(const struct attribution *attribution, const struct cost *paged)
+/* A prefetch also moves the pages between those that were asked for, which can cost more than it saves. */
+static bool prefetch_can_gain(const struct attribution *attribution, const struct usage *usage,
+                              enum direction direction)
 {
-    bool timed = known(attribution->paging_ns);
-    return takes_hints(attribution) && (timed ? paged->ns > link_ns(attribution, paged) : paged->bytes > 0);
-}
-
-/* First touches stop once every page exists; these go on with the launches. */
-static bool faults_recur(const struct attribution *attribution, const struct usage *usage, int64_t groups)
-{
-    const int64_t many = 10;
-    int64_t launches = attribution->tallies[EVENT_KERNEL].count;
-    int64_t migrations =
-        usage_in_direction(usage, TO_GPU).records + usage_in_direction(usage, BETWEEN_GPUS).records;
-    return migrations && launches >= many && groups >= launches && groups > many * migrations;
+    struct cost bulk = usage->paged[direction];
+    /* From totals, evictions cannot be told from the rest, and the eviction has it all. */
+    if (!takes_hints(attribution) || (!usage->array && run_evicted(attribution->eviction)))
+        return false;
+    if (!known(attribution->paging_ns))
+        return bulk.bytes > 0;
+    bulk.bytes = usage_prefetched_bytes(attribution, usage, direction, &bulk).likely;
+    bulk.ns += bulk.unseen_ns;
+    return bulk.ns > link_ns(attribution, &bulk, direction);
 }
 
 bool detect_paging_to_gpu(const struct attribution *attribution, struct finding *finding)
 {
     const struct usage *usage = finding->usage;
     const struct cost *paged = &usage->paged[TO_GPU];
-    int64_t groups = usage_fault_groups(usage);
+    int64_t groups = usage_fault_groups(usage) + usage->groups_joined;
     /* Where all else has an address, a fault without one says nothing about what to prefetch. */
-    if (!has_room_to_gain(attribution, paged) || ruled_out(attribution, EVENT_GPU_FAULT, groups) ||
-        (!usage->array && attribution->traffic.classified))
+    if (!prefetch_can_gain(attribution, usage, TO_GPU) || ruled_out(attribution, EVENT_GPU_FAULT, groups) ||
+        faults_have_another_cause(attribution, usage) || (!usage->array && attribution->traffic.classified))
         return false;
     int64_t faults = attribution->tallies[EVENT_GPU_FAULT].faults;
-    settle_paging(attribution, finding, paged, usage->array ? groups : max64(groups, faults));
+    settle_paging(attribution, finding, TO_GPU, usage->array ? groups : max64(groups, faults));
     if (paged->bytes && !paged->records && !usage->array)
         finding->signs |= SIGN_UNCOUNTED;
-    if (faults_recur(attribution, usage, groups))
+    if (faults_recur(attribution, usage))
         finding->signs |= SIGN_FAULTS_RECUR;
     if (finding->signs & (SIGN_UNCOUNTED | SIGN_FAULTS_RECUR))
         finding->confidence = CONFIDENCE_LOW;
@@ -80,12 +80,26 @@ bool detect_paging_to_cpu(const struct attribution *attribution, struct finding 
     const int64_t records_of_one_fault = 2;
     const struct usage *usage = finding->usage;
     const struct cost *paged = &usage->paged[TO_CPU];
-    if (!has_room_to_gain(attribution, paged) || paged->records <= records_of_one_fault ||
+    if (!prefetch_can_gain(attribution, usage, TO_CPU) || paged->records <= records_of_one_fault ||
         ruled_out(attribution, EVENT_CPU_FAULT, usage->cpu_faults))
         return false;
-    settle_paging(attribution, finding, paged, usage->cpu_faults);
+    settle_paging(attribution, finding, TO_CPU, usage->cpu_faults);
     finding->hint = (struct hint){HINT_PREFETCH, DEVICE_CPU};
     return true;
+}
+
+/* Until a counter fires, the kernel reads over the link, which leaves no record. */
+bool detect_access_counters(const struct attribution *attribution, struct finding *finding)
+{
+    finding->cost = finding->usage->counted;
+    finding->needed_ns = link_ns(attribution, &finding->cost, TO_GPU);
+    if (attribution->from_totals)
+        finding->cost.unseen_ns = max64(attribution_work_ns(attribution) - finding->cost.ns, 0);
+    bool recorded = run_has(attribution->run, DETAIL_CAUSES);
+    finding->confidence = recorded ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
+    finding->signs |= recorded ? 0 : SIGN_INFERRED;
+    finding->hint = hint_for_gpu(HINT_PREFETCH, finding->usage);
+    return finding->cost.bytes;
 }
 
 static bool is_large_and_pageable(const struct total *row)
@@ -105,9 +119,10 @@ bool detect_pageable_copies(const struct attribution *attribution, struct findin
             cost_add(
                 copies,
                 &(struct cost){.bytes = row->tally.bytes, .records = row->tally.count, .ns = row->tally.ns});
-    finding->needed_ns = link_ns(attribution, copies);
+    finding->needed_ns = link_ns(attribution, copies, TO_GPU);
     finding->confidence = CONFIDENCE_HIGH;
     finding->hint.kind = HINT_PIN;
     /* Pinned copies reach about four fifths of a link's rating, so faster ones have nothing to gain. */
-    return copies->bytes && copies->ns - finding->needed_ns >= copies->ns / 4 && !attribution->gpu.integrated;
+    return copies->bytes && copies->ns - finding->needed_ns >= copies->ns / 4 &&
+           !attribution->platform->shared_memory && !attribution->platform->confidential;
 }

@@ -24,6 +24,7 @@ static int print_explanations(const struct arguments *arguments, const struct ex
     struct document document = {0};
     for (size_t i = 0; i < count; i++) {
         identity_heading(&document, explanations[i].attribution.run);
+        plan_describe(&document, &explanations[i]);
         findings_describe(&document, &explanations[i],
                           (size_t)option_number(arguments, "top", EXPLAIN_TOP_FINDINGS));
         document_add(&document, BLOCK_SUBHEADING, "Traffic");
@@ -35,8 +36,11 @@ static int print_explanations(const struct arguments *arguments, const struct ex
 static int explain_inputs(const struct arguments *arguments, const struct inputs *inputs)
 {
     struct explanation *explanations = memory_zeroed(inputs->count, sizeof *explanations);
-    for (size_t i = 0; i < inputs->count; i++)
+    for (size_t i = 0; i < inputs->count; i++) {
         explanations[i] = *inputs->analyses[i]->explanation;
+        if (option_given(arguments, "cuda"))
+            explanations[i].plan.cuda_major = option_number(arguments, "cuda", 0) ? 13 : 12;
+    }
     int status = print_explanations(arguments, explanations, inputs->count);
     free(explanations);
     return status;
@@ -61,11 +65,15 @@ static const struct option OPTIONS[] = {
     {.name = "top",
      .type = OPTION_COUNT,
      .value = "N",
-     .help = "list this many findings [5], and ranges, kernels and instructions [10]"},
+     .help = "list this many findings [5], and arrays, kernels and instructions [10]"},
     {.name = "table",
      .type = OPTION_CHOICE,
      .value = "findings|classes|ranges|kernels|instructions",
      .help = "the table that --csv prints [findings]"},
+    {.name = "cuda",
+     .type = OPTION_CHOICE,
+     .value = "12|13",
+     .help = "write the plan's calls for CUDA 12 and earlier, or for 13 [as profiled]"},
     {0},
 };
 
@@ -74,12 +82,13 @@ const struct command command_explain = {
     .summary = "why pages moved, and what to change",
     .usage = "[OPTION]... FILE|FOLDER...",
     .description =
-        "Lists findings, ranked by the most time that each could save, with the evidence and the call to "
-        "try. "
-        "Then it sorts the migrated bytes into first crossings, repeats, copy-back, evictions and refetches, "
-        "and gives the traffic by address range, kernel and faulting CPU instruction.\n"
-        "A saving is an upper bound, and savings that overlap cannot be added. A summary, or a trace without "
-        "addresses, gets what its totals support.",
+        "Opens with a plan: the fewest changes, as code in program order, and the time that the run should "
+        "then take. "
+        "The findings behind it follow, ranked by the most time that each could save, and then the migrated "
+        "bytes by class, array, kernel and faulting CPU instruction.\n"
+        "Only prefetches and explicit copies get an expected time; a hint gets its risk. Savings that "
+        "overlap "
+        "cannot be added. A summary, or a trace without addresses, gets what its totals support.",
     .examples = "umscope explain managed.nvvp\n"
                 "umscope explain report.sqlite --name 0x7f8cc0000000+64MiB=grid\n"
                 "umscope explain --csv --table kernels managed.csv",

@@ -1,12 +1,19 @@
 #include "report/explain.h"
-#include "report/explain/code.h"
+#include "report/platform.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+enum {
+    ARRAYS_SHOWN = 4
+};
 
 /* "12.0 ms (34% of active time)" */
 static char *saving_of(const struct finding *finding, const struct attribution *attribution)
 {
+    if (!known(finding->at_most_ns))
+        return string_copy("the profile cannot tell");
+    if (!finding->at_most_ns)
+        return string_copy("no active time");
     if (finding->at_most_ns > attribution->active_ns || attribution->active_ns <= 0)
         return string_copy(format_time(finding->at_most_ns).text);
     return string_format("%s (%s of active time)", format_time(finding->at_most_ns).text,
@@ -15,7 +22,9 @@ static char *saving_of(const struct finding *finding, const struct attribution *
 
 static void conclude_nothing(struct document *document, const struct attribution *attribution)
 {
-    if (!attribution_knows(attribution, EVENT_UM_HTOD) && !attribution_knows(attribution, EVENT_UM_DTOH))
+    if (platform_blind_spot(attribution->run, attribution->platform))
+        document_add(document, BLOCK_CONCLUSION, "No findings in what can be seen.");
+    else if (!attribution_knows(attribution, EVENT_UM_HTOD) && !attribution_knows(attribution, EVENT_UM_DTOH))
         document_add(document, BLOCK_CONCLUSION, "No findings: this profile does not record migrations.");
     else if (!attribution->traffic.classified)
         document_add(document, BLOCK_CONCLUSION,
@@ -31,7 +40,7 @@ static void conclude(struct document *document, const struct explanation *explan
     const struct finding *top = &findings->items[0];
     struct text text = {0};
     text_addf(&text, "%zu finding%s", findings->count, plural((int64_t)findings->count));
-    if (known(top->at_most_ns)) {
+    if (top->at_most_ns > 0) {
         char *saving = saving_of(top, attribution);
         text_addf(&text, "%s could save at most %s%s", findings->count > 1 ? "; the first" : ", which",
                   saving,
@@ -40,45 +49,80 @@ static void conclude(struct document *document, const struct explanation *explan
                       : "");
         free(saving);
     }
-    bool slight = known(top->at_most_ns) && known_ratio(top->at_most_ns, attribution->active_ns) < 0.01;
-    document_add(document, BLOCK_CONCLUSION, "%s.%s", text.data,
-                 slight ? " There is little to gain here." : "");
+    document_add(document, BLOCK_CONCLUSION, "%s.", text.data);
     text_free(&text);
-    if (!known(top->at_most_ns))
-        return;
-    if (attribution->tallies[EVENT_KERNEL].count <= 0 ||
-        (!attribution->from_totals && !attribution->kernels.first.count))
+    if (known(top->at_most_ns) && (attribution->tallies[EVENT_KERNEL].count <= 0 ||
+                                   (!attribution->from_totals && !attribution->kernels.first.count)))
         document_add(document, BLOCK_WARNING,
                      "The profile times no kernels, so shares of active time leave them out.");
-    if (attribution->from_totals)
+}
+
+static void describe_slow_launch(struct document *document, const struct run *run)
+{
+    struct slow_launch launch;
+    if (!slow_launch_find(run, &launch))
+        return;
+    struct text verdict = {0};
+    if (!known(launch.paging_ns))
+        text_add(&verdict, "GPU faults were not timed, so the profile cannot tell whether that is paging");
+    else
+        text_addf(&verdict, "Paging %s account for that: %s %s", launch.explained ? "can" : "cannot",
+                  launch.explained ? "GPU faults took" : "all GPU faults took only",
+                  format_time(launch.paging_ns).text);
+    document_add(document, BLOCK_PARAGRAPH, "The slowest launch of %s took %s, against %s for %s. %s.",
+                 shorten(names_text(&run->names, launch.name)).text, format_time(launch.ns).text,
+                 format_time(known(launch.fastest_ns) ? launch.fastest_ns : launch.usual_ns).text,
+                 known(launch.fastest_ns) ? "the fastest" : "the others on average", verdict.data);
+    text_free(&verdict);
+}
+
+static void describe_context(struct document *document, const struct explanation *explanation)
+{
+    const struct attribution *attribution = &explanation->attribution;
+    const char *blind_spot = platform_blind_spot(attribution->run, attribution->platform);
+    if (blind_spot)
+        document_add(document, BLOCK_WARNING, "%s", blind_spot);
+    bool named = false;
+    for (size_t i = 0; i < explanation->findings.count; i++)
+        named |= explanation->findings.items[i].kind == FINDING_EVICTION;
+    if (run_evicted(attribution->eviction) && !named)
         document_add(document, BLOCK_WARNING,
-                     "These times are estimates from totals, which miss the time spent in CPU faults.");
+                     "GPU memory was oversubscribed: at least %s was evicted, though none was fetched again.",
+                     format_bytes(attribution->eviction->least_bytes).text);
+    if (run_shows(attribution->run, KINDS_UM) && attribution->platform->demand_paging != ABILITY_NO)
+        describe_slow_launch(document, attribution->run);
 }
 
 static void describe_place(struct document *document, const struct finding *finding)
 {
-    if (finding->share_count > 1)
-        document_fact(document, "Where", "%s more ranges", format_count((int64_t)finding->share_count).text);
-    if (!finding->size)
-        return;
-    const char *label = finding->share_count ? finding->usage->array->label : NULL;
-    document_fact(document, "Where", "%s + %s%s%s", format_address(finding->address).text,
-                  format_bytes(finding->size).text, label ? ", in " : "", label ? shorten(label).text : "");
+    struct text text = {0};
+    for (size_t i = 0; i < finding->share_count && i < ARRAYS_SHOWN; i++) {
+        const struct finding_share *share = &finding->shares[i];
+        text_join(&text, ", ", shorten(share->usage->array->name).text);
+        if (finding->share_count == 1)
+            text_addf(&text, ", %s at %s", format_bytes(finding->size).text,
+                      format_address(finding->address).text);
+        else if (known(share->at_most_ns))
+            text_addf(&text, " (%s)", format_time(share->at_most_ns).text);
+    }
+    if (finding->share_count > ARRAYS_SHOWN)
+        text_addf(&text, " and %s more", format_count((int64_t)finding->share_count - ARRAYS_SHOWN).text);
+    if (text.data)
+        document_fact(document, "Where", "%s", text.data);
+    text_free(&text);
 }
 
-static void describe_calls(struct document *document, const struct attribution *attribution, struct hint hint)
+/* With as many digits as tell its two ends apart. */
+static void describe_time(struct document *document, const struct finding *finding)
 {
-    bool two_forms = hint_has_two_forms(attribution, hint);
-    struct text code = {0};
-    for (int form = FORM_CUDA12; form <= (two_forms ? FORM_CUDA13 : FORM_CUDA12); form++) {
-        if (two_forms)
-            text_join(&code, "\n", form == FORM_CUDA13 ? "// CUDA 13" : "// CUDA 12 and earlier");
-        hint_code(&code, "\n", attribution->run, hint, form);
+    struct span time = finding->time;
+    if (!finding_has_time(finding)) {
+        document_fact(document, "When", "through the run");
+        return;
     }
-    for (char *rest, *line = code.data ? strtok_r(code.data, "\n", &rest) : NULL; line;
-         line = strtok_r(NULL, "\n", &rest))
-        document_add(document, BLOCK_CODE, "%s", line);
-    text_free(&code);
+    int decimals = time.end - time.start < 10 * MILLISECOND ? 6 : 3;
+    document_fact(document, "When", "from %.*f s to %.*f s", decimals, (double)time.start / SECOND, decimals,
+                  (double)time.end / SECOND);
 }
 
 static void describe_finding(struct document *document, const struct explanation *explanation, size_t index)
@@ -88,12 +132,14 @@ static void describe_finding(struct document *document, const struct explanation
     if (finding->size || finding->time.end != finding->time.start)
         document_focus(document, (struct focus){finding->time, finding->address, finding->size});
     char *saving = saving_of(finding, &explanation->attribution);
-    if (finding->overlaps)
+    if (finding->overlaps && known(finding->at_most_ns))
         document_fact(document, "Saves at most", "%s, overlapping finding %zu", saving, finding->overlaps);
     else
         document_fact(document, "Saves at most", "%s", saving);
     free(saving);
     describe_place(document, finding);
+    if (!explanation->attribution.from_totals)
+        describe_time(document, finding);
     document_fact(document, "Confidence", "%s", confidence_id(finding->confidence));
     char *evidence = finding_evidence(&explanation->attribution, finding);
     char *fix = finding_fix(&explanation->attribution, finding);
@@ -101,17 +147,16 @@ static void describe_finding(struct document *document, const struct explanation
     document_fact(document, "Try", "%s", fix);
     free(evidence);
     free(fix);
-    describe_calls(document, &explanation->attribution, finding->hint);
 }
 
 void findings_describe(struct document *document, const struct explanation *explanation, size_t limit)
 {
     size_t count = explanation->findings.count;
-    if (!count) {
+    if (count)
+        conclude(document, explanation);
+    else
         conclude_nothing(document, &explanation->attribution);
-        return;
-    }
-    conclude(document, explanation);
+    describe_context(document, explanation);
     for (size_t i = 0; i < count && i < limit; i++)
         describe_finding(document, explanation, i);
     if (count > limit)

@@ -31,6 +31,21 @@ static void set_rows(json_t *json, const char *key, const char *count_key,
         json_set_integer(json, count_key, (int64_t)explain_row_count(explanation, which));
 }
 
+static void set_shares(json_t *parent, const struct finding *finding)
+{
+    json_t *list = json_set_array(parent, "arrays");
+    for (size_t i = 0; i < finding->share_count; i++) {
+        const struct finding_share *share = &finding->shares[i];
+        json_t *json = json_object();
+        json_set_text(json, "name", share->usage->array->name);
+        json_object_set_new(json, "address", json_of_address(share->cost.low));
+        json_set_integer(json, "size", (int64_t)((share->cost.high - share->cost.low) & INT64_MAX));
+        json_set_integer(json, "bytes", share->bytes);
+        json_set_integer(json, "at_most_ns", share->at_most_ns);
+        json_array_append_new(list, json);
+    }
+}
+
 json_t *explain_json(const struct explanation *explanation, size_t limit)
 {
     const struct attribution *attribution = &explanation->attribution;
@@ -48,7 +63,10 @@ json_t *explain_json(const struct explanation *explanation, size_t limit)
     json_set_text(json, "basis", attribution->from_totals ? "summary" : "trace");
     json_set_integer(json, "active_ns", attribution->active_ns);
     json_set_integer(json, "paging_ns", attribution->paging_ns);
+    json_object_set_new(json, "plan", plan_json(explanation));
     set_rows(json, "findings", NULL, explanation, EXPLAIN_FINDINGS, SIZE_MAX);
+    for (size_t i = 0; i < explanation->findings.count; i++)
+        set_shares(json_array_get(json_object_get(json, "findings"), i), &explanation->findings.items[i]);
     set_rows(json, "classes", NULL, explanation, EXPLAIN_CLASSES, SIZE_MAX);
     set_rows(json, "ranges", "range_count", explanation, EXPLAIN_RANGES, limit);
     set_rows(json, "kernels", "kernel_count", explanation, EXPLAIN_KERNELS, limit);

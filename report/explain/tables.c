@@ -39,22 +39,22 @@ static const struct column FINDING_COLUMNS[] = {
     {"address", NULL, COLUMN_ADDRESS}, {"size", NULL, COLUMN_BYTES},        {"label", NULL, COLUMN_TEXT},
     {"bytes", NULL, COLUMN_BYTES},     {"at_most_ns", NULL, COLUMN_TIME},   {"overlaps", NULL, COLUMN_COUNT},
     {"confidence", NULL, COLUMN_TEXT}, {"evidence", NULL, COLUMN_TEXT},     {"fix", NULL, COLUMN_TEXT},
-    {"calls", NULL, COLUMN_TEXT},      {"calls_cuda13", NULL, COLUMN_TEXT},
+    {"calls", NULL, COLUMN_TEXT},      {"calls_cuda13", NULL, COLUMN_TEXT}, {"hint", NULL, COLUMN_TEXT},
+    {"start_ns", NULL, COLUMN_TIME},   {"end_ns", NULL, COLUMN_TIME},
 };
 
 static void owned_cell(struct table *table, char *text)
 {
-    table_text(table, text);
+    text_or_blank(table, text);
     free(text);
 }
 
-static void calls_cell(const struct sheet *sheet, struct hint hint, enum cuda_form form)
+static void calls_cell(const struct sheet *sheet, struct hint hint, int cuda_major)
 {
-    struct text text = {0};
-    if (form == FORM_CUDA12 || hint_has_two_forms(sheet->attribution, hint))
-        hint_code(&text, " ", sheet->attribution->run, hint, form);
-    text_or_blank(sheet->table, text.data);
-    text_free(&text);
+    bool wanted = cuda_major == CUDA_12 || hint_has_two_forms(sheet->attribution, hint);
+    owned_cell(sheet->table, wanted ? hint_code(sheet->attribution, hint, cuda_major,
+                                                (struct call_operands){"ptr", "size", "stream"})
+                                    : NULL);
 }
 
 static void fill_findings(const struct sheet *sheet)
@@ -78,8 +78,11 @@ static void fill_findings(const struct sheet *sheet)
         table_text(table, confidence_id(finding->confidence));
         owned_cell(table, finding_evidence(sheet->attribution, finding));
         owned_cell(table, finding_fix(sheet->attribution, finding));
-        calls_cell(sheet, finding->hint, FORM_CUDA12);
-        calls_cell(sheet, finding->hint, FORM_CUDA13);
+        calls_cell(sheet, finding->hint, CUDA_12);
+        calls_cell(sheet, finding->hint, CUDA_13);
+        table_text(table, hint_id(finding->hint.kind));
+        integer_if(table, finding_has_time(finding), finding->time.start);
+        integer_if(table, finding_has_time(finding), finding->time.end);
     }
 }
 
@@ -129,20 +132,24 @@ static void fill_classes(const struct sheet *sheet)
 }
 
 static const struct column ARRAY_COLUMNS[] = {
+    {NULL, "Array", COLUMN_TEXT},
     {"address", "Address", COLUMN_ADDRESS},
     {"size", "Size", COLUMN_BYTES},
     {"origin", NULL, COLUMN_TEXT},
-    {"label", "Name", COLUMN_TEXT},
+    {"label", NULL, COLUMN_TEXT},
     {"allocations", NULL, COLUMN_COUNT},
     {"htod_bytes", "To GPU", COLUMN_BYTES},
     {"dtoh_bytes", "To CPU", COLUMN_BYTES},
     {"dtod_bytes", "GPU to GPU", COLUMN_BYTES},
-    {"beyond_first_bytes", "Beyond first", COLUMN_BYTES},
+    {"beyond_first_bytes", "Avoidable", COLUMN_BYTES},
     {"round_trip_bytes", NULL, COLUMN_BYTES},
-    {"most_crossings", "Crossings", COLUMN_COUNT},
+    {"most_crossings", "Most moves", COLUMN_COUNT},
     {"cpu_faults", "CPU faults", COLUMN_COUNT},
     {"gpu_fault_groups", "GPU groups", COLUMN_COUNT},
     {"paging_ns", "Paging time", COLUMN_TIME},
+    {"name", NULL, COLUMN_TEXT},
+    {"allocated_at", "Allocated at", COLUMN_TEXT},
+    {"nvtx_range", "In NVTX range", COLUMN_TEXT},
 };
 
 struct ranked_usage {
@@ -163,6 +170,9 @@ static void array_row(const struct sheet *sheet, const struct usage *usage)
 {
     struct table *table = start_row(sheet);
     const struct array *array = usage->array;
+    const struct run *run = sheet->attribution->run;
+    bool classified = sheet->attribution->traffic.classified;
+    table_text(table, array->name);
     table_address(table, array->address);
     table_integer(table, array->size);
     table_text(table, array_origin_id(array->origin));
@@ -171,15 +181,18 @@ static void array_row(const struct sheet *sheet, const struct usage *usage)
     int64_t moved = 0;
     for (int direction = 0; direction < DIRECTION_COUNT; direction++) {
         int64_t bytes = usage_in_direction(usage, direction).bytes;
-        table_integer(table, bytes);
+        integer_if(table, classified, bytes);
         moved += bytes;
     }
-    table_integer(table, moved - usage_of_class(usage, TRAFFIC_FIRST).bytes);
-    table_integer(table, usage->round_trip_bytes);
-    table_integer(table, usage->most_crossings);
+    integer_if(table, classified, moved - usage_of_class(usage, TRAFFIC_FIRST).bytes);
+    integer_if(table, classified, usage->round_trip_bytes);
+    integer_if(table, classified, usage->most_crossings);
     integer_if(table, attribution_knows(sheet->attribution, EVENT_CPU_FAULT), usage->cpu_faults);
     integer_if(table, attribution_knows(sheet->attribution, EVENT_GPU_FAULT), usage_fault_groups(usage));
     table_integer(table, usage_paging_ns(usage));
+    table_text(table, array->name);
+    owned_cell(table, code_place_text(run, array->place));
+    text_or_blank(table, array->nvtx_range ? names_text(&run->names, array->nvtx_range) : NULL);
 }
 
 static void fill_arrays(const struct sheet *sheet)
@@ -261,8 +274,10 @@ static const struct column SITE_COLUMNS[] = {
     {"faults_moving_data", "Moved data", COLUMN_COUNT},
     {"dtoh_bytes", "To CPU", COLUMN_BYTES},
     {"migration_ns", "Copy time", COLUMN_TIME},
-    {"lowest_address", "Lowest address", COLUMN_ADDRESS},
+    {"lowest_address", NULL, COLUMN_ADDRESS},
     {"highest_address", NULL, COLUMN_ADDRESS},
+    {"line", "Line", COLUMN_TEXT},
+    {"arrays", "Arrays", COLUMN_TEXT},
 };
 
 static void address_or_blank(struct table *table, bool present, uint64_t address)
@@ -273,13 +288,26 @@ static void address_or_blank(struct table *table, bool present, uint64_t address
         table_blank(table);
 }
 
+static char *site_arrays(const struct site *site)
+{
+    struct text text = {0};
+    for (size_t i = 0; i < SITE_ARRAYS && site->arrays[i]; i++)
+        text_join(&text, ", ", site->arrays[i]->name);
+    if (site->more_arrays)
+        text_add(&text, " and more");
+    return text.data;
+}
+
 static void fill_sites(const struct sheet *sheet)
 {
     const struct sites *sites = &sheet->explanation->sites;
     for (size_t i = 0; i < sites->count && i < sheet->limit; i++) {
         const struct site *site = &sites->items[i];
         struct table *table = start_row(sheet);
-        const char *function = site->name ? names_text(&sheet->attribution->run->names, site->name) : NULL;
+        const struct run *run = sheet->attribution->run;
+        struct code_place place = code_fault(run, site->pc, site->name);
+        uint32_t name = site->name ? site->name : place.function;
+        const char *function = name ? names_text(&run->names, name) : NULL;
         address_or_blank(table, site->pc, site->pc);
         text_or_blank(table, site->others ? "(other instructions)" : function);
         table_integer(table, site->faults);
@@ -288,6 +316,8 @@ static void fill_sites(const struct sheet *sheet)
         table_integer(table, site->migration_ns);
         address_or_blank(table, site->high, site->low);
         address_or_blank(table, site->high, site->high);
+        owned_cell(table, place.line ? code_place_text(run, place) : NULL);
+        owned_cell(table, site_arrays(site));
     }
 }
 

@@ -9,6 +9,14 @@ struct table *explain_rows(const struct explanation *explanation, enum explain_t
 /* How many there are in all. */
 size_t explain_row_count(const struct explanation *explanation, enum explain_table which);
 
+json_t *plan_json(const struct explanation *explanation);
+
+#define NEEDS_DEMAND_PAGING                                                                                  \
+    "This needs the device attribute concurrentManagedAccess (native Linux, not WSL, and Pascal or later), " \
+    "which the profile does not confirm."
+
+/* In all directions; may be UNKNOWN. */
+int64_t bytes_moved(const struct traffic *traffic);
 /* Lent by the run. */
 const char *kernel_row_name(const struct run *run, const struct kernel_traffic *row);
 

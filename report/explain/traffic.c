@@ -1,9 +1,10 @@
 #include "report/explain/tables.h"
+#include "report/platform.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t bytes_moved(const struct traffic *traffic)
+int64_t bytes_moved(const struct traffic *traffic)
 {
     return known_sum(known_sum(traffic->moved[TO_GPU], traffic->moved[TO_CPU]),
                      max64(traffic->moved[BETWEEN_GPUS], 0));
@@ -85,17 +86,16 @@ static void describe_totals(struct document *document, const struct attribution 
 static void describe_arrays(struct document *document, const struct explanation *explanation, size_t limit)
 {
     const struct arrays *arrays = explanation->attribution.arrays;
-    size_t origins[ARRAY_INFERRED + 1] = {0};
+    size_t inferred = 0;
     for (size_t i = 0; i < arrays->count; i++)
-        origins[arrays->items[i].origin]++;
-    document_add(document, BLOCK_SUBHEADING, origins[ARRAY_ALLOCATED] ? "By allocation" : "By address range");
+        inferred += arrays->items[i].origin == ARRAY_INFERRED;
+    document_add(document, BLOCK_SUBHEADING, "By array");
     show_rows(document, explanation, EXPLAIN_RANGES, limit);
-    if (origins[ARRAY_INFERRED])
+    if (inferred)
         document_add(document, BLOCK_PARAGRAPH,
-                     "%s inferred from the addresses touched, and one may hold several arrays. "
-                     "--name 0xADDRESS+SIZE=label names one.",
-                     origins[ARRAY_ALLOCATED] ? "Ranges outside the recorded allocations are"
-                                              : "Unnamed ranges are");
+                     "%s inferred from the addresses touched, and lettered in order of first use; small "
+                     "allocations show as one. --name 0xADDRESS+SIZE=label names one.",
+                     inferred < arrays->count ? "Some arrays are" : "Arrays are");
 }
 
 static void mean_cells(struct table *table, const struct launches *launches)
@@ -150,14 +150,9 @@ static void describe_warm_up(struct document *document, const struct attribution
     const struct launches *first = &attribution->kernels.first;
     const struct launches *later = &attribution->kernels.later;
     enum paging_pattern pattern = paging_pattern_of(first, later);
-    if (pattern == PAGING_NONE)
+    if (pattern == PAGING_NONE || pattern == PAGING_ONE_LAUNCH)
         return;
     document_add(document, BLOCK_SUBHEADING, "First launch against steady state");
-    if (pattern == PAGING_ONE_LAUNCH) {
-        document_add(document, BLOCK_PARAGRAPH,
-                     "No kernel ran twice, so warm-up cannot be told from a cost on every step.");
-        return;
-    }
     document_add(document, BLOCK_PARAGRAPH, "Paging to the GPU %s.",
                  pattern == PAGING_WARM_UP      ? "is a warm-up cost"
                  : pattern == PAGING_EVERY_STEP ? "is paid on most steps"
@@ -181,12 +176,20 @@ static void describe_missing(struct document *document, const struct attribution
 {
     const struct run *run = attribution->run;
     bool classified = attribution->traffic.classified;
+    if (platform_blind_spot(run, attribution->platform) && (attribution->platform->unseen & KINDS_MIGRATION))
+        return;
     bool causes = !classified || known(traffic_class_bytes(&attribution->traffic, TRAFFIC_EVICTION));
-    bool faults = run->windows || attribution_knows(attribution, EVENT_CPU_FAULT) ||
-                  !bytes_moved(&attribution->traffic);
+    bool faults = (attribution->platform->unseen & KINDS_FAULT) ||
+                  attribution_knows(attribution, EVENT_CPU_FAULT) || !bytes_moved(&attribution->traffic);
     if (classified && causes && faults)
         return;
     document_add(document, BLOCK_SUBHEADING, "To learn more");
+    if (!attribution_knows(attribution, EVENT_UM_HTOD) && run_has(run, DETAIL_TIMELINE) &&
+        run->profiler != PROFILER_NVPROF) {
+        suggest(document, run, "Migrations were not traced", NULL,
+                "profile with --trace=cuda, on native Linux");
+        return;
+    }
     if (!(run->recorded & KINDS_UM) && run->profiler == PROFILER_NVPROF) {
         document_add(document, BLOCK_ITEM,
                      "Migrations and faults need a GPU trace with Unified Memory profiling on: use "
@@ -194,7 +197,7 @@ static void describe_missing(struct document *document, const struct attribution
         return;
     }
     if (!classified)
-        suggest(document, run, "Classes, ranges and repeats need each migration's address",
+        suggest(document, run, "Arrays and repeats need each migration's address",
                 "use nvprof -o FILE.nvvp, or --print-gpu-trace",
                 "give umscope the .nsys-rep or its SQLite export (nsys 2021.5 or later)");
     if (!causes)

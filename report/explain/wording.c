@@ -1,5 +1,6 @@
 /* A finding in words: its title, the evidence, and what to try. */
-#include "report/explain.h"
+#include "report/explain/code.h"
+#include "report/explain/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,17 +30,31 @@ static bool shows(const struct wording *words, enum sign sign)
     return words->finding->signs & sign;
 }
 
-static void say_speed(struct wording *words, const char *took, const struct cost *cost)
+static void say_speed(struct wording *words, const char *took, const struct cost *cost,
+                      enum direction direction)
 {
     if (!cost->bytes || !cost->ns)
         return;
-    double link_rate = words->attribution->gpu.link_rate;
-    struct formatted rate = format_rate(known_ratio(cost->bytes, cost->ns));
-    if (isnan(link_rate))
-        say(&words->evidence, "%s %s, or %s.", took, format_time(cost->ns).text, rate.text);
-    else
-        say(&words->evidence, "%s %s, or %s; this GPU's link carries at most %s.", took,
-            format_time(cost->ns).text, rate.text, format_rate(link_rate).text);
+    const struct host_link *link = &words->attribution->platform->link;
+    double measured = attribution_bulk_rate(words->attribution, direction);
+    bool rated = isnan(measured) || measured == link->ceiling;
+    say(&words->evidence, "%s %s, or %s", took, format_time(cost->ns).text,
+        format_rate(known_ratio(cost->bytes, cost->ns)).text);
+    if (!rated)
+        text_addf(&words->evidence, "; the largest migrations ran at %s", format_rate(measured).text);
+    else if (!isnan(link->ceiling))
+        text_addf(&words->evidence, "; this GPU's link carries at most %s", format_rate(link->ceiling).text);
+    text_add(&words->evidence, ".");
+}
+
+static bool faults_timed(const struct wording *words)
+{
+    return known(words->attribution->tallies[EVENT_GPU_FAULT].ns);
+}
+
+static void say_risk(struct wording *words)
+{
+    say(&words->fix, "%s Measure it.", hint_risk(words->finding->hint.kind));
 }
 
 static void say_pieces(struct wording *words, const struct cost *cost, const char *side)
@@ -76,11 +91,11 @@ static void word_paging_to_gpu(struct wording *words)
             format_count(faults).text, plural(faults), format_bytes(paged->bytes).text);
     else if (moved)
         say_pieces(words, paged, "GPU");
-    say_speed(words, paged->unseen_ns ? "The copies alone took" : "With the faults and waits, that took",
-              paged);
+    say_speed(words, faults_timed(words) ? "With the faults and waits, that took" : "The copies alone took",
+              paged, TO_GPU);
     if (groups)
-        say(&words->evidence, "Kernels raised %s fault group%s%s.", format_count(groups).text, plural(groups),
-            usage->array ? " in this range" : "");
+        say(&words->evidence, "The GPU raised %s fault group%s%s.", format_count(groups).text, plural(groups),
+            usage->array ? " there" : "");
     if (!moved)
         say(&words->evidence, "Faults that brought nothing from the CPU, such as first touches, took %s.",
             format_time(paged->ns).text);
@@ -91,13 +106,13 @@ static void word_paging_to_gpu(struct wording *words)
     if (shows(words, SIGN_FAULTS_RECUR)) {
         say(&words->evidence, "There are far more faults than migrations, so most faults moved nothing.");
         say(&words->fix,
-            "That will not stop faults on pages that are already there: check for kernels that write "
-            "memory marked cudaMemAdviseSetReadMostly, and for memory allocated anew for each launch.");
+            "That will not stop faults on pages that are already there: check for memory allocated anew "
+            "for each launch, and for kernels that write read-mostly memory.");
     }
     if (usage->several_gpus)
         say(&words->fix, "Send each GPU only its own part.");
-    if (usage->costs[TO_CPU][TRAFFIC_EVICTION].bytes)
-        say(&words->fix, "Pages were evicted here, so prefetch only as much at a time as fits.");
+    if (run_evicted(words->attribution->eviction))
+        say(&words->fix, "GPU memory is full, so prefetch only as much at a time as fits.");
 }
 
 static void word_paging_to_cpu(struct wording *words)
@@ -107,10 +122,23 @@ static void word_paging_to_cpu(struct wording *words)
     say_speed(words,
               words->attribution->from_totals ? "The copies alone took"
                                               : "With the waits between them, that took",
-              paged);
+              paged, TO_CPU);
     say_paging_limits(words, paged);
+    if (words->attribution->platform->withholds_prefetch)
+        say(&words->evidence, "This driver prefetches nothing out of a preferred location, if one is set.");
     say(&words->fix, "Call cudaMemPrefetchAsync on the part that the CPU reads, after the last kernel that "
                      "writes it, and synchronise the stream before reading.");
+}
+
+static void word_access_counters(struct wording *words)
+{
+    const struct cost *counted = &words->finding->cost;
+    say(&words->evidence, "Access counters %smoved %s to the GPU in %s migration%s, which took %s.",
+        shows(words, SIGN_INFERRED) ? "seem to have " : "", format_bytes(counted->bytes).text,
+        format_count(counted->records).text, plural(counted->records), format_time(counted->ns).text);
+    say(&words->evidence, "Until then kernels read it over the link, which leaves no record.");
+    say(&words->fix,
+        "Call cudaMemPrefetchAsync before the first launch that uses this memory, or fill it on the GPU.");
 }
 
 static void word_pageable_copies(struct wording *words)
@@ -121,7 +149,7 @@ static void word_pageable_copies(struct wording *words)
         "its own.",
         format_count(copies->records).text, copies->records == 1 ? "y" : "ies",
         format_bytes(copies->bytes).text);
-    say_speed(words, "That took", copies);
+    say_speed(words, "That took", copies, TO_GPU);
     say(&words->fix,
         "Pin the host buffer: allocate it with cudaMallocHost, or register it with cudaHostRegister. "
         "Pinning takes time too, so it pays for buffers that are used more than once.");
@@ -138,46 +166,99 @@ static void word_thrashing(struct wording *words)
         say(&words->evidence, "It held a processor back %s time%s, for %s in all.",
             format_count(throttles).text, plural(throttles), format_time(usage->throttle_ns).text);
     if (usage->array)
-        say(&words->evidence, "Repeated crossings in this range came to %s.",
+        say(&words->evidence, "Repeated crossings there came to %s.",
             format_bytes(words->finding->cost.bytes).text);
     else
+        say(&words->evidence, "Without addresses, its share of the traffic is not known.");
+    say(&words->fix, "Keep the processors off each other's pages: synchronise before the CPU touches what a "
+                     "kernel uses, and put what each writes on pages of its own.");
+}
+
+static void word_concurrent_access(struct wording *words)
+{
+    int64_t times = words->usage->contested.records;
+    say(&words->evidence,
+        "The CPU took pages from a running kernel, which fetched them back, %s time%s. In all, %s crossed "
+        "again.",
+        format_count(times).text, plural(times), format_bytes(words->finding->cost.bytes).text);
+    say(&words->fix, "Call cudaDeviceSynchronize before the CPU touches this memory: a launch returns at "
+                     "once, so the CPU may be "
+                     "reading results that are not there yet. If the overlap is meant, give the CPU's data "
+                     "an allocation of "
+                     "its own, of 2 MiB or more.");
+}
+
+static void word_read_mostly_written(struct wording *words)
+{
+    const struct usage *usage = words->usage;
+    int64_t migrations = usage_in_direction(usage, TO_GPU).records;
+    if (shows(words, SIGN_FAULTS_RECUR))
+        say(&words->evidence, "The GPU raised %s fault groups for %s migration%s.",
+            format_count(usage_fault_groups(usage)).text, format_count(migrations).text, plural(migrations));
+    if (shows(words, SIGN_PAGE_BY_PAGE))
+        say(&words->evidence, "The CPU took %s faults for %s, about one a page.",
+            format_count(usage->cpu_faults).text, format_bytes(usage_in_direction(usage, TO_GPU).bytes).text);
+    if (words->finding->confidence == CONFIDENCE_HIGH)
         say(&words->evidence,
-            "Without addresses the share of the traffic is not known, so the bound counts all of it.");
+            "The program marks this memory read-mostly, where a write faults on every page.");
+    else
+        say(&words->evidence, "Writes to read-mostly memory fault in this way%s.",
+            shows(words, SIGN_ADVISED) ? ", and the program calls cudaMemAdvise" : "");
     say(&words->fix,
-        "Two processors use the same pages in quick succession. Put what each one writes on pages of "
-        "its own, or synchronise so that they take long turns.");
-    if (words->finding->hint.kind)
-        say(&words->fix, "If they must share, fix the pages on the host and map them for the GPU "
-                         "(cudaMemAdviseSetPreferredLocation and SetAccessedBy).");
+        shows(words, SIGN_FAULTS_RECUR)
+            ? "Remove cudaMemAdviseSetReadMostly from all memory that a kernel writes."
+            : "Remove cudaMemAdviseSetReadMostly, or move it after the CPU has filled the memory.");
+}
+
+static void say_mapping_cause(struct wording *words)
+{
+    const int64_t *mappings = words->usage->mappings;
+    if (shows(words, SIGN_ADVISED)) {
+        say(&words->evidence,
+            "The program calls cudaMemAdvise, whose SetAccessedBy and SetPreferredLocation do this.");
+        say(&words->fix, words->finding->hint.kind
+                             ? "Remove the cudaMemAdviseSetAccessedBy or SetPreferredLocation that keeps "
+                               "this memory off the GPU."
+                             : "That is as fast as moving it if kernels read it once. If they reuse it, "
+                               "remove the advice and "
+                               "measure.");
+    } else if (mappings[MAP_OUT_OF_MEMORY] || mappings[MAP_EVICTION] ||
+               run_evicted(words->attribution->eviction)) {
+        say(&words->evidence, "It does so for lack of GPU memory.");
+        say(&words->fix, "Make room on the GPU for the data that kernels use most.");
+    } else if (mappings[MAP_THRASHING] || words->usage->thrashed.records) {
+        say(&words->evidence, "It does so to stop thrashing.");
+        say(&words->fix, "Remove the thrashing, and the mappings go with it.");
+    } else if (words->finding->hint.kind) {
+        say(&words->fix, "Remove any cudaMemAdviseSetAccessedBy or SetPreferredLocation that keeps this "
+                         "memory off the GPU.");
+    } else {
+        if (mappings[MAP_POLICY])
+            say(&words->evidence, "The cause is given as policy, which includes the driver's own choices.");
+        say(&words->fix, "If kernels reuse this memory, time a run without any advice on it, and prefetched "
+                         "to their GPU.");
+    }
 }
 
 static void word_remote_mapping(struct wording *words)
 {
-    const struct attribution *attribution = words->attribution;
     const struct cost *mapped = &words->finding->cost;
-    int64_t against_thrashing = 0;
-    int64_t short_of_memory = 0;
-    for (size_t i = 0; i <= attribution->arrays->count; i++) {
-        const int64_t *mappings = attribution->usages[i].mappings;
-        against_thrashing += mappings[MAP_THRASHING];
-        short_of_memory += mappings[MAP_OUT_OF_MEMORY] + mappings[MAP_EVICTION];
+    if (shows(words, SIGN_CPU_MAPS)) {
+        say(&words->evidence,
+            "The CPU mapped %s of GPU memory instead of fetching it. No kernel time is at stake.",
+            format_bytes(mapped->bytes).text);
+        say(&words->fix, "Leave it, unless the CPU reads that memory many times.");
+        return;
     }
-    say(&words->evidence, "The driver mapped %s for access over a link instead of moving it, in %s record%s.",
-        format_bytes(mapped->bytes).text, format_count(mapped->records).text, plural(mapped->records));
-    if (against_thrashing || short_of_memory)
-        say(&words->evidence, "Of those, %s were to stop thrashing and %s for lack of GPU memory.",
-            format_count(against_thrashing).text, format_count(short_of_memory).text);
-    say(&words->evidence,
-        "Remote accesses leave no record, so the bound is all kernel time%s; the real cost may be far "
-        "smaller.",
-        attribution->from_totals ? "" : " since the first mapping");
-    say(&words->fix,
-        "If kernels use this memory heavily, time a run with it on their own GPU: %s, and call "
-        "cudaMemPrefetchAsync before the launch.",
-        short_of_memory ? "make room there"
-        : against_thrashing
-            ? "keep other processors off it"
-            : "drop any SetAccessedBy or SetPreferredLocation advice that holds it elsewhere");
+    say(&words->evidence, "The driver mapped %s for a GPU to reach over the link, instead of moving it.",
+        format_bytes(mapped->bytes).text);
+    say_mapping_cause(words);
+    if (shows(words, SIGN_FAULTS_TO_MAP))
+        say(&words->evidence, "Faults that moved nothing took %s.", format_time(mapped->ns).text);
+    if (words->finding->hint.kind && words->attribution->tallies[EVENT_KERNEL].count > 1)
+        say(&words->evidence, "Every launch that uses it reads it over the link again, and the run has %s.",
+            format_count(words->attribution->tallies[EVENT_KERNEL].count).text);
+    say(&words->evidence, "Remote accesses leave no record, so only kernel time bounds their cost.");
 }
 
 static void say_repeats(struct wording *words)
@@ -195,8 +276,9 @@ static void say_repeats(struct wording *words)
 static void say_pace(struct wording *words)
 {
     const struct usage *usage = words->usage;
-    if (usage->thrashed.records || !attribution_knows(words->attribution, EVENT_THRASH) ||
-        words->attribution->demand_paging == ABILITY_NO)
+    if (usage->thrashed.records || shows(words, SIGN_FAULTS_ONLY) ||
+        !attribution_knows(words->attribution, EVENT_THRASH) ||
+        words->attribution->platform->demand_paging == ABILITY_NO)
         return;
     struct span time = words->finding->cost.time;
     int64_t lapse = (time.end - time.start) / max64(usage->most_crossings - 3, 1);
@@ -214,19 +296,20 @@ static void word_ping_pong(struct wording *words)
         [HINT_PIN] =
             "If it needs only a few values, keep those in pinned memory (cudaMallocHost), or copy them "
             "with cudaMemcpy.",
-        [HINT_LEAVE_ON_HOST] =
-            "Few pages move each time, so give those values an allocation of their own, leave it on the host "
-            "and let the GPU reach it over the link (cudaMemAdviseSetPreferredLocation and SetAccessedBy).",
+        [HINT_COPY_VALUES] =
+            "Few pages move each time, so let the CPU read and write those values with cudaMemcpy, "
+            "which leaves the pages on the GPU.",
         [HINT_PREFETCH_EACH_WAY] = "If both sides need all of it, move it in bulk at each hand-over with "
-                                   "cudaMemPrefetchAsync. If the "
-                                   "GPU reads it only once each time, leave it on the host with "
-                                   "cudaMemAdviseSetPreferredLocation and "
-                                   "SetAccessedBy.",
-        [HINT_READ_MOSTLY] =
-            "It already moves in bulk. If one side only reads it, cudaMemAdviseSetReadMostly "
-            "keeps a copy on both, so that it crosses in one direction only.",
+                                   "cudaMemPrefetchAsync.",
+        [HINT_NONE] = "If it needs only a few values, copy those with cudaMemcpy.",
     };
-    say_repeats(words);
+    if (shows(words, SIGN_FAULTS_ONLY))
+        say(&words->evidence,
+            "The CPU and the GPU faulted in turn on the same pages %s times. The profile lists no "
+            "migrations.",
+            format_count(words->usage->fault_turns + 1).text);
+    else
+        say_repeats(words);
     if (shows(words, SIGN_UNEXPLAINED))
         say(&words->evidence,
             "No CPU fault is seen to fetch them, so the returns may be prefetches or evictions.");
@@ -247,15 +330,15 @@ static void word_ping_pong(struct wording *words)
 static void word_read_only_return(struct wording *words)
 {
     say(&words->evidence,
-        "%s went back to the CPU after the first round trip, yet all %s GPU fault groups here were reads%s. "
-        "A "
-        "write that follows a read of the same page raises no fault, so check the code.",
+        "%s went back to the CPU after the first round trip, yet all %s GPU fault groups here were reads, as "
+        "were the CPU's. "
+        "A write that follows a read of the same page raises no fault, so check the code.",
         format_bytes(words->usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes).text,
-        format_count(words->usage->gpu_faults[ACCESS_READ]).text,
-        shows(words, SIGN_CPU_ONLY_READS) ? ", as were the CPU's faults" : "");
+        format_count(words->usage->gpu_faults[ACCESS_READ]).text);
     say(&words->fix,
-        "If no kernel writes it, set cudaMemAdviseSetReadMostly, so that the host keeps its copy. "
-        "Each write then discards the other copies, which makes writes slower.");
+        "If nothing writes it once the CPU has filled it, set cudaMemAdviseSetReadMostly then, so that both "
+        "sides keep a copy.");
+    say_risk(words);
 }
 
 static void word_peer_bouncing(struct wording *words)
@@ -268,25 +351,44 @@ static void word_peer_bouncing(struct wording *words)
             format_bytes(direct).text, format_count(words->usage->most_crossings).text);
     if (shows(words, SIGN_THROUGH_HOST)) {
         say_repeats(words);
-        say(&words->evidence, "Several GPUs use this range and no CPU fault fetched it, so it seems to pass "
+        say(&words->evidence, "Several GPUs use this memory and no CPU fault fetched it, so it seems to pass "
                               "between them through the host. Prefetches or evictions would look the same.");
     }
     say(&words->fix,
         "Give each GPU its own part, starting on a 2 MiB boundary, and exchange only the borders.");
-    if (words->finding->hint.kind)
-        say(&words->fix,
-            "For shared data, choose an owner with cudaMemAdviseSetPreferredLocation and map it for the "
-            "others with SetAccessedBy, which needs peer access; if they only read it, use SetReadMostly.");
+    if (!words->finding->hint.kind)
+        return;
+    say(&words->fix,
+        "For shared data, choose an owner with cudaMemAdviseSetPreferredLocation and map it for the "
+        "others with SetAccessedBy, which needs peer access.");
+    say_risk(words);
+}
+
+static void say_working_set(struct wording *words)
+{
+    const struct eviction *eviction = words->attribution->eviction;
+    if (known(eviction->working_set_bytes))
+        say(&words->evidence, "The working set is at least %s, of which at most %s was on the GPU at once.",
+            format_bytes(eviction->working_set_bytes).text, format_bytes(eviction->gpu_room_bytes).text);
+    else
+        say(&words->evidence, "A trace would give the working set.");
 }
 
 static void word_eviction(struct wording *words)
 {
+    const struct attribution *attribution = words->attribution;
     const struct usage *usage = words->usage;
-    if (shows(words, SIGN_INFERRED)) {
+    say(&words->evidence, "GPU memory is oversubscribed.");
+    if (!attribution->traffic.classified) {
+        say(&words->evidence, "At least %s of the %s that went to the CPU was evicted%s.",
+            format_bytes(words->finding->bytes).text,
+            format_bytes(attribution->tallies[EVENT_UM_DTOH].bytes).text,
+            shows(words, SIGN_INFERRED)
+                ? ": whole 2 MiB blocks left, which no CPU fault moves, and the program calls no prefetch"
+                : "");
+    } else if (shows(words, SIGN_INFERRED)) {
         say_repeats(words);
-        say(&words->evidence,
-            "They left in large pieces while kernels ran, with no CPU fault seen to fetch them, "
-            "as evictions do. This profile has no causes to confirm it.");
+        say(&words->evidence, "They left in whole blocks as the GPU needed room, so eviction is inferred.");
     } else {
         say(&words->evidence,
             "The driver evicted %s to make room, and %s of it was fetched again; the busiest page crossed %s "
@@ -295,10 +397,25 @@ static void word_eviction(struct wording *words)
             format_bytes(usage->costs[TO_GPU][TRAFFIC_REFETCH].bytes).text,
             format_count(usage->most_crossings).text);
     }
-    say(&words->fix, "Work in tiles that fit in GPU memory, finishing with one before fetching the next.");
-    if (words->finding->hint.kind)
-        say(&words->fix, "Or leave the least used data on the host and read it over the link "
-                         "(cudaMemAdviseSetPreferredLocation and SetAccessedBy).");
+    say_working_set(words);
+    say(&words->fix,
+        "Free GPU memory, or work in tiles that fit, finishing with one before fetching the next. Data "
+        "that kernels read only once can stay on the host (cudaMemAdviseSetPreferredLocation and "
+        "SetAccessedBy). %s Measure it.",
+        hint_risk(HINT_LEAVE_ON_HOST));
+}
+
+static void word_repeated_upload(struct wording *words)
+{
+    say(&words->evidence,
+        "%s went to a GPU again, though only %s came back. Several GPUs may be taking turns, with the moves "
+        "between "
+        "them unrecorded; new allocations at old addresses, and read-mostly data that the CPU changes, look "
+        "the same.",
+        format_bytes(words->finding->bytes).text,
+        format_bytes(usage_in_direction(words->usage, TO_CPU).bytes).text);
+    say(&words->fix, "If several GPUs run, give each its own arrays, or show the program only one with "
+                     "CUDA_VISIBLE_DEVICES. If it allocates anew for each step, reuse the buffer.");
 }
 
 static void word_copy_back(struct wording *words)
@@ -314,7 +431,7 @@ static void word_copy_back(struct wording *words)
     else
         say(&words->evidence, "%s moved to the CPU in %s migration%s before the GPU had done any work. %s",
             format_bytes(cost->bytes).text, format_count(cost->records).text, plural(cost->records),
-            attribution->demand_paging == ABILITY_NO
+            attribution->platform->demand_paging == ABILITY_NO
                 ? "On this platform managed memory starts on the GPU, so the CPU's first touch fetches pages "
                   "that hold nothing yet."
                 : "Either the pages were put on the GPU before the CPU filled them, or profiling began after "
@@ -333,7 +450,7 @@ static void word_unused_upload(struct wording *words)
             "trace ended.",
             bytes.text);
         say(&words->fix,
-            words->attribution->demand_paging == ABILITY_NO
+            words->attribution->platform->demand_paging == ABILITY_NO
                 ? "Find the call that sent it, and drop it or move it after the CPU's last use."
                 : "Drop the cudaMemPrefetchAsync that sent it, or move it after the CPU's last use.");
         return;
@@ -385,11 +502,16 @@ static const struct {
     const char *title;
     void (*word)(struct wording *words);
 } WORDINGS[FINDING_KIND_COUNT] = {
+    [FINDING_READ_MOSTLY_WRITTEN] = {"Read-mostly advice on memory that is written",
+                                     word_read_mostly_written},
+    [FINDING_CONCURRENT_ACCESS] = {"The CPU touches memory while a kernel runs", word_concurrent_access},
+    [FINDING_REPEATED_UPLOAD] = {"Uploaded again without coming back", word_repeated_upload},
+    [FINDING_ACCESS_COUNTERS] = {"Moved by access counters", word_access_counters},
     [FINDING_THRASHING] = {"Thrashing", word_thrashing},
     [FINDING_PING_PONG] = {"Ping-pong between CPU and GPU", word_ping_pong},
     [FINDING_READ_ONLY_RETURN] = {"Sent back though only reads were seen", word_read_only_return},
     [FINDING_PEER_BOUNCING] = {"Bouncing between GPUs", word_peer_bouncing},
-    [FINDING_EVICTION] = {"Evicted and fetched again", word_eviction},
+    [FINDING_EVICTION] = {"Oversubscribed: evicted and fetched again", word_eviction},
     [FINDING_COPY_BACK] = {"Copied to the CPU before any GPU work", word_copy_back},
     [FINDING_UNUSED_UPLOAD] = {"Uploaded, with no kernel seen to use it", word_unused_upload},
     [FINDING_REALLOCATION] = {"Allocated and paged in anew", word_reallocation},
@@ -407,19 +529,16 @@ const char *finding_title(enum finding_kind kind)
 static struct wording word(const struct attribution *attribution, const struct finding *finding)
 {
     struct wording words = {.attribution = attribution, .finding = finding, .usage = finding->usage};
-    if (finding->share_count > 1)
-        say(&words.evidence,
-            "The same holds for %s smaller ranges, counted together. In the costliest, at %s:",
-            format_count((int64_t)finding->share_count).text, format_address(finding->cost.low).text);
     WORDINGS[finding->kind].word(&words);
-    if (attribution->demand_paging == ABILITY_UNKNOWN && finding->hint.kind >= HINT_PREFETCH &&
-        finding->hint.kind <= HINT_CHOOSE_OWNER)
-        say(&words.fix, "This needs the device attribute concurrentManagedAccess (Linux, Pascal or later), "
-                        "which the profile does not confirm.");
-    if (known(finding->cost.ns) && finding->cost.unseen_ns)
+    if (attribution->platform->demand_paging == ABILITY_UNKNOWN &&
+        hint_needs_demand_paging(finding->hint.kind))
+        say(&words.fix, NEEDS_DEMAND_PAGING);
+    bool waits_unseen = known(finding->cost.ns) && finding->cost.unseen_ns && !faults_timed(&words) &&
+                        finding->kind != FINDING_REMOTE_MAPPING && finding->kind != FINDING_PAGING_TO_CPU &&
+                        finding->kind != FINDING_ACCESS_COUNTERS;
+    if (waits_unseen)
         say(&words.evidence,
-            "GPU faults were not timed, so the bound includes %s of kernel time that may have been spent "
-            "waiting for them; the real cost may be far smaller.",
+            "GPU faults were not timed, so up to %s more of kernel time may have gone on waiting for them.",
             format_time(finding->cost.unseen_ns).text);
     if (shows(&words, SIGN_UNTIMED))
         say(&words.evidence, "Neither GPU faults nor kernels were timed, so the saving has no bound.");

@@ -3,55 +3,45 @@ $ umscope explain fixtures/explain/bouncing.csv --name 0x7f0040000000+64KiB=resi
 == fixtures/explain/bouncing.csv
   ! bouncing is synthetic, not measured: a small array bounces between three launches
 
-3 findings; the first could save at most 146 µs (17% of active time).
+There is little to gain: 4 lines would give about 823 µs instead of 843 µs (256 µs to 1.74 ms).
+
+    // before the first launch of relax
+    cudaMemPrefetchAsync(residual, 65536, 0, 0);  // 64 KiB
+    cudaMemPrefetchAsync(B, 2097152, 0, 0);  // 2 MiB
+    // before each launch of relax, if the CPU has used it
+    cudaMemcpy((char *)residual + offset, host_buffer, size, cudaMemcpyHostToDevice);  // in place of the CPU's own access
+    // after each launch of relax, if the CPU uses it next
+    cudaMemcpy(host_buffer, (char *)residual + offset, size, cudaMemcpyDeviceToHost);  // in place of the CPU's own access
+
+  Kernels  about 340 µs instead of 700 µs (18.0 µs to 519 µs)
+
+The bounds leave out noise between runs. Arrays and sizes are inferred from addresses: use your own,
+with a call for each allocation that an array holds. For CUDA 13's form of the calls, use explain
+--cuda 13.
+
+2 findings; the first could save at most 148 µs (18% of active time).
 
 1. Ping-pong between CPU and GPU
-  Saves at most  146 µs (17% of active time)
-  Where          0x7f0040000000 + 64 KiB, in residual
+  Saves at most  148 µs (18% of active time)
+  Where          residual, 64 KiB at 0x7f0040000000
+  When           from 0.000457 s to 0.000844 s
   Confidence     high
   Evidence       128 KiB went to the GPU and 128 KiB to the CPU in pages that had already crossed
                  that way; the busiest crossed 6 times. The driver reported no thrashing here.
   Try            Keep the CPU away from this memory between launches, by moving its step to a kernel
-                 or doing it less often. Few pages move each time, so give those values an
-                 allocation of their own, leave it on the host and let the GPU reach it over the
-                 link (cudaMemAdviseSetPreferredLocation and SetAccessedBy).
-
-    // CUDA 12 and earlier
-    cudaMemAdvise(ptr, size, cudaMemAdviseSetPreferredLocation, cudaCpuDeviceId);
-    cudaMemAdvise(ptr, size, cudaMemAdviseSetAccessedBy, 0);
-    // CUDA 13
-    cudaMemAdvise(ptr, size, cudaMemAdviseSetPreferredLocation, {cudaMemLocationTypeHost, 0});
-    cudaMemAdvise(ptr, size, cudaMemAdviseSetAccessedBy, {cudaMemLocationTypeDevice, 0});
+                 or doing it less often. Few pages move each time, so let the CPU read and write
+                 those values with cudaMemcpy, which leaves the pages on the GPU.
 
 2. Demand paging to the GPU
-  Saves at most  107 µs (13% of active time)
-  Where          0x7f0000000000 + 2 MiB
+  Saves at most  94.8 µs (11% of active time)
+  Where          B (51.0 µs), residual (43.8 µs)
+  When           from 0.000002 s to 0.000302 s
   Confidence     high
-  Evidence       2 MiB came to the GPU on demand, in 2 migrations averaging 1 MiB. With the faults
-                 and waits, that took 240 µs, or 8.74 GB/s; this GPU's link carries at most 15.8
-                 GB/s. Kernels raised 2 fault groups in this range.
+  Evidence       2.06 MiB came to the GPU on demand, in 3 migrations averaging 704 KiB. With the
+                 faults and waits, that took 280 µs, or 7.72 GB/s; the largest migrations ran at
+                 10.5 GB/s. The GPU raised 5 fault groups there.
   Try            Call cudaMemPrefetchAsync on the kernel's stream before the first launch that uses
                  this memory.
-
-    // CUDA 12 and earlier
-    cudaMemPrefetchAsync(ptr, size, 0, stream);
-    // CUDA 13
-    cudaMemPrefetchAsync(ptr, size, {cudaMemLocationTypeDevice, 0}, 0, stream);
-
-3. Demand paging to the GPU
-  Saves at most  35.8 µs (4.3% of active time)
-  Where          0x7f0040000000 + 64 KiB, in residual
-  Confidence     high
-  Evidence       64 KiB came to the GPU on demand, in 1 migration averaging 64 KiB. With the faults
-                 and waits, that took 40.0 µs, or 1.64 GB/s; this GPU's link carries at most 15.8
-                 GB/s. Kernels raised 3 fault groups in this range.
-  Try            Call cudaMemPrefetchAsync on the kernel's stream before the first launch that uses
-                 this memory.
-
-    // CUDA 12 and earlier
-    cudaMemPrefetchAsync(ptr, size, 0, stream);
-    // CUDA 13
-    cudaMemPrefetchAsync(ptr, size, {cudaMemLocationTypeDevice, 0}, 0, stream);
 
 Traffic
 2.38 MiB migrated, of which 256 KiB (11%) may be avoidable.
@@ -67,13 +57,13 @@ Traffic
   Busiest page  6 crossings, at 0x7f0040000000
   Paging time   459 µs of 843 µs active
 
-By address range
-         Address    Size  Name       To GPU   To CPU  Beyond first  Crossings  CPU faults  GPU groups  Paging time
-  0x7f0000000000   2 MiB              2 MiB      0 B           0 B          1           0           2       240 µs
-  0x7f0040000000  64 KiB  residual  192 KiB  192 KiB       256 KiB          6           3           3       219 µs
+By array
+  Array            Address    Size   To GPU   To CPU  Avoidable  Most moves  CPU faults  GPU groups  Paging time
+  B         0x7f0000000000   2 MiB    2 MiB      0 B        0 B           1           0           2       240 µs
+  residual  0x7f0040000000  64 KiB  192 KiB  192 KiB    256 KiB           6           3           3       219 µs
 
-Unnamed ranges are inferred from the addresses touched, and one may hold several arrays. --name
-0xADDRESS+SIZE=label names one.
+Some arrays are inferred from the addresses touched, and lettered in order of first use; small
+allocations show as one. --name 0xADDRESS+SIZE=label names one.
 
 By kernel
   Kernel         Launches    To GPU   To CPU  GPU groups  Paging time
@@ -91,8 +81,8 @@ Paging to the GPU is paid on most steps.
   relax(float*)        400 µs    2.06 MiB       150 µs      64 KiB  2 of 2        every step
 
 By faulting CPU instruction
-  Instruction  Faults  Moved data   To CPU  Copy time  Lowest address
-     0x400b90       3           3  192 KiB    24.0 µs  0x7f0040000000
+  Instruction  Faults  Moved data   To CPU  Copy time  Arrays
+     0x400b90       3           3  192 KiB    24.0 µs  residual
 
 To learn more
   - Telling evictions and prefetches from faults needs each migration's cause: use nvprof -o
@@ -104,19 +94,28 @@ $ umscope explain samples/diffusion3d/diffusion3d-managed.csv.gz | sed '/^Traffi
   ! diffusion3d-managed is synthetic, not measured: byte totals, fault count and upload times from
     Li et al. 2015; all other times invented
 
+There is little to gain: 1 line would give about 1.60 s instead of 1.65 s (1.58 s to 1.61 s).
+
+    // where the CPU fills it
+    cudaMemcpy(A, host_buffer, 67108864, cudaMemcpyDefault);  // 64 MiB
+
+  Moved  128 MiB instead of 192 MiB
+
+The bounds leave out noise between runs. Arrays and sizes are inferred from addresses: use your own,
+with a call for each allocation that an array holds.
+
 1 finding, which could save at most 72.8 ms (4.4% of active time).
 
 1. Copied to the CPU before any GPU work
   Saves at most  72.8 ms (4.4% of active time)
-  Where          0x7f0000000000 + 64 MiB
+  Where          A, 64 MiB at 0x7f0000000000
+  When           from 0.000 s to 0.073 s
   Confidence     high
   Evidence       64 MiB moved to the CPU in 16,384 migrations before the GPU had done any work. On
                  this platform managed memory starts on the GPU, so the CPU's first touch fetches
                  pages that hold nothing yet.
   Try            Initialise it on the GPU, with a kernel or cudaMemset. If the data comes from the
                  CPU, fill a host buffer and copy it in with cudaMemcpy.
-
-    cudaMemcpy(ptr, host_buffer, size, cudaMemcpyDefault);
 
 $ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes"/,/"paging_ns"/p' | head -13
       "traffic_bytes": {
@@ -134,9 +133,8 @@ $ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes
 
 $ umscope explain --csv fixtures/explain/bouncing.csv | cut -d, -f4-13
 id,title,waste,address,size,label,bytes,at_most_ns,overlaps,confidence
-ping_pong,Ping-pong between CPU and GPU,true,0x7f0040000000,65536,,262144,146000,,high
-demand_paging,Demand paging to the GPU,false,0x7f0000000000,2097152,,2097152,106848,,high
-demand_paging,Demand paging to the GPU,false,0x7f0040000000,65536,,65536,35839,,high
+ping_pong,Ping-pong between CPU and GPU,true,0x7f0040000000,65536,,262144,148000,,high
+demand_paging,Demand paging to the GPU,false,,,,2162688,94752,,high
 
 $ umscope explain --csv --table classes fixtures/explain/bouncing.csv | cut -d, -f4-
 class,htod_bytes,dtoh_bytes,dtod_bytes,bytes,paging_ns

@@ -45,7 +45,7 @@ $ grep -v Device-to-Host times.txt | ./totals -
 
 ## Without sizes, short migrations suggest faults and long ones do not. Untimed faults may fill the whole kernel.
 $ umscope explain --json times.txt 2>/dev/null | jq -c '.runs[0].findings[] | [.id, .bytes, .at_most_ns, .confidence]'
-["demand_paging",null,8000000,"low"]
+["demand_paging",null,null,"low"]
 
 ## With no table of kernels, the 2 ms of faults still count: less 4 MiB at PCIe 3.0's 15.75 GB/s.
 $ tail -7 run.txt | umscope explain --json - | jq '.runs[0].findings[0].at_most_ns'

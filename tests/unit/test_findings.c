@@ -1,102 +1,8 @@
 /* Each rule on a run where it fires, and on a near miss where it stays silent. */
-#include "analyze/explanation.h"
-#include "analyze/gpus.h"
-#include "tests/support/analysed.h"
-#include "tests/support/testing.h"
+#include "tests/support/story.h"
+#include "trace/host.h"
 
 #include <string.h>
-
-#define A UINT64_C(0x7f0000000000)
-#define B (A + GIB)
-#define STEP (10 * MICROSECOND)
-#define PIECE (64 * KIB)
-
-/* Records follow each other without gaps, each taking one STEP, so savings can be counted in steps. */
-static struct {
-    struct run *run;
-    int64_t now;
-    int64_t kernel_start;
-    unsigned gpu;
-    struct explanation explanation;
-} story;
-
-static int end_story(__attribute__((unused)) void **state)
-{
-    run_free(story.run);
-    memset(&story, 0, sizeof story);
-    return 0;
-}
-
-static void begin(const char *gpu)
-{
-    end_story(NULL);
-    story.run = test_run();
-    story.run->details |= DETAIL_CAUSES | DETAIL_ACCESS_TYPES;
-    story.gpu = run_add_device(story.run, gpu, strlen(gpu), 0);
-    story.now = STEP;
-}
-
-static void add(struct event event)
-{
-    event.start = story.now;
-    event.device = event.kind == EVENT_CPU_FAULT ? DEVICE_NONE : story.gpu;
-    event.duration = event_is(&event, KIND(EVENT_CPU_FAULT) | KINDS_ALLOCATION) ? 0 : STEP;
-    story.now += event.duration;
-    test_add(story.run, &event, 1);
-}
-
-static void move(enum event_kind kind, uint64_t address, int64_t bytes, enum cause cause)
-{
-    add((struct event){.kind = kind, .address = address, .bytes = bytes, .cause = cause});
-}
-
-static void launch(void)
-{
-    story.kernel_start = story.now;
-}
-
-/* The kernel spans all that was added since launch(), and one step more. */
-static void finish(void)
-{
-    story.now += STEP;
-    struct event kernel = {.kind = EVENT_KERNEL,
-                           .start = story.kernel_start - 1,
-                           .duration = story.now - story.kernel_start + 1,
-                           .device = story.gpu,
-                           .name = names_intern_string(&story.run->names, "step")};
-    test_add(story.run, &kernel, 1);
-}
-
-/* Two steps of paging, and one of work. */
-static void gpu_touches(uint64_t address, enum access access)
-{
-    launch();
-    add((struct event){.kind = EVENT_GPU_FAULT, .address = address, .faults = 1, .access = access});
-    move(EVENT_UM_HTOD, address, PIECE, CAUSE_FAULT);
-    finish();
-}
-
-/* One step. */
-static void cpu_touches(uint64_t address, enum access access)
-{
-    add((struct event){
-        .kind = EVENT_CPU_FAULT, .address = address, .pc = 0x400000 + access, .access = access});
-    move(EVENT_UM_DTOH, address, PIECE, CAUSE_FAULT);
-}
-
-static void round_trips(uint64_t address, int count, enum access gpu, enum access cpu)
-{
-    for (int i = 0; i < count; i++) {
-        gpu_touches(address, gpu);
-        cpu_touches(address, cpu);
-    }
-}
-
-static void kernel(void)
-{
-    launch();
-    finish();
-}
 
 static const struct finding *found(const char *id)
 {
@@ -105,8 +11,8 @@ static const struct finding *found(const char *id)
     const struct finding *match = NULL;
     for (size_t i = findings->count; i-- > 0;) {
         const struct finding *finding = &findings->items[i];
-        assert_true(finding->at_most_ns <= story.now &&
-                    (!i || finding->at_most_ns <= finding[-1].at_most_ns));
+        assert_true(!i || !known(finding[-1].at_most_ns) || finding->at_most_ns <= finding[-1].at_most_ns);
+        assert_true(finding->at_most_ns <= story.explanation.attribution.active_ns);
         match = strcmp(finding_id(finding->kind), id) == 0 ? finding : match;
     }
     return match;
@@ -148,7 +54,7 @@ TEST(ping_pong_begins_with_the_second_round_trip)
     round_trips(A, 3, ACCESS_WRITE, ACCESS_WRITE);
     const struct finding *finding = expect("ping_pong", 4 * PIECE, 6 * STEP, CONFIDENCE_HIGH);
     assert_true(finding->address == A && finding->size == PIECE);
-    assert_true(finding->hint.kind == HINT_LEAVE_ON_HOST && finding->hint.processor == story.gpu);
+    assert_true(finding->hint.kind == HINT_COPY_VALUES);
     assert_null(found("thrashing"));
 
     begin("Tesla T4");
@@ -158,17 +64,27 @@ TEST(ping_pong_begins_with_the_second_round_trip)
         assert_false(finding_is_waste(story.explanation.findings.items[i].kind));
 }
 
-TEST(read_only_return_needs_every_gpu_fault_to_be_a_read)
+TEST(read_mostly_is_advised_only_where_both_sides_read)
 {
     begin("Tesla T4");
     round_trips(A, 3, ACCESS_READ, ACCESS_READ);
     assert_int_equal(expect("read_only_return", 4 * PIECE, 6 * STEP, CONFIDENCE_LOW)->overlaps, 1);
 
-    begin("Tesla T4");
-    round_trips(A, 3, ACCESS_READ, ACCESS_WRITE);
-    expect("read_only_return", 2 * PIECE, 2 * STEP, CONFIDENCE_LOW);
     gpu_touches(A, ACCESS_WRITE);
     assert_null(found("read_only_return"));
+
+    begin("Tesla T4");
+    round_trips(A, 3, ACCESS_READ, ACCESS_WRITE);
+    assert_null(found("read_only_return"));
+
+    for (int managed = 0; managed <= 1; managed++) {
+        begin("Tesla T4");
+        host_mark(story.run, HOST_HMM);
+        call(managed ? "cudaMallocManaged" : "cudaLaunchKernel");
+        story.run->recorded &= ~KINDS_ALLOCATION;
+        round_trips(A, 3, ACCESS_READ, ACCESS_READ);
+        assert_int_equal(found("read_only_return") != NULL, managed);
+    }
 }
 
 TEST(an_upload_is_unused_if_no_gpu_work_follows_it)
@@ -214,8 +130,9 @@ TEST(demand_paging_saves_all_but_the_time_on_the_link)
     for (uint64_t i = 0; i < 3; i++)
         cpu_touches(A + i * PIECE, ACCESS_READ);
     expect("demand_paging_to_cpu", 3 * PIECE, 3 * STEP - link_ns(3 * PIECE), CONFIDENCE_HIGH);
+    /* The work between two faults may have been a wait for the second. */
     const struct finding *finding =
-        expect("demand_paging", 3 * PIECE, 6 * STEP - link_ns(3 * PIECE), CONFIDENCE_HIGH);
+        expect("demand_paging", 3 * PIECE, 8 * STEP + 1 - link_ns(3 * PIECE), CONFIDENCE_HIGH);
     assert_true(finding->hint.kind == HINT_PREFETCH && finding->hint.processor == story.gpu);
 
     begin("Tesla T4");
@@ -257,12 +174,14 @@ TEST(thrashing_adds_the_stalls_to_the_repeats)
 
 static void sweep(int passes, bool evict_in_kernel)
 {
-    for (int pass = 0; pass < passes; pass++) {
+    bool causes = run_has(story.run, DETAIL_CAUSES);
+    for (int pass = 0; pass < 2 * passes; pass++) {
+        uint64_t block = A + (pass % 2 ? 2 * MIB : 0);
         launch();
-        move(EVENT_UM_HTOD, A, 2 * MIB, CAUSE_FAULT);
+        move(EVENT_UM_HTOD, block, 2 * MIB, causes ? CAUSE_FAULT : CAUSE_UNKNOWN);
         if (!evict_in_kernel)
             finish();
-        move(EVENT_UM_DTOH, A, 2 * MIB, CAUSE_EVICTION);
+        move(EVENT_UM_DTOH, block, 2 * MIB, causes ? CAUSE_EVICTION : CAUSE_UNKNOWN);
         if (evict_in_kernel)
             finish();
     }
@@ -274,21 +193,21 @@ TEST(eviction_counts_only_what_is_fetched_again)
     sweep(1, true);
     assert_null(found("eviction"));
     sweep(2, true);
-    expect("eviction", 8 * MIB, 4 * STEP, CONFIDENCE_HIGH);
+    expect("eviction", 16 * MIB, 8 * STEP, CONFIDENCE_HIGH);
     assert_null(found("ping_pong"));
+
+    begin("Tesla T4");
     story.run->details &= ~(unsigned)DETAIL_CAUSES;
-    expect("eviction", 8 * MIB, 4 * STEP, CONFIDENCE_MEDIUM);
+    call("cudaLaunchKernel");
+    add((struct event){.kind = EVENT_GPU_FAULT, .address = B, .faults = 1});
+    sweep(3, true);
+    expect("eviction", 16 * MIB, 8 * STEP, CONFIDENCE_MEDIUM);
 
     begin("Tesla T4");
     story.run->details &= ~(unsigned)DETAIL_CAUSES;
     sweep(3, false);
     assert_null(found("eviction"));
-    expect("ping_pong", 8 * MIB, 4 * STEP, CONFIDENCE_LOW);
-}
-
-static void call(const char *function)
-{
-    add((struct event){.kind = EVENT_API, .name = names_intern_string(&story.run->names, function)});
+    expect("ping_pong", 16 * MIB, 8 * STEP, CONFIDENCE_LOW);
 }
 
 TEST(reallocation_is_the_same_size_allocated_after_its_free)
@@ -329,17 +248,171 @@ TEST(reallocation_shows_in_the_order_of_calls)
     }
 }
 
-TEST(remote_mapping_is_bounded_by_later_kernels_unless_it_was_asked_for)
+static void map_remotely(unsigned processor, int64_t bytes, enum map_cause cause)
 {
-    for (int asked = 0; asked <= 1; asked++) {
+    struct event mapping = {.kind = EVENT_REMOTE_MAP,
+                            .start = story.now,
+                            .address = A,
+                            .bytes = bytes,
+                            .device = processor,
+                            .cause = cause};
+    test_add(story.run, &mapping, 1);
+}
+
+TEST(remote_mapping_is_bounded_by_later_kernels_unless_that_says_nothing)
+{
+    begin("Tesla T4");
+    kernel();
+    map_remotely(story.gpu, PIECE, MAP_POLICY);
+    story.now++;
+    kernel();
+    assert_false(expect("remote_mapping", PIECE, STEP + 1, CONFIDENCE_LOW)->signs & SIGN_ADVISED);
+
+    begin("Tesla T4");
+    map_remotely(story.gpu, PIECE, MAP_THRASHING);
+    gpu_touches(B, ACCESS_READ);
+    story.now += 100 * STEP;
+    launch();
+    story.now += 100 * STEP;
+    finish();
+    expect("remote_mapping", PIECE, UNKNOWN, CONFIDENCE_LOW);
+    assert_int_equal(story.explanation.findings.items[0].kind, FINDING_PAGING_TO_GPU);
+
+    begin("Tesla T4");
+    map_remotely(DEVICE_CPU, MIB, MAP_COHERENCE);
+    kernel();
+    assert_true(expect("remote_mapping", MIB, 0, CONFIDENCE_LOW)->signs & SIGN_CPU_MAPS);
+}
+
+TEST(advice_that_keeps_reused_data_remote_is_to_be_removed)
+{
+    static const struct {
+        const char *call;
+        int launches;
+        int64_t bytes;
+        enum map_cause cause;
+        bool removed;
+    } CASES[] = {{"cudaMemAdvise", 10, MIB, MAP_POLICY, true},
+                 {"cudaMemAdvise", 9, MIB, MAP_POLICY, false},
+                 {"cudaMemAdvise", 10, PIECE, MAP_POLICY, false},
+                 {"cudaFree", 10, MIB, MAP_POLICY, false},
+                 {"cudaMemAdvise", 10, MIB, MAP_THRASHING, false}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         begin("Tesla T4");
-        kernel();
-        move(EVENT_REMOTE_MAP, A, PIECE, (enum cause)(asked ? MAP_POLICY : MAP_THRASHING));
-        kernel();
-        if (asked)
-            assert_null(found("remote_mapping"));
+        call(CASES[i].call);
+        gpu_touches(B, ACCESS_READ);
+        map_remotely(story.gpu, CASES[i].bytes, CASES[i].cause);
+        story.now += 2;
+        for (int launches = 0; launches < CASES[i].launches; launches++)
+            kernel();
+        const struct finding *finding = found("remote_mapping");
+        assert_int_equal(finding->hint.kind == HINT_DROP_REMOTE_ACCESS, CASES[i].removed);
+        assert_true(!CASES[i].removed || finding == story.explanation.findings.items);
+    }
+}
+
+TEST(faults_on_every_launch_are_blamed_on_read_mostly_only_if_advice_was_given)
+{
+    for (int advised = 0; advised <= 1; advised++) {
+        begin("Tesla T4");
+        call(advised ? "cudaMemAdvise" : "cudaFree");
+        gpu_touches(A, ACCESS_READ);
+        for (int i = 0; i < 19; i++) {
+            launch();
+            add((struct event){.kind = EVENT_GPU_FAULT, .address = A, .faults = 1});
+            finish();
+        }
+        const struct finding *finding = found(advised ? "read_mostly_written" : "demand_paging");
+        assert_int_equal(story.explanation.findings.count, 1);
+        assert_int_equal(finding->hint.kind, advised ? HINT_DROP_READ_MOSTLY : HINT_PREFETCH);
+        assert_int_equal(finding->confidence, advised ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW);
+    }
+}
+
+TEST(a_cpu_races_a_kernel_only_if_the_kernel_wants_the_block_back)
+{
+    for (int same_block = 0; same_block <= 1; same_block++) {
+        begin("Tesla T4");
+        launch();
+        move(EVENT_UM_HTOD, A, PIECE, CAUSE_FAULT);
+        cpu_touches(A, ACCESS_READ);
+        move(EVENT_UM_HTOD, same_block ? A : A + 2 * MIB, PIECE, CAUSE_FAULT);
+        finish();
+        if (same_block)
+            assert_int_equal(expect("concurrent_access", PIECE, STEP, CONFIDENCE_HIGH)->hint.kind,
+                             HINT_SYNCHRONISE);
         else
-            expect("remote_mapping", PIECE, STEP + 1, CONFIDENCE_LOW);
+            assert_null(found("concurrent_access"));
+    }
+}
+
+TEST(uploads_with_no_returns_are_not_ping_pong)
+{
+    begin("Tesla K80");
+    for (int i = 0; i < 4; i++) {
+        move(EVENT_UM_HTOD, A, MIB, CAUSE_UNKNOWN);
+        kernel();
+        cpu_touches(A, ACCESS_READ);
+    }
+    assert_null(found("ping_pong"));
+    expect("repeated_upload", 3 * MIB, 3 * STEP, CONFIDENCE_LOW);
+}
+
+TEST(faults_alone_show_ping_pong_from_the_second_round_trip)
+{
+    begin("Tesla T4");
+    for (int trips = 1; trips <= 3; trips++) {
+        add((struct event){.kind = EVENT_GPU_FAULT, .address = A, .faults = 1});
+        add((struct event){.kind = EVENT_CPU_FAULT, .address = A});
+        story.now++;
+        assert_int_equal(found("ping_pong") != NULL, trips == 3);
+        assert_int_equal(found("demand_paging") != NULL, trips < 3);
+    }
+}
+
+TEST(access_counters_are_not_taken_for_prefetches)
+{
+    begin("NVIDIA GH200 480GB");
+    launch();
+    story.now += STEP;
+    for (uint64_t i = 0; i < 18; i++)
+        move(EVENT_UM_HTOD, A + i * PIECE, PIECE, CAUSE_ACCESS_COUNTERS);
+    finish();
+    expect("access_counters", 18 * PIECE, 20 * STEP + 1 - link_ns(18 * PIECE), CONFIDENCE_HIGH);
+    assert_int_equal(story.explanation.findings.count, 1);
+}
+
+TEST(arrays_in_lock_step_share_a_fault_group_evenly)
+{
+    begin("Tesla T4");
+    launch();
+    struct event group = {
+        .kind = EVENT_GPU_FAULT, .start = story.now, .duration = 10 * STEP, .address = A, .device = 1};
+    test_add(story.run, &group, 1);
+    story.now += STEP;
+    move(EVENT_UM_HTOD, A, PIECE, CAUSE_FAULT);
+    move(EVENT_UM_HTOD, B, PIECE, CAUSE_FAULT);
+    story.now = event_end(&group);
+    finish();
+    story.run->details &= ~(unsigned)DETAIL_CAUSES;
+    const struct finding *finding = found("demand_paging");
+    assert_int_equal(finding->share_count, 2);
+    assert_int_equal(finding->shares[0].cost.ns, 5 * STEP);
+    assert_int_equal(finding->shares[1].cost.ns, 5 * STEP);
+}
+
+TEST(no_prefetch_is_advised_that_would_move_more_than_it_saves)
+{
+    for (int filled = 0; filled <= 1; filled++) {
+        begin("Tesla T4");
+        add((struct event){
+            .kind = EVENT_ALLOCATE, .address = A, .bytes = GIB, .target_memory = MEMORY_MANAGED});
+        for (uint64_t i = 0; i < (filled ? 600 : 2); i++)
+            add((struct event){.kind = EVENT_CPU_FAULT, .address = A + i * MIB});
+        story.now += 2;
+        gpu_touches(A, ACCESS_READ);
+        gpu_touches(A + 599 * MIB, ACCESS_READ);
+        assert_int_equal(found("demand_paging") == NULL, filled);
     }
 }
 
@@ -430,9 +503,15 @@ TEST(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one)
     finish();
     story.now += 2;
     kernel();
-    assert_int_equal(expect("demand_paging", PIECE, 21 * STEP + 1 - link_ns(PIECE), CONFIDENCE_HIGH)->address,
-                     A);
-    assert_int_equal(story.explanation.findings.items[1].at_most_ns, 7 * STEP - link_ns(PIECE));
+    story.now += 10 * STEP;
+    const struct finding *finding = found("demand_paging");
+    assert_false(known(finding->at_most_ns));
+    launch();
+    story.now += 10 * STEP;
+    finish();
+    finding = expect("demand_paging", 2 * PIECE, 28 * STEP + 1 - 2 * link_ns(PIECE), CONFIDENCE_HIGH);
+    assert_int_equal(finding->shares[0].at_most_ns, 21 * STEP + 1 - link_ns(PIECE));
+    assert_int_equal(finding->shares[1].at_most_ns, 7 * STEP - link_ns(PIECE));
 }
 
 TEST(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed)
@@ -464,16 +543,18 @@ TEST(bare_totals_give_a_finding_with_no_time)
     }
 }
 
-TEST(many_ranges_are_gathered_into_one_finding)
+TEST(arrays_with_one_remedy_make_one_finding)
 {
     begin("Tesla T4");
-    for (uint64_t i = 0; i < 20; i++)
+    for (uint64_t i = 0; i < 20; i++) {
+        story.gpu = run_add_device(story.run, "Tesla T4", 8, (int)i % 2);
         gpu_touches(A + i * GIB, ACCESS_READ);
-    int64_t rest = 20 - FINDINGS_PER_RULE;
-    const struct finding *finding =
-        expect("demand_paging", rest * PIECE, rest * (2 * STEP - link_ns(PIECE)), CONFIDENCE_HIGH);
-    assert_int_equal(finding->share_count, rest);
-    assert_int_equal(story.explanation.findings.count, FINDINGS_PER_RULE + 1);
+    }
+    const struct finding *finding = found("demand_paging");
+    assert_int_equal(story.explanation.findings.count, 1);
+    assert_true(finding->share_count == 20 && finding->bytes == 20 * PIECE && !finding->size);
+    assert_int_equal(finding->cost.ns, 40 * STEP);
+    assert_int_equal(finding->hint.processor, DEVICE_NONE);
 }
 
 TEST(returned_bytes_belong_to_the_instruction_that_faulted)
@@ -493,7 +574,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copy_back_is_a_return_before_any_gpu_work),
         cmocka_unit_test(ping_pong_begins_with_the_second_round_trip),
-        cmocka_unit_test(read_only_return_needs_every_gpu_fault_to_be_a_read),
+        cmocka_unit_test(read_mostly_is_advised_only_where_both_sides_read),
         cmocka_unit_test(an_upload_is_unused_if_no_gpu_work_follows_it),
         cmocka_unit_test(a_launch_upload_is_suspect_only_without_demand_paging),
         cmocka_unit_test(demand_paging_saves_all_but_the_time_on_the_link),
@@ -502,7 +583,15 @@ int main(void)
         cmocka_unit_test(eviction_counts_only_what_is_fetched_again),
         cmocka_unit_test(reallocation_is_the_same_size_allocated_after_its_free),
         cmocka_unit_test(reallocation_shows_in_the_order_of_calls),
-        cmocka_unit_test(remote_mapping_is_bounded_by_later_kernels_unless_it_was_asked_for),
+        cmocka_unit_test(remote_mapping_is_bounded_by_later_kernels_unless_that_says_nothing),
+        cmocka_unit_test(advice_that_keeps_reused_data_remote_is_to_be_removed),
+        cmocka_unit_test(faults_on_every_launch_are_blamed_on_read_mostly_only_if_advice_was_given),
+        cmocka_unit_test(a_cpu_races_a_kernel_only_if_the_kernel_wants_the_block_back),
+        cmocka_unit_test(uploads_with_no_returns_are_not_ping_pong),
+        cmocka_unit_test(faults_alone_show_ping_pong_from_the_second_round_trip),
+        cmocka_unit_test(access_counters_are_not_taken_for_prefetches),
+        cmocka_unit_test(arrays_in_lock_step_share_a_fault_group_evenly),
+        cmocka_unit_test(no_prefetch_is_advised_that_would_move_more_than_it_saves),
         cmocka_unit_test(peer_bouncing_is_neither_a_chain_nor_one_round_trip),
         cmocka_unit_test(only_large_pageable_copies_are_worth_pinning),
         cmocka_unit_test(totals_support_demand_paging_but_no_claim_about_repeats),
@@ -510,7 +599,7 @@ int main(void)
         cmocka_unit_test(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one),
         cmocka_unit_test(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed),
         cmocka_unit_test(bare_totals_give_a_finding_with_no_time),
-        cmocka_unit_test(many_ranges_are_gathered_into_one_finding),
+        cmocka_unit_test(arrays_with_one_remedy_make_one_finding),
         cmocka_unit_test(returned_bytes_belong_to_the_instruction_that_faulted),
     };
     return cmocka_run_group_tests(tests, NULL, end_story);

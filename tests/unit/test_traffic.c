@@ -1,5 +1,5 @@
 #include "analyze/active_time.h"
-#include "analyze/attribution.h"
+#include "analyze/analysis.h"
 #include "analyze/driver/stretches.h"
 #include "tests/support/testing.h"
 
@@ -261,14 +261,14 @@ TEST(ranges_and_kernels_add_up_to_the_whole)
     assert_true(arrays_add_name(&names, "0x7f0000030100+100000=cut", &error));
     for (int round = 0; round < 500; round++) {
         struct run *run = random_run(&seed, round % 2 ? 4 * KIB : 2 * MIB);
-        struct arrays arrays = arrays_find(run, &names);
-        struct attribution attribution = attribute_traffic(run, &arrays, DEFAULT_GAP_CAP);
+        struct analysis analysis = {run, DEFAULT_GAP_CAP, .arrays = arrays_find(run, &names)};
+        struct attribution attribution = attribute_traffic(&analysis);
         check_ranges_add_up(&attribution);
         check_kernels_add_up(&attribution);
         assert_int_equal(attribution.active_ns, active_time_sweep(run, DEVICE_NONE, DEFAULT_GAP_CAP).total);
         assert_in_range(attribution.paging_ns, 0, attribution.active_ns);
         attribution_free(&attribution);
-        arrays_free(&arrays);
+        arrays_free(&analysis.arrays);
         run_free(run);
     }
     arrays_free(&names);
@@ -408,7 +408,8 @@ TEST(warm_up_is_told_from_a_cost_on_every_step)
             size_t skipped = step && !every_step;
             test_add(run, events + skipped, COUNT_OF(events) - skipped);
         }
-        struct attribution attribution = attribute_traffic(run, &(struct arrays){0}, DEFAULT_GAP_CAP);
+        struct attribution attribution =
+            attribute_traffic(&(struct analysis){.run = run, .gap_cap = DEFAULT_GAP_CAP});
         const struct kernel_traffic *row = &attribution.kernels.rows[0];
         assert_int_equal(attribution.kernels.count, 1);
         assert_int_equal(row->first.inbound_bytes, MIB);
