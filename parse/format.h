@@ -6,7 +6,6 @@
 #include "parse/read.h"
 
 struct format {
-    const char *name;
     /* Whether the data is of this format, sound or not, going by source_head(). False tries the next one. */
     bool (*sniff)(const char *head, size_t length);
     /* Adds at least one run and ends each, or says what is damaged or missing. No other format is tried. */

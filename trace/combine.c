@@ -10,6 +10,10 @@ static const struct note_type NOTE_REPORTS_DISAGREE = {
     "reports_disagree", NOTE_INFO,
     "The first is used. Check that the reports are of one run, or give its SQLite export."};
 
+static const struct note_type NOTE_REPORT_LACKS_ROW = {
+    "report_lacks_row", NOTE_READER_LOSS,
+    "Check that the reports are whole and of one run, or give its SQLite export."};
+
 static bool differ(int64_t a, int64_t b, int64_t slack)
 {
     return known(a) && known(b) && llabs(a - b) > slack;
@@ -133,7 +137,14 @@ bool run_combine(struct run *run, const struct run *other, struct error *error)
         struct tally ours = run_tally(run, KIND(kind));
         struct tally theirs = run_tally(other, KIND(kind));
         struct total *row = only_row(run, kind);
-        if (check_agreement(run, kind, &ours, &theirs) && row)
+        /* A report that lacks a kind which another lists has lost that row. */
+        if (ours.count == 0 && run_shows(other, KIND(kind)))
+            run->recorded &= ~KIND(kind);
+        if ((ours.count == 0 && run_shows(other, KIND(kind))) ||
+            (theirs.count == 0 && run_shows(run, KIND(kind))))
+            notes_add(&run->notes, &NOTE_REPORT_LACKS_ROW, 1, 0, "one report lists '%s' and another does not",
+                      event_kind_title(kind));
+        else if (check_agreement(run, kind, &ours, &theirs) && row)
             complete(&row->tally, &theirs);
         missing |= run->recorded & KIND(kind) ? 0 : KIND(kind);
     }
@@ -173,7 +184,7 @@ static const char *why_migrations_are_unknown(const struct run *run)
         return "the program uses managed memory, but no migrations are listed";
     if (host_hides_migrations(run))
         return HIDDEN_MIGRATIONS;
-    if (run_shows(run, KIND(EVENT_API)) || run_has(run, DETAIL_TIMELINE))
+    if ((run_shows(run, KIND(EVENT_API)) && !notes_loss(&run->notes)) || run_has(run, DETAIL_TIMELINE))
         return NULL;
     return "no migrations are listed, and no table of API calls shows whether the program uses managed "
            "memory";

@@ -1,6 +1,7 @@
 #include "parse/database/formats.h"
 #include "parse/database/nsys.h"
 #include "parse/database/nvprof.h"
+#include "parse/foreign.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,8 @@ static bool read_tables(struct database *database, const struct read_options *op
     if (database_has_table(database, "profStringTable"))
         database_fail(database, "it holds only nvprof's CPU samples, and no GPU activity; profile again with "
                                 "`nvprof -o FILE PROGRAM`");
+    else if (database_has_table(database, "rocpd_string") || database_has_table(database, "rocpd_metadata"))
+        database_fail(database, ROCM_REFUSAL);
     else if (database_has_table(database, "events") &&
              database_has_column(database, "events", "traffic_class"))
         database_fail(database,

@@ -16,9 +16,4 @@ bool sniff_nsys_report(const char *head, size_t length);
 bool load_nsys_report(struct source *source, const struct read_options *options, struct sink *sink,
                       struct error *error);
 
-/* Other files that NVIDIA's profilers write, each refused with what to do instead. */
-bool sniff_unreadable_profile(const char *head, size_t length);
-bool refuse_unreadable_profile(struct source *source, const struct read_options *options, struct sink *sink,
-                               struct error *error);
-
 #endif

@@ -1,9 +1,11 @@
 #include "parse/log/log.h"
 
+#include "parse/foreign.h"
 #include "parse/log/pipeline.h"
 #include "parse/nsys_stats/nsys_stats.h"
 #include "parse/nvprof/framing.h"
 #include "parse/nvprof/nvprof.h"
+#include "parse/nvprof/trace_flow.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -18,13 +20,11 @@ static const struct section *const SECTIONS[] = {
 static const struct note_type NOTE_OTHER_OUTPUT = {
     "other_output", NOTE_INFO, "nvprof's --log-file keeps its output apart from the program's."};
 
-static const struct note_type NOTE_ROWS_WITHOUT_HEADER = {"rows_without_header", NOTE_INFO,
-                                                          "Such rows belong to no run."};
+static const struct note_type NOTE_ELIDED_ROWS = {
+    "elided_rows", NOTE_READER_LOSS, "Totals that they may belong to are unknown; give the whole output."};
 
 static const struct note_type NOTE_OPEN_END = {"open_end", NOTE_INFO,
                                                "If it was cut there, digits and later rows are missing."};
-
-#define NO_HEADER "no known header stands above it"
 
 struct log {
     struct line line;
@@ -35,7 +35,8 @@ struct log {
     struct names ranks;
     struct reader **ranked; /* by id in `ranks` */
     size_t ranked_capacity;
-    int64_t orphan_line;         /* the first row outside any process, and with no header above it */
+    int64_t orphan_line;         /* the first row with no header above it */
+    const char *foreign;         /* what a line has shown the log to be, should it hold no profile */
     int64_t skipped_report_line; /* the first of nsys's "SKIPPED:" lines about CUDA */
     int64_t wide_line;           /* the first other line over the limit of columns */
 };
@@ -47,7 +48,7 @@ static bool close_table(struct reader *reader)
     free(reader->state);
     reader->state = NULL;
     reader->section = NULL;
-    reader->foreign_count = 0;
+    reader->foreign_count = reader->elision = 0;
     return closed;
 }
 
@@ -55,16 +56,26 @@ static const struct section *recognise(struct header *header, struct cell line)
 {
     bool split = false;
     for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
-        if (!cell_contains(line, SECTIONS[i]->keyword))
+        const char *const *keyword = SECTIONS[i]->keywords;
+        while (*keyword && !cell_contains(line, *keyword))
+            keyword++;
+        if (!*keyword)
             continue;
         if (!split)
             header_read(header, line);
         split = true;
         if (SECTIONS[i]->recognise(header) ||
-            (header->headings.count > COLUMN_LIMIT && header_find(header, SECTIONS[i]->keyword) != NO_COLUMN))
+            (header->headings.count > COLUMN_LIMIT && header_find(header, *keyword) != NO_COLUMN))
             return SECTIONS[i];
     }
     return NULL;
+}
+
+static struct log_process *current_process(struct reader *reader)
+{
+    if (!reader->current)
+        reader->current = process_new(reader->processes, reader->rank, UNKNOWN);
+    return reader->current;
 }
 
 static bool too_many_columns(int64_t line, struct error *error)
@@ -81,16 +92,30 @@ static bool open_table(struct log *log, struct reader *reader, const struct sect
     struct header previous = reader->header;
     reader->header = log->candidate;
     log->candidate = previous;
-    if (!reader->current)
-        reader->current = process_new(&log->processes, reader->rank, UNKNOWN);
-    reader->process = reader->current;
+    reader->process = current_process(reader);
+    reader->after_row = true;
     reader->section = section;
     reader->state = memory_zeroed(1, section->state_size);
     return !section->begin || section->begin(reader, reader->state);
 }
 
+static bool lose_row(struct reader *reader, unsigned kind, bool elided)
+{
+    return !reader->section->lose || reader->section->lose(reader, reader->state, kind, elided);
+}
+
+static void note_elision(struct reader *reader, int64_t line)
+{
+    reader->elision = 0;
+    if (lose_row(reader, 0, true))
+        notes_add(&reader->process->notes, &NOTE_ELIDED_ROWS, 1, line, "rows of a table were left out here");
+}
+
 static void note_around_row(struct reader *reader)
 {
+    reader->after_row = true;
+    if (reader->elision)
+        note_elision(reader, reader->elision);
     const struct line *line = reader->line;
     struct notes *notes = &reader->process->notes;
     if (reader->foreign_count)
@@ -105,6 +130,8 @@ static void note_around_row(struct reader *reader)
 static void note_damage(struct reader *reader)
 {
     const struct line *line = reader->line;
+    reader->after_row = true;
+    lose_row(reader, line->complete ? kind_in_row((struct cell){line->text, line->length}) : 0, false);
     if (line->complete)
         notes_add(&reader->process->notes, &NOTE_SKIPPED_ROW, 1, line->number, "a row was skipped: %s",
                   reader->problem);
@@ -120,35 +147,51 @@ static bool is_too_wide(struct cell text)
     return commas >= COLUMN_LIMIT;
 }
 
-/* A row with no open table: its header was lost, or is not one that is known. */
-static void note_orphan(struct log *log, struct reader *reader, struct cell text)
+/* The kinds that a line may be of, if it is a row whose header was lost or is not one that is known. */
+static unsigned orphan_kinds(const struct reader *reader, struct cell text)
 {
-    struct log_process *process = reader->current;
-    bool expected = process && process->announced && process->heading == HEADING_RESULT;
-    bool unified =
-        expected && (cell_contains(text, "Host To Device") || cell_contains(text, "Device To Host"));
-    if (!unified && !is_nvprof_row(text))
-        return;
-    if (expected) {
-        process->signs |= unified ? SIGN_UNIFIED_PARTIAL : 0;
-        notes_add(&process->notes, &NOTE_SKIPPED_ROW, 1, log->line.number, "a row was skipped: " NO_HEADER);
-    } else if (!log->orphan_line) {
-        log->orphan_line = log->line.number;
-    }
+    enum {
+        FEWEST_NUMBERS = 2
+    };
+    if (numbers_in_row(text) < FEWEST_NUMBERS)
+        return 0;
+    unsigned kind = kind_in_row(text);
+    if (kind)
+        return kind;
+    const struct log_process *process = reader->current;
+    bool expected =
+        process && process->announced && process->heading == HEADING_RESULT && strchr(text.text, '%');
+    struct cell title = {reader->previous.data, reader->previous.length};
+    bool leads_with_number = isdigit((unsigned char)*cell_trim(text).text);
+    return strstr(text.text, "GPU activities") ||
+                   (leads_with_number && (expected || nsys_title_names_kernels(title)))
+               ? KIND(EVENT_KERNEL)
+               : 0;
 }
 
 static void pass_over(struct log *log, struct reader *reader, struct cell text)
 {
-    if (!reader->section)
-        note_orphan(log, reader, text);
-    else if (!reader->foreign_count++)
+    unsigned kinds = orphan_kinds(reader, text);
+    if (kinds) {
+        struct gaps *gaps = &current_process(reader)->gaps;
+        gaps->orphans |= kinds;
+        gaps->orphan_line = gaps->orphan_line ? gaps->orphan_line : log->line.number;
+        log->orphan_line = log->orphan_line ? log->orphan_line : log->line.number;
+        /* Under a heading that promised a table, it cannot be a row that is merely quoted. */
+        if (reader->current->announced && reader->current->heading == HEADING_RESULT && !reader->section)
+            notes_add(&reader->current->notes, &NOTE_SKIPPED_ROW, 1, log->line.number,
+                      "a row was skipped: " NO_HEADER);
+    }
+    if (reader->section && !reader->foreign_count++)
         reader->first_foreign = log->line.number;
+    if (!log->foreign && !reader->sink->begun)
+        log->foreign = foreign_text(text.text);
     if (!log->skipped_report_line && strncmp(text.text, "SKIPPED: ", strlen("SKIPPED: ")) == 0 &&
         (cell_contains(text, "CUDA") || cell_contains(text, "column")))
         log->skipped_report_line = log->line.number;
     if (!log->wide_line && is_too_wide(text))
         log->wide_line = log->line.number;
-    if (strspn(text.text, " -=") < text.length) {
+    if (strspn(text.text, " -=`~>#*/") < text.length) {
         reader->previous.length = 0;
         text_add_bytes(&reader->previous, text.text, text.length);
     }
@@ -157,9 +200,18 @@ static void pass_over(struct log *log, struct reader *reader, struct cell text)
 static bool read_line(struct log *log, struct reader *reader)
 {
     struct cell text = {log->line.text, log->line.length};
+    bool after_row = reader->after_row;
+    reader->after_row = false;
     /* Spreadsheets pad an empty row with delimiters. */
     if (strspn(text.text, " \t,;\"") == text.length && (log->line.complete || !reader->section))
         return true;
+    if (reader->section && is_elision(text)) {
+        if (after_row)
+            note_elision(reader, log->line.number);
+        else
+            reader->elision = log->line.number;
+        return true;
+    }
     enum line_verdict verdict =
         reader->section ? reader->section->take(reader, reader->state, text) : LINE_FOREIGN;
     if (verdict == LINE_TAKEN)
@@ -171,6 +223,8 @@ static bool read_line(struct log *log, struct reader *reader)
     /* The next log was appended to one that ends inside a row. */
     if (framing != FRAMING_NONE && verdict == LINE_DAMAGED && isdigit((unsigned char)*cell_trim(text).text))
         note_damage(reader);
+    if (framing == FRAMING_HEADING)
+        reader->previous.length = 0;
     if (framing != FRAMING_NONE)
         return framing == FRAMING_MESSAGE || (framing == FRAMING_HEADING && close_table(reader));
     const struct section *section = recognise(&log->candidate, text);
@@ -286,6 +340,8 @@ static bool refuse(const struct log *log, bool archive_cut, struct error *error)
 {
     if (archive_cut)
         return error_set(error, "its compressed data is cut short before any results; copy it again");
+    if (log->foreign)
+        return error_set(error, "%s", log->foreign);
     if (log->skipped_report_line)
         return error_at(error, log->skipped_report_line,
                         "nsys stats skipped its CUDA reports; profile with `--trace=cuda`, and give umscope "
@@ -313,11 +369,14 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
         pipeline_run(source, tuning, &(struct consumer){&log.unranked, &log.line, read_any_line, &log});
     bool cut = source_was_cut(source);
     read = finish_readers(&log, cut) && read;
-    /* Other tools print rows of the same look in tables that are of no use here. */
-    const struct log_process *first = log.processes.count ? log.processes.items[0] : NULL;
-    if (log.orphan_line && first && first->tool == &NVPROF)
-        notes_add(&first->run->notes, &NOTE_ROWS_WITHOUT_HEADER, 1, log.orphan_line,
-                  "a line looks like a row, but " NO_HEADER);
+    read = flow_settle_postponed(&log.unranked) && read;
+    /* JSON often comes as one line, over the limit. */
+    size_t length;
+    const char *foreign = read || sink->begun ? NULL : foreign_text(source_head(source, &length));
+    if (foreign) {
+        *error = (struct error){0};
+        error_record(error, 0, "%s", foreign);
+    }
     read = read && (processes_finish(&log.processes, error) || refuse(&log, cut, error));
     processes_free(&log.processes);
     header_free(&log.candidate);

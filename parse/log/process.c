@@ -46,16 +46,16 @@ struct log_process *process_find(struct log_processes *processes, int rank, int6
     return process ? process : process_new(processes, rank, pid);
 }
 
-void process_fail(struct log_process *process, int64_t line, bool is_error, char *reason)
+void process_fail(struct log_process *process, int64_t line, enum failure_weight weight, char *reason)
 {
-    if (process->failure && is_error <= process->failure_is_error) {
+    if (process->failure && weight <= process->failure_weight) {
         free(reason);
         return;
     }
     free(process->failure);
     process->failure = reason;
     process->failure_line = line;
-    process->failure_is_error = is_error;
+    process->failure_weight = weight;
 }
 
 static void complete_run(struct log_process *process, const char *synthetic)
@@ -72,6 +72,7 @@ static void complete_run(struct log_process *process, const char *synthetic)
     notes_merge(&run->notes, &process->notes);
     if (process->tool->finish)
         process->tool->finish(process);
+    gaps_apply(&process->gaps, run);
     sink_end(run);
 }
 
@@ -84,15 +85,15 @@ static bool explain_emptiness(struct log_process *process)
     if (!skipped)
         skipped = notes_find(&process->notes, NOTE_TRUNCATED.id);
     if (skipped)
-        process_fail(process, skipped->first_line, true,
+        process_fail(process, skipped->first_line, FAILURE_ERROR,
                      string_format("no row of its table can be read: %s", skipped->message));
     if (process->heading != HEADING_NONE)
         process_fail(
-            process, 0, false,
+            process, 0, FAILURE_REMARK,
             string_copy("no table that umscope knows, or no row, follows nvprof's \"Profiling result\"; "
                         "keep its output whole, with every column"));
     if (process->command)
-        process_fail(process, 0, false,
+        process_fail(process, 0, FAILURE_REMARK,
                      string_copy("nvprof started, but the log ends before its results; the job may have been "
                                  "killed, so run it again"));
     return skipped != NULL;
@@ -113,7 +114,7 @@ bool processes_finish(struct log_processes *processes, struct error *error)
         }
         lost |= explain_emptiness(process);
         empty += process->failure != NULL;
-        if (process->failure && (!failed || process->failure_is_error > failed->failure_is_error))
+        if (process->failure && (!failed || process->failure_weight > failed->failure_weight))
             failed = process;
     }
     if (last && failed)

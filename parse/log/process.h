@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_PARSE_LOG_PROCESS_H
 #define UMSCOPE_PARSE_LOG_PROCESS_H
 
+#include "parse/log/gaps.h"
 #include "trace/sink.h"
 
 struct log_process;
@@ -22,6 +23,13 @@ enum heading {
     HEADING_OTHER, /* OpenACC, OpenMP or system samples */
 };
 
+/* How well a message explains why a process has no results. */
+enum failure_weight {
+    FAILURE_REMARK,
+    FAILURE_ERROR,
+    FAILURE_CAUSE, /* of which a program's error may be a mere effect */
+};
+
 struct log_process {
     int64_t pid; /* or UNKNOWN */
     int rank;    /* or -1 */
@@ -33,17 +41,20 @@ struct log_process {
     unsigned parts; /* the tool's bits for the tables seen */
     unsigned signs; /* the tool's bits for the messages seen */
     int64_t rows;   /* of a trace */
+    struct gaps gaps;
+    struct postponed_copies *postponed; /* see parse/nvprof/trace_flow.h */
 
     enum heading heading;
     char *heading_device; /* the GPU that a `Device "NAME"` heading named, or NULL */
     bool announced;       /* a heading has promised another table */
     bool running;         /* it has started, and its results have not */
+    bool warned;          /* nvprof has printed a warning or an error for it */
     bool concurrent;      /* it ran beside another process of its stream */
 
     /* Why it has no results, if a message says so. */
     char *failure;
     int64_t failure_line;
-    bool failure_is_error;
+    enum failure_weight failure_weight;
 };
 
 /* Starts as {0}. */
@@ -54,14 +65,16 @@ struct log_processes {
     struct log_process **latest; /* by key */
     size_t latest_capacity;
     char *synthetic; /* what the log has said of itself so far */
+    int64_t kilo;    /* the bytes in a KB, as the latest of its traces to show that had it; or 0 */
+    size_t postponed_rows;
 };
 
 NEVER_NULL struct log_process *process_new(struct log_processes *processes, int rank, int64_t pid);
 void process_identify(struct log_processes *processes, struct log_process *process, int64_t pid);
 /* The latest with this id, or else a new one. */
 NEVER_NULL struct log_process *process_find(struct log_processes *processes, int rank, int64_t pid);
-/* Keeps the first reason, except that an error replaces a lesser one. Takes over `reason`. */
-void process_fail(struct log_process *process, int64_t line, bool is_error, char *reason);
+/* Keeps the first reason, unless a later one weighs more. Takes over `reason`. */
+void process_fail(struct log_process *process, int64_t line, enum failure_weight weight, char *reason);
 
 /* Completes and ends every run. False if there is none, with the error set if a message says why. */
 bool processes_finish(struct log_processes *processes, struct error *error);

@@ -7,7 +7,11 @@ struct run *reader_run(struct reader *reader, const struct log_tool *tool, const
                        unsigned conflicts)
 {
     struct log_process *process = reader->process;
-    if (process->run && (process->tool != tool || ((process->parts & conflicts) && !process->announced))) {
+    /* Only nvprof prints the messages that fail or name a process. */
+    bool of_another_tool = process->run
+                               ? process->tool != tool
+                               : tool->profiler == PROFILER_NSYS && (process->command || process->warned);
+    if (of_another_tool || (process->run && (process->parts & conflicts) && !process->announced)) {
         process = process_new(reader->processes, reader->rank, UNKNOWN);
         reader->process = reader->current = process;
     }

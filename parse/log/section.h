@@ -3,9 +3,10 @@
  * parse/log/log.c. The log reader has already dealt with encodings, line ends, colour codes and MPI ranks.
  *
  * To add a kind of table, define a `struct section` and add its row. Its life is:
- *   recognise  is asked about each line that holds the keyword and that the open table did not take;
+ *   recognise  is asked about each line that holds a keyword and that the open table did not take;
  *   begin      gets zeroed state, with reader->header set and reader->process the process it belongs to;
  *   take       gets every later line that is not blank, until another table or heading starts;
+ *   lose       is told of each row that was damaged or left out;
  *   end        is always called, also after a failure.
  * At its first good row it calls reader_run(), so that a table with no rows makes no run. A table of another
  * tool than nvprof passes its own `struct log_tool`, and so never shares a run with nvprof's tables.
@@ -46,16 +47,20 @@ struct reader {
     const struct section *section;
     void *state;
     int64_t foreign_count, first_foreign;
+    bool after_row;  /* the previous line belongs to the open table */
+    int64_t elision; /* the line of one that is in the table only if a row follows */
     struct text unfinished;
 };
 
 struct section {
-    const char *keyword; /* in the header line, in any case: a cheap first test */
+    const char *keywords[5]; /* one is in the header line, in any case: a cheap first test */
     size_t state_size;
     bool (*recognise)(const struct header *header);
     bool (*begin)(struct reader *reader, void *state); /* may be NULL; false is fatal */
     enum line_verdict (*take)(struct reader *reader, void *state, struct cell line);
     bool (*end)(struct reader *reader, void *state); /* may be NULL; false is fatal */
+    /* `kind` is what the row names, as a set, or 0. False if the table can have no more rows. May be NULL. */
+    bool (*lose)(struct reader *reader, void *state, unsigned kind, bool elided);
 };
 
 /*

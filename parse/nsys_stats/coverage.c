@@ -1,5 +1,6 @@
 #include "parse/nsys_stats/coverage.h"
 
+#include "parse/nsys_stats/nsys_stats.h"
 #include "trace/combine.h"
 
 #include <ctype.h>
@@ -45,28 +46,39 @@ struct run *nsys_run(struct reader *reader, enum nsys_report report)
 enum event_kind nsys_operation(struct cell name)
 {
     static const struct {
-        const char *old, *new;
+        const char *old, *new, *brief;
         enum event_kind copy, migration;
     } ROUTES[] = {
-        {"HtoD", "Host-to-Device", EVENT_COPY_HTOD, EVENT_UM_HTOD},
-        {"HtoA", "Host-to-Array", EVENT_COPY_HTOD, EVENT_UM_HTOD},
-        {"DtoH", "Device-to-Host", EVENT_COPY_DTOH, EVENT_UM_DTOH},
-        {"AtoH", "Array-to-Host", EVENT_COPY_DTOH, EVENT_UM_DTOH},
-        {"DtoD", "Device-to-Device", EVENT_COPY_DTOD, EVENT_UM_DTOD},
-        {"PtoP", "Peer-to-Peer", EVENT_COPY_DTOD, EVENT_UM_DTOD},
-        {"DtoA", "Device-to-Array", EVENT_COPY_DTOD, EVENT_UM_DTOD},
-        {"AtoD", "Array-to-Device", EVENT_COPY_DTOD, EVENT_UM_DTOD},
-        {"AtoA", "Array-to-Array", EVENT_COPY_DTOD, EVENT_UM_DTOD},
-        {"HtoH", "Host-to-Host", EVENT_COPY_HTOH, EVENT_COPY_HTOH},
+        {"HtoD", "Host-to-Device", "H2D", EVENT_COPY_HTOD, EVENT_UM_HTOD},
+        {"HtoA", "Host-to-Array", "H2A", EVENT_COPY_HTOD, EVENT_UM_HTOD},
+        {"DtoH", "Device-to-Host", "D2H", EVENT_COPY_DTOH, EVENT_UM_DTOH},
+        {"AtoH", "Array-to-Host", "A2H", EVENT_COPY_DTOH, EVENT_UM_DTOH},
+        {"DtoD", "Device-to-Device", "D2D", EVENT_COPY_DTOD, EVENT_UM_DTOD},
+        {"PtoP", "Peer-to-Peer", "P2P", EVENT_COPY_DTOD, EVENT_UM_DTOD},
+        {"DtoA", "Device-to-Array", "D2A", EVENT_COPY_DTOD, EVENT_UM_DTOD},
+        {"AtoD", "Array-to-Device", "A2D", EVENT_COPY_DTOD, EVENT_UM_DTOD},
+        {"AtoA", "Array-to-Array", "A2A", EVENT_COPY_DTOD, EVENT_UM_DTOD},
+        {"HtoH", "Host-to-Host", "H2H", EVENT_COPY_HTOH, EVENT_COPY_HTOH},
     };
     if (!cell_take_prefix(&name, "[CUDA") || !name.length || name.text[name.length - 1] != ']')
         return EVENT_KIND_COUNT;
     if (cell_contains(name, "memset"))
         return EVENT_MEMSET;
     for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
-        if (cell_contains(name, ROUTES[i].old) || cell_contains(name, ROUTES[i].new))
+        if (cell_contains(name, ROUTES[i].old) || cell_contains(name, ROUTES[i].new) ||
+            cell_contains(name, ROUTES[i].brief))
             return cell_contains(name, "Unified") ? ROUTES[i].migration : ROUTES[i].copy;
     return EVENT_KIND_COUNT;
+}
+
+bool nsys_title_names_kernels(struct cell title)
+{
+    static const char *const NAMES[] = {"gpu_kern_sum", "gpukernsum", "CUDA Kernel Statistics",
+                                        "GPU Kernel Summary"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (cell_contains(title, NAMES[i]))
+            return true;
+    return false;
 }
 
 bool nsys_is_cuda_call(struct cell name)

@@ -8,4 +8,7 @@ extern const struct section NSYS_SUMMARY;
 extern const struct section NSYS_UNIFIED_SUMMARY;
 extern const struct section NSYS_TRACE;
 
+/* Whether the line is the title of the summary of kernels. */
+bool nsys_title_names_kernels(struct cell title);
+
 #endif

@@ -15,6 +15,7 @@
 struct shares {
     double longest_ns, longest_share;
     double sum_ns; /* at most, allowing for rounding; NAN once a row was passed over */
+    double excess; /* the sum of the shares less their rounding, which is over 100 if another table ran on */
 };
 
 struct summary {
@@ -24,6 +25,10 @@ struct summary {
     size_t count, name, category;
     struct nsys_column total, least, most;
     struct shares shares;
+    bool by_first_row; /* the header has lost the columns that tell the report */
+    bool unidentified; /* and its rows do not tell it either */
+    bool may_lack_kernels;
+    unsigned lost_kinds;
 };
 
 static bool has(const struct header *header, const char *names)
@@ -31,39 +36,71 @@ static bool has(const struct header *header, const char *names)
     return nsys_find(header, names) != NO_COLUMN;
 }
 
+static size_t find_share(const struct header *header)
+{
+    size_t column = header_find(header, "Time (%)");
+    return column != NO_COLUMN ? column : header_find(header, "Time(%)");
+}
+
+/* nsys has called it "Time (ns)" too, which nsys_find() cannot tell from the share. */
+static size_t find_time(const struct header *header)
+{
+    for (size_t i = 0; i < header->headings.count; i++) {
+        struct cell rest = header->headings.cells[i];
+        if (cell_take_prefix(&rest, "Total Time") ||
+            (i != find_share(header) && cell_take_prefix(&rest, "Time") && cell_take_prefix(&rest, "(")))
+            return i;
+    }
+    return NO_COLUMN;
+}
+
 static bool is_time_table(const struct header *header)
 {
-    return has(header, "Total Time") && has(header, COUNTS) &&
-           (header_find(header, "Time (%)") != NO_COLUMN || header_find(header, "Time(%)") != NO_COLUMN);
+    size_t time = find_time(header);
+    if (time != NO_COLUMN && find_share(header) != NO_COLUMN && has(header, COUNTS))
+        return true;
+    /* Trimmed of columns, it must still be told from nvprof's tables and from a program's own. */
+    if (!header->forms.all_known || !has(header, "Operation|Name") || has(header, "Avg Size|Total Size"))
+        return false;
+    if (time == NO_COLUMN)
+        return find_share(header) != NO_COLUMN && has(header, "Instances|Num Calls|Count|Operations");
+    return find_share(header) != NO_COLUMN ||
+           has(header, "Instances|Num Calls|Operations|Operation|StdDev") ||
+           cell_is(header->headings.cells[time], "Total Time (ns)");
 }
 
 static bool recognise(const struct header *header)
 {
     return is_time_table(header) ||
-           (has(header, "Total") && has(header, "Count|Operations") && has(header, "Operation|Name"));
+           (has(header, "Total") &&
+            (has(header, "Operation") || (has(header, "Count|Operations") && has(header, "Name"))));
 }
 
-static enum nsys_report identify(const struct reader *reader)
+static void identify(const struct reader *reader, struct summary *summary)
 {
     const struct header *header = &reader->header;
     struct cell title = {reader->previous.length ? reader->previous.data : "", reader->previous.length};
-    bool foreign_title = cell_contains(title, "Statistics") && !cell_contains(title, "CUDA");
+    bool foreign_title = (cell_contains(title, "Statistics") && !cell_contains(title, "CUDA")) ||
+                         cell_contains(title, "osrt") || cell_contains(title, "nvtx");
     if (foreign_title || !has(header, "Operation|Name") || has(header, "Source|Style|Range"))
-        return 0;
-    if (!is_time_table(header))
-        return REPORT_MEMORY_SIZE_SUM;
-    /* These two have the same columns. */
-    if (has(header, "Category"))
-        return cell_contains(title, "api_gpu_sum") ? REPORT_API_GPU_SUM : REPORT_GPU_SUM;
-    if (has(header, "Instances"))
-        return has(header, "GridXYZ") ? REPORT_KERNEL_GRID_SUM : REPORT_KERNEL_SUM;
-    return has(header, "Num Calls|Calls") ? REPORT_API_SUM : REPORT_MEMORY_TIME_SUM;
+        summary->report = 0;
+    else if (!is_time_table(header))
+        summary->report = REPORT_MEMORY_SIZE_SUM;
+    else if (has(header, "Category")) /* these two have the same columns */
+        summary->report = cell_contains(title, "api_gpu_sum") ? REPORT_API_GPU_SUM : REPORT_GPU_SUM;
+    else if (has(header, "Instances") && has(header, "Operation"))
+        summary->report = REPORT_GPU_SUM;
+    else if (has(header, "Instances") || nsys_title_names_kernels(title))
+        summary->report = has(header, "GridXYZ") ? REPORT_KERNEL_GRID_SUM : REPORT_KERNEL_SUM;
+    else
+        summary->report = has(header, "Num Calls|Calls") ? REPORT_API_SUM : REPORT_MEMORY_TIME_SUM;
+    summary->by_first_row = summary->report == REPORT_MEMORY_TIME_SUM && !has(header, "Operation");
 }
 
 static bool begin(struct reader *reader, void *state)
 {
     struct summary *summary = state;
-    summary->report = identify(reader);
+    identify(reader, summary);
     summary->table.over = !summary->report;
     summary->totals = run_new(NSYS_STATS_FORMAT);
     summary->count = nsys_find(&reader->header, COUNTS);
@@ -73,12 +110,15 @@ static bool begin(struct reader *reader, void *state)
     if (!summary->report)
         return true;
     bool sizes = summary->report == REPORT_MEMORY_SIZE_SUM;
-    if (!(sizes ? nsys_size_column(reader, "Total", &summary->total)
-                : nsys_time_column(reader, "Total Time", &summary->total)))
+    if (!(sizes ? nsys_size_column(reader, nsys_find(&reader->header, "Total"), &summary->total)
+                : nsys_time_column(reader, find_time(&reader->header), &summary->total)))
         return false;
     /* Old reports name the unit once; no report mixes units. */
-    summary->most = (struct nsys_column){nsys_find(&reader->header, "Max|Maximum"), summary->total.scale};
-    summary->least = (struct nsys_column){nsys_find(&reader->header, "Min|Minimum"), summary->total.scale};
+    if (summary->total.index == NO_COLUMN)
+        return true;
+    summary->most = summary->least = summary->total;
+    summary->most.index = nsys_find(&reader->header, "Max|Maximum");
+    summary->least.index = nsys_find(&reader->header, "Min|Minimum");
     return true;
 }
 
@@ -89,9 +129,27 @@ static enum event_kind kind_of_row(const struct summary *summary, const struct r
     struct cell category = row_cell(row, summary->category);
     if (summary->report == REPORT_API_SUM || cell_is(category, "CUDA_API"))
         return nsys_is_cuda_call(name) ? EVENT_API : EVENT_KIND_COUNT;
-    if ((summary->report & (REPORT_KERNEL_SUM | REPORT_KERNEL_GRID_SUM)) || cell_is(category, "CUDA_KERNEL"))
+    if (cell_is(category, "CUDA_KERNEL"))
         return EVENT_KERNEL;
+    bool operation = cell_contains(name, "[CUDA ");
+    if (summary->report & (REPORT_KERNEL_SUM | REPORT_KERNEL_GRID_SUM))
+        return operation ? EVENT_KIND_COUNT : EVENT_KERNEL;
+    if (summary->report == REPORT_GPU_SUM && summary->category == NO_COLUMN && !operation)
+        return is_api_name(name) ? EVENT_API : EVENT_KERNEL;
     return nsys_operation(name);
+}
+
+/* A bare name may be a kernel's or a system call's, and is left for read_row() to refuse. */
+static void identify_by_row(struct summary *summary, struct cell name)
+{
+    summary->by_first_row = false;
+    if (is_api_name(name))
+        summary->report = REPORT_API_SUM;
+    else if (*name.text != '[' &&
+             (memchr(name.text, '(', name.length) || memchr(name.text, '<', name.length)))
+        summary->report = REPORT_KERNEL_SUM;
+    else if (*name.text != '[')
+        summary->unidentified = true;
 }
 
 /* Something was moved, so a size that was rounded down to nothing is not known. */
@@ -105,42 +163,67 @@ static int64_t size_of(struct nsys_value size, enum event_kind kind)
 static void add_share(const struct reader *reader, struct shares *shares, struct nsys_value time)
 {
     shares->sum_ns += known(time.value) ? (double)time.value + time.step : NAN;
+    struct number share;
+    bool read = number_read(row_cell(&reader->row, find_share(&reader->header)), reader->header.decimal_mark,
+                            &share) == NUMBER_OK;
+    shares->excess += read ? number_real(&share) - number_step(&share) : 0;
     if ((double)time.value <= shares->longest_ns)
         return;
-    size_t column = header_find(&reader->header, "Time (%)");
-    struct cell cell =
-        row_cell(&reader->row, column != NO_COLUMN ? column : header_find(&reader->header, "Time(%)"));
-    struct number share;
-    bool read = number_read(cell, reader->header.decimal_mark, &share) == NUMBER_OK;
     shares->longest_ns = (double)time.value - time.step;
     shares->longest_share = read ? number_real(&share) : NAN;
 }
 
-static void check_shares(struct reader *reader, struct summary *summary)
+/* In percent, as far as the shares show it: 100 if nothing is missing, and NAN if they cannot tell. */
+static double share_present(const struct shares *shares)
 {
-    const struct shares *shares = &summary->shares;
     /* Under some locales nsys cuts off a share's fraction. */
     double slack = shares->longest_share == floor(shares->longest_share) ? 1 : 0.1;
     double share_here = 100 * shares->longest_ns / shares->sum_ns;
-    if (summary->table.damaged || !(shares->longest_share > 0 && share_here > shares->longest_share + slack))
+    if (!(shares->longest_share > 0 && share_here > 0))
+        return NAN;
+    return share_here > shares->longest_share + slack ? 100 * shares->longest_share / share_here : 100;
+}
+
+static void check_shares(struct reader *reader, struct summary *summary)
+{
+    double present = share_present(&summary->shares);
+    if (summary->may_lack_kernels && present != 100)
+        summary->lost_kinds |= KIND(EVENT_KERNEL);
+    if (summary->table.damaged || !(present < 100 || summary->shares.excess > 100))
         return;
     summary->table.damaged = true;
-    notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, 0,
-              "the rows of a table hold about %.1f%% of the time that its shares refer to",
-              100 * shares->longest_share / share_here);
+    if (present < 100)
+        notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, 0,
+                  "the rows of a table hold about %.1f%% of the time that its shares refer to", present);
+    else
+        notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, 0,
+                  "the shares of a table add up to more than 100%%");
 }
 
 static enum line_verdict read_row(struct reader *reader, struct summary *summary)
 {
     struct cell name = row_cell(&reader->row, summary->name);
+    if (!cell_contains(name, "[CUDA ") && strstr(reader->line->text, "[CUDA "))
+        return reader_damaged(reader, NO_HEADER);
+    if (summary->by_first_row && name.length)
+        identify_by_row(summary, name);
+    if (summary->unidentified)
+        return reader_damaged(
+            reader,
+            "nothing shows whether '%.*s' is a kernel; keep the table's title, or its column of instances",
+            CELL_SHOWN(name));
     struct total row = {.kind = kind_of_row(summary, &reader->row), .tally = TALLY_UNKNOWN};
     /*
      * Other reports share these headings, so a row is only expected to be CUDA's once the table is known to
      * be.
      */
     bool expected = header_find(&reader->header, "Operation") != NO_COLUMN || summary->totals->recorded;
-    if (!name.length || (row.kind == EVENT_KIND_COUNT && expected &&
-                         !(summary->report & (REPORT_API_SUM | REPORT_GPU_SUM | REPORT_API_GPU_SUM))))
+    bool misplaced =
+        row.kind == EVENT_KIND_COUNT && summary->report == REPORT_API_SUM &&
+        (cell_contains(name, "[CUDA ") || (summary->totals->recorded && memchr(name.text, '(', name.length)));
+    if (!name.length || misplaced ||
+        (row.kind == EVENT_KIND_COUNT && expected &&
+         !(summary->report & (REPORT_API_SUM | REPORT_GPU_SUM | REPORT_API_GPU_SUM))))
         return reader_damaged(reader, "its name is '%.*s', %s", CELL_SHOWN(name),
                               nsys_why_unusable(name, "which is not a known operation"));
     if (row.kind == EVENT_KIND_COUNT) {
@@ -171,7 +254,7 @@ static enum line_verdict read_row(struct reader *reader, struct summary *summary
     if (!summary->totals->recorded)
         nsys_run(reader, summary->report);
     if (summary->report != REPORT_MEMORY_SIZE_SUM)
-        nsys_note_rounded_time(reader, total.value, total.step);
+        nsys_note_rounded_time(reader, max64(total.value, 0), total.step);
     else
         nsys_note_rounded_size(reader,
                                KIND(row.kind) & KINDS_MIGRATION ? nsys_whole_pages(total).step : total.step);
@@ -185,8 +268,33 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     enum line_verdict verdict;
     if (nsys_split(reader, &summary->table, line, &verdict))
         verdict = read_row(reader, summary);
-    summary->table.damaged |= verdict == LINE_DAMAGED;
     return verdict;
+}
+
+/* The totals of Unified Memory are one row, and the table of times lists the same operations as that of
+ * sizes. */
+static bool has_every_row(const struct reader *reader, const struct summary *summary)
+{
+    unsigned listed = summary->totals->totals.kinds;
+    if (!listed || summary->report == REPORT_UM_TOTALS)
+        return listed;
+    const struct log_process *process = reader->process;
+    return summary->report == REPORT_MEMORY_SIZE_SUM && (process->parts & REPORT_MEMORY_TIME_SUM) &&
+           !notes_loss(&process->notes) && !(process->run->totals.kinds & KINDS_MEMORY_OPERATION & ~listed);
+}
+
+static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
+{
+    struct summary *summary = state;
+    if (summary->table.over || (elided && has_every_row(reader, summary)))
+        return false;
+    summary->table.damaged = true;
+    summary->lost_kinds |= kind;
+    reader->process->gaps.possible |= kind;
+    summary->may_lack_kernels |= !kind;
+    if (summary->report == REPORT_CPU_FAULT_SUM)
+        summary->lost_kinds |= KIND(EVENT_CPU_FAULT);
+    return true;
 }
 
 static bool end(struct reader *reader, void *state)
@@ -197,6 +305,7 @@ static bool end(struct reader *reader, void *state)
     /* Totals are of the whole run, so they have no place in a stretch of it. */
     if (totals->recorded && !reader->process->run->window.limited) {
         check_shares(reader, summary);
+        run_mark_lost_rows(totals, summary->lost_kinds);
         if ((totals->recorded & KINDS_MEMORY_OPERATION) && !summary->table.damaged &&
             summary->report != REPORT_UM_TOTALS)
             totals->recorded |= KINDS_MEMORY_OPERATION;
@@ -206,7 +315,8 @@ static bool end(struct reader *reader, void *state)
     return combined;
 }
 
-const struct section NSYS_SUMMARY = {"Total", sizeof(struct summary), recognise, begin, take, end};
+const struct section NSYS_SUMMARY = {
+    {"Total", "Time"}, sizeof(struct summary), recognise, begin, take, end, lose};
 
 static bool recognise_unified(const struct header *header)
 {
@@ -223,12 +333,12 @@ static bool begin_unified(struct reader *reader, void *state)
     summary->report = has(&reader->header, TOTAL_SIZES) ? REPORT_UM_TOTALS : REPORT_CPU_FAULT_SUM;
     if (summary->report == REPORT_CPU_FAULT_SUM && summary->name == NO_COLUMN) {
         summary->table.over = true;
-        process_fail(reader->process, reader->line->number, false,
+        process_fail(reader->process, reader->line->number, FAILURE_REMARK,
                      string_copy("um_sum lists only some addresses, so it gives no totals; use um_total_sum, "
                                  "or the SQLite export"));
     }
-    return nsys_size_column(reader, TOTAL_SIZES, &summary->total) &&
-           nsys_size_column(reader, "Total DtoH Migration Size", &summary->most);
+    return nsys_size_column(reader, nsys_find(&reader->header, TOTAL_SIZES), &summary->total) &&
+           nsys_size_column(reader, nsys_find(&reader->header, "Total DtoH Migration Size"), &summary->most);
 }
 
 /* nsys leaves a total blank where there was nothing to add up. */
@@ -285,5 +395,10 @@ static enum line_verdict take_unified(struct reader *reader, void *state, struct
     return verdict;
 }
 
-const struct section NSYS_UNIFIED_SUMMARY = {"Page Faults", sizeof(struct summary), recognise_unified,
-                                             begin_unified, take_unified,           end};
+const struct section NSYS_UNIFIED_SUMMARY = {{"Page Faults", "Migration Size"},
+                                             sizeof(struct summary),
+                                             recognise_unified,
+                                             begin_unified,
+                                             take_unified,
+                                             end,
+                                             lose};

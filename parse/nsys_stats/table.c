@@ -55,10 +55,10 @@ static struct cell unit_in_title(const struct reader *reader)
     return unit;
 }
 
-static bool find_column(struct reader *reader, const char *names, int64_t (*scale_of)(struct cell),
-                        int64_t given, const char *option, struct nsys_column *column)
+static bool find_column(struct reader *reader, size_t index, int64_t (*scale_of)(struct cell), int64_t given,
+                        const char *option, struct nsys_column *column)
 {
-    *column = (struct nsys_column){nsys_find(&reader->header, names), 0};
+    *column = (struct nsys_column){.index = index};
     if (column->index == NO_COLUMN)
         return true;
     struct cell name;
@@ -80,24 +80,36 @@ static bool find_column(struct reader *reader, const char *names, int64_t (*scal
     return false;
 }
 
-bool nsys_time_column(struct reader *reader, const char *names, struct nsys_column *column)
+bool nsys_time_column(struct reader *reader, size_t index, struct nsys_column *column)
 {
-    return find_column(reader, names, time_scale, reader->options->time_unit, "--time-unit", column);
+    bool found = find_column(reader, index, time_scale, reader->options->time_unit, "--time-unit", column);
+    column->whole = column->scale == 1;
+    return found;
 }
 
-bool nsys_size_column(struct reader *reader, const char *names, struct nsys_column *column)
+bool nsys_size_column(struct reader *reader, size_t index, struct nsys_column *column)
 {
-    return find_column(reader, names, size_scale, reader->options->size_unit, "--size-unit", column);
+    return find_column(reader, index, size_scale, reader->options->size_unit, "--size-unit", column);
 }
 
 static bool is_rule(struct cell line)
 {
-    return strspn(line.text, " -+|=") >= line.length && cell_contains(line, "--");
+    return strspn(line.text, " \t-+|=:") >= line.length && cell_contains(line, "--");
+}
+
+static bool is_title(struct cell line)
+{
+    line = cell_trim(line);
+    return !isdigit((unsigned char)*line.text) &&
+           (strstr(line.text, "' stats report") || cell_take_prefix(&line, "** ") ||
+            strstr(line.text, " Statistics"));
 }
 
 static void read_rule(struct nsys_table *table, struct cell line)
 {
     table->start_count = 0;
+    table->first_end = strspn(line.text, " ");
+    table->first_end += strspn(line.text + table->first_end, "-");
     for (size_t at = 0; at < line.length && table->start_count < NSYS_COLUMN_LIMIT; at++)
         if (line.text[at] == '-' && (!at || line.text[at - 1] == ' '))
             table->starts[table->start_count++] = at;
@@ -111,7 +123,10 @@ static bool split_under_rule(struct row *row, const struct nsys_table *table, st
     row->cells = memory_reserve(row->cells, &row->capacity, table->start_count, sizeof *row->cells);
     row->count = 0;
     bool clean = true;
-    for (size_t at = 0, characters = 0; row->count < table->start_count;) {
+    /* The first column is set to the right, so its width shows how many blanks were trimmed off the line. */
+    const char *gap = isdigit((unsigned char)*line.text) ? strstr(line.text, "  ") : NULL;
+    size_t trimmed = gap ? (size_t)max64((int64_t)table->first_end - (gap - line.text), 0) : 0;
+    for (size_t at = 0, characters = trimmed; row->count < table->start_count;) {
         size_t from = at;
         size_t until = row->count + 1 < table->start_count ? table->starts[row->count + 1] : SIZE_MAX;
         for (; at < line.length && characters < until; characters++)
@@ -151,6 +166,9 @@ static bool resembles_row(const struct reader *reader, size_t numbers, bool alig
 {
     const struct row *row = &reader->row;
     size_t columns = reader->header.headings.count;
+    bool fills_columns = reader->header.delimiter && row->count == columns && 4 * numbers >= columns;
+    if (fills_columns || (numbers && strstr(reader->line->text, "[CUDA ")))
+        return true;
     struct cell first = row_cell(row, reader->header.delimiter == '|' && !row_cell(row, 0).length);
     if (starts_like_a_number(first) &&
         (!reader->line->complete || (reader->header.delimiter && row->count > 1)))
@@ -158,6 +176,42 @@ static bool resembles_row(const struct reader *reader, size_t numbers, bool alig
     if (!first.length || starts_like_a_number(first))
         return numbers >= (aligned ? 2 : 3) || (aligned && numbers && row_cell(row, 1).length);
     return 2 * numbers >= columns;
+}
+
+static bool split_by_words(struct reader *reader, const struct nsys_table *table, struct cell line)
+{
+    const struct column_forms *forms = &reader->header.forms;
+    if (!table->blank_set_count)
+        return row_split_words(&reader->row, line, forms, 0);
+    for (size_t i = 0; i < table->blank_set_count; i++)
+        if (row_split_words(&reader->row, line, forms, table->blank_sets[i]))
+            return true;
+    return false;
+}
+
+enum row_fit {
+    FIT_NONE,
+    FIT_PLACES, /* its cells stand where the header's do */
+    FIT_WORDS   /* each is what its column holds */
+};
+
+/* Words decide where no cell can be blank; otherwise places do, unless the blanks were changed. */
+static enum row_fit split_row(struct reader *reader, const struct nsys_table *table, struct cell line)
+{
+    struct header *header = &reader->header;
+    bool ruled = table->start_count == header->headings.count;
+    bool padded = strstr(line.text, "     ");
+    if (table->blank_set_count && ruled && padded && split_under_rule(&reader->row, table, line))
+        return FIT_PLACES;
+    if (header_allows_words(header, line) && split_by_words(reader, table, line))
+        return FIT_WORDS;
+    if (!ruled) {
+        header_split(header, line, &reader->row);
+        return FIT_PLACES;
+    }
+    /* With no name to show it, a trimmed line may as well have lost a blank cell. */
+    bool clean = split_under_rule(&reader->row, table, line);
+    return clean && (header->forms.phrases || *line.text == ' ' || !table->starts[0]) ? FIT_PLACES : FIT_NONE;
 }
 
 static enum line_verdict classify(struct reader *reader, struct nsys_table *table, struct cell line,
@@ -168,15 +222,13 @@ static enum line_verdict classify(struct reader *reader, struct nsys_table *tabl
     };
     struct header *header = &reader->header;
     struct row *row = &reader->row;
-    bool clean = true;
-    if (table->start_count == header->headings.count)
-        clean = split_under_rule(row, table, line);
-    else
-        header_split(header, line, row);
+    enum row_fit fit = split_row(reader, table, line);
+    bool clean = fit != FIT_NONE;
     size_t numbers = count_numbers(row);
     if (header->delimiter && !numbers && row->count >= FEWEST_HEADINGS)
         table->over = true;
-    if (!resembles_row(reader, numbers, clean))
+    if (fit != FIT_WORDS && !resembles_row(reader, numbers, clean) &&
+        (clean || numbers_in_row(line) + 2 < header->headings.count))
         return LINE_FOREIGN;
     size_t filled = row->count;
     while (filled > header->headings.count && !row->cells[filled - 1].length)
@@ -202,13 +254,12 @@ bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell lin
             read_rule(table, line);
         return false;
     }
-    if (is_rule(line)) {
+    if (is_rule(line) || is_title(line)) {
         table->over = true;
         return false;
     }
     bool is_row = false;
     *verdict = classify(reader, table, line, &is_row);
-    table->damaged |= *verdict == LINE_DAMAGED;
     return is_row;
 }
 
@@ -218,6 +269,12 @@ const char *nsys_why_unusable(struct cell cell, const char *otherwise)
                                     : otherwise;
 }
 
+/* Before the table has shown its decimal mark, a mark in a whole number can only group digits. */
+static char mark_of_whole_number(struct cell cell)
+{
+    return memchr(cell.text, '.', cell.length) ? ',' : '.';
+}
+
 bool nsys_read(struct reader *reader, struct nsys_column column, struct nsys_value *value)
 {
     *value = (struct nsys_value){UNKNOWN, 0};
@@ -225,9 +282,14 @@ bool nsys_read(struct reader *reader, struct nsys_column column, struct nsys_val
     if (!cell.length)
         return true;
     struct number number;
-    enum number_status status = number_read(cell, reader->header.decimal_mark, &number);
-    if (status == NUMBER_OK && !number.suffix.length && !number.negative &&
-        number_scale(&number, column.scale, &value->value)) {
+    char mark = reader->header.decimal_mark;
+    if (!mark && (column.whole || (column.scale == 1 && !memchr(cell.text, '.', cell.length))))
+        mark = mark_of_whole_number(cell);
+    enum number_status status = number_read(cell, mark, &number);
+    /* A mark that is not the table's decimal one, and groups no digits in a known way. */
+    char proven = number_decimal_mark(cell);
+    if (status == NUMBER_OK && (!proven || !mark || proven == mark || !reader->header.decimal_mark) &&
+        !number.suffix.length && !number.negative && number_scale(&number, column.scale, &value->value)) {
         value->step = number_step(&number) * (double)column.scale;
         return true;
     }
@@ -243,10 +305,9 @@ bool nsys_read_count(struct reader *reader, size_t index, int64_t *count)
 {
     *count = UNKNOWN;
     struct cell cell = row_cell(&reader->row, index);
-    /* A count is whole, so before the decimal mark is known either mark can only be grouping. */
     char mark = reader->header.decimal_mark;
     if (!mark)
-        mark = memchr(cell.text, '.', cell.length) ? ',' : '.';
+        mark = mark_of_whole_number(cell);
     if (!cell.length || number_read_count(cell, mark, count))
         return true;
     reader_damaged(reader, "its %.*s is '%.*s', %s", CELL_SHOWN(row_cell(&reader->header.headings, index)),

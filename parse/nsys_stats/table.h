@@ -5,13 +5,17 @@
 #include "parse/log/section.h"
 
 enum {
-    NSYS_COLUMN_LIMIT = 40
+    NSYS_COLUMN_LIMIT = 40,
+    NSYS_BLANK_SETS = 12
 };
 
 /* Starts as {0}. */
 struct nsys_table {
     size_t starts[NSYS_COLUMN_LIMIT]; /* of each column in aligned text, in characters, from the rule */
-    size_t start_count;
+    size_t start_count, first_end;
+    /* Sets of columns that a row may leave blank, tried in turn where blanks do not show which it has. */
+    uint64_t blank_sets[NSYS_BLANK_SETS];
+    size_t blank_set_count;
     bool has_rows;
     bool over; /* a table that we do not read has begun */
     bool damaged;
@@ -21,13 +25,14 @@ struct nsys_table {
 struct nsys_column {
     size_t index;  /* or NO_COLUMN */
     int64_t scale; /* ns or bytes per unit */
+    bool whole;    /* nanoseconds, which have no fraction */
 };
 
 /* The first column named by one of "Name|Other name", whatever its unit; or NO_COLUMN. */
 size_t nsys_find(const struct header *header, const char *names);
 /* The unit comes from the heading, the table's title or the user. False, and fatal, if none gives it. */
-bool nsys_time_column(struct reader *reader, const char *names, struct nsys_column *column);
-bool nsys_size_column(struct reader *reader, const char *names, struct nsys_column *column);
+bool nsys_time_column(struct reader *reader, size_t index, struct nsys_column *column);
+bool nsys_size_column(struct reader *reader, size_t index, struct nsys_column *column);
 
 /* Whether the line is a row, now split into reader->row. If not, `*verdict` says what it is. */
 bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line,

@@ -6,6 +6,7 @@
 #include "trace/combine.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 struct trace {
     struct nsys_table table;
@@ -22,7 +23,7 @@ static enum nsys_report identify(const struct header *header)
     if (start == NO_COLUMN || !cell_contains(header->headings.cells[start], "(") ||
         nsys_find(header, "Duration") == NO_COLUMN || nsys_find(header, "Name") == NO_COLUMN)
         return 0;
-    if (nsys_find(header, "GrdX|Strm") != NO_COLUMN)
+    if (nsys_find(header, "GrdX|Strm|Bytes|SrcMemKd") != NO_COLUMN)
         return REPORT_GPU_TRACE;
     if (nsys_find(header, "DurChild") != NO_COLUMN)
         return REPORT_NVTX_TRACE;
@@ -32,6 +33,34 @@ static enum nsys_report identify(const struct header *header)
 static bool recognise(const struct header *header)
 {
     return identify(header) != 0;
+}
+
+static uint64_t columns_named(const struct header *header, const char *names)
+{
+    uint64_t columns = 0;
+    for (struct cell rest = cell_of(names); rest.length;) {
+        struct cell name = cell_take_until(&rest, '|');
+        char *wanted = string_slice(name.text, name.length);
+        size_t column = nsys_find(header, wanted);
+        columns |= column < WORD_COLUMN_LIMIT ? UINT64_C(1) << column : 0;
+        free(wanted);
+    }
+    return columns;
+}
+
+/* A kernel has no size, a copy no grid and a memset no target; some rows have no id, and most no green
+ * context. */
+static void find_blank_sets(const struct header *header, struct nsys_table *table)
+{
+    uint64_t launch = columns_named(header, "GrdX|GrdY|GrdZ|BlkX|BlkY|BlkZ|Reg/Trd|StcSMem|DymSMem");
+    const uint64_t rows[] = {columns_named(header, "Bytes|Throughput|SrcMemKd|DstMemKd"), launch,
+                             launch | columns_named(header, "DstMemKd")};
+    uint64_t id = columns_named(header, "CorrId");
+    uint64_t green = columns_named(header, "GreenCtx");
+    const uint64_t extras[] = {green, 0, green | id, id};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        for (size_t j = 0; j < COUNT_OF(extras); j++)
+            table->blank_sets[table->blank_set_count++] = rows[i] | extras[j];
 }
 
 static bool begin(struct reader *reader, void *state)
@@ -49,9 +78,11 @@ static bool begin(struct reader *reader, void *state)
         .thread = nsys_find(header, "Tid"),
         .name = nsys_find(header, "Name"),
     };
-    return nsys_time_column(reader, "Start", &trace->start) &&
-           nsys_time_column(reader, "Duration", &trace->duration) &&
-           nsys_size_column(reader, "Bytes", &trace->bytes);
+    if (trace->report == REPORT_GPU_TRACE)
+        find_blank_sets(header, &trace->table);
+    return nsys_time_column(reader, nsys_find(header, "Start"), &trace->start) &&
+           nsys_time_column(reader, nsys_find(header, "Duration"), &trace->duration) &&
+           nsys_size_column(reader, nsys_find(header, "Bytes"), &trace->bytes);
 }
 
 /*
@@ -184,4 +215,13 @@ static bool end(struct reader *reader, void *state)
     return true;
 }
 
-const struct section NSYS_TRACE = {"Duration", sizeof(struct trace), recognise, begin, take, end};
+static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
+{
+    const struct trace *trace = state;
+    struct gaps *gaps = &reader->process->gaps;
+    if (trace->report == REPORT_GPU_TRACE && !trace->table.over)
+        *(elided ? &gaps->certain : &gaps->possible) |= kind ? kind : kinds_of(trace->report);
+    return !trace->table.over;
+}
+
+const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct trace), recognise, begin, take, end, lose};

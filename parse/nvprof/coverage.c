@@ -1,4 +1,5 @@
 /* nvprof prints what happened and is silent about the rest. This decides where silence means zero. */
+#include "parse/nvprof/messages.h"
 #include "parse/nvprof/nvprof.h"
 #include "trace/host.h"
 
@@ -12,6 +13,8 @@ static const struct note_type NOTE_UNIFIED_MISSING = {
     "Profile with `--unified-memory-profiling per-process-device`, or with `umscope record`."};
 static const struct note_type NOTE_NO_FAULT_COUNTERS = {
     "no_fault_counters", NOTE_INFO, "Windows has no fault counters; profile on Linux to count faults."};
+static const struct note_type NOTE_FAULT_TOTAL_MISSING = {"fault_total_missing", NOTE_INFO,
+                                                          "Check whether the last line was cut off."};
 static const struct note_type NOTE_KERNELS_MISSING = {
     "kernels_missing", NOTE_PROFILER_LOSS,
     "Check that the launches succeeded, and that the program synchronises before it exits."};
@@ -55,6 +58,16 @@ static void settle_faults(struct log_process *process)
     }
     run->windows &= !run_shows(run, KINDS_FAULT);
     run->recorded |= KIND(EVENT_GPU_FAULT);
+    /* A paste easily lacks the last line, and without faults only a prefetch or an eviction brings pages
+     * back. */
+    if ((process->parts & PART_UNIFIED_SUMMARY) && !(process->signs & SIGN_PER_GPU) &&
+        !run_shows(run, KIND(EVENT_CPU_FAULT)) && run_shows(run, KIND(EVENT_UM_DTOH)) &&
+        run_tally(run, KIND(EVENT_UM_DTOH)).min_bytes < 2 * MIB && !run_calls(run, "Prefetch") &&
+        !run->windows) {
+        notes_add(&run->notes, &NOTE_FAULT_TOTAL_MISSING, 1, 0,
+                  "pages came back to the CPU, but no line gives the total of CPU faults");
+        return;
+    }
     /* A summary per GPU leaves out what belongs to no GPU. */
     if (!(process->signs & SIGN_PER_GPU))
         run->recorded |= KIND(EVENT_CPU_FAULT) | KINDS_THRASH_CONTROL;
@@ -88,6 +101,7 @@ static void finish(struct log_process *process)
     run->windows = ran_on_windows(run->command);
     if (process->signs & SIGN_PLATFORM_UNTRACED)
         host_mark(run, HOST_NO_UM_TRACING);
+    message_forget_earlier_refusal(process);
     settle_gpu_activity(process);
     if (process->parts & PART_CUDA6_COUNTERS)
         return;
@@ -98,6 +112,11 @@ static void finish(struct log_process *process)
         /* A summary per GPU leaves out what passes between two. */
         run->recorded |= KINDS_MIGRATION & ~(process->signs & SIGN_PER_GPU ? KIND(EVENT_UM_DTOD) : 0);
         settle_faults(process);
+        /* GPU faults without their kernel were picked out of a trace, and migrations may have been left too.
+         */
+        if (notes_find(&run->notes, NOTE_KERNELS_MISSING.id) && (process->parts & PARTS_TRACE) &&
+            !run_shows(run, KINDS_MIGRATION))
+            process->gaps.possible |= KINDS_MIGRATION | KINDS_GPU_ACTIVITY;
     } else {
         settle_absent_unified_memory(process);
     }

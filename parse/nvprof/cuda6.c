@@ -16,6 +16,8 @@ static const struct {
     {"CPU Page faults", EVENT_CPU_FAULT},
 };
 
+#define NUMBERS "0123456789eE+.,; \t\""
+
 struct counters_read {
     struct run *run;
     unsigned kinds;
@@ -30,7 +32,7 @@ static bool find_counter(struct cell *line, enum event_kind *kind)
             continue;
         struct cell before = {line->text, (size_t)(name - line->text)};
         struct cell after = cell_of(name + strlen(COUNTERS[i].name));
-        if (strspn(before.text, "0123456789.,; \t\"") < before.length)
+        if (strspn(before.text, NUMBERS) < before.length)
             return false;
         *line = strpbrk(after.text, "0123456789") || !strpbrk(before.text, "0123456789") ? after : before;
         *kind = COUNTERS[i].kind;
@@ -55,8 +57,7 @@ static bool recognise(const struct header *header)
 {
     struct cell line = cell_of(header->line);
     enum event_kind kind;
-    return find_counter(&line, &kind) && line.length &&
-           strspn(line.text, "0123456789.,;: \t\"") >= line.length;
+    return find_counter(&line, &kind) && line.length && strspn(line.text, NUMBERS ":") >= line.length;
 }
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
@@ -96,6 +97,5 @@ static bool begin(struct reader *reader, void *state)
     return take(reader, state, cell_of(reader->header.line)) != LINE_FATAL;
 }
 
-/* The keyword is what the three names have in common. */
-const struct section NVPROF_CUDA6_COUNTERS = {"e ", sizeof(struct counters_read), recognise, begin, take,
-                                              NULL};
+const struct section NVPROF_CUDA6_COUNTERS = {
+    {"(bytes)", "CPU Page faults"}, sizeof(struct counters_read), recognise, begin, take, NULL, NULL};

@@ -92,6 +92,26 @@ static struct log_process *starting(struct reader *reader, int64_t pid)
     return has_results(process) ? process_new(reader->processes, reader->rank, pid) : process;
 }
 
+/* A table that was pasted without its own `==PID==` lines is named by the next heading below it. */
+static struct log_process *continuing(struct reader *reader, int64_t pid)
+{
+    struct log_process *current = reader->current;
+    if (known(pid) && current && !known(current->pid) && current->tool == &NVPROF &&
+        !(current->parts & PART_UNIFIED_SUMMARY))
+        process_identify(reader->processes, current, pid);
+    return speaker(reader, pid);
+}
+
+static enum framing read_message(struct reader *reader, int64_t pid, bool is_error, struct cell text)
+{
+    struct log_process *process = speaker(reader, pid);
+    bool after_nsys = process->run && process->tool->profiler == PROFILER_NSYS;
+    if (!known(pid) && (after_nsys || (process->run && message_starts_a_run(text))))
+        reader->current = process = process_new(reader->processes, reader->rank, UNKNOWN);
+    message_read(process, reader->line->number, is_error, text);
+    return FRAMING_MESSAGE;
+}
+
 static void set_command(struct log_process *process, struct cell command)
 {
     free(process->command);
@@ -144,16 +164,14 @@ static enum framing read_prefixed(struct reader *reader, int64_t pid, struct cel
     if (cell_take_prefix(&text, "Device \""))
         return read_device_heading(reader, speaker(reader, pid), text);
     if (cell_contains(text, "Unified Memory profiling result"))
-        speaker(reader, pid)->signs |= SIGN_UNIFIED_ANNOUNCED;
+        continuing(reader, pid)->signs |= SIGN_UNIFIED_ANNOUNCED;
     for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
         if (cell_take_prefix(&text, HEADINGS[i].start))
-            return announce(reader, speaker(reader, pid), HEADINGS[i].heading);
+            return announce(reader, continuing(reader, pid), HEADINGS[i].heading);
     bool is_error = cell_take_prefix(&text, "Error:");
     if (is_error || cell_take_prefix(&text, "Warning:") || cell_contains(text, "Generated result file:") ||
-        cell_contains(text, "will be replayed")) {
-        message_read(speaker(reader, pid), reader->line->number, is_error, text);
-        return FRAMING_MESSAGE;
-    }
+        cell_contains(text, "will be replayed"))
+        return read_message(reader, pid, is_error, text);
     return known(pid) ? FRAMING_MESSAGE : FRAMING_NONE;
 }
 
@@ -166,7 +184,7 @@ static enum framing read_absence(struct reader *reader, struct cell text)
         process->signs |= SIGN_NO_KERNELS;
     process->announced = false;
     process_fail(
-        process, reader->line->number, false,
+        process, reader->line->number, FAILURE_REMARK,
         string_format("nvprof recorded nothing (\"%.*s\"); check that the program's CUDA calls succeed, "
                       "and that it calls cudaDeviceSynchronize() before it exits",
                       CELL_SHOWN(text)));
@@ -193,13 +211,10 @@ enum framing framing_read(struct reader *reader, struct cell line)
         set_command(reader->current, text);
         return FRAMING_MESSAGE;
     }
+    text = cell_trim(line);
+    if (cell_take_prefix(&text, "Warning:") && cell_contains(text, "prof") && message_starts_a_run(text))
+        return read_message(reader, UNKNOWN, false, text);
     if ((at = strstr(line.text, "No ")) && strstr(at, " were profiled"))
         return read_absence(reader, unpadded(cell_of(at), false));
     return strstr(line.text, "Regs: Number of registers") ? FRAMING_HEADING : FRAMING_NONE;
-}
-
-bool is_nvprof_row(struct cell line)
-{
-    return cell_contains(line, "[CUDA mem") || cell_contains(line, "[Unified Memory") ||
-           cell_contains(line, "GPU activities");
 }

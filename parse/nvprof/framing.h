@@ -12,7 +12,5 @@ enum framing {
 };
 
 enum framing framing_read(struct reader *reader, struct cell line);
-/* Whether the line has words that only the rows of a profile have. */
-bool is_nvprof_row(struct cell line);
 
 #endif

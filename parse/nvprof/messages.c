@@ -103,18 +103,44 @@ void message_read(struct log_process *process, int64_t line, bool is_error, stru
     char *raw = string_slice(text.text, text.length);
     char *quote = text_clean(raw, LONGEST_QUOTE);
     process->signs |= message->signs | (is_error ? SIGN_ENDED : 0);
+    process->warned = true;
+    if (note == &NOTE_UNSUPPORTED_GPU && !known(process->pid) && !cell_contains(text, "on device "))
+        process->signs |= SIGN_REFUSED_UNNAMED;
     if (note)
         notes_add(&process->notes, note, note == &NOTE_DROPPED_RECORDS ? records_lost(text) : 1, line,
                   "nvprof says: %s", quote);
     const char *remedy = message->remedy;
     if (!remedy && note && note->severity != NOTE_INFO)
         remedy = note->advice;
+    enum failure_weight weight = is_error ? FAILURE_ERROR : FAILURE_REMARK;
     if (remedy)
-        process_fail(process, line, is_error,
+        process_fail(process, line, message->signs & SIGN_GPU_SKIPPED ? FAILURE_CAUSE : weight,
                      string_format("nvprof gave no results: \"%s\"%s %s", quote,
                                    *quote && quote[strlen(quote) - 1] == '.' ? "" : ".", remedy));
     free(quote);
     free(raw);
+}
+
+bool message_starts_a_run(struct cell text)
+{
+    static const char *const WORDS[] = {"compute capability",
+                                        "GPU profiling skipped",
+                                        "no application specified",
+                                        "application not found",
+                                        "unable to locate profiling library",
+                                        "No CUDA application"};
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (cell_contains(text, WORDS[i]))
+            return true;
+    return false;
+}
+
+void message_forget_earlier_refusal(struct log_process *process)
+{
+    if (!(process->signs & SIGN_REFUSED_UNNAMED) || !run_shows(process->run, KINDS_GPU_ACTIVITY))
+        return;
+    process->signs &= ~(unsigned)SIGN_GPU_SKIPPED;
+    notes_remove(&process->run->notes, NOTE_UNSUPPORTED_GPU.id);
 }
 
 const struct note_type *message_note_type(struct cell id)

@@ -10,6 +10,8 @@ extern const struct section NVPROF_UNIFIED;
 extern const struct section NVPROF_COUNTERS;
 extern const struct section NVPROF_LAUNCH_COUNTERS;
 extern const struct section NVPROF_CUDA6_COUNTERS;
+/* The kind of the row of the Unified Memory block that a line names, or EVENT_KIND_COUNT. */
+unsigned unified_row_kind(struct cell line);
 
 /* Settles what each run recorded, from its parts and signs. */
 extern const struct log_tool NVPROF;
@@ -54,6 +56,7 @@ enum nvprof_sign {
     SIGN_SUMMARY_PARTIAL = 1 << 9, /* its shares do not add up, so what followed may be gone too */
     SIGN_GPU_PARTIAL = 1 << 10,    /* and it is GPU activities that are missing */
     SIGN_PLATFORM_UNTRACED = 1 << 11,
+    SIGN_REFUSED_UNNAMED = 1 << 12, /* the GPU was refused before any process was named */
 };
 
 #endif

@@ -95,8 +95,13 @@ enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status s
     return reader_damaged(reader, "its %s is not a number (%.*s)", column, CELL_SHOWN(cell));
 }
 
-bool is_units_row(const struct row *row)
+bool is_units_row(struct reader *reader, struct cell line)
 {
+    struct row *row = &reader->row;
+    if (reader->header.delimiter)
+        row_split_csv(row, line, reader->header.delimiter);
+    else
+        row_split_aligned(row, line, 1, SIZE_MAX);
     bool has_time = false;
     for (size_t i = 0; i < row->count; i++) {
         struct cell cell = row->cells[i];
@@ -114,5 +119,15 @@ struct cell unit_of_column(const struct reader *reader, size_t column, struct ce
 {
     if (reader->header.delimiter)
         return row_cell(&reader->row, column);
-    return header_cell_under(&reader->header, column, line);
+    /* Their order holds where their places do not. */
+    const struct column_forms *forms = &reader->header.forms;
+    struct cell rest = cell_trim(line);
+    struct cell unit = CELL_EMPTY;
+    bool enough = true;
+    for (size_t i = 0; i < forms->count; i++) {
+        struct cell word = forms->measured >> i & 1 ? cell_take_until(&rest, ' ') : CELL_EMPTY;
+        enough &= word.length || !(forms->measured >> i & 1);
+        unit = i == column ? word : unit;
+    }
+    return enough && !rest.length ? unit : header_cell_under(&reader->header, column, line);
 }

@@ -30,10 +30,9 @@ enum quantity_status quantity_pages(struct cell cell, char decimal_mark, int64_t
 enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
                                    struct cell cell);
 
-/*
- * Whether reader->row is a units row: only units and blanks, apart from a number that a script put in front.
- */
-bool is_units_row(const struct row *row);
+/* Splits the line into reader->row. A units row has only units and blanks, after any number that a script put
+ * in front. */
+bool is_units_row(struct reader *reader, struct cell line);
 /* The unit under a column, if reader->row is the units row and `line` its text. */
 struct cell unit_of_column(const struct reader *reader, size_t column, struct cell line);
 

@@ -144,6 +144,7 @@ static bool take_events(struct reader *reader, struct line *line, struct event *
     if (!count)
         return true;
     line_skip(line, count);
+    reader->after_row = true;
     return trace_take_events(reader, events, count);
 }
 
@@ -151,7 +152,7 @@ bool regular_take(struct reader *reader, struct line *line, const struct splitte
                   struct preview *preview, const struct line_block *block, size_t *offset)
 {
     const struct trace_layout *layout = trace_steady_layout(reader);
-    if (!layout)
+    if (!layout || *line->margin.model)
         return true;
     const struct stretch *stretch = stretch_at(preview, layout, *offset);
     if (stretch) {

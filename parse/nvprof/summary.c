@@ -3,7 +3,6 @@
 #include "parse/nvprof/quantity.h"
 #include "parse/nvprof/vocabulary.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,7 +40,9 @@ struct summary {
         double sum;
         int64_t rows;
     } gpu, api;
-    int64_t skipped_before;
+    bool named_with_brackets; /* kernels are listed with their parameters, so a bare name is not one */
+    bool labelled;            /* some row has had a Type */
+    bool lost_rows, may_lack_kernels;
 };
 
 struct summary_row {
@@ -49,29 +50,23 @@ struct summary_row {
     struct cell fields[FIELD_COUNT];
 };
 
-/* Text that was pasted through a web page has lost its alignment, and has one blank between words. */
-static bool is_collapsed_header(const struct header *header)
+static bool has(const struct header *header, enum field field)
 {
-    struct cell line = cell_trim(cell_of(header->line));
-    cell_take_prefix(&line, "Type");
-    for (enum field field = 0; field < FIELD_COUNT; field++)
-        if (!cell_take_prefix(&line, HEADINGS[field]))
-            return false;
-    return !header->delimiter;
+    return header_find(header, HEADINGS[field]) != NO_COLUMN;
 }
 
+/* Columns may have been trimmed, but programs print tables of names, calls and times too. */
 static bool recognise(const struct header *header)
 {
+    size_t found = 0;
     for (enum field field = 0; field < FIELD_COUNT; field++)
-        if (header_find(header, HEADINGS[field]) == NO_COLUMN)
-            return is_collapsed_header(header);
-    return true;
-}
-
-static int64_t skipped_rows(const struct reader *reader)
-{
-    const struct note *skipped = notes_find(&reader->process->notes, NOTE_SKIPPED_ROW.id);
-    return skipped ? skipped->count : 0;
+        found += has(header, field);
+    bool typed = header_find(header, "Type") != NO_COLUMN;
+    bool has_statistics =
+        has(header, FIELD_AVERAGE) && has(header, FIELD_MINIMUM) && has(header, FIELD_MAXIMUM);
+    return found == FIELD_COUNT || (found + typed == header->headings.count && has(header, FIELD_NAME) &&
+                                    (has(header, FIELD_TIME) || has(header, FIELD_CALLS)) &&
+                                    (typed || has(header, FIELD_SHARE) || has_statistics));
 }
 
 static bool begin(struct reader *reader, void *state)
@@ -82,23 +77,10 @@ static bool begin(struct reader *reader, void *state)
     summary->type_position = header_find(&reader->header, "Type");
     summary->time_unit = summary->minimum_unit = summary->maximum_unit = reader->options->time_unit;
     summary->heading = reader->process->announced ? reader->process->heading : HEADING_NONE;
-    summary->skipped_before = skipped_rows(reader);
     return true;
 }
 
-static struct summary_row split_aligned(struct reader *reader, struct cell line)
-{
-    struct summary_row row = {.type = CELL_EMPTY};
-    line = cell_trim(line);
-    if (line.length && isalpha((unsigned char)*line.text))
-        row.type = cell_take_until(&line, ':');
-    row_split_aligned(&reader->row, line, 1, FIELD_COUNT);
-    for (enum field field = 0; field < FIELD_COUNT; field++)
-        row.fields[field] = row_cell(&reader->row, field);
-    return row;
-}
-
-static struct summary_row split_csv(const struct reader *reader, const struct summary *summary,
+static struct summary_row fields_of(const struct reader *reader, const struct summary *summary,
                                     struct cell line)
 {
     struct summary_row row = {.type = row_cell(&reader->row, summary->type_position)};
@@ -106,8 +88,8 @@ static struct summary_row split_csv(const struct reader *reader, const struct su
         row.fields[field] = row_cell(&reader->row, summary->positions[field]);
     /* A hand-made file leaves the commas in a name unquoted. */
     size_t position = summary->positions[FIELD_NAME];
-    if (position + 1 == reader->header.headings.count && row_cell(&reader->row, position + 1).length &&
-        !memchr(line.text, '"', line.length)) {
+    if (reader->header.delimiter && position + 1 == reader->header.headings.count &&
+        row_cell(&reader->row, position + 1).length && !memchr(line.text, '"', line.length)) {
         for (size_t i = 0; i < position; i++)
             cell_take_until(&line, reader->header.delimiter);
         row.fields[FIELD_NAME] = line;
@@ -115,11 +97,13 @@ static struct summary_row split_csv(const struct reader *reader, const struct su
     return row;
 }
 
-static bool is_api_name(struct cell name)
+/* A kernel may be named like a call, if it is listed without parameters where the GPU's rows are still due.
+ */
+static bool may_be_bare_kernel(const struct summary *summary)
 {
-    bool api = name.length > 2 && memcmp(name.text, "cu", 2) == 0 && !memchr(name.text, '(', name.length);
-    size_t prefix = api && name.length > 4 && memcmp(name.text, "cuda", 4) == 0 ? 4 : 2;
-    return api && isupper((unsigned char)name.text[prefix]);
+    bool in_order = summary->group == GROUP_GPU && !summary->api.rows &&
+                    (summary->labelled || summary->type_position == NO_COLUMN);
+    return in_order && summary->gpu.sum < 99.9 && !summary->named_with_brackets;
 }
 
 static enum group group_of(const struct summary *summary, const struct summary_row *row)
@@ -132,10 +116,19 @@ static enum group group_of(const struct summary *summary, const struct summary_r
             return GROUP_API;
         return cell_take_prefix(&type, "Range") ? GROUP_RANGE : GROUP_OTHER;
     }
+    /* The row that bore a group's label may be gone, or may stand elsewhere. */
+    struct cell name = row->fields[FIELD_NAME];
+    bool timed = summary->group == GROUP_GPU || summary->group == GROUP_API;
+    if (timed && summary->heading != HEADING_NVTX && is_api_name(name) && !may_be_bare_kernel(summary))
+        return GROUP_API;
+    if (timed && (memchr(name.text, '(', name.length) || cell_contains(name, "[CUDA mem")))
+        return GROUP_GPU;
     if (summary->group != GROUP_UNLABELLED)
         return summary->group;
-    if (summary->heading == HEADING_NONE)
-        return is_api_name(row->fields[FIELD_NAME]) ? GROUP_API : GROUP_GPU;
+    if (summary->heading == HEADING_NONE ||
+        (summary->heading == HEADING_RESULT &&
+         (summary->type_position != NO_COLUMN || summary->positions[FIELD_SHARE] == NO_COLUMN)))
+        return is_api_name(name) ? GROUP_API : GROUP_GPU;
     static const enum group UNDER[] = {[HEADING_RESULT] = GROUP_GPU,
                                        [HEADING_API] = GROUP_API,
                                        [HEADING_NVTX] = GROUP_RANGE,
@@ -162,13 +155,20 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
     if (!line->complete && line->length && (is_number(reader, share) || strchr(" \"", *line->text)))
         return true;
     int numbers = 0;
-    for (enum field field = 0; field < FIELD_NAME; field++)
+    int columns = 0;
+    for (enum field field = 0; field < FIELD_NAME; field++) {
         numbers += is_number(reader, row->fields[field]);
-    bool percent = is_number(reader, share) && share.text[share.length - 1] == '%';
-    if (!summary->time_unit)
-        return (percent && numbers >= 3) || cell_contains(name, "[CUDA mem") ||
-               (numbers == FIELD_NAME && name.length && !is_number(reader, name) && reader->header.delimiter);
-    return numbers >= 4 && name.length && !is_number(reader, name);
+        columns += summary->positions[field] != NO_COLUMN;
+    }
+    bool named = name.length && !is_number(reader, name);
+    if (summary->time_unit)
+        return numbers >= min64(columns, 4) && named;
+    int64_t ns;
+    bool has_units = share.length ? is_number(reader, share) && share.text[share.length - 1] == '%'
+                                  : quantity_time(row->fields[FIELD_TIME], '.', 0, &ns) == QUANTITY_OK ||
+                                        summary->positions[FIELD_TIME] == NO_COLUMN;
+    return (has_units && numbers >= min64(columns, 3)) || cell_contains(name, "[CUDA mem") ||
+           (numbers == columns && named && reader->header.delimiter);
 }
 
 static enum line_verdict read_tally(struct reader *reader, const struct summary *summary,
@@ -180,9 +180,10 @@ static enum line_verdict read_tally(struct reader *reader, const struct summary 
     if (!fields[FIELD_NAME].length || reader->row.open_quote)
         return reader_damaged(reader, "it ends before its Name does");
     enum quantity_status status = quantity_time(fields[FIELD_TIME], mark, summary->time_unit, &tally->ns);
-    if (status != QUANTITY_OK)
+    if (status != QUANTITY_OK && summary->positions[FIELD_TIME] != NO_COLUMN)
         return quantity_verdict(reader, status, "Time", fields[FIELD_TIME]);
-    if (!number_read_count(fields[FIELD_CALLS], mark, &tally->count))
+    if (!number_read_count(fields[FIELD_CALLS], mark, &tally->count) &&
+        summary->positions[FIELD_CALLS] != NO_COLUMN)
         return quantity_verdict(reader, QUANTITY_INVALID, "Calls", fields[FIELD_CALLS]);
     if (quantity_time(fields[FIELD_MINIMUM], mark, summary->minimum_unit, &tally->min_ns) != QUANTITY_OK)
         tally->min_ns = UNKNOWN;
@@ -193,7 +194,7 @@ static enum line_verdict read_tally(struct reader *reader, const struct summary 
 
 static void note_precision(struct reader *reader, const struct summary *summary, struct cell time, int64_t ns)
 {
-    if (summary->time_unit == SECOND && ns < COARSE_BELOW && ns % MICROSECOND == 0 &&
+    if (summary->time_unit == SECOND && known(ns) && ns < COARSE_BELOW && ns % MICROSECOND == 0 &&
         !cell_contains(time, "e"))
         notes_add(&reader->process->notes, &NOTE_COARSE_TIMES, 1, reader->line->number,
                   "times are rounded to whole microseconds, which is coarse for those under 100 µs");
@@ -249,6 +250,7 @@ static enum line_verdict take_row(struct reader *reader, struct summary *summary
     }
     unsigned kind = summary->group == GROUP_API ? EVENT_API : EVENT_RANGE;
     if (summary->group == GROUP_GPU) {
+        summary->named_with_brackets |= memchr(name.text, '(', name.length) != NULL;
         kind = *name.text == '[' ? bracketed_kind(name) : EVENT_KERNEL;
         if (kind >= EVENT_KIND_COUNT || !(KIND(kind) & KINDS_GPU_ACTIVITY))
             return reader_damaged(reader, "%.*s is not a known kind of row", CELL_SHOWN(name));
@@ -263,18 +265,18 @@ static enum line_verdict take_row(struct reader *reader, struct summary *summary
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct summary *summary = state;
-    header_split(&reader->header, line, &reader->row);
-    if (summary->group == GROUP_UNLABELLED && is_units_row(&reader->row)) {
+    if (summary->group == GROUP_UNLABELLED && is_units_row(reader, line)) {
         summary->time_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_TIME], line));
         summary->minimum_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_MINIMUM], line));
         summary->maximum_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_MAXIMUM], line));
         return LINE_TAKEN;
     }
-    struct summary_row row =
-        reader->header.delimiter ? split_csv(reader, summary, line) : split_aligned(reader, line);
+    header_split_words(&reader->header, line, &reader->row);
+    struct summary_row row = fields_of(reader, summary, line);
     if (!resembles_row(reader, summary, &row))
         return LINE_FOREIGN;
     summary->group = group_of(summary, &row);
+    summary->labelled |= row.type.length > 0;
     return take_row(reader, summary, &row);
 }
 
@@ -294,17 +296,37 @@ static void check_shares(struct log_process *process, struct shares shares, cons
               "the shares of the %s add up to %.2f%%, not 100%%", group, shares.sum);
 }
 
-static bool end(struct reader *reader, void *state)
+static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    const struct summary *summary = state;
-    if (shares_are_off(summary->gpu) && summary->gpu.sum < 100)
-        reader->process->signs |= SIGN_GPU_PARTIAL;
-    if (skipped_rows(reader) > summary->skipped_before ||
-        notes_find(&reader->process->notes, NOTE_TRUNCATED.id))
+    (void)elided;
+    struct summary *summary = state;
+    summary->lost_rows = true;
+    if (summary->heading == HEADING_NVTX || summary->heading == HEADING_OTHER)
         return true;
-    check_shares(reader->process, summary->gpu, "GPU activities");
-    check_shares(reader->process, summary->api, "API calls");
+    reader->process->signs |= SIGN_SUMMARY_PARTIAL;
+    reader->process->gaps.certain |= kind;
+    bool among_calls =
+        summary->group == GROUP_API && summary->positions[FIELD_SHARE] == NO_COLUMN && summary->gpu.rows;
+    summary->may_lack_kernels |= !kind && !among_calls && summary->heading != HEADING_API;
     return true;
 }
 
-const struct section NVPROF_SUMMARY = {"Time(%)", sizeof(struct summary), recognise, begin, take, end};
+static bool end(struct reader *reader, void *state)
+{
+    const struct summary *summary = state;
+    struct log_process *process = reader->process;
+    bool whole = summary->gpu.sum > 0 && !shares_are_off(summary->gpu);
+    if (shares_are_off(summary->gpu) && summary->gpu.sum < 100)
+        process->signs |= SIGN_GPU_PARTIAL;
+    if (summary->may_lack_kernels && !whole && !(process->signs & SIGN_NO_KERNELS)) {
+        process->signs |= SIGN_GPU_PARTIAL;
+        process->gaps.certain |= KIND(EVENT_KERNEL);
+    }
+    if (summary->lost_rows)
+        return true;
+    check_shares(process, summary->gpu, "GPU activities");
+    check_shares(process, summary->api, "API calls");
+    return true;
+}
+
+const struct section NVPROF_SUMMARY = {{"Name"}, sizeof(struct summary), recognise, begin, take, end, lose};

@@ -12,10 +12,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct note_type NOTE_SIZE_BASE_ASSUMED = {
-    "size_base_assumed", NOTE_INFO,
-    "If this nvprof counted in thousands, copy sizes are 2.4% too large for KB, 4.9% for MB and 7.4% for "
-    "GB."};
 static const struct note_type NOTE_UNITS_GIVEN = {
     "units_given", NOTE_INFO, "nvprof gives each column its own unit unless it is run with -u."};
 static const struct note_type NOTE_COARSE_STARTS = {
@@ -38,12 +34,22 @@ struct trace {
     struct open_ranges ranges;
 };
 
+static bool lists_gpu_activity(const struct header *header)
+{
+    static const char *const HEADINGS[] = {"Device",     "Grid Size",  "Grid X",         "Regs*",
+                                           "Throughput", "SrcMemType", "Virtual Address"};
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
+        if (header_find(header, HEADINGS[i]) != NO_COLUMN)
+            return true;
+    return false;
+}
+
 static bool recognise(const struct header *header)
 {
     if (header_find(header, "Start") == NO_COLUMN || header_find(header, "Duration") == NO_COLUMN ||
         header_find(header, "Name") == NO_COLUMN)
         return false;
-    if (header_find(header, "Device") != NO_COLUMN && header_find(header, "CorrId") == NO_COLUMN)
+    if (lists_gpu_activity(header) && header_find(header, "CorrId") == NO_COLUMN)
         return true;
     /* Many tools have these three columns; an API trace of nvprof has hardly any more. */
     size_t named = 0;
@@ -71,6 +77,7 @@ static bool begin(struct reader *reader, void *state)
     for (layout->width = header->headings.count; !header->headings.cells[layout->width - 1].length;)
         layout->width--;
     layout->delimiter = header->delimiter;
+    layout->kernels_by_name = !has(trace, TRACE_DEVICE) && lists_gpu_activity(header);
     layout->recording = reader->process->signs & SIGN_RECORDING_OPEN;
     layout->address_known = has(trace, TRACE_ADDRESS) && !layout->recording;
     layout->start_unit = layout->duration_unit = reader->options->time_unit;
@@ -119,7 +126,8 @@ static bool resembles_row(const struct reader *reader, const struct trace *trace
     size_t width = trace->layout.width;
     struct cell start = cell_in(reader, trace, TRACE_START);
     bool timed = is_time(reader, start);
-    if (is_nvprof_row(line) || (!reader->line->complete && isdigit((unsigned char)*cell_trim(line).text)))
+    if (cell_contains(line, "[CUDA mem") || cell_contains(line, "[Unified Memory") ||
+        (!reader->line->complete && isdigit((unsigned char)*cell_trim(line).text)))
         return true;
     size_t blanks = 0;
     for (size_t i = 0; i < row->count; i++)
@@ -171,7 +179,7 @@ static const char *shape_problem(const struct reader *reader, const struct trace
 static void begin_run(struct reader *reader, struct trace *trace)
 {
     const struct trace_layout *layout = &trace->layout;
-    unsigned part = has(trace, TRACE_DEVICE) ? PART_GPU_TRACE : PART_API_TRACE;
+    unsigned part = lists_gpu_activity(&reader->header) ? PART_GPU_TRACE : PART_API_TRACE;
     if (layout->recording) {
         trace->decoder.run = reader_run(reader, &RECORDER, NULL, part, 0);
         return;
@@ -189,11 +197,10 @@ static void begin_run(struct reader *reader, struct trace *trace)
 
 static bool decide_base(struct reader *reader, struct trace *trace, enum size_base base)
 {
+    if (base != BASE_UNDECIDED)
+        reader->processes->kilo = base == BASE_DECIMAL ? 1000 : KIB;
     /* Every nvprof that prints kinds of memory counts in 1024s. */
-    if (base == BASE_UNDECIDED && !has(trace, TRACE_SOURCE_MEMORY))
-        notes_add(&reader->process->notes, &NOTE_SIZE_BASE_ASSUMED, 1, 0,
-                  "nothing shows whether a KB is 1024 or 1000 bytes here, and 1024 was assumed");
-    trace->layout.base = base == BASE_UNDECIDED ? BASE_BINARY : base;
+    trace->layout.base = base == BASE_UNDECIDED && has(trace, TRACE_SOURCE_MEMORY) ? BASE_BINARY : base;
     return flow_release(&trace->flow, reader, &trace->layout);
 }
 
@@ -301,13 +308,13 @@ static void note_coarse_start(struct reader *reader, const struct trace *trace, 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct trace *trace = state;
-    header_split(&reader->header, line, &reader->row);
-    trace->layout.decimal_mark = reader->header.decimal_mark;
-    if (!trace->past_units && !trace->decoder.run && is_units_row(&reader->row)) {
+    if (!trace->past_units && !trace->decoder.run && is_units_row(reader, line)) {
         trace->past_units = true;
         read_units(reader, trace, line);
         return LINE_TAKEN;
     }
+    header_split(&reader->header, line, &reader->row);
+    trace->layout.decimal_mark = reader->header.decimal_mark;
     trace->saw_legend |=
         !trace->layout.delimiter && strncmp(cell_trim(line).text, "Regs:", strlen("Regs:")) == 0;
     const char *problem = shape_problem(reader, trace);
@@ -340,7 +347,9 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 static bool end(struct reader *reader, void *state)
 {
     struct trace *trace = state;
-    bool ended = !trace->flow.waiting_count || decide_base(reader, trace, BASE_UNDECIDED);
+    bool ended = !trace->flow.waiting_count ||
+                 (!has(trace, TRACE_SOURCE_MEMORY) && flow_postpone(&trace->flow, reader, &trace->layout)) ||
+                 decide_base(reader, trace, BASE_UNDECIDED);
     if (trace->ranges.count)
         notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, trace->ranges.count, 0,
                   "an NVTX range lacks its start or its end, and is left out");
@@ -354,14 +363,26 @@ static bool end(struct reader *reader, void *state)
     return ended;
 }
 
-const struct section NVPROF_TRACE = {"Duration", sizeof(struct trace), recognise, begin, take, end};
+/* One bad row among many leaves lower bounds; an excerpt says nothing of the totals. */
+static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
+{
+    const struct trace *trace = state;
+    struct gaps *gaps = &reader->process->gaps;
+    unsigned listed = lists_gpu_activity(&reader->header) ? KINDS_GPU_ACTIVITY | KINDS_UM : 0;
+    if (!trace->layout.recording)
+        *(elided ? &gaps->certain : &gaps->possible) |= kind ? kind : listed;
+    return true;
+}
+
+const struct section NVPROF_TRACE = {{"Duration"}, sizeof(struct trace), recognise, begin, take, end, lose};
 
 const struct trace_layout *trace_steady_layout(const struct reader *reader)
 {
-    if (reader->section != &NVPROF_TRACE || reader->foreign_count || !header_settled(&reader->header))
+    if (reader->section != &NVPROF_TRACE || reader->foreign_count || reader->elision ||
+        !header_settled(&reader->header))
         return NULL;
     const struct trace *trace = reader->state;
-    bool printable_delimiter = trace->layout.delimiter > ' ';
+    bool printable_delimiter = trace->layout.delimiter > ' ' && !trace->layout.kernels_by_name;
     return trace->decoder.run && printable_delimiter && !trace->flow.waiting_count ? &trace->layout : NULL;
 }
 

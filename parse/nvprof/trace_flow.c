@@ -10,6 +10,20 @@ static const struct note_type NOTE_INTERLEAVED = {
 static const struct note_type NOTE_GPU_NAMES_CUT = {"gpu_names_cut", NOTE_INFO,
                                                     "nvprof's --csv gives the names in full."};
 
+static const struct note_type NOTE_SIZE_BASE_ASSUMED = {
+    "size_base_assumed", NOTE_INFO,
+    "If this nvprof counted in thousands, copy sizes are 2.4% too large for KB, 4.9% for MB and 7.4% for "
+    "GB."};
+
+enum {
+    MOST_ROWS_POSTPONED = 200000
+};
+
+struct postponed_copies {
+    struct trace_flow flow;
+    struct trace_layout layout;
+};
+
 static void note_accesses(struct run *run, const struct event *events, size_t count)
 {
     for (size_t i = 0; i < count && !run_has(run, DETAIL_ACCESS_TYPES); i++)
@@ -76,8 +90,13 @@ void flow_hold(struct trace_flow *flow, const struct event *event, int64_t decim
     flow->decimal_sizes[count - 1] = decimal_size;
 }
 
-bool flow_release(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout)
+bool flow_release(struct trace_flow *flow, struct reader *reader, struct trace_layout *layout)
 {
+    if (layout->base == BASE_UNDECIDED && !reader->processes->kilo)
+        notes_add(&reader->process->notes, &NOTE_SIZE_BASE_ASSUMED, 1, 0,
+                  "nothing shows whether a KB is 1024 or 1000 bytes here, and 1024 was assumed");
+    if (layout->base == BASE_UNDECIDED)
+        layout->base = reader->processes->kilo == 1000 ? BASE_DECIMAL : BASE_BINARY;
     size_t count = flow->waiting_count;
     flow->waiting_count = 0;
     for (size_t i = 0; i < count && layout->base == BASE_DECIMAL; i++)
@@ -110,4 +129,33 @@ void flow_end(struct trace_flow *flow, struct reader *reader, const struct trace
             "model count as one");
     free(flow->waiting);
     free(flow->decimal_sizes);
+}
+
+bool flow_postpone(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout)
+{
+    struct log_processes *processes = reader->processes;
+    struct log_process *process = reader->process;
+    if (processes->kilo || process->postponed ||
+        processes->postponed_rows + flow->waiting_count > MOST_ROWS_POSTPONED)
+        return false;
+    processes->postponed_rows += flow->waiting_count;
+    process->postponed = memory_zeroed(1, sizeof *process->postponed);
+    *process->postponed = (struct postponed_copies){*flow, *layout};
+    *flow = (struct trace_flow){0};
+    return true;
+}
+
+bool flow_settle_postponed(struct reader *reader)
+{
+    bool settled = true;
+    for (size_t i = 0; i < reader->processes->count; i++) {
+        reader->process = reader->processes->items[i];
+        struct postponed_copies *postponed = reader->process->postponed;
+        if (!postponed)
+            continue;
+        settled = settled && flow_release(&postponed->flow, reader, &postponed->layout);
+        flow_end(&postponed->flow, reader, &postponed->layout);
+        free(postponed);
+    }
+    return settled;
 }

@@ -23,7 +23,12 @@ struct trace_flow {
 bool flow_pass(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout,
                struct event *events, size_t count);
 void flow_hold(struct trace_flow *flow, const struct event *event, int64_t decimal_size);
-bool flow_release(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
+/* A base that is undecided becomes the one that the rest of the log has shown, or else binary. */
+bool flow_release(struct trace_flow *flow, struct reader *reader, struct trace_layout *layout);
+/* In place of that, takes over the flow until the end of the log, since a later run may show the base. Or
+ * refuses. */
+bool flow_postpone(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
+bool flow_settle_postponed(struct reader *reader);
 /* Raises the notes, and frees the flow. */
 void flow_end(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
 

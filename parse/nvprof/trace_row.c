@@ -262,6 +262,8 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout
     const struct decoding row = {decoder, layout, cells, event};
     struct cell name = field(&row, TRACE_NAME);
     unsigned kind = cell_blank(field(&row, TRACE_DEVICE)) ? EVENT_API : EVENT_KERNEL;
+    if (layout->kernels_by_name && !is_api_name(api_name(name)))
+        kind = EVENT_KERNEL;
     if (name.length && *name.text == '[')
         kind = bracketed_kind(name);
     if (kind >= EVENT_KIND_COUNT)

@@ -48,7 +48,8 @@ struct trace_layout {
     size_t width;
     int64_t start_unit, duration_unit, unified_unit; /* 0 where each value must bring its own */
     int64_t size_units[BASE_UNDECIDED];
-    uint32_t base; /* an enum size_base */
+    uint16_t base;            /* an enum size_base */
+    uint16_t kernels_by_name; /* the Device column, which is blank for calls, was trimmed */
     char delimiter, decimal_mark;
     bool recording;
     bool address_known;

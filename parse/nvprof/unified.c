@@ -53,6 +53,8 @@ struct unified {
     struct run *run;
     char *device; /* from the latest `Device "NAME"` line */
     bool has_columns, has_totals;
+    unsigned listed; /* the kinds in this GPU's part of the block */
+    bool lost_rows;  /* in that part */
     size_t positions[FIELDS], device_position;
 };
 
@@ -68,23 +70,75 @@ static const struct row_name *total_named(struct cell *line)
     return NULL;
 }
 
-static bool is_header(struct cell line)
+#define WHOLE_HEADER "Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name"
+
+unsigned unified_row_kind(struct cell line)
 {
-    return cell_contains(line, "Avg Size") && cell_contains(line, "Total Size") &&
-           cell_contains(line, "Count");
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        if (strstr(line.text, ROWS[i].text) ||
+            (ROWS[i].kind == EVENT_GPU_FAULT && strstr(line.text, "GPU Page fault groups")))
+            return ROWS[i].kind;
+    return EVENT_KIND_COUNT;
+}
+
+/* Some columns may have been trimmed. */
+static bool is_header(const struct header *header)
+{
+    size_t found = 0;
+    size_t sizes = 0;
+    for (enum field field = 0; field < FIELD_NAME; field++) {
+        bool has = header_find(header, HEADINGS[field]) != NO_COLUMN;
+        found += has;
+        sizes += has && field != FIELD_COUNT && field != FIELD_TIME;
+    }
+    size_t others = (header_find(header, "Name") != NO_COLUMN || header_find(header, "") != NO_COLUMN) +
+                    (header_find(header, "Device") != NO_COLUMN);
+    return found == FIELD_NAME || (sizes && others && found + others == header->headings.count);
+}
+
+/* The rows say what they are, and their units show that no cell is missing. */
+static bool is_whole_row(struct cell line)
+{
+    static const bool IS_SIZE[FIELD_NAME] = {false, true, true, true, true, false};
+    if (unified_row_kind(line) == EVENT_KIND_COUNT)
+        return false;
+    line = cell_trim(line);
+    int64_t values[FIELD_NAME] = {0};
+    for (enum field field = 0; field < FIELD_NAME; field++) {
+        struct cell word = cell_take_until(&line, ' ');
+        bool read = field == FIELD_COUNT ? number_read_count(word, '.', &values[field])
+                    : IS_SIZE[field]     ? quantity_size(word, '.', 0, KIB, &values[field]) == QUANTITY_OK
+                                         : quantity_time(word, '.', 0, &values[field]) == QUANTITY_OK;
+        if (!read && !cell_is(word, "-"))
+            return false;
+    }
+    /* Each is rounded on its own. */
+    return isalpha((unsigned char)*line.text) && values[FIELD_MAXIMUM] / 100 * 99 <= values[FIELD_SIZE] &&
+           values[FIELD_AVERAGE] / 100 * 99 <= values[FIELD_MAXIMUM];
 }
 
 static bool recognise(const struct header *header)
 {
     struct cell line = cell_of(header->line);
-    return is_header(line) || total_named(&line);
+    return is_header(header) || is_whole_row(line) || total_named(&line);
+}
+
+static void end_device(struct reader *reader, struct unified *unified)
+{
+    if (unified->lost_rows)
+        reader->process->gaps.certain |=
+            (KINDS_MIGRATION | KIND(EVENT_GPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP)) &
+            ~unified->listed;
+    unified->lost_rows = false;
+    unified->listed = 0;
 }
 
 static bool read_device_line(struct unified *unified, struct cell line)
 {
-    line = cell_trim(line);
-    if (!cell_take_prefix(&line, "Device \""))
+    const char *start = strstr(line.text, "Device \"");
+    if (!start)
         return false;
+    line = cell_of(start + strlen("Device \""));
     struct cell name = cell_take_until(&line, '"');
     free(unified->device);
     unified->device = string_slice(name.text, name.length);
@@ -101,6 +155,7 @@ static enum line_verdict add_total(struct reader *reader, struct unified *unifie
     total->device = (uint8_t)processor_named(unified->run, device);
     if (total->kind == COUNTED_ELSEWHERE)
         return LINE_TAKEN;
+    unified->listed |= KIND(total->kind);
     if (!(KIND(total->kind) & (KINDS_SIZED | KIND(EVENT_GPU_FAULT))))
         total->tally.bytes = total->tally.min_bytes = total->tally.max_bytes = 0;
     if (KIND(total->kind) & (KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP)))
@@ -132,8 +187,8 @@ static enum line_verdict take_total(struct reader *reader, struct unified *unifi
  * In CSV, nvprof prints a count that has no sizes beside it as a size under Total Size, and a size that has
  * no time beside it as a time under Total Time. Both are rounded to six decimals of their unit.
  */
-static enum line_verdict read_tally(struct reader *reader, const struct cell *fields, unsigned kind,
-                                    struct tally *tally)
+static enum line_verdict read_tally(struct reader *reader, const struct unified *unified,
+                                    const struct cell *fields, unsigned kind, struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
     bool sized = kind == COUNTED_ELSEWHERE || (KIND(kind) & KINDS_SIZED);
@@ -141,7 +196,11 @@ static enum line_verdict read_tally(struct reader *reader, const struct cell *fi
     bool counted = cell_blank(fields[FIELD_COUNT]) && !sized
                        ? quantity_size(fields[FIELD_SIZE], mark, 1, KIB, &tally->count) == QUANTITY_OK
                        : number_read_count(fields[FIELD_COUNT], mark, &tally->count);
-    if (!counted)
+    bool trimmed = unified->positions[reader->header.delimiter && !sized && cell_blank(fields[FIELD_COUNT])
+                                          ? FIELD_SIZE
+                                          : FIELD_COUNT] == NO_COLUMN ||
+                   unified->positions[FIELD_COUNT] == NO_COLUMN;
+    if (!counted && !trimmed)
         return quantity_verdict(reader, QUANTITY_INVALID, "Count", fields[FIELD_COUNT]);
     /* Some versions print every time as a bare zero. */
     int64_t ns = UNKNOWN;
@@ -155,6 +214,8 @@ static enum line_verdict read_tally(struct reader *reader, const struct cell *fi
     if (quantity_pages(fields[FIELD_MINIMUM], mark, 0, &tally->min_bytes) != QUANTITY_OK ||
         quantity_pages(fields[FIELD_MAXIMUM], mark, 0, &tally->max_bytes) != QUANTITY_OK)
         tally->min_bytes = tally->max_bytes = UNKNOWN;
+    if (unified->positions[FIELD_SIZE] == NO_COLUMN)
+        return LINE_TAKEN;
     if (!timed && cell_blank(fields[FIELD_SIZE])) {
         tally->bytes = known(ns) ? nearest_page(ns) : UNKNOWN;
         return LINE_TAKEN;
@@ -184,10 +245,7 @@ static bool resembles_row(const struct reader *reader, const struct cell *fields
 static enum line_verdict take_row(struct reader *reader, struct unified *unified, struct cell line)
 {
     struct cell fields[FIELDS];
-    if (reader->header.delimiter)
-        header_split(&reader->header, line, &reader->row);
-    else
-        row_split_aligned(&reader->row, line, 1, FIELDS);
+    header_split_words(&reader->header, line, &reader->row);
     for (enum field field = 0; field < FIELDS; field++)
         fields[field] = row_cell(&reader->row, unified->positions[field]);
     bool named = false;
@@ -196,7 +254,7 @@ static enum line_verdict take_row(struct reader *reader, struct unified *unified
         if (!cell_is(fields[FIELD_NAME], ROWS[i].text) || reader->row.open_quote)
             continue;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
-        enum line_verdict verdict = read_tally(reader, fields, ROWS[i].kind, &total.tally);
+        enum line_verdict verdict = read_tally(reader, unified, fields, ROWS[i].kind, &total.tally);
         struct cell device =
             unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
         if (cell_is(fields[FIELD_NAME], "Remote mapping to device"))
@@ -210,8 +268,22 @@ static enum line_verdict take_row(struct reader *reader, struct unified *unified
     return LINE_FOREIGN;
 }
 
-static enum line_verdict take_line(struct reader *reader, struct unified *unified, struct cell line)
+static bool repeats_header(const struct reader *reader, struct cell line)
 {
+    const struct row *headings = &reader->header.headings;
+    line = cell_trim(line);
+    for (size_t i = 0; i < headings->count; i++) {
+        struct cell heading = headings->cells[i];
+        if (line.length < heading.length || memcmp(line.text, heading.text, heading.length) != 0)
+            return false;
+        line = cell_trim((struct cell){line.text + heading.length, line.length - heading.length});
+    }
+    return true;
+}
+
+static enum line_verdict take(struct reader *reader, void *state, struct cell line)
+{
+    struct unified *unified = state;
     const struct row_name *total = total_named(&line);
     unified->has_totals |= total != NULL;
     if (!line.length && !unified->has_totals)
@@ -219,46 +291,82 @@ static enum line_verdict take_line(struct reader *reader, struct unified *unifie
     if (total)
         return take_total(reader, unified, total->kind, line);
     /* Text repeats the header for each GPU. */
-    if (!reader->header.delimiter && unified->has_columns && reader->line->complete &&
-        (read_device_line(unified, line) || is_header(line)))
-        return LINE_TAKEN;
+    if (unified->device_position == NO_COLUMN && unified->has_columns && reader->line->complete) {
+        bool next_device = read_device_line(unified, line);
+        if (next_device)
+            end_device(reader, unified);
+        if (next_device || repeats_header(reader, line))
+            return LINE_TAKEN;
+    }
     return unified->has_columns ? take_row(reader, unified, line) : LINE_FOREIGN;
 }
 
-static enum line_verdict take(struct reader *reader, void *state, struct cell line)
+static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    enum line_verdict verdict = take_line(reader, state, line);
-    if (verdict == LINE_DAMAGED)
-        reader->process->signs |= SIGN_UNIFIED_PARTIAL;
-    return verdict;
+    struct unified *unified = state;
+    if (elided && unified->has_totals)
+        return false;
+    reader->process->signs |= SIGN_UNIFIED_PARTIAL;
+    reader->process->gaps.certain |= kind;
+    unified->lost_rows |= !kind && !unified->has_totals;
+    return true;
+}
+
+static void find_columns(struct reader *reader, struct unified *unified)
+{
+    const struct header *header = &reader->header;
+    unified->has_columns = true;
+    for (enum field field = 0; field < FIELD_NAME; field++)
+        unified->positions[field] = header_find(header, HEADINGS[field]);
+    /* In CSV the name's heading is empty. */
+    size_t named = header_find(header, "Name");
+    unified->positions[FIELD_NAME] = named != NO_COLUMN ? named : header_find(header, "");
+    if (unified->positions[FIELD_NAME] == NO_COLUMN)
+        unified->positions[FIELD_NAME] = header->headings.count;
+    unified->device_position = header_find(header, "Device");
+    if (unified->device_position == NO_COLUMN && reader->previous.length)
+        read_device_line(unified, cell_of(reader->previous.data));
+}
+
+static bool follows_other_lines(const struct reader *reader)
+{
+    const struct text *previous = &reader->previous;
+    return previous->length && !strstr(previous->data, "Device \"");
 }
 
 static bool begin(struct reader *reader, void *state)
 {
     struct unified *unified = state;
-    const struct header *header = &reader->header;
-    struct cell line = cell_of(header->line);
-    unified->has_columns = is_header(line);
-    if (!unified->has_columns)
-        return take(reader, state, line) != LINE_FATAL;
-    for (enum field field = 0; field < FIELD_NAME; field++)
-        unified->positions[field] = header->delimiter ? header_find(header, HEADINGS[field]) : field;
-    /* In CSV the name's heading is empty. */
-    size_t named = header->delimiter ? header_find(header, "Name") : FIELD_NAME;
-    unified->positions[FIELD_NAME] = named != NO_COLUMN ? named : header_find(header, "");
-    if (unified->positions[FIELD_NAME] == NO_COLUMN)
-        unified->positions[FIELD_NAME] = header->headings.count;
-    unified->device_position = header->delimiter ? header_find(header, "Device") : NO_COLUMN;
-    if (!header->delimiter && reader->previous.length)
-        read_device_line(unified, cell_of(reader->previous.data));
-    return true;
+    struct log_process *process = reader->process;
+    struct cell line = {reader->line->text, reader->line->length};
+    if (is_header(&reader->header)) {
+        find_columns(reader, unified);
+        return true;
+    }
+    /* nvprof lists Host To Device first, and leaves out the table only right under its heading. */
+    bool headless = is_whole_row(line);
+    bool from_the_top = headless ? unified_row_kind(line) == EVENT_UM_HTOD
+                                 : process->announced && (process->signs & SIGN_UNIFIED_ANNOUNCED) &&
+                                       !follows_other_lines(reader);
+    if (headless) {
+        header_read(&reader->header, cell_of(WHOLE_HEADER));
+        find_columns(reader, unified);
+    }
+    enum line_verdict verdict = take(reader, state, line);
+    if (!from_the_top || verdict == LINE_DAMAGED) {
+        reader->process->signs |= SIGN_UNIFIED_PARTIAL;
+        notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, reader->line->number,
+                  "the Unified Memory results lack their start");
+    }
+    return verdict != LINE_FATAL;
 }
 
 static bool end(struct reader *reader, void *state)
 {
-    (void)reader;
+    end_device(reader, state);
     free(((struct unified *)state)->device);
     return true;
 }
 
-const struct section NVPROF_UNIFIED = {"Total ", sizeof(struct unified), recognise, begin, take, end};
+const struct section NVPROF_UNIFIED = {
+    {" Size", "Total ", "To ", "fault groups"}, sizeof(struct unified), recognise, begin, take, end, lose};

@@ -2,6 +2,7 @@
 
 #include "parse/demangle.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,4 +168,11 @@ unsigned cause_named(struct cell name, enum event_kind kind)
     if (kind == EVENT_REMOTE_MAP)
         return look_up(name, OF_MAPPING, COUNT_OF(OF_MAPPING), MAP_UNKNOWN);
     return look_up(name, OF_MIGRATION, COUNT_OF(OF_MIGRATION), CAUSE_UNKNOWN);
+}
+
+bool is_api_name(struct cell name)
+{
+    bool api = name.length > 2 && memcmp(name.text, "cu", 2) == 0 && !memchr(name.text, '(', name.length);
+    size_t prefix = api && name.length > 4 && memcmp(name.text, "cuda", 4) == 0 ? 4 : 2;
+    return api && isupper((unsigned char)name.text[prefix]);
 }

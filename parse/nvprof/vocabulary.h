@@ -21,6 +21,8 @@ struct cell kernel_name(struct cell name);
 uint32_t intern_kernel(struct run *run, struct cell name);
 /* `cudaLaunch (kernel(int) [217])` is cudaLaunch. */
 struct cell api_name(struct cell name);
+/* Whether it is spelt like a call of the CUDA runtime or driver. */
+bool is_api_name(struct cell name);
 
 /* `CPU`, `NAME (INDEX)` or a bare name, which may have been cut inside the index. */
 unsigned processor_named(struct run *run, struct cell name);

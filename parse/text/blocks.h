@@ -1,9 +1,11 @@
-/* A source as blocks of whole lines in UTF-8, whichever encoding it was saved in. */
+/* A source as blocks of whole lines in UTF-8. A byte-order mark may say that it was saved as UTF-16. */
 #ifndef UMSCOPE_PARSE_TEXT_BLOCKS_H
 #define UMSCOPE_PARSE_TEXT_BLOCKS_H
 
 #include "parse/bytes/source.h"
 #include "trace/text.h"
+
+#include <iconv.h>
 
 enum {
     LINE_LIMIT = 1 << 20,
@@ -16,18 +18,13 @@ struct line_block {
     size_t length, capacity;
 };
 
-enum encoding {
-    ENCODING_BYTES,
-    ENCODING_UTF16_LITTLE,
-    ENCODING_UTF16_BIG
-};
-
 struct block_reader {
     struct source *source;
     size_t size; /* of a block, roughly */
-    enum encoding encoding;
-    unsigned high_surrogate; /* waiting for its other half, or 0 */
-    struct text rest;        /* the unfinished line after the previous block */
+    bool utf16;
+    iconv_t converter; /* or NULL */
+    struct text unconverted;
+    struct text rest; /* the unfinished line after the previous block */
 };
 
 /* Whether the start of a file is text rather than binary data. */

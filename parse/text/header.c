@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     ROWS_TO_EXAMINE = 16
@@ -41,6 +42,14 @@ void header_read(struct header *header, struct cell line)
     header->decimal_mark = 0;
     header->rows_examined = 0;
     split(header, cell_of(header->line), SIZE_MAX, &header->headings);
+    /* An editor may have turned only some of the blanks into tabs. */
+    if (header->delimiter == '\t' && headings_part(&header->headings)) {
+        header->delimiter = 0;
+        split(header, cell_of(header->line), SIZE_MAX, &header->headings);
+    }
+    if (!header->delimiter)
+        headings_part(&header->headings);
+    header->forms = headings_forms(&header->headings);
 }
 
 size_t header_find(const struct header *header, const char *name)
@@ -56,14 +65,40 @@ bool header_settled(const struct header *header)
     return header->decimal_mark || header->rows_examined == ROWS_TO_EXAMINE;
 }
 
-void header_split(struct header *header, struct cell line, struct row *row)
+static void learn_decimal_mark(struct header *header, const struct row *row)
 {
-    split(header, line, header->headings.count, row);
     if (header_settled(header) || 2 * row->count <= header->headings.count)
         return;
     header->rows_examined++;
     for (size_t i = 0; i < row->count && !header->decimal_mark; i++)
         header->decimal_mark = number_decimal_mark(row->cells[i]);
+}
+
+/* Tabs in the place of runs of blanks do not keep empty cells, as those of a spreadsheet do. */
+bool header_allows_words(const struct header *header, struct cell line)
+{
+    return !header->delimiter ||
+           (header->delimiter == '\t' && header->forms.all_known && !memchr(line.text, '"', line.length));
+}
+
+void header_split(struct header *header, struct cell line, struct row *row)
+{
+    size_t width = header->headings.count;
+    split(header, line, width, row);
+    if ((header->delimiter || row->count < width) && header_allows_words(header, line) &&
+        !row_split_words(row, line, &header->forms, 0))
+        split(header, line, width, row);
+    learn_decimal_mark(header, row);
+}
+
+void header_split_words(struct header *header, struct cell line, struct row *row)
+{
+    if (header->delimiter) {
+        header_split(header, line, row);
+        return;
+    }
+    row_split_words(row, line, &header->forms, 0);
+    learn_decimal_mark(header, row);
 }
 
 struct cell header_cell_under(const struct header *header, size_t column, struct cell line)

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_PARSE_TEXT_HEADER_H
 #define UMSCOPE_PARSE_TEXT_HEADER_H
 
-#include "parse/text/row.h"
+#include "parse/text/words.h"
 
 #include <stdint.h>
 
@@ -10,9 +10,10 @@
 
 /* Starts as {0}. */
 struct header {
-    char delimiter;      /* `,` `;` `|` or a tab; 0 for aligned text, where headings are two blanks apart */
+    char delimiter;      /* `,` `;` `|` or a tab; 0 for aligned text */
     struct row headings; /* for aligned text they point into `line`, which gives their positions */
     char *line;
+    struct column_forms forms;
     char decimal_mark; /* `.` or `,` once the rows have shown it, for number_read(); otherwise 0 */
     int rows_examined;
 };
@@ -23,6 +24,10 @@ void header_read(struct header *header, struct cell line);
 size_t header_find(const struct header *header, const char *name);
 /* Splits a line in the header's dialect, and learns the decimal mark from the first rows. */
 void header_split(struct header *header, struct cell line, struct row *row);
+/* The same for a table whose cells are never empty, where aligned text is split at every blank. */
+void header_split_words(struct header *header, struct cell line, struct row *row);
+/* Whether row_split_words() may be tried on the line. */
+bool header_allows_words(const struct header *header, struct cell line);
 /* Whether later rows can no longer change the decimal mark. */
 bool header_settled(const struct header *header);
 /* In aligned text: the word of `line` that ends under the column's heading, or CELL_EMPTY. */

@@ -6,7 +6,6 @@
 
 #define DIGITS "0123456789"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 static bool between(char byte, char low, char high)
 {
@@ -30,6 +29,24 @@ static const char *skip_escape(const char *at, const char *end)
     return at + (at < end);
 }
 
+/* Returns what follows the character at `at`, which is not printable ASCII. */
+static const char *add_unusual(struct text *text, const char *at, const char *end)
+{
+    /* Web pages keep blanks with no-break spaces, and locales group digits with the last three. */
+    static const char *const STAND_INS[][2] = {{BYTE_ORDER_MARK, ""}, {"\u200b", ""},  {"\u00a0", " "},
+                                               {"\u202f", " "},       {"\u2009", " "}, {"\u2019", "'"}};
+    if (*at == '\033')
+        return skip_escape(at, end);
+    for (size_t i = 0; i < COUNT_OF(STAND_INS); i++)
+        if (strncmp(at, STAND_INS[i][0], strlen(STAND_INS[i][0])) == 0) {
+            text_add(text, STAND_INS[i][1]);
+            return at + strlen(STAND_INS[i][0]);
+        }
+    /* A NUL stands for lost bytes: dropping it could join two halves of different numbers. */
+    text_add_bytes(text, *at ? at : "?", 1);
+    return at + 1;
+}
+
 static void add_cleaned(struct text *text, const char *at, const char *end)
 {
     while (at < end) {
@@ -37,20 +54,8 @@ static void add_cleaned(struct text *text, const char *at, const char *end)
         while (at < end && (signed char)*at >= ' ')
             at++;
         text_add_bytes(text, plain, (size_t)(at - plain));
-        if (at == end)
-            break;
-        if (*at == '\033') {
-            at = skip_escape(at, end);
-        } else if (memcmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
-            at += strlen(BYTE_ORDER_MARK);
-        } else if (memcmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0) {
-            text_add(text, " ");
-            at += strlen(NO_BREAK_SPACE);
-        } else {
-            /* A NUL stands for lost bytes: dropping it could join two halves of different numbers. */
-            text_add_bytes(text, *at ? at : "?", 1);
-            at++;
-        }
+        if (at < end)
+            at = add_unusual(text, at, end);
     }
 }
 
@@ -99,6 +104,12 @@ static const char *after_prefix(const char *text, int *rank)
     return text;
 }
 
+bool line_has_rank(const char *text)
+{
+    int rank;
+    return after_prefix(text, &rank) != text;
+}
+
 /* A Jupyter notebook keeps each line of output as a JSON string, on an indented line of its own. */
 static bool add_from_notebook(struct text *text, const char *at, const char *end)
 {
@@ -109,36 +120,14 @@ static bool add_from_notebook(struct text *text, const char *at, const char *end
     json_t *string = json_loadb(at, (size_t)(end - at), JSON_DECODE_ANY, NULL);
     bool is_string = json_is_string(string);
     if (is_string) {
-        /* The cleaner looks a few bytes ahead, as it may in a block. */
-        char *padded = string_format("%s" BYTE_ORDER_MARK, json_string_value(string));
+        const char *value = json_string_value(string);
         size_t length = json_string_length(string);
-        while (length && strchr("\r\n", padded[length - 1]))
+        while (length && strchr("\r\n", value[length - 1]))
             length--;
-        add_cleaned(text, padded, padded + length);
-        free(padded);
+        add_cleaned(text, value, value + length);
     }
     json_decref(string);
     return is_string;
-}
-
-/*
- * Output that was pasted into a comment or a quotation. The mark counts only from a banner or header on, so
- * that a row which someone has commented out stays out.
- */
-static const char *after_margin(struct line *line, const char *text)
-{
-    static const char *const OPENINGS[] = {"== ", "Time(%)", "Time (%)", "Avg Size", "Total (", "Duration"};
-    const char *mark = text + strspn(text, " ");
-    const char *rest = mark + strspn(mark, "/#>*");
-    if (rest == mark || (*rest && !strchr(" =", *rest))) {
-        if (*mark)
-            line->margin = '\0';
-        return text;
-    }
-    for (size_t i = 0; i < COUNT_OF(OPENINGS) && line->margin != *mark; i++)
-        if (strstr(rest, OPENINGS[i]))
-            line->margin = *mark;
-    return line->margin == *mark ? rest + (*rest == ' ') : text;
 }
 
 static const char *find_line_end(const char *at, const char *end)
@@ -176,7 +165,7 @@ bool line_take(struct line *line, const struct line_block *block, size_t *offset
         add_cleaned(buffer, start, end);
     while (buffer->length && buffer->data[buffer->length - 1] == ' ')
         buffer->data[--buffer->length] = '\0';
-    line->text = after_prefix(after_margin(line, buffer->data), &line->rank);
+    line->text = after_prefix(margin_skip(&line->margin, buffer->data), &line->rank);
     line->length = buffer->length - (size_t)(line->text - buffer->data);
     return true;
 }
@@ -186,7 +175,6 @@ void line_skip(struct line *line, size_t count)
     line->number += (int64_t)count - line->overwritten;
     line->saw_line_feed = true;
     line->overwritten = false;
-    line->margin = '\0';
 }
 
 void line_free(struct line *line)

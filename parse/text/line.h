@@ -3,10 +3,11 @@
 #define UMSCOPE_PARSE_TEXT_LINE_H
 
 #include "parse/text/blocks.h"
+#include "parse/text/margin.h"
 
 /* Starts as {0}, and is reused from line to line. */
 struct line {
-    /* NUL-terminated; no line end, trailing blanks, byte-order mark, colours, comment mark or rank prefix. */
+    /* NUL-terminated; no line end, trailing blanks, byte-order mark, colours, margin or rank prefix. */
     const char *text;
     size_t length;
     int64_t number; /* from 1 */
@@ -14,7 +15,7 @@ struct line {
     bool complete;  /* false if the file ends inside the line */
 
     struct text buffer;
-    char margin; /* the mark of the comment that the output was pasted into, or 0 */
+    struct margin margin;
     bool saw_line_feed;
     bool overwritten; /* the previous line ended in a lone CR, as a progress bar does */
 };
@@ -23,6 +24,8 @@ struct line {
 bool line_take(struct line *line, const struct line_block *block, size_t *offset, struct error *error);
 /* Sets that error, and is false. */
 bool line_too_long(const struct line *line, struct error *error);
+/* Whether the text starts with the prefix of a rank. */
+bool line_has_rank(const char *text);
 /* The next tag of Open MPI in `text`, or NULL. Gives its rank and what follows it. */
 const char *line_find_tag(const char *text, int *rank, const char **rest);
 /* Counts lines that were read by other means; each ended in a line feed. */

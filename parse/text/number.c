@@ -33,22 +33,31 @@ struct shape {
     bool could_be_thousands; /* and so could the last */
 };
 
+/* Commas may also group digits in fours, as in China, or in twos before the last three, as in India. */
 static struct shape shape_of(struct cell cell)
 {
-    size_t run = digits_from(cell, 0);
-    struct shape shape = {.length = run, .grouped = true};
-    bool thousands = run >= 1 && run <= 3 && *cell.text != '0';
-    while (shape.length < cell.length && strchr("., '", cell.text[shape.length]) &&
-           (run = digits_from(cell, shape.length + 1))) {
+    size_t first = digits_from(cell, 0);
+    struct shape shape = {.length = first, .grouped = true};
+    bool leads = first && *cell.text != '0';
+    bool threes = leads && first <= 3;
+    bool fours = leads && first <= 4;
+    bool twos = leads && first <= 2;
+    bool thousands = false;
+    for (size_t run; shape.length < cell.length && strchr("., '", cell.text[shape.length]) &&
+                     (run = digits_from(cell, shape.length + 1));) {
         if (shape.marks++) {
-            shape.grouped = thousands && !shape.mixed;
             shape.mixed = cell.text[shape.length] != cell.text[shape.last_mark];
+            shape.grouped = shape.grouped && (thousands || (twos && !shape.mixed));
         }
+        bool comma = cell.text[shape.length] == ',';
         shape.last_mark = shape.length;
         shape.length += 1 + run;
-        thousands = thousands && shape.grouped && run == 3;
+        threes &= run == 3;
+        fours &= comma && run == 4;
+        thousands = !shape.mixed && (threes || fours || (twos && comma && run == 3));
+        twos &= !shape.mixed && comma && run == 2;
     }
-    shape.could_be_thousands = thousands && !shape.mixed;
+    shape.could_be_thousands = thousands;
     return shape;
 }
 

@@ -21,9 +21,9 @@ enum number_status {
 };
 
 /*
- * Reads `12`, `-0.5`, `5.2e-05`, `0,25`, `2,147.484`, `1.652.408,000` or `1 024`, and any suffix. Only
- * `1.234` and `1,234` need `decimal_mark`: if that is 0, the first is taken as a fraction and the second is
- * ambiguous.
+ * Reads `12`, `-0.5`, `5.2e-05`, `0,25`, `2,147.484`, `1.652.408,000`, `1,2681,9010` or `1 024`, and any
+ * suffix. Only `1.234`, `1,234` and `1,2345` need `decimal_mark`: if that is 0, the first is taken as a
+ * fraction and the others are ambiguous.
  */
 enum number_status number_read(struct cell cell, char decimal_mark, struct number *number);
 /* The decimal mark that the cell proves, or 0. */

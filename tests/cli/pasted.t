@@ -100,3 +100,48 @@ $ umscope summary --json both.txt --from 0ns 2>/dev/null | jq -c '.runs[] | [.fo
 $ { cat fixtures/nvprof/every-kind.summary.txt; sed -n '/Unified Memory profiling/,$p' fixtures/nvprof/every-kind.summary.txt; } >twice.txt
 $ umscope summary --json twice.txt 2>/dev/null | jq -c '[.runs[].totals.um_htod_bytes]'
 [2097152,2097152]
+
+## Rows that were left out make their totals unknown, and rows without their header still say what they are.
+$ sed 's/.*Device To Host/   .../' run.txt | ./totals -
+[3000000,null,4194304,null,18,"elided_rows"]
+$ sed 's/.*memcpy DtoH.*/[snip]/' run.txt | ./totals -
+[null,null,4194304,2097152,18,"elided_rows"]
+$ tail -4 run.txt | ./totals -
+[null,null,4194304,2097152,18]
+$ tail -3 run.txt | ./totals -
+[null,null,null,2097152,18,"summary_incomplete"]
+$ tail -1 run.txt | ./totals -
+[null,null,null,null,18,"summary_incomplete"]
+$ sed '$d' run.txt | ./totals -
+[3000000,null,4194304,2097152,null,"fault_total_missing"]
+
+## A table that lost its ==PID== lines belongs to the Unified Memory results below it.
+$ (tail -n +3 run.txt; tail -n +3 run.txt | sed s/==7==/==8==/) | ./totals -
+[3000000,null,4194304,2097152,18]
+[3000000,null,4194304,2097152,18]
+
+## A warning belongs to its own run, before or after the one that worked.
+$ echo '======== Warning: nvprof is not supported on devices with compute capability 8.0 and higher.' >refused.txt
+$ for files in 'refused.txt run.txt' 'run.txt refused.txt' 'refused.txt times.txt'; do cat $files | umscope summary --strict - >/dev/null 2>&1; echo $?; done
+0
+0
+0
+
+## Digits in fours, in twos, and parted by narrow spaces.
+$ for n in 800,0000 80,00,000 8 000 000 8.000.000; do printf 'Total Time (ns)  Name\n%s  saxpy(float *)\n' "$n" | ./totals -; done | uniq -c
+      4 [8000000,null,null,null,null]
+
+## A refusal names the true cause.
+$ (sed 's/^=* //' refused.txt; echo '======== Error: Application returned non-zero code 1') | umscope summary -
+umscope: standard input:1: nvprof gave no results: "nvprof is not supported on devices with compute capability 8.0 and higher." Use `umscope record`, or `nsys profile` with both --cuda-um-*-page-faults options.
+[2]
+$ for text in '==PROF== Connected to process 7' 'Name  Self CPU %  Self CPU  CPU total %' '"Name","Calls","TotalDurationNs"' '{"Type":48,"globalTid":"7"}' 'PAR1\025'; do printf '%b\n' "$text" | umscope summary -; done
+umscope: standard input: it is output of Nsight Compute, which records no migrations or timeline; profile with `nsys profile` or `umscope record`
+umscope: standard input: it is output of the PyTorch profiler, which records no Unified Memory migrations; profile with `nsys profile` or `umscope record`
+umscope: standard input: it is output of AMD's ROCm profiler; umscope reads only CUDA profiles, of nvprof, nsys or `umscope record`
+umscope: standard input: it is JSON from `nsys export`, which umscope does not read; export it again with `nsys export --type sqlite`, or give the .nsys-rep
+umscope: standard input: it is a Parquet file, which umscope does not read; if `nsys export` wrote it, export it again with `nsys export --type sqlite`, or give the .nsys-rep
+[2]
+$ iconv -t UTF-16LE run.txt | umscope summary -
+umscope: standard input: it is not a profile: expected output of nvprof, nsys or `umscope record`, as a database, as UTF-8, or as UTF-16 with a byte-order mark
+[2]

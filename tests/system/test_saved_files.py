@@ -54,7 +54,7 @@ ANY_LOG: dict[str, Callable[[str], bytes]] = {
     "no final line end": lambda text: re.sub(r"(\D)\n\Z", r"\1", text).encode(),
     "UTF-8 mark": lambda text: text.encode("utf-8-sig"),
     "PowerShell": lambda text: ("nvprof : " + text).replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "big-endian UTF-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "gzip of UTF-16": lambda text: gzip.compress(text.encode("utf-16")),
     "title": lambda text: ("Results, second try\n" + "x" * 9000 + "\n" + text).encode(),
     "blank rows": lambda text: each_line(text, lambda line: line + "\n"),

@@ -128,21 +128,35 @@ TEST(a_recording_gives_what_nvprof_leaves_out)
     assert_refused("======== umscope: format 2\n", 1, "update umscope");
 }
 
+#define ONE_GIGABYTE OLD_TRACE "s,ms,GB,GB/s,,,,\n1,200.000001,1.000000,5.000000,G,1,7,[CUDA memcpy HtoD]\n"
+
+TEST(a_run_that_hides_the_base_of_a_kilobyte_takes_that_of_its_file)
+{
+    const struct run *run = read_runs(ONE_GIGABYTE, 1);
+    assert_int_equal(of(run, EVENT_COPY_HTOD).bytes, GIB);
+    assert_int_equal(noted(run, "size_base_assumed"), 0);
+    read_runs(ONE_GIGABYTE OLD_TRACE
+              "s,us,MB,GB/s,,,,\n2,100.001,1.048576,10.485655,G,1,7,[CUDA memcpy HtoD]\n" ONE_GIGABYTE,
+              3);
+    for (size_t i = 0; i < 3; i += 2) {
+        assert_int_equal(of(sink.runs[i], EVENT_COPY_HTOD).bytes, 1000000000);
+        assert_int_equal(noted(sink.runs[i], "size_base_assumed"), -1);
+    }
+}
+
 TEST(the_base_of_a_kilobyte_is_found_for_each_run)
 {
     const struct run *run = read_runs(
         OLD_TRACE "s,us,MB,GB/s,,,,\n1,3,2.000000,0.000000,G,1,7,[CUDA memcpy "
                   "HtoD]\n2,100.001,1.048576,10.485655,G,1,7,[CUDA memcpy HtoD]\n" OLD_TRACE
                   "s,us,MB,GB/s,,,,\n1,100.001,1.000000,9.765527,G,1,7,[CUDA memcpy HtoD]\n" OLD_TRACE
-                  "s,us,KB,KB/s,,,,\n1,100,262.144000,,G,1,7,[CUDA memcpy HtoD]\n" OLD_TRACE
-                  "s,ms,GB,GB/s,,,,\n1,200.000001,1.000000,5.000000,G,1,7,[CUDA memcpy HtoD]\n",
-        4);
+                  "s,us,KB,KB/s,,,,\n1,100,262.144000,,G,1,7,[CUDA memcpy HtoD]\n",
+        3);
     assert_int_equal(of(run, EVENT_COPY_HTOD).bytes, 2000000 + MIB);
     assert_int_equal(of(sink.runs[1], EVENT_COPY_HTOD).bytes, MIB);
     assert_int_equal(of(sink.runs[2], EVENT_COPY_HTOD).bytes, 256 * KIB);
-    assert_int_equal(of(sink.runs[3], EVENT_COPY_HTOD).bytes, GIB);
-    for (size_t i = 0; i < 4; i++)
-        assert_int_equal(noted(sink.runs[i], "size_base_assumed"), i == 3 ? 0 : -1);
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(noted(sink.runs[i], "size_base_assumed"), -1);
 }
 
 TEST(silence_about_unified_memory_is_zero_only_with_evidence)
@@ -309,6 +323,7 @@ int main(void)
         cmocka_unit_test(a_trace_gives_every_field),
         cmocka_unit_test(a_recording_gives_what_nvprof_leaves_out),
         cmocka_unit_test(the_base_of_a_kilobyte_is_found_for_each_run),
+        cmocka_unit_test(a_run_that_hides_the_base_of_a_kilobyte_takes_that_of_its_file),
         cmocka_unit_test(silence_about_unified_memory_is_zero_only_with_evidence),
         cmocka_unit_test(what_was_not_traced_is_unknown),
         cmocka_unit_test(old_summaries_and_nvtx_tables_count_nothing_twice),

@@ -80,7 +80,10 @@ TEST(suffixes_counts_and_units)
     assert_int_equal(size_unit_bytes(cell_of("MB"), 1000), 1000000);
     assert_int_equal(size_unit_bytes(cell_of("MiB"), 1000), MIB);
     assert_int_equal(number_decimal_mark(cell_of("1,234")), 0);
-    assert_int_equal(number_decimal_mark(cell_of("1,2345")), ',');
+    assert_int_equal(number_decimal_mark(cell_of("1,2345")), 0);
+    assert_int_equal(number_decimal_mark(cell_of("1,23456")), ',');
+    assert_int_equal(number_decimal_mark(cell_of("1,2681,9010")), '.');
+    assert_int_equal(number_decimal_mark(cell_of("12,34,567")), '.');
     assert_int_equal(number_decimal_mark(cell_of("1.234.567")), ',');
 }
 
@@ -181,7 +184,7 @@ TEST(lines_lose_what_was_added_to_them)
     ASSERT_LINES("[1,12]<stderr>:  x\n[job@1,3]<stdout>: y\n 7: z\n[4] w\n12:30 v\n[CUDA memset]\n",
                  "1/12:  x|2/3:y|3/7:z|4/4:w|5/-1:12:30 v|6/-1:[CUDA memset]|");
     ASSERT_LINES("\xff\xfex\0\xb5\0\x3d\xd8\x00\xde\r\0\n\0y\0", "1/-1:xµ😀|2/-1:y");
-    ASSERT_LINES("\0w\0x\0y\0\n\0z", "1/-1:wxy|2/-1:z");
+    ASSERT_LINES("\xfe\xff\0w\0x\0y\0\n\0z", "1/-1:wxy|2/-1:z");
 }
 
 int main(void)

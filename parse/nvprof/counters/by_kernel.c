@@ -139,4 +139,4 @@ static bool end_long(__attribute__((unused)) struct reader *reader, void *state)
 }
 
 const struct section NVPROF_COUNTERS = {
-    "Invocations", sizeof(struct long_table), recognise_long, begin_long, take_long, end_long};
+    {"Invocations"}, sizeof(struct long_table), recognise_long, begin_long, take_long, end_long, NULL};

@@ -166,4 +166,5 @@ static bool end_launches(__attribute__((unused)) struct reader *reader, void *st
 }
 
 const struct section NVPROF_LAUNCH_COUNTERS = {
-    "Context", sizeof(struct launch_table), recognise_launches, begin_launches, take_launch, end_launches};
+    {"Context"}, sizeof(struct launch_table), recognise_launches, begin_launches, take_launch, end_launches,
+    NULL};

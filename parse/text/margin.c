@@ -1,0 +1,90 @@
+#include "parse/text/margin.h"
+
+#include "parse/text/line.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define BLANKS " \t"
+#define MARKS "/#>*"
+
+static const char *after_model(const char *model, const char *line)
+{
+    if (strchr(MARKS, *model))
+        line += strspn(line, BLANKS);
+    while (*model) {
+        const char *run = isdigit((unsigned char)*model) ? DIGITS : strchr(BLANKS, *model) ? BLANKS : NULL;
+        if (run ? !strspn(line, run) : *line != *model)
+            return NULL;
+        line += run ? strspn(line, run) : 1;
+        model += run ? strspn(model, run) : 1;
+    }
+    return !*line || strchr(BLANKS "=", *line) ? line + (*line && *line != '=') : NULL;
+}
+
+/* Where the line shows itself to be a profiler's banner, title or header; or NULL. */
+static const char *find_opening(const char *line)
+{
+    static const char *const OPENINGS[] = {"== ",     "Time(%)",  "Time (%)",  "Total Time",   "Avg Size",
+                                           "Total (", "Duration", "Device \"", "Statistics (", "Operations"};
+    const char *first = NULL;
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
+        const char *at = strstr(line, OPENINGS[i]);
+        first = at && (!first || at < first) ? at : first;
+    }
+    return first;
+}
+
+/* A cell of a row is a number with its unit; a stamp has more than that. */
+static bool is_stamp(const char *word, size_t length)
+{
+    bool has_digit = strcspn(word, DIGITS) < length;
+    bool has_colon = memchr(word, ':', length);
+    if (memchr(word, '"', length) || (!has_colon && strcspn(word, ",;") < length))
+        return false;
+    if (has_digit)
+        return has_colon || strchr("[#", *word) || strchr("]|", word[length - 1]) ||
+               (strcspn(word, "-/") < length && strcspn(word, ".e") >= length);
+    return length > 1 ? word[length - 1] == ']' && *word == '[' : strchr("|-", *word) != NULL;
+}
+
+/* The length of the words, from the start of the line, that may be its margin. */
+static size_t measure(const char *line, const char *end)
+{
+    size_t length = 0;
+    for (const char *word = line; !line_has_rank(word);) {
+        size_t letters = strspn(word, MARKS);
+        bool marks = letters && strchr(BLANKS "=", word[letters]);
+        letters = marks ? letters : strcspn(word, BLANKS);
+        if (!letters || word + letters > end || word + letters > line + MARGIN_LIMIT || !word[letters])
+            break;
+        /* After a stamp, a number is a count of lines or seconds; on its own it is a cell. */
+        if (marks || is_stamp(word, letters) ||
+            (length && *line == '#' && isdigit((unsigned char)line[1]) && word == line + length + 1 &&
+             isdigit((unsigned char)*word)))
+            length = (size_t)(word + letters - line);
+        else if (word == line && !isalpha((unsigned char)*word) && *word != '[')
+            break;
+        word += letters + strspn(word + letters, BLANKS);
+    }
+    return length;
+}
+
+const char *margin_skip(struct margin *margin, const char *line)
+{
+    const char *rest = *margin->model ? after_model(margin->model, line) : NULL;
+    const char *start = line + strspn(line, BLANKS);
+    if (rest || !*start)
+        return rest ? rest : line;
+    *margin->model = '\0';
+    /* A boxed table has bars of its own, and only marks are ever indented. */
+    if (*start == '|' || (start > line && !strchr(MARKS, *start)) || !measure(start, start + strlen(start)))
+        return line;
+    const char *opening = find_opening(start);
+    size_t length = opening ? measure(start, opening) : 0;
+    memcpy(margin->model, start, length);
+    margin->model[length] = '\0';
+    rest = length ? after_model(margin->model, line) : NULL;
+    return rest ? rest : line;
+}
