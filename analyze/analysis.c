@@ -117,13 +117,14 @@ static void follow_cpu_faults(struct making *making)
     const struct run *run = analysis->run;
     const struct ledger_options *options = &making->options->ledger;
     int64_t page_size = options->page_size ? options->page_size : page_size_of(run).bytes;
-    if (analysis->parts & (ANALYSIS_MATCHES | ANALYSIS_LEDGER))
-        analysis->matches = match_faults(run, page_size);
-    else if (analysis->explanation)
-        analysis->matches = match_partners(run, page_size);
+    bool with_services = analysis->parts & (ANALYSIS_MATCHES | ANALYSIS_LEDGER);
+    if (with_services || analysis->explanation)
+        analysis->matches = match_faults(run, page_size, with_services);
     if (analysis->parts & ANALYSIS_LEDGER) {
         analysis->ledger = memory_zeroed(1, sizeof *analysis->ledger);
-        *analysis->ledger = ledger_of_run(run, options, &analysis->matches);
+        struct ledger_evidence evidence = {analysis->platform, analysis->causes, &analysis->eviction,
+                                           &analysis->matches};
+        *analysis->ledger = ledger_of_run(run, options, &evidence);
     }
 }
 

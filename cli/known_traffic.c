@@ -175,7 +175,7 @@ static int64_t observe(const struct run *run, const struct ledger *ledger, enum 
         [SEEN_CPU_FAULTS] = ledger->cpu_faults,
         [SEEN_MOVING_FAULTS] = ledger->faults_moving_data,
         [SEEN_PREDICTED_FAULTS] = ledger->faults_as_predicted,
-        [SEEN_PREFETCHED_BACK] = ledger->user_prefetch_bytes,
+        [SEEN_PREFETCHED_BACK] = ledger->to_cpu.by_cause[CAUSE_USER],
         [SEEN_LEDGER_CLOSES] = ledger->verdict == VERDICT_EXACT || ledger->verdict == VERDICT_EXPLAINED,
         [SEEN_RANGE] = names_find(&run->names, "umscope:measured") != NAME_NONE,
         [SEEN_WHOLE] = !notes_loss(&run->notes),

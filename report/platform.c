@@ -8,8 +8,7 @@ const char *platform_blind_spot(const struct run *run, const struct platform *pl
 {
     if (platform->shared_memory)
         return "This GPU shares the CPU's memory, so nothing migrates and faults cannot be seen here. Any "
-               "cost "
-               "of managed memory is in launch and synchronisation times.";
+               "cost of managed memory is in launch and synchronisation times.";
     if (platform->system == SYSTEM_WSL)
         return "WSL has no demand paging, and its migrations cannot be seen here. Profile on native Linux.";
     if (host_is(run, HOST_NO_UM_TRACING) && platform->unseen == KINDS_UM)
@@ -17,14 +16,16 @@ const char *platform_blind_spot(const struct run *run, const struct platform *pl
                "seen here.";
     if (platform->system == SYSTEM_WINDOWS)
         return "Windows has no demand paging: managed memory moves in bulk around launches, and faults "
-               "cannot "
-               "be seen here. To check faults, profile on Linux.";
+               "cannot be seen here. To check faults, profile on Linux.";
     if (platform->only_system_memory && host_hides_migrations(run))
         return "This machine has ATS, so kernels can use malloc memory. Its remote accesses cannot be seen "
                "here, nor can its migrations before driver 580.";
     if (platform->system_memory == SYSTEM_MEMORY_ATS)
         return "This machine has ATS: either side can use the other's memory in place, which cannot be seen "
                "here, and access counters move pages with no fault.";
+    if (platform->only_system_memory && run_shows(run, KINDS_UM))
+        return "This machine has HMM and the program allocates no managed memory, so what migrated is malloc "
+               "memory.";
     return NULL;
 }
 
@@ -61,5 +62,15 @@ json_t *platform_json(const struct platform *platform)
     json_set_real(json, "link_gb_per_s", platform->link.ceiling);
     json_set_real(json, "to_gpu_gb_per_s", platform->link.to_gpu_rate);
     json_set_real(json, "to_cpu_gb_per_s", platform->link.to_cpu_rate);
+    return json;
+}
+
+json_t *eviction_json(const struct eviction *eviction)
+{
+    json_t *json = json_object();
+    json_set_text(json, "evidence", eviction_evidence_id(eviction->evidence));
+    json_set_integer(json, "least_bytes", eviction->least_bytes);
+    json_set_integer(json, "working_set_bytes", eviction->working_set_bytes);
+    json_set_integer(json, "gpu_room_bytes", eviction->gpu_room_bytes);
     return json;
 }

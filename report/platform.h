@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_PLATFORM_H
 #define UMSCOPE_REPORT_PLATFORM_H
 
-#include "analyze/platform.h"
+#include "analyze/faults/eviction.h"
 #include "report/render/json.h"
 
 /*
@@ -13,5 +13,6 @@ const char *platform_blind_spot(const struct run *run, const struct platform *pl
 /* "10.7 GB/s to the GPU, 12.1 GB/s to the CPU (PCIe 3.0)", or NULL if nothing was measured. Free it. */
 char *platform_link_text(const struct platform *platform);
 json_t *platform_json(const struct platform *platform);
+json_t *eviction_json(const struct eviction *eviction);
 
 #endif

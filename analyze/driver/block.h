@@ -65,6 +65,15 @@ static inline bool mask_has(const struct page_mask *mask, unsigned page)
     return (mask->words[page / 64] >> (page % 64) & 1) != 0;
 }
 
+/* The first page of the set from `page` on, or BLOCK_PAGE_LIMIT. */
+static inline unsigned mask_next(const struct page_mask *mask, unsigned page)
+{
+    for (; page < BLOCK_PAGE_LIMIT; page = (page | 63) + 1)
+        if (mask->words[page / 64] >> (page % 64))
+            return page + (unsigned)__builtin_ctzll(mask->words[page / 64] >> (page % 64));
+    return BLOCK_PAGE_LIMIT;
+}
+
 static inline unsigned mask_count(const struct page_mask *mask, struct page_range range)
 {
     unsigned count = 0;
@@ -86,6 +95,14 @@ static inline void mask_subtract(struct page_mask *mask, const struct page_mask 
 {
     for (unsigned word = 0; word < MASK_WORDS; word++)
         mask->words[word] &= ~other->words[word];
+}
+
+static inline bool masks_meet(const struct page_mask *a, const struct page_mask *b)
+{
+    uint64_t common = 0;
+    for (unsigned word = 0; word < MASK_WORDS; word++)
+        common |= a->words[word] & b->words[word];
+    return common != 0;
 }
 
 static inline bool masks_equal(const struct page_mask *a, const struct page_mask *b)

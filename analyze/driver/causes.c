@@ -13,6 +13,7 @@ enum setting {
     BEFORE_FAULT = 1 << 3,
     BEFORE_UPLOAD = 1 << 4,
     PASSING_THROUGH = 1 << 5, /* the next upload, to any GPU, is of its block */
+    AMONG_FAULTS = 1 << 6,    /* one ended within ROOM_WAIT */
 };
 
 unsigned gpu_lane_mask(const struct run *run)
@@ -44,7 +45,8 @@ static void look_back(const struct run *run, uint8_t *settings)
         } else if (event_is(event, KINDS_MIGRATION)) {
             bool serving = event->start - lanes[gpu].service_end <= SERVICE_GAP + time_rounding(event);
             settings[i] = (event->start < lanes[gpu].kernel_end ? IN_KERNEL : 0) |
-                          (event->start < lanes[gpu].fault_end ? IN_FAULT : 0) | (serving ? AFTER_FAULT : 0);
+                          (event->start < lanes[gpu].fault_end ? IN_FAULT : 0) | (serving ? AFTER_FAULT : 0) |
+                          (event->start - lanes[gpu].fault_end <= ROOM_WAIT ? AMONG_FAULTS : 0);
             /* Copies are queued, and a long queue outlasts the group that filled it. */
             if (serving && event->kind == EVENT_UM_HTOD && !moves_whole_block(event->bytes))
                 lanes[gpu].service_end = max64(lanes[gpu].service_end, event_end(event));
@@ -89,7 +91,7 @@ static enum cause cause_of_return(const struct platform *platform, unsigned sett
     if (for_fault || platform->prefetches == ABILITY_NO)
         return CAUSE_EVICTION;
     /* A prefetch to a full GPU evicts too. */
-    if ((setting & BEFORE_UPLOAD) || (!sees_faults && (setting & IN_KERNEL)))
+    if ((setting & BEFORE_UPLOAD) || ((setting & IN_KERNEL) && (!sees_faults || (setting & AMONG_FAULTS))))
         return CAUSE_UNKNOWN;
     return CAUSE_USER;
 }

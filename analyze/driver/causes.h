@@ -32,10 +32,33 @@ static inline int64_t time_rounding(const struct event *event)
     return event->cause == CAUSE_UNKNOWN ? min64(size / precision, ROUNDING_LIMIT) : 0;
 }
 
+/* The largest power of ten from 1 µs to `step` that a time may have been rounded to. */
+static inline int64_t time_step_of(int64_t time, int64_t step)
+{
+    if (time % (10 * MICROSECOND) != 0)
+        return MICROSECOND;
+    while (time % step != 0)
+        step /= 10;
+    return step;
+}
+
 /* Whether a record is too large to have served a CPU fault, whose page has a record of its own. */
 static inline bool moves_whole_block(int64_t bytes)
 {
     return bytes > DRIVER_BLOCK - SMALL_PAGE; /* text rounds sizes */
+}
+
+/* A CPU fault leaves at most three records: its page, and prefetch on either side. */
+static inline int64_t fewest_faults_for(int64_t records)
+{
+    return (records + 2) / 3;
+}
+
+/* Whether so many CPU faults can have left these records to the host. */
+static inline bool faults_can_leave(int64_t faults, const struct tally *records)
+{
+    return known(faults) && known(records->count) && known(records->max_bytes) &&
+           !moves_whole_block(records->max_bytes) && fewest_faults_for(records->count) <= faults;
 }
 
 /* The recorded cause, or the inferred one where no CPU fault can have moved it. `causes` may be NULL. */

@@ -11,6 +11,13 @@ static struct page_range region_around(const struct tree_block *block, unsigned 
     return (struct page_range){first, first + size < block->page_count ? first + size : block->page_count};
 }
 
+/* The size in pages that a fault widens to. */
+static unsigned widening(const struct tree_block *block, unsigned page)
+{
+    unsigned size = block->page_size < BIG_PAGE ? (unsigned)BIG_PAGE >> __builtin_ctzll(block->page_size) : 1;
+    return mask_meets(&block->thrashing, region_around(block, page, size)) ? 1 : size;
+}
+
 struct page_mask tree_fetch(const struct tree_block *block, unsigned page)
 {
     struct page_mask fetched = {0};
@@ -18,10 +25,7 @@ struct page_mask tree_fetch(const struct tree_block *block, unsigned page)
     if (mask_has(&block->thrashing, page))
         return fetched;
 
-    unsigned size = block->page_size < BIG_PAGE ? (unsigned)BIG_PAGE >> __builtin_ctzll(block->page_size) : 1;
-    if (mask_meets(&block->thrashing, region_around(block, page, size)))
-        size = 1;
-
+    unsigned size = widening(block, page);
     struct page_range filled = region_around(block, page, size);
     unsigned present = filled.end - filled.first;
     for (; size < block->page_count; size *= 2) {
@@ -35,6 +39,26 @@ struct page_mask tree_fetch(const struct tree_block *block, unsigned page)
     mask_subtract(&fetched, &block->resident);
     mask_subtract(&fetched, &block->thrashing);
 
+    return fetched;
+}
+
+struct page_mask tree_fetch_batch(const struct tree_block *block, const struct page_mask *faulted)
+{
+    struct tree_block widened = *block;
+    uint16_t pages[BLOCK_PAGE_LIMIT]; /* one for each widened region */
+    size_t count = 0;
+    for (unsigned page = mask_next(faulted, 0); page < block->page_count;) {
+        struct page_range region = region_around(block, page, widening(block, page));
+        mask_add(&widened.resident, region);
+        pages[count++] = (uint16_t)page;
+        page = mask_next(faulted, region.end);
+    }
+    struct page_mask fetched = widened.resident;
+    for (size_t i = 0; i < count; i++) {
+        struct page_mask around = tree_fetch(&widened, pages[i]);
+        mask_unite(&fetched, &around);
+    }
+    mask_subtract(&fetched, &block->resident);
     return fetched;
 }
 

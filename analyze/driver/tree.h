@@ -19,6 +19,8 @@ struct tree_block {
  * except for thrashing pages. A fault on a thrashing page brings nothing else. `page` must not be resident.
  */
 struct page_mask tree_fetch(const struct tree_block *block, unsigned page);
+/* The same for faults that are served together, each of which counts towards the others' regions. */
+struct page_mask tree_fetch_batch(const struct tree_block *block, const struct page_mask *faulted);
 
 struct sweep {
     int64_t faults;

@@ -212,6 +212,7 @@ void blocks_free(struct address_blocks *blocks)
 struct block_survey block_survey(const struct address_block *block)
 {
     struct block_survey survey = {0};
+    struct page_mask moved = {0};
     for (size_t i = 0; i < block->count; i++) {
         const struct event *event = block_event_streamed(block, i);
         if (!event_is(event, KINDS_MIGRATION))
@@ -220,8 +221,8 @@ struct block_survey block_survey(const struct address_block *block)
         if (pages.end > survey.used_pages)
             survey.used_pages = pages.end;
         for (unsigned word = pages.first / 64; word * 64 < pages.end; word++) {
-            uint64_t first_moves = range_bits(pages, word) & ~survey.moved.words[word];
-            survey.moved.words[word] |= first_moves;
+            uint64_t first_moves = range_bits(pages, word) & ~moved.words[word];
+            moved.words[word] |= first_moves;
             if (event->kind != EVENT_UM_HTOD)
                 survey.first_on_gpu.words[word] |= first_moves;
         }

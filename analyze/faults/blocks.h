@@ -70,16 +70,19 @@ static inline struct page_range block_pages(const struct address_block *block, c
                                (unsigned)((end - 1) >> block->page_shift) + 1};
 }
 
-/* Whether a migration went to the host and stayed in one block, as any does that serves a CPU fault. */
+/* As any migration does that serves a fault. */
+static inline bool stays_in_block(const struct event *event)
+{
+    return (uint64_t)event->bytes - 1 < DRIVER_BLOCK - event->address % DRIVER_BLOCK;
+}
+
 static inline bool could_serve_fault(const struct event *event)
 {
-    return (event->kind == EVENT_UM_DTOH) &
-           ((uint64_t)event->bytes - 1 < DRIVER_BLOCK - event->address % DRIVER_BLOCK);
+    return (event->kind == EVENT_UM_DTOH) & stays_in_block(event);
 }
 
 /* What a block's migrations show of its pages, over the whole run. */
 struct block_survey {
-    struct page_mask moved;
     struct page_mask first_on_gpu; /* those whose first move is from a GPU */
     unsigned used_pages;           /* up to the last that moves, which is where the allocation may end */
 };

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BACK_TO_BACK MICROSECOND
 #define NOWHERE SIZE_MAX
 
 /* The records from one paired record to the next. Either may be NOWHERE. */
@@ -65,25 +64,16 @@ static size_t reach_back(const struct unpaired *between)
     return reach;
 }
 
-static int64_t step_dividing(int64_t time, int64_t step)
-{
-    if (time % (10 * BACK_TO_BACK) != 0)
-        return BACK_TO_BACK;
-    while (time % step != 0)
-        step /= 10;
-    return step;
-}
-
 /* The power of ten to which the records' times may have been rounded. Events of any kind bear witness. */
 static int64_t time_step(const struct unpaired *between)
 {
     const struct address_block *whole = between->whole;
-    int64_t step = step_dividing(block_event(between->block, between->after)->start, ROUNDING_LIMIT);
-    if (step == BACK_TO_BACK)
+    int64_t step = time_step_of(block_event(between->block, between->after)->start, ROUNDING_LIMIT);
+    if (step == MICROSECOND)
         return step;
     for (size_t i = block_position(whole, between->block->members[between->before]);
-         whole->members[i] < between->block->members[between->after] && step > BACK_TO_BACK; i++)
-        step = step_dividing(block_event(whole, i)->start, step);
+         whole->members[i] < between->block->members[between->after] && step > MICROSECOND; i++)
+        step = time_step_of(block_event(whole, i)->start, step);
     return step;
 }
 

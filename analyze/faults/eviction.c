@@ -47,7 +47,9 @@ static struct eviction from_totals(const struct run *run, const struct platform 
     /* Between GPUs that are not peers, a whole block can pass through the host. */
     bool may_pass_through =
         run->device_count > 1 && moves_whole_block(run_tally(run, KIND(EVENT_UM_HTOD)).max_bytes);
-    if (platform->prefetches != ABILITY_NO || may_pass_through)
+    /* Only a fault or a prefetch needs room, so with no GPU fault the list of calls must be incomplete. */
+    if (platform->prefetches != ABILITY_NO || may_pass_through ||
+        run_tally(run, KIND(EVENT_GPU_FAULT)).count == 0)
         return found(EVICTION_UNKNOWN, 0);
     return found(EVICTION_INFERRED, max64(beyond_cpu_faults(run, returned->bytes), returned->max_bytes));
 }
@@ -60,8 +62,7 @@ static struct eviction without_whole_blocks(const struct run *run, const struct 
 {
     int64_t faults = run_tally(run, KIND(EVENT_CPU_FAULT)).count;
     int64_t unreturned = known_difference(run_tally(run, KIND(EVENT_UM_HTOD)).bytes, returned->bytes);
-    bool by_faults = returned->bytes == 0 || (known(faults) && known(returned->max_bytes) &&
-                                              known(returned->count) && (returned->count + 2) / 3 <= faults);
+    bool by_faults = returned->bytes == 0 || faults_can_leave(faults, returned);
     bool excess = returned->bytes > 0 && beyond_cpu_faults(run, unreturned) > 0;
     return found(by_faults && !excess ? EVICTION_NONE : EVICTION_UNKNOWN, 0);
 }

@@ -1,6 +1,7 @@
 #include "analyze/faults/gpu_side.h"
 
 #include "analyze/driver/causes.h"
+#include "analyze/faults/batches.h"
 #include "trace/key_map.h"
 
 #include <stdlib.h>
@@ -80,4 +81,38 @@ struct gpu_faults gpu_faults_of_run(const struct run *run, int64_t page_size)
     if (!known(groups.ns) || !known(upload_ns))
         result.copying_ns = UNKNOWN;
     return result;
+}
+
+/* Only the lack of a fault speaks for these causes, so where faults may be lost a record must be a whole
+ * block. */
+static void enter_unfaulted_uploads(struct ledger_side *side, const struct run *run, const uint8_t *causes)
+{
+    bool faults_may_be_lost = run_is_part(run) || run_may_lack_records(run, &NOTE_PROGRAM_FAILED);
+    for (size_t i = 0; i < run->event_count; i++) {
+        const struct event *event = &run->events[i];
+        if (event->kind == EVENT_UM_HTOD && (causes[i] == CAUSE_USER || causes[i] == CAUSE_ACCESS_COUNTERS) &&
+            (!faults_may_be_lost || moves_whole_block(event->bytes))) {
+            side->by_cause[causes[i]] += event->bytes;
+            side->inferred = true;
+        }
+    }
+}
+
+void account_for_uploads(struct ledger *ledger, const struct run *run, const struct ledger_evidence *evidence)
+{
+    const struct platform *platform = evidence->platform;
+    struct ledger_side *side = &ledger->to_gpu;
+    if (side->bytes <= 0 || platform->demand_paging == ABILITY_NO)
+        return;
+    if (ledger->basis == BASIS_RECORDS)
+        account_for_batches(ledger, run, evidence);
+    if (evidence->causes) {
+        enter_unfaulted_uploads(side, run, evidence->causes);
+    } else if (!ledger->causes_recorded && platform->prefetches == ABILITY_YES &&
+               !platform->access_counters &&
+               (ledger->gpu.groups == 0 ||
+                moves_whole_block(run_tally(run, KIND(EVENT_UM_HTOD)).min_bytes))) {
+        side->by_cause[CAUSE_USER] = side->bytes;
+        side->inferred = true;
+    }
 }

@@ -1,9 +1,8 @@
 #include "analyze/faults/ledger.h"
 
-#include "analyze/faults/match.h"
+#include "analyze/driver/causes.h"
+#include "analyze/faults/gpu_side.h"
 #include "analyze/faults/totals.h"
-
-#include <stdlib.h>
 
 static const struct {
     const char *id;
@@ -14,22 +13,26 @@ static const struct {
     [REASON_NOTHING_MOVED] = {"nothing_moved", VERDICT_EXPLAINED},
     [REASON_SWEEP] = {"sweep", VERDICT_EXPLAINED},
     [REASON_TWO_RECORDS] = {"two_records_per_fault", VERDICT_EXPLAINED},
+    [REASON_USER_PREFETCH] = {"user_prefetch", VERDICT_EXPLAINED},
     [REASON_RULE_CONTRADICTED] = {"rule_contradicted", VERDICT_MISMATCH},
     [REASON_FAULTS_MISSING] = {"faults_missing", VERDICT_MISMATCH},
     [REASON_FAULTS_NOT_RECORDED] = {"faults_not_recorded", VERDICT_NOT_CHECKABLE},
     [REASON_BYTES_NOT_RECORDED] = {"bytes_not_recorded", VERDICT_NOT_CHECKABLE},
     [REASON_CAUSES_NOT_RECORDED] = {"causes_not_recorded", VERDICT_NOT_CHECKABLE},
     [REASON_GPU_FAULTS] = {"gpu_faults", VERDICT_NOT_CHECKABLE},
+    [REASON_WITHIN_BOUNDS] = {"within_bounds", VERDICT_NOT_CHECKABLE},
+    [REASON_EVICTION] = {"eviction", VERDICT_NOT_CHECKABLE},
     [REASON_NO_RULE_FITS] = {"no_rule_fits", VERDICT_NOT_CHECKABLE},
     [REASON_RECORDS_LOST] = {"records_lost", VERDICT_NOT_CHECKABLE},
     [REASON_WINDOW] = {"window", VERDICT_NOT_CHECKABLE},
 };
 
-/* The bytes to the host that no entry accounts for. */
-static int64_t ledger_remainder(const struct ledger *ledger)
+static int64_t remainder_of(const struct ledger_side *side)
 {
-    return ledger->dtoh_bytes - ledger->page_bytes - ledger->driver_prefetch_bytes -
-           ledger->user_prefetch_bytes - ledger->eviction_bytes - ledger->access_counter_bytes;
+    int64_t left = side->bytes;
+    for (int cause = CAUSE_UNKNOWN + 1; known(left) && cause < CAUSE_COUNT; cause++)
+        left -= side->by_cause[cause];
+    return left;
 }
 
 static struct ledger open_ledger(int64_t cpu_faults, int64_t dtoh_bytes, struct page_size page,
@@ -41,15 +44,18 @@ static struct ledger open_ledger(int64_t cpu_faults, int64_t dtoh_bytes, struct 
         .page = options->page_size ? (struct page_size){options->page_size, PAGE_GIVEN} : page,
         .array_size = options->array_size ? options->array_size : UNKNOWN,
         .cpu_faults = cpu_faults,
-        .dtoh_bytes = dtoh_bytes,
-        .htod_bytes = UNKNOWN,
+        .to_cpu.bytes = dtoh_bytes,
+        .to_gpu.bytes = UNKNOWN,
         .dtoh_records = UNKNOWN,
         .clock_offset = UNKNOWN,
         .faults_moving_data = UNKNOWN,
         .faults_moving_nothing = UNKNOWN,
+        .moving_data_bounds = {UNKNOWN, UNKNOWN},
         .faults_as_predicted = UNKNOWN,
         .faults_on_thrashing_pages = UNKNOWN,
         .gpu = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false},
+        .batches = UNKNOWN,
+        .batches_as_predicted = UNKNOWN,
     };
     if (!known(cpu_faults) || __builtin_mul_overflow(cpu_faults, ledger.page.bytes, &ledger.product_bytes))
         ledger.product_bytes = UNKNOWN;
@@ -63,44 +69,36 @@ static void presume_page_rule(struct ledger *ledger)
     ledger->rule_in_force = true;
 }
 
-static void forget_if_zero(int64_t *bytes)
-{
-    if (*bytes == 0)
-        *bytes = UNKNOWN;
-}
-
 /* Without causes, an entry that found nothing is not zero while there is a remainder to hide in. */
-static void mark_unknown_entries(struct ledger *ledger)
+static void close_side(struct ledger_side *side, bool causes_recorded, bool faults_accounted)
 {
-    forget_if_zero(&ledger->user_prefetch_bytes);
-    forget_if_zero(&ledger->eviction_bytes);
-    forget_if_zero(&ledger->access_counter_bytes);
-    if (!known(ledger->faults_moving_data)) {
-        forget_if_zero(&ledger->page_bytes);
-        forget_if_zero(&ledger->driver_prefetch_bytes);
-    }
+    int64_t left = side->by_cause[CAUSE_UNKNOWN] = remainder_of(side);
+    if (known(left) && (left == 0 || causes_recorded))
+        return;
+    for (int cause = CAUSE_UNKNOWN + 1; cause < CAUSE_COUNT; cause++)
+        if (!side->by_cause[cause] &&
+            !(faults_accounted && (cause == CAUSE_FAULT || cause == CAUSE_PREFETCH)))
+            side->by_cause[cause] = UNKNOWN;
 }
 
 static void close_ledger(struct ledger *ledger, enum ledger_reason reason)
 {
     ledger->reason = reason;
     ledger->verdict = REASONS[reason].verdict;
-    ledger->unexplained_bytes = known(ledger->dtoh_bytes) ? ledger_remainder(ledger) : UNKNOWN;
-    if (!known(ledger->dtoh_bytes) || (ledger->unexplained_bytes > 0 && !ledger->causes_recorded))
-        mark_unknown_entries(ledger);
+    if (!known(ledger->moving_data_bounds[0]))
+        ledger->moving_data_bounds[0] = ledger->moving_data_bounds[1] = ledger->faults_moving_data;
+    close_side(&ledger->to_cpu, ledger->causes_recorded, known(ledger->faults_moving_data));
+    close_side(&ledger->to_gpu, ledger->causes_recorded, false);
 }
 
-static void enter_recorded_causes(struct ledger *ledger, const struct run *run)
+static void enter_recorded_causes(struct ledger_side *side, const struct run *run, enum event_kind kind)
 {
-    int64_t bytes[CAUSE_COUNT + 2] = {0}; /* every value of the three-bit field */
-    for (size_t i = 0; i < run->totals.count; i++)
-        if (run->totals.rows[i].kind == EVENT_UM_DTOH)
-            bytes[run->totals.rows[i].cause] += run->totals.rows[i].tally.bytes;
-    ledger->page_bytes = bytes[CAUSE_FAULT];
-    ledger->driver_prefetch_bytes = bytes[CAUSE_PREFETCH];
-    ledger->user_prefetch_bytes = bytes[CAUSE_USER];
-    ledger->eviction_bytes = bytes[CAUSE_EVICTION];
-    ledger->access_counter_bytes = bytes[CAUSE_ACCESS_COUNTERS];
+    side->bytes = run_tally(run, KIND(kind)).bytes;
+    for (size_t i = 0; known(side->bytes) && i < run->totals.count; i++) {
+        const struct total *row = &run->totals.rows[i];
+        if (row->kind == kind && row->cause < CAUSE_COUNT)
+            side->by_cause[row->cause] += row->tally.bytes;
+    }
 }
 
 static bool has_untimed_entries(const struct run *run)
@@ -130,117 +128,128 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
     return verdict == VERDICT_MISMATCH && run_is_part(run) ? REASON_WINDOW : reason;
 }
 
-/* Migrations to the host that are recorded as a fault's, but have no CPU fault. */
-struct orphans {
-    int64_t bytes;
-    int64_t gpu_bytes; /* the same, but a GPU's fault can have driven them, as when a page changes GPUs */
-};
-
-static struct orphans find_orphans(const struct run *run, const uint32_t *partners)
+static bool is_unmatched_return(const struct run *run, const uint32_t *partners, size_t index)
 {
-    struct orphans orphans = {0};
+    return run->events[index].kind == EVENT_UM_DTOH && (!partners || partners[index] == NO_PARTNER);
+}
+
+/* Bytes recorded as a fault's need a CPU fault, unless a GPU's can have driven them, as between two GPUs. */
+static enum ledger_reason reason_for_remainder(const struct run *run, const uint32_t *partners)
+{
+    enum ledger_reason reason = REASON_CAUSES_NOT_RECORDED;
     bool unseen_gpu_faults = run->device_count > 1 && !(run->recorded & KIND(EVENT_GPU_FAULT));
     int64_t gpu_fault_end = -TIME_LIMIT;
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = &run->events[i];
         if (event->kind == EVENT_GPU_FAULT)
             gpu_fault_end = max64(gpu_fault_end, event_end(event));
-        if (event->kind != EVENT_UM_DTOH || event->cause != CAUSE_FAULT || partners[i] != NO_PARTNER)
+        if (!is_unmatched_return(run, partners, i) || event->cause != CAUSE_FAULT || !event->bytes)
             continue;
-        if (unseen_gpu_faults || event->start < gpu_fault_end)
-            orphans.gpu_bytes += event->bytes;
-        else
-            orphans.bytes += event->bytes;
+        if (!unseen_gpu_faults && event->start >= gpu_fault_end)
+            return REASON_FAULTS_MISSING;
+        reason = REASON_GPU_FAULTS;
     }
-    return orphans;
+    return reason;
 }
 
-static enum ledger_reason reason_for_remainder(const struct run *run, const uint32_t *partners)
+/*
+ * No fault leaves a record of a whole block. A smaller one may be a lost fault's, but then so is a lone page
+ * beside it: where there is any such page, only whole blocks are put down to a prefetch.
+ */
+static void enter_inferred_returns(struct ledger *ledger, const struct run *run,
+                                   const struct ledger_evidence *evidence)
 {
-    struct orphans orphans = find_orphans(run, partners);
-    if (orphans.bytes > 0)
-        return REASON_FAULTS_MISSING;
-    return orphans.gpu_bytes > 0 ? REASON_GPU_FAULTS : REASON_CAUSES_NOT_RECORDED;
+    int64_t *entries = ledger->to_cpu.by_cause;
+    int64_t parts[CAUSE_COUNT] = {0};
+    bool faults_may_be_lost = !known(ledger->cpu_faults) || ledger->faults_untimed || run_is_part(run) ||
+                              run_may_lack_records(run, NULL);
+    for (size_t i = 0; i < run->event_count; i++) {
+        const struct event *event = &run->events[i];
+        if (event->kind == EVENT_UM_DTOH && moves_whole_block(event->bytes)) {
+            entries[evidence->causes[i]] += event->bytes;
+        } else if (is_unmatched_return(run, evidence->matches->partners, i)) {
+            parts[evidence->causes[i]] += event->bytes;
+            faults_may_be_lost |= event->bytes <= ledger->page.bytes && evidence->causes[i] != CAUSE_EVICTION;
+        }
+    }
+    if (!faults_may_be_lost) {
+        entries[CAUSE_USER] += parts[CAUSE_USER];
+        entries[CAUSE_EVICTION] += parts[CAUSE_EVICTION];
+    }
+    ledger->to_cpu.inferred = entries[CAUSE_USER] || entries[CAUSE_EVICTION];
 }
 
 /* With no sign of the prefetcher anywhere, a lone page beside a fault is more likely a lost fault's. */
 static bool prefetcher_seems_off(const struct ledger *ledger, const struct cpu_services *services)
 {
     return services->as_page_rule > services->as_tree_rule && services->with_wide_prefetch == 0 &&
-           ledger->driver_prefetch_bytes == 0;
+           ledger->to_cpu.by_cause[CAUSE_PREFETCH] == 0;
 }
 
-static void enter_services(struct ledger *ledger, const struct cpu_services *services)
+static void enter_services(struct ledger *ledger, const struct cpu_services *services, bool prefetch_withheld)
 {
     if (!ledger->rule_in_force && services->faults > 0)
         ledger->rule = prefetcher_seems_off(ledger, services) ? RULE_PAGE : RULE_TREE;
     ledger->faults_moving_data = services->faults;
     ledger->faults_moving_nothing = ledger->cpu_faults - ledger->faults_untimed - services->faults;
-    ledger->faults_as_predicted = ledger->rule == RULE_PAGE ? services->as_page_rule : services->as_tree_rule;
+    ledger->faults_as_predicted = ledger->rule == RULE_PAGE ? services->as_page_rule
+                                  : prefetch_withheld       ? services->as_either_rule
+                                                            : services->as_tree_rule;
     ledger->faults_on_thrashing_pages = services->on_thrashing_pages;
-    ledger->page_bytes = services->page_bytes;
+    ledger->to_cpu.by_cause[CAUSE_FAULT] = services->page_bytes;
     /* The page rule has no prefetch, so under it whatever looks like prefetch is the remainder. */
-    ledger->driver_prefetch_bytes =
-        ledger->rule == RULE_PAGE ? 0 : ledger->driver_prefetch_bytes + services->prefetch_bytes;
+    ledger->to_cpu.by_cause[CAUSE_PREFETCH] =
+        ledger->rule == RULE_PAGE ? 0 : ledger->to_cpu.by_cause[CAUSE_PREFETCH] + services->prefetch_bytes;
 }
 
 static enum ledger_reason judge(const struct ledger *ledger, const struct run *run, const uint32_t *partners)
 {
-    if (ledger->faults_moving_data == ledger->cpu_faults && ledger->page_bytes == ledger->dtoh_bytes &&
-        ledger->product_bytes == ledger->dtoh_bytes && (ledger->rule != RULE_TREE || !ledger->rule_in_force))
+    if (ledger->faults_moving_data == ledger->cpu_faults &&
+        ledger->to_cpu.by_cause[CAUSE_FAULT] == ledger->to_cpu.bytes &&
+        ledger->product_bytes == ledger->to_cpu.bytes &&
+        (ledger->rule != RULE_TREE || !ledger->rule_in_force))
         return REASON_EXACT;
     if (ledger->rule_in_force && ledger->faults_as_predicted < ledger->faults_moving_data)
         return REASON_RULE_CONTRADICTED;
-    if (ledger_remainder(ledger) > 0)
+    if (remainder_of(&ledger->to_cpu) > 0)
         return reason_for_remainder(run, partners);
-    return ledger->dtoh_bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
-}
-
-static enum ledger_reason account_by_records(struct ledger *ledger, const struct run *run,
-                                             const struct fault_matches *matches)
-{
-    struct fault_matches own = {0};
-    if (!matches || !matches->partners) {
-        own = match_always(run, ledger->page.bytes);
-        matches = &own;
-    }
-    for (size_t i = 0; i < run->untimed_count; i++)
-        ledger->faults_untimed += run->events[run->event_count + i].kind == EVENT_CPU_FAULT;
-    ledger->clock_offset = matches->clock_offset;
-    enter_services(ledger, &matches->services);
-    enum ledger_reason reason = judge(ledger, run, matches->partners);
-    fault_matches_free(&own);
-    return reason;
+    return ledger->to_cpu.bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
 }
 
 static enum ledger_reason account(struct ledger *ledger, const struct run *run,
-                                  const struct fault_matches *matches)
+                                  const struct ledger_evidence *evidence)
 {
     if (!known(ledger->product_bytes))
         return REASON_FAULTS_NOT_RECORDED;
-    if (!known(ledger->dtoh_bytes))
+    if (!known(ledger->to_cpu.bytes))
         return REASON_BYTES_NOT_RECORDED;
-    return ledger->basis == BASIS_RECORDS ? account_by_records(ledger, run, matches)
-                                          : account_by_totals(ledger, run);
+    if (ledger->basis != BASIS_RECORDS)
+        return account_by_totals(ledger, run, evidence);
+    ledger->clock_offset = evidence->matches->clock_offset;
+    enter_services(ledger, &evidence->matches->services, evidence->platform->withholds_prefetch);
+    return judge(ledger, run, evidence->matches->partners);
 }
 
 struct ledger ledger_of_run(const struct run *run, const struct ledger_options *options,
-                            const struct fault_matches *matches)
+                            const struct ledger_evidence *evidence)
 {
-    struct tally to_host = run_tally(run, KIND(EVENT_UM_DTOH));
     struct ledger ledger =
-        open_ledger(run_tally(run, KIND(EVENT_CPU_FAULT)).count, to_host.bytes, page_size_of(run), options);
+        open_ledger(run_tally(run, KIND(EVENT_CPU_FAULT)).count, UNKNOWN, evidence->platform->page, options);
     bool has_records = run->event_count > 0 && run_has(run, DETAIL_TIMELINE | DETAIL_ADDRESSES);
     ledger.basis = has_records ? BASIS_RECORDS : BASIS_TOTALS;
-    ledger.htod_bytes = run_tally(run, KIND(EVENT_UM_HTOD)).bytes;
-    ledger.dtoh_records = to_host.count;
+    ledger.dtoh_records = run_tally(run, KIND(EVENT_UM_DTOH)).count;
     ledger.causes_recorded = run_has(run, DETAIL_CAUSES);
-    ledger.gpu = gpu_faults_of_run(run, ledger.page.bytes);
+    for (size_t i = 0; has_records && i < run->untimed_count; i++)
+        ledger.faults_untimed += run->events[run->event_count + i].kind == EVENT_CPU_FAULT;
     if (run_has(run, DETAIL_CUDA6_COUNTERS))
         presume_page_rule(&ledger);
-    if (known(to_host.bytes))
-        enter_recorded_causes(&ledger, run);
-    close_ledger(&ledger, allow_for_losses(&ledger, run, account(&ledger, run, matches)));
+    enter_recorded_causes(&ledger.to_cpu, run, EVENT_UM_DTOH);
+    enter_recorded_causes(&ledger.to_gpu, run, EVENT_UM_HTOD);
+    if (evidence->causes && has_records && known(ledger.to_cpu.bytes))
+        enter_inferred_returns(&ledger, run, evidence);
+    ledger.gpu = gpu_faults_of_run(run, ledger.page.bytes);
+    account_for_uploads(&ledger, run, evidence);
+    close_ledger(&ledger, allow_for_losses(&ledger, run, account(&ledger, run, evidence)));
     return ledger;
 }
 

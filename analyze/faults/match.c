@@ -214,9 +214,11 @@ static void fill_partners(uint32_t *partners, const struct run *run, const struc
     free(matcher);
 }
 
-/* Without the services, the clock offset is not measured. */
-static struct fault_matches match(const struct run *run, int64_t page_size, bool with_services)
+struct fault_matches match_faults(const struct run *run, int64_t page_size, bool with_services)
 {
+    if (!run->event_count || !run_has(run, DETAIL_TIMELINE | DETAIL_ADDRESSES) ||
+        !run_shows(run, KIND(EVENT_CPU_FAULT)) || !known(run_tally(run, KIND(EVENT_UM_DTOH)).bytes))
+        return (struct fault_matches){.clock_offset = UNKNOWN};
     struct address_blocks blocks =
         blocks_of_run(run, page_size,
                       KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH),
@@ -228,31 +230,4 @@ static struct fault_matches match(const struct run *run, int64_t page_size, bool
     if (with_services)
         matches.clock_offset = clock_measure(run, matches.partners, (size_t)matches.services.faults);
     return matches;
-}
-
-struct fault_matches match_always(const struct run *run, int64_t page_size)
-{
-    return match(run, page_size, true);
-}
-
-static bool can_match(const struct run *run)
-{
-    return run->event_count > 0 && run_has(run, DETAIL_TIMELINE | DETAIL_ADDRESSES) &&
-           run_shows(run, KIND(EVENT_CPU_FAULT)) && known(run_tally(run, KIND(EVENT_UM_DTOH)).bytes);
-}
-
-struct fault_matches match_faults(const struct run *run, int64_t page_size)
-{
-    return can_match(run) ? match(run, page_size, true) : (struct fault_matches){.clock_offset = UNKNOWN};
-}
-
-struct fault_matches match_partners(const struct run *run, int64_t page_size)
-{
-    return can_match(run) ? match(run, page_size, false) : (struct fault_matches){.clock_offset = UNKNOWN};
-}
-
-void fault_matches_free(struct fault_matches *matches)
-{
-    free(matches->partners);
-    *matches = (struct fault_matches){.clock_offset = UNKNOWN};
 }

@@ -21,13 +21,8 @@ struct fault_matches {
     struct cpu_services services; /* how the matches stand to the rules */
 };
 
-/* `page_size` is usually page_size_of(run).bytes. Keeps 4 bytes an event. */
-struct fault_matches match_faults(const struct run *run, int64_t page_size);
-/* Quicker, for a caller that does not need the clock offset, which may be left UNKNOWN. */
-struct fault_matches match_partners(const struct run *run, int64_t page_size);
-/* As match_faults(), even with no CPU fault. The run must have addresses and sizes. */
-struct fault_matches match_always(const struct run *run, int64_t page_size);
-void fault_matches_free(struct fault_matches *matches);
+/* Keeps 4 bytes an event; free `partners`. It is quicker without the services and the clock offset. */
+struct fault_matches match_faults(const struct run *run, int64_t page_size, bool with_services);
 
 /* For the timed CPU fault at `index`: a first touch, or a fault on a page that was already on its way. */
 static inline bool fault_moved_nothing(const struct fault_matches *matches, size_t index)

@@ -48,8 +48,11 @@ static void end_service(struct block_state *state)
     if (service->fault == NO_PARTNER)
         return;
     state->result.faults++;
-    state->result.as_tree_rule += is_as_predicted(state);
-    state->result.as_page_rule += service->bytes == state->host.page_size;
+    bool as_tree_rule = is_as_predicted(state);
+    bool as_page_rule = service->bytes == state->host.page_size;
+    state->result.as_tree_rule += as_tree_rule;
+    state->result.as_page_rule += as_page_rule;
+    state->result.as_either_rule += as_tree_rule || as_page_rule;
     state->result.on_thrashing_pages += mask_has(&service->before.thrashing, service->page);
     state->result.with_wide_prefetch += service->wide_prefetch;
 }
@@ -205,6 +208,7 @@ void services_add(struct cpu_services *sum, const struct cpu_services *part)
     sum->faults += part->faults;
     sum->as_tree_rule += part->as_tree_rule;
     sum->as_page_rule += part->as_page_rule;
+    sum->as_either_rule += part->as_either_rule;
     sum->on_thrashing_pages += part->on_thrashing_pages;
     sum->with_wide_prefetch += part->with_wide_prefetch;
     sum->dtoh_bytes += part->dtoh_bytes;

@@ -7,7 +7,7 @@
 /* Starts as {0}. Each count is of faults that moved data. */
 struct cpu_services {
     int64_t faults;
-    int64_t as_tree_rule, as_page_rule;
+    int64_t as_tree_rule, as_page_rule, as_either_rule;
     int64_t on_thrashing_pages;
     int64_t with_wide_prefetch; /* a record of several pages, which no lost fault can account for */
     int64_t dtoh_bytes;         /* of the records that could serve a fault, matched or not */

@@ -1,5 +1,6 @@
 #include "analyze/faults/totals.h"
 
+#include "analyze/driver/causes.h"
 #include "analyze/driver/tree.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static struct candidates find_candidates(const struct ledger *ledger, const stru
     struct candidates found = {0};
     if (!run) {
         found.tally = TALLY_UNKNOWN;
-        found.tally.bytes = ledger->dtoh_bytes;
+        found.tally.bytes = ledger->to_cpu.bytes;
         return found;
     }
     int64_t bytes_by_gpu[DEVICE_CPU + 1] = {0};
@@ -45,11 +46,11 @@ static struct candidates find_candidates(const struct ledger *ledger, const stru
 static void enter_faults(struct ledger *ledger, enum fault_rule rule, int64_t faults, int64_t bytes)
 {
     ledger->rule = rule;
-    ledger->inferred = true;
+    ledger->to_cpu.inferred = true;
     ledger->faults_moving_data = ledger->faults_as_predicted = faults;
     ledger->faults_moving_nothing = ledger->cpu_faults - faults;
-    ledger->page_bytes = min64(faults * ledger->page.bytes, bytes);
-    ledger->driver_prefetch_bytes = bytes - ledger->page_bytes;
+    ledger->to_cpu.by_cause[CAUSE_FAULT] = min64(faults * ledger->page.bytes, bytes);
+    ledger->to_cpu.by_cause[CAUSE_PREFETCH] = bytes - ledger->to_cpu.by_cause[CAUSE_FAULT];
 }
 
 static enum ledger_reason apply_page_rule(struct ledger *ledger, int64_t bytes)
@@ -58,7 +59,7 @@ static enum ledger_reason apply_page_rule(struct ledger *ledger, int64_t bytes)
     enter_faults(ledger, RULE_PAGE, faults, faults * ledger->page.bytes);
     if (ledger->product_bytes != bytes)
         return REASON_RULE_CONTRADICTED;
-    return bytes == ledger->dtoh_bytes ? REASON_EXACT : REASON_MATCHED;
+    return bytes == ledger->to_cpu.bytes ? REASON_EXACT : REASON_MATCHED;
 }
 
 /* The most that so many faults sweep, in whole pages, when that is less than `bytes`. */
@@ -91,12 +92,39 @@ static bool fits_two_records(const struct ledger *ledger, const struct tally *ta
            tally->bytes / 2 >= ledger->product_bytes;
 }
 
+static bool enter_bounds(struct ledger *ledger, const struct tally *tally)
+{
+    if (!faults_can_leave(ledger->cpu_faults, tally))
+        return false;
+    ledger->moving_data_bounds[0] = fewest_faults_for(tally->count);
+    ledger->moving_data_bounds[1] = min64(tally->count, ledger->cpu_faults);
+    return true;
+}
+
+/* For totals with no causes that the CPU's faults cannot have left. Returns whether it entered anything. */
+static bool infer_other_cause(struct ledger *ledger, const struct tally *tally,
+                              const struct ledger_evidence *evidence)
+{
+    bool no_fault_moved_data = ledger->cpu_faults == 0 || moves_whole_block(tally->min_bytes);
+    int64_t *entries = ledger->to_cpu.by_cause;
+    if (evidence->eviction->evidence == EVICTION_INFERRED)
+        entries[CAUSE_EVICTION] = no_fault_moved_data ? tally->bytes : evidence->eviction->least_bytes;
+    else if (no_fault_moved_data && evidence->platform->prefetches == ABILITY_YES)
+        entries[CAUSE_USER] = tally->bytes;
+    else
+        return false;
+    if (no_fault_moved_data)
+        enter_faults(ledger, ledger->rule, 0, 0);
+    ledger->to_cpu.inferred = true;
+    return true;
+}
+
 static enum ledger_reason apply_tree_rule(struct ledger *ledger, const struct candidates *candidates)
 {
     const struct tally *tally = &candidates->tally;
     const struct sweep sweeps[] = {tree_sweep(tally->bytes, ledger->page.bytes), candidates->by_gpu};
-    /* A fault's page has a record of its own, so no fault leaves a record of a whole block. */
-    bool from_faults = !known(tally->max_bytes) || tally->max_bytes < DRIVER_BLOCK;
+    bool from_faults = !moves_whole_block(tally->max_bytes);
+    bool within_bounds = enter_bounds(ledger, tally);
     for (size_t i = 0; from_faults && i < COUNT_OF(sweeps); i++) {
         if (sweeps[i].faults > 0 && fits_sweep(ledger, tally, sweeps[i])) {
             enter_faults(ledger, RULE_TREE, sweeps[i].faults, tally->bytes);
@@ -108,6 +136,10 @@ static enum ledger_reason apply_tree_rule(struct ledger *ledger, const struct ca
         ledger->faults_as_predicted = UNKNOWN;
         return REASON_TWO_RECORDS;
     }
+    if (within_bounds) {
+        ledger->rule = RULE_TREE;
+        return REASON_WITHIN_BOUNDS;
+    }
     if (!ledger->rule_in_force)
         return ledger->cpu_faults == 0 ? REASON_CAUSES_NOT_RECORDED : REASON_NO_RULE_FITS;
     if (ledger->cpu_faults < sweeps[0].faults)
@@ -116,7 +148,8 @@ static enum ledger_reason apply_tree_rule(struct ledger *ledger, const struct ca
     return REASON_RULE_CONTRADICTED;
 }
 
-enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *run)
+enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *run,
+                                     const struct ledger_evidence *evidence)
 {
     struct candidates candidates = find_candidates(ledger, run);
     const struct tally *tally = &candidates.tally;
@@ -125,8 +158,13 @@ enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *ru
                         (!known(tally->max_bytes) || tally->max_bytes <= ledger->page.bytes);
     if (ledger->rule_in_force ? ledger->rule == RULE_PAGE : page_by_page)
         return apply_page_rule(ledger, tally->bytes);
+    if (tally->bytes > 0 && run && !ledger->causes_recorded && infer_other_cause(ledger, tally, evidence)) {
+        if (!known(ledger->faults_moving_data))
+            return REASON_EVICTION;
+        return ledger->to_cpu.by_cause[CAUSE_USER] ? REASON_USER_PREFETCH : REASON_MATCHED;
+    }
     if (tally->bytes > 0)
         return apply_tree_rule(ledger, &candidates);
     enter_faults(ledger, ledger->rule, 0, 0);
-    return ledger->dtoh_bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
+    return ledger->to_cpu.bytes == 0 ? REASON_NOTHING_MOVED : REASON_MATCHED;
 }

@@ -6,8 +6,9 @@
 
 /*
  * Starts from a ledger whose totals are known, with the bytes of each recorded cause entered, and enters all
- * else but the remainder. `run` is NULL for bare numbers.
+ * else but the remainder. `run` and `evidence` are NULL for bare numbers.
  */
-enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *run);
+enum ledger_reason account_by_totals(struct ledger *ledger, const struct run *run,
+                                     const struct ledger_evidence *evidence);
 
 #endif

@@ -6,41 +6,45 @@
 #include "cli/output.h"
 #include "report/identity.h"
 
-#include <stdlib.h>
+enum {
+    MOST_DETAILED_RUNS = 2,
+    MOST_LISTED_RUNS = 40
+};
 
-/* `runs` is NULL for bare numbers. */
-static int print_ledgers(const struct arguments *arguments, struct run *const *runs,
-                         const struct ledger *ledgers, size_t count)
+static int print_ledgers(const struct arguments *arguments, const struct analysis *const *analyses,
+                         size_t count)
 {
     if (option_given(arguments, "csv"))
-        return print_csv(faults_table(runs, ledgers, count));
+        return print_csv(faults_table(analyses, count));
     if (option_given(arguments, "json")) {
         json_t *json = json_document();
         json_t *entries = json_set_array(json, "runs");
         for (size_t i = 0; i < count; i++)
-            json_array_append_new(entries, faults_json(runs ? runs[i] : NULL, &ledgers[i]));
+            json_array_append_new(entries, faults_json(analyses[i]));
         return print_json(json);
     }
     struct document document = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (runs)
-            identity_heading(&document, runs[i]);
-        faults_describe(&document, runs ? runs[i] : NULL, &ledgers[i]);
+    bool detailed = count <= MOST_DETAILED_RUNS || option_given(arguments, "details");
+    if (!detailed)
+        faults_overview(&document, analyses, count, MOST_LISTED_RUNS);
+    for (size_t i = 0; detailed && i < count; i++) {
+        if (analyses[i]->run)
+            identity_heading(&document, analyses[i]->run);
+        faults_describe(&document, analyses[i]);
     }
     return print_document(arguments, &document);
 }
 
 /* A mismatch in any run outweighs a run that cannot be checked. */
-static int conclude(const struct arguments *arguments, struct run *const *runs, const struct ledger *ledgers,
-                    size_t count)
+static int conclude(const struct arguments *arguments, const struct analysis *const *analyses, size_t count)
 {
-    int status = print_ledgers(arguments, runs, ledgers, count);
+    int status = print_ledgers(arguments, analyses, count);
     if (status != STATUS_OK)
         return status;
     for (size_t i = 0; i < count; i++) {
-        if (ledgers[i].verdict == VERDICT_MISMATCH)
+        if (analyses[i]->ledger->verdict == VERDICT_MISMATCH)
             return STATUS_FAILED;
-        if (ledgers[i].verdict == VERDICT_NOT_CHECKABLE)
+        if (analyses[i]->ledger->verdict == VERDICT_NOT_CHECKABLE)
             status = STATUS_UNDECIDED;
     }
     return status;
@@ -60,7 +64,8 @@ static int check_numbers(const struct arguments *arguments, const struct ledger_
                                              option_number(arguments, "bytes", UNKNOWN), options);
     if (!known(ledger.product_bytes))
         return refuse_usage(arguments, "--count times the page size is beyond the limit of 2^63 bytes");
-    return conclude(arguments, NULL, &ledger, 1);
+    const struct analysis *analysis = &(struct analysis){.ledger = &ledger};
+    return conclude(arguments, &analysis, 1);
 }
 
 static int check_profiles(const struct arguments *arguments, const struct ledger_options *options)
@@ -72,13 +77,8 @@ static int check_profiles(const struct arguments *arguments, const struct ledger
                                         &(struct analysis_options){DEFAULT_GAP_CAP, .ledger = *options}};
     struct inputs inputs;
     int status = inputs_load(&inputs, arguments, &request);
-    if (status == STATUS_OK) {
-        struct ledger *ledgers = memory_zeroed(inputs.count, sizeof *ledgers);
-        for (size_t i = 0; i < inputs.count; i++)
-            ledgers[i] = *inputs.analyses[i]->ledger;
-        status = conclude(arguments, inputs.runs, ledgers, inputs.count);
-        free(ledgers);
-    }
+    if (status == STATUS_OK)
+        status = conclude(arguments, inputs.analyses, inputs.count);
     inputs_free(&inputs);
     return status;
 }
@@ -107,13 +107,17 @@ static const struct option OPTIONS[] = {
 
 const struct command command_faults = {
     .name = "faults",
-    .summary = "check CPU faults against the bytes that moved to the CPU",
+    .summary = "account for CPU faults, and for the bytes that migrated each way",
     .usage = "[OPTION]... FILE|FOLDER...\n"
              "[OPTION]... --count N [--bytes SIZE]",
     .description =
-        "Prints CPU faults × page size, then accounts for how that differs from the bytes that moved to "
-        "the host: first touches, the driver's prefetch, your own prefetch and eviction.\n"
-        "The verdict is exact or explained (exit 0), mismatch (exit 1) or not-checkable (exit 3). With "
+        "Prints CPU faults × page size, and why the bytes moved to the CPU and to the GPU: faulting pages, "
+        "the "
+        "driver's prefetch, the program's prefetch, eviction and access counters. More than two runs get a "
+        "row "
+        "each, unless --details is given.\n"
+        "The verdict, on the CPU's side, is exact or explained (exit 0), mismatch (exit 1) or not-checkable "
+        "(exit 3). With "
         "several runs, a mismatch in any gives 1; failing that, any that is not checkable gives 3.",
     .examples = "umscope faults managed.csv --array-size 256x256x256x4\n"
                 "umscope faults --count 32768 --bytes 128MB --array-size 64MB",

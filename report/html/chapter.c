@@ -110,7 +110,7 @@ static void explain(struct writing *writing, const struct analysis *analysis, si
     }
     if (managed) {
         traffic_describe(&documents->traffic, explanation, EXPLAIN_TOP_ROWS);
-        faults_describe(&documents->ledger, analysis->run, analysis->ledger);
+        faults_describe(&documents->ledger, analysis);
         document_fact(conclusion, "Bytes", "%s", opening_of(&documents->traffic));
         document_fact(conclusion, "Faults", "%s", opening_of(&documents->ledger));
     }

@@ -7,23 +7,20 @@ $ umscope faults samples/diffusion3d/diffusion3d-managed.csv.gz --array-size 256
 Exact: 32,768 CPU faults × 4 KiB is the 128 MiB that moved to the CPU.
 
   Faults × page size  32768 × 4 KiB = 128 MiB = 2 × 64 MiB array
+  Page size           4 KiB (inferred)
   Moved to the CPU    128 MiB = 2 × 64 MiB array
-  Moved to the GPU    64 MiB = 1 × 64 MiB array
-  Page size           4 KiB (inferred from the sizes of the migrations)
-  Verdict             exact
+  Moved to the GPU    64 MiB = 1 × 64 MiB array, in bulk at kernel launches
 $ umscope faults --count 32768 --bytes 128MB --array-size 64MB
 Exact: 32,768 CPU faults × 4 KiB is the 128 MiB that moved to the CPU.
 
   Faults × page size  32768 × 4 KiB = 128 MiB = 2 × 64 MiB array
-  Moved to the CPU    128 MiB = 2 × 64 MiB array
   Page size           4 KiB (assumed; --page-size sets it)
-  Verdict             exact
+  Moved to the CPU    128 MiB = 2 × 64 MiB array
 $ umscope faults --count 32768 --array-size 64MB
 Not checkable: the bytes that moved to the CPU were not given.
 
   Faults × page size  32768 × 4 KiB = 128 MiB = 2 × 64 MiB array
   Page size           4 KiB (assumed; --page-size sets it)
-  Verdict             not-checkable
 
 Add --bytes with the bytes that moved to the CPU.
 [3]
@@ -34,20 +31,12 @@ Mismatch: by the page rule, 4 CPU faults account for 16 KiB of the 32 KiB that m
 leaving 16 KiB.
 
   Faults × page size  4 × 4 KiB = 16 KiB
-  Moved to the CPU    32 KiB
   Page size           4 KiB (assumed; --page-size sets it)
-  Bytes per fault     8 KiB
-  Verdict             mismatch
+  Moved to the CPU    32 KiB, or 8 KiB a fault
 
-  CPU faults (inferred)  Count  Remark
-  Moved nothing              0
-  Moved data                 4  4 as the page rule predicts
-  Total                      4
-
-  Moved to the CPU    Size   Bytes  Evidence
-  Faulting pages    16 KiB  16,384  inferred from totals
-  Unexplained       16 KiB  16,384
-  Total             32 KiB  32,768
+  Why it moved    To the CPU (inferred)
+  Faulting pages                 16 KiB
+  Unexplained                    16 KiB
 
 The page rule is CUDA 6's. Later drivers prefetch around each fault: try --rule tree, or give the
 profile itself.
@@ -59,8 +48,8 @@ Mismatch: by the page rule, 9 CPU faults would move 36 KiB to the CPU, which is 
 
 ## The tree rule takes six faults for 2 MiB.
 $ umscope faults --count 384 --bytes 128MB --rule tree | head -2
-Explained (inferred from totals): 384 CPU faults = 0 that moved nothing + 384 that moved 128 MiB to
-the CPU, each as the tree rule predicts.
+Explained (inferred from totals): 384 CPU faults moved 128 MiB to the CPU, each as the tree rule
+predicts.
 $ umscope faults --count 383 --bytes 128MB --rule tree | head -2
 Mismatch: by the tree rule, 383 CPU faults account for 127.1 MiB of the 128 MiB that moved to the
 CPU, leaving 920 KiB.
@@ -73,35 +62,20 @@ $ umscope faults later.csv --array-size 5MB
   ! later is synthetic, not measured: the on-demand model of umscope simulate; all times are
     invented
 
-Explained: 34 CPU faults = 17 that moved nothing + 17 that moved 5 MiB to the CPU, each as the tree
-rule predicts.
+Explained: 17 of 34 CPU faults moved 5 MiB to the CPU, each as the tree rule predicts. The other 17
+moved nothing, as a first touch does.
 
   Faults × page size  34 × 4 KiB = 136 KiB ≈ 0.0266 × 5 MiB array
+  Page size           4 KiB (recorded)
   Moved to the CPU    5 MiB = 1 × 5 MiB array
   Moved to the GPU    5 MiB = 1 × 5 MiB array
-  Page size           4 KiB (recorded in the profile)
-  Bytes per fault     150.6 KiB
-  Verdict             explained
+  GPU faults          17 in 17 groups, taking 522 µs (471 µs of it copying)
+  Batches to the GPU  17 of 17 as the tree rule predicts
 
-  CPU faults     Count  Remark
-  Moved nothing     17  first touches, or the page was already there
-  Moved data        17  17 as the tree rule predicts
-  Total             34
-
-  Moved to the CPU      Size      Bytes  Evidence
-  Faulting pages      68 KiB     69,632  matched to faults by address
-  Driver prefetch   4.93 MiB  5,173,248  recorded cause
-  User prefetch          0 B          0
-  Eviction               0 B          0
-  Unexplained            0 B          0
-  Total                5 MiB  5,242,880
-
-GPU faults
-  Groups          17
-  Faults          17
-  Distinct pages  17
-  Time            522 µs = 471 µs copying + 51.0 µs for the rest
-$ umscope faults later.csv --json | sed -n '/"verdict"/,$p'
+  Why it moved           To the CPU  To the GPU
+  Faulting pages             68 KiB      68 KiB
+  The driver's prefetch    4.93 MiB    4.93 MiB
+$ umscope faults later.csv --json | sed -n '/"platform"/,/}/d; /"verdict"/,$p'
       "verdict": "explained",
       "reason": "matched",
       "basis": "records",
@@ -120,6 +94,13 @@ $ umscope faults later.csv --json | sed -n '/"verdict"/,$p'
       "dtoh_arrays": null,
       "htod_arrays": null,
       "clock_offset_ns": 3000,
+      "gpu_fault_groups": 17,
+      "gpu_faults": 17,
+      "gpu_fault_pages": 17,
+      "gpu_fault_ns": 521899,
+      "gpu_fault_copying_ns": 470899,
+      "gpu_fault_other_ns": 51000,
+      "gpu_fault_time_inferred": false,
       "ledger": {
         "inferred": false,
         "faults_moving_data": 17,
@@ -132,23 +113,36 @@ $ umscope faults later.csv --json | sed -n '/"verdict"/,$p'
         "user_prefetch_bytes": 0,
         "eviction_bytes": 0,
         "access_counter_bytes": 0,
-        "unexplained_bytes": 0
+        "unexplained_bytes": 0,
+        "faults_moving_data_bounds": [
+          17,
+          17
+        ]
       },
-      "gpu_fault_groups": 17,
-      "gpu_faults": 17,
-      "gpu_fault_pages": 17,
-      "gpu_fault_ns": 521899,
-      "gpu_fault_copying_ns": 470899,
-      "gpu_fault_other_ns": 51000,
-      "gpu_fault_time_inferred": false,
-      "conclusion": "Explained: 34 CPU faults = 17 that moved nothing + 17 that moved 5 MiB to the CPU, each as the tree rule predicts.",
+      "gpu_ledger": {
+        "inferred": false,
+        "faulting_page_bytes": 69632,
+        "driver_prefetch_bytes": 5173248,
+        "user_prefetch_bytes": 0,
+        "access_counter_bytes": 0,
+        "unexplained_bytes": 0,
+        "batches": 17,
+        "batches_as_predicted": 17
+      },
+      "eviction": {
+        "evidence": "none",
+        "least_bytes": 0,
+        "working_set_bytes": null,
+        "gpu_room_bytes": null
+      },
+      "conclusion": "Explained: 17 of 34 CPU faults moved 5 MiB to the CPU, each as the tree rule predicts. The other 17 moved nothing, as a first touch does.",
       "advice": null
     }
   ]
 }
 $ umscope faults later.csv --rule page --csv
-source,synthetic,notes,verdict,reason,basis,rule,rule_in_force,page_size,page_size_source,cpu_faults,product_bytes,dtoh_bytes,htod_bytes,dtoh_records,bytes_per_fault,array_size,array_multiple,dtoh_arrays,htod_arrays,clock_offset_ns,inferred,faults_moving_data,faults_moving_nothing,faults_untimed,faults_as_predicted,faults_on_thrashing_pages,faulting_page_bytes,driver_prefetch_bytes,user_prefetch_bytes,eviction_bytes,access_counter_bytes,unexplained_bytes,gpu_fault_groups,gpu_faults,gpu_fault_pages,gpu_fault_ns,gpu_fault_copying_ns,gpu_fault_other_ns,gpu_fault_time_inferred
-later.csv,true,,mismatch,rule_contradicted,records,page,true,4096,recorded,34,139264,5242880,5242880,34,154202.352941,,,,,3000,false,17,17,0,0,0,69632,0,0,0,0,5173248,17,17,17,521899,470899,51000,false
+source,synthetic,notes,verdict,reason,basis,rule,rule_in_force,page_size,page_size_source,cpu_faults,product_bytes,dtoh_bytes,htod_bytes,dtoh_records,bytes_per_fault,array_size,array_multiple,dtoh_arrays,htod_arrays,clock_offset_ns,inferred,faults_moving_data,faults_moving_nothing,faults_untimed,faults_as_predicted,faults_on_thrashing_pages,faulting_page_bytes,driver_prefetch_bytes,user_prefetch_bytes,eviction_bytes,access_counter_bytes,unexplained_bytes,gpu_fault_groups,gpu_faults,gpu_fault_pages,gpu_fault_ns,gpu_fault_copying_ns,gpu_fault_other_ns,gpu_fault_time_inferred,faults_moving_data_low,faults_moving_data_high,gpu_inferred,gpu_faulting_page_bytes,gpu_driver_prefetch_bytes,gpu_user_prefetch_bytes,gpu_access_counter_bytes,gpu_unexplained_bytes,gpu_batches,gpu_batches_as_predicted
+later.csv,true,,mismatch,rule_contradicted,records,page,true,4096,recorded,34,139264,5242880,5242880,34,154202.352941,,,,,3000,false,17,17,0,0,0,69632,0,0,0,0,5173248,17,17,17,521899,470899,51000,false,17,17,false,69632,5173248,0,0,0,17,17
 [1]
 
 ## Without one of its faults the trace contradicts itself, unless the profiler owns up to the loss.
@@ -168,6 +162,24 @@ Not checkable: records are missing or have no time, so the sums hold only for wh
 $ umscope faults later.csv dropped.csv >/dev/null 2>&1
 [3]
 $ umscope faults dropped.csv lacking.csv later.csv >/dev/null 2>&1
+[1]
+
+## More than two runs get a row each, gravest first.
+$ umscope faults later.csv dropped.csv lacking.csv 2>/dev/null
+3 runs: 1 mismatch, 1 not-checkable, 1 explained.
+
+  Run                  Verdict        Reading              CPU faults  To the CPU  To the GPU
+  lacking (synthetic)  mismatch       faults are missing           33       5 MiB       5 MiB
+  dropped (synthetic)  not-checkable  records are missing          33       5 MiB       5 MiB
+  later (synthetic)    explained      CPU faults                   34       5 MiB       5 MiB
+
+The profiler may have dropped faults without saying so, or the file may have been edited. Profile
+again and compare.
+
+--details explains each run.
+[1]
+$ umscope faults later.csv dropped.csv lacking.csv --details 2>/dev/null | grep -c '^=='
+3
 [1]
 
 $ umscope faults --bytes 4KB

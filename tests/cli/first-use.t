@@ -114,8 +114,6 @@ Not checkable: CPU faults were not recorded.
 
   Moved to the CPU  128 KiB
   Moved to the GPU  0 B
-  Page size         4 KiB (inferred from the sizes of the migrations)
-  Verdict           not-checkable
 
 Collect with `nsys profile --cuda-um-cpu-page-faults=true --cuda-um-gpu-page-faults=true` and give
 umscope the report or its SQLite export.

@@ -81,10 +81,9 @@ $ umscope faults model.csv --array-size 64MB
 Exact: 32,768 CPU faults × 4 KiB is the 128 MiB that moved to the CPU.
 
   Faults × page size  32768 × 4 KiB = 128 MiB = 2 × 64 MiB array
+  Page size           4 KiB (recorded)
   Moved to the CPU    128 MiB = 2 × 64 MiB array
-  Moved to the GPU    64 MiB = 1 × 64 MiB array
-  Page size           4 KiB (recorded in the profile)
-  Verdict             exact
+  Moved to the GPU    64 MiB = 1 × 64 MiB array, in bulk at kernel launches
 $ umscope explain model.csv --json | sed -n '/"traffic_bytes"/,/}/{p;/}/q}' | tr -d ' \n'; echo
 "traffic_bytes":{"first":134217728,"repeat":0,"copy_back":67108864,"eviction":0,"refetch":0},
 $ umscope simulate --preset micro4 --model on-demand -o - | umscope summary --json - | grep -E '"(um_.to._bytes|cpu_faults)"'

@@ -10,7 +10,7 @@ Commands:
   summary   totals per run: kernels, transfers and faults
   table     a row a run, with its factors and every measure
   compare   how much slower one run was than another, and where the time went
-  faults    check CPU faults against the bytes that moved to the CPU
+  faults    account for CPU faults, and for the bytes that migrated each way
   explain   why pages moved, and what to change
   plot      draw one figure, with a gnuplot script and data to edit
   check     a regression gate for CI and git bisect

@@ -22,3 +22,11 @@ const struct analysis **all_analysed(struct run *const *runs, size_t count)
         analyses[i] = analysed(runs[i]);
     return analyses;
 }
+
+struct ledger test_ledger(const struct run *run)
+{
+    struct analysis *analysis = analysis_make(run, ANALYSIS_LEDGER, &ANALYSIS_DEFAULTS);
+    struct ledger ledger = *analysis->ledger;
+    analysis_free(analysis);
+    return ledger;
+}

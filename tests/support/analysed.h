@@ -7,5 +7,7 @@
 /* With every part, under the default options. */
 const struct analysis *analysed(const struct run *run);
 const struct analysis **all_analysed(struct run *const *runs, size_t count);
+/* Under the default options. */
+struct ledger test_ledger(const struct run *run);
 
 #endif

@@ -4,6 +4,7 @@
 #include "analyze/driver/tree.h"
 #include "analyze/faults/ledger.h"
 #include "analyze/faults/match.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -78,24 +79,79 @@ static int64_t bring(struct driver *driver, enum place to, int first, int end, e
     return bytes;
 }
 
+/* The pages that the tree fills around one of the faults, which have been widened in `present`. */
+static struct page_range region_filled(const struct driver *driver, const bool *present, int page)
+{
+    struct page_range filled = {0};
+    for (int size = (int)(64 * KIB / driver->page_size); size <= 2 * MIB / driver->page_size; size *= 2) {
+        int low = page / size * size;
+        int high = low + size < driver->pages ? low + size : driver->pages;
+        int count = 0;
+        for (int other = low; other < high; other++)
+            count += present[other];
+        if (100 * count > 51 * (high - low))
+            filled = (struct page_range){(unsigned)low, (unsigned)high};
+    }
+    return filled;
+}
+
+static void widen(const struct driver *driver, bool *present, enum place place, int page)
+{
+    int granule = (int)(64 * KIB / driver->page_size);
+    for (int other = 0; other < driver->pages; other++)
+        present[other] |= driver->places[other] == place || other / granule == page / granule;
+}
+
+/* Up to four faults in one block, served together. Every page is on the host or the GPU. */
+static void gpu_touch(struct driver *driver)
+{
+    int block_pages = (int)(2 * MIB / driver->page_size);
+    int first = pick(driver, 0, driver->pages - 1);
+    int base = first / block_pages * block_pages;
+    int end = base + block_pages < driver->pages ? base + block_pages : driver->pages;
+    if (driver->places[first] == GPU)
+        return;
+    bool present[PAGE_LIMIT] = {0};
+    enum cause causes[PAGE_LIMIT + 1] = {0};
+    for (int left = pick(driver, 1, 4), page = first; left > 0; left--, page = pick(driver, base, end - 1)) {
+        if (driver->places[page] == HOST) {
+            causes[page] = CAUSE_FAULT;
+            widen(driver, present, GPU, page);
+        }
+    }
+    for (int page = base; page < end; page++) {
+        struct page_range filled =
+            causes[page] == CAUSE_FAULT ? region_filled(driver, present, page) : (struct page_range){0};
+        for (unsigned other = filled.first; other < filled.end; other++)
+            if (!causes[other] && driver->places[other] == HOST)
+                causes[other] = CAUSE_PREFETCH;
+    }
+    driver->now += 300 * MICROSECOND;
+    emit(driver, (struct event){.kind = EVENT_GPU_FAULT,
+                                .start = driver->now,
+                                .duration = 250 * MICROSECOND,
+                                .address = BASE + (uint64_t)(first * driver->page_size),
+                                .faults = 1});
+    driver->now += 30 * MICROSECOND;
+    for (int page = base, from = base; page < end; page++) {
+        if (causes[page + 1] == causes[page])
+            continue;
+        if (causes[page])
+            driver->truth.to_gpu.by_cause[causes[page]] += bring(driver, GPU, from, page + 1, causes[page]);
+        from = page + 1;
+    }
+    driver->truth.batches++;
+}
+
 static void cpu_touch(struct driver *driver, int page)
 {
     if (driver->places[page] == HOST)
         return;
-    int granule = (int)(64 * KIB / driver->page_size);
-    int first = 0;
-    int end = 0;
-    for (int size = granule; size <= 2 * MIB / driver->page_size; size *= 2) {
-        int low = page / size * size;
-        int high = low + size < driver->pages ? low + size : driver->pages;
-        int present = 0;
-        for (int other = low; other < high; other++)
-            present += driver->places[other] == HOST || other / granule == page / granule;
-        if (100 * present > 51 * (high - low)) {
-            first = low;
-            end = high;
-        }
-    }
+    bool present[PAGE_LIMIT] = {0};
+    widen(driver, present, HOST, page);
+    struct page_range filled = region_filled(driver, present, page);
+    int first = (int)filled.first;
+    int end = (int)filled.end;
     bool moves = driver->places[page] == GPU;
     driver->now += pick(driver, 20, 300) * MICROSECOND;
     emit(driver, (struct event){.kind = EVENT_CPU_FAULT,
@@ -104,9 +160,9 @@ static void cpu_touch(struct driver *driver, int page)
                                 .pc = moves ? MOVES_DATA : 0});
     driver->truth.faults_moving_data += moves;
     driver->truth.faults_moving_nothing += !moves;
-    driver->truth.driver_prefetch_bytes += bring(driver, HOST, first, page, CAUSE_PREFETCH);
-    driver->truth.page_bytes += bring(driver, HOST, page, page + 1, CAUSE_FAULT);
-    driver->truth.driver_prefetch_bytes += bring(driver, HOST, page + 1, end, CAUSE_PREFETCH);
+    driver->truth.to_cpu.by_cause[CAUSE_PREFETCH] += bring(driver, HOST, first, page, CAUSE_PREFETCH);
+    driver->truth.to_cpu.by_cause[CAUSE_FAULT] += bring(driver, HOST, page, page + 1, CAUSE_FAULT);
+    driver->truth.to_cpu.by_cause[CAUSE_PREFETCH] += bring(driver, HOST, page + 1, end, CAUSE_PREFETCH);
 }
 
 static void act_at_random(struct driver *driver)
@@ -118,9 +174,9 @@ static void act_at_random(struct driver *driver)
     if (choice < 4)
         bring(driver, GPU, first, end, CAUSE_FAULT);
     else if (choice == 4 && driver->causes)
-        driver->truth.eviction_bytes += bring(driver, HOST, first, end, CAUSE_EVICTION);
+        driver->truth.to_cpu.by_cause[CAUSE_EVICTION] += bring(driver, HOST, first, end, CAUSE_EVICTION);
     else if (choice == 5 && driver->causes)
-        driver->truth.user_prefetch_bytes += bring(driver, HOST, first, end, CAUSE_USER);
+        driver->truth.to_cpu.by_cause[CAUSE_USER] += bring(driver, HOST, first, end, CAUSE_USER);
     else
         cpu_touch(driver, first);
 }
@@ -162,11 +218,11 @@ static void assert_sums(const struct ledger *ledger, const struct ledger *truth)
     assert_true(ledger->verdict == VERDICT_EXPLAINED || ledger->verdict == VERDICT_EXACT);
     assert_int_equal(ledger->faults_moving_data, truth->faults_moving_data);
     assert_int_equal(ledger->faults_moving_nothing, truth->faults_moving_nothing);
-    assert_int_equal(ledger->page_bytes, truth->page_bytes);
-    assert_int_equal(ledger->driver_prefetch_bytes, truth->driver_prefetch_bytes);
-    assert_int_equal(ledger->user_prefetch_bytes, truth->user_prefetch_bytes);
-    assert_int_equal(ledger->eviction_bytes, truth->eviction_bytes);
-    assert_int_equal(ledger->unexplained_bytes, 0);
+    assert_int_equal(ledger->to_cpu.by_cause[CAUSE_FAULT], truth->to_cpu.by_cause[CAUSE_FAULT]);
+    assert_int_equal(ledger->to_cpu.by_cause[CAUSE_PREFETCH], truth->to_cpu.by_cause[CAUSE_PREFETCH]);
+    assert_int_equal(ledger->to_cpu.by_cause[CAUSE_USER], truth->to_cpu.by_cause[CAUSE_USER]);
+    assert_int_equal(ledger->to_cpu.by_cause[CAUSE_EVICTION], truth->to_cpu.by_cause[CAUSE_EVICTION]);
+    assert_int_equal(ledger->to_cpu.by_cause[CAUSE_UNKNOWN], 0);
 }
 
 TEST(with_causes_every_fault_is_told_apart_whatever_the_skew)
@@ -175,8 +231,8 @@ TEST(with_causes_every_fault_is_told_apart_whatever_the_skew)
         int64_t skew = ((int64_t)(seed % 21) - 10) * 450 * MICROSECOND;
         struct driver *driver = random_program(seed, skew, 1);
         struct run *run = run_of(driver);
-        struct fault_matches matches = match_faults(run, driver->page_size);
-        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0}, seed % 2 ? &matches : NULL);
+        struct fault_matches matches = match_faults(run, driver->page_size, true);
+        struct ledger ledger = test_ledger(run);
         if (driver->causes) {
             assert_sums(&ledger, &driver->truth);
             assert_int_equal(ledger.faults_as_predicted, ledger.faults_moving_data);
@@ -185,7 +241,7 @@ TEST(with_causes_every_fault_is_told_apart_whatever_the_skew)
                 if (run->events[i].kind == EVENT_CPU_FAULT)
                     assert_int_equal(fault_moved_nothing(&matches, i), run->events[i].pc != MOVES_DATA);
         }
-        fault_matches_free(&matches);
+        free(matches.partners);
         run_free(run);
         free(driver);
     }
@@ -200,9 +256,9 @@ TEST(without_causes_the_sums_hold_also_with_rounded_times)
         int64_t skew = ((int64_t)(seed % 21) - 10) * 450 * MICROSECOND;
         struct driver *driver = random_program(seed, skew, seed % 4 ? 1 : 10 * MICROSECOND);
         struct run *run = run_of(driver);
-        struct ledger ledger = ledger_of_run(run, &(struct ledger_options){0}, NULL);
+        struct ledger ledger = test_ledger(run);
         if (!driver->causes) {
-            assert_int_equal(ledger.unexplained_bytes, 0);
+            assert_int_equal(ledger.to_cpu.by_cause[CAUSE_UNKNOWN], 0);
             assert_int_equal(ledger.faults_as_predicted, ledger.faults_moving_data);
             assert_in_range(ledger.faults_moving_data - driver->truth.faults_moving_data, 0, 1);
             if (ledger.faults_moving_data == driver->truth.faults_moving_data)
@@ -217,19 +273,59 @@ TEST(without_causes_the_sums_hold_also_with_rounded_times)
     assert_true(programs > 100 && misread * 50 < programs);
 }
 
+/* With 64 KiB pages and no causes, two readings of a batch can both satisfy the tree.
+ */
+TEST(batches_of_gpu_faults_are_predicted_and_read_without_causes)
+{
+    int64_t bytes[2] = {0};
+    int64_t misread[2] = {0};
+    for (uint64_t seed = 1; seed <= 400; seed++) {
+        struct driver *driver = memory_zeroed(1, sizeof *driver);
+        size_t big = seed / 2 % 2;
+        driver->seed = seed;
+        driver->causes = seed % 2;
+        driver->time_step = driver->causes || seed % 3 ? 1 : 100 * MICROSECOND;
+        driver->now = 20 * SECOND;
+        driver->page_size = big ? 64 * KIB : 4 * KIB;
+        driver->pages = pick(driver, 1, (int)(6 * MIB / driver->page_size));
+        bring(driver, HOST, 0, driver->pages, CAUSE_FAULT);
+        for (int step = 0; step < 150; step++) {
+            gpu_touch(driver);
+            if (step % 5 == 0)
+                cpu_touch(driver, pick(driver, 0, driver->pages - 1));
+        }
+        struct run *run = run_of(driver);
+        struct ledger ledger = test_ledger(run);
+        const int64_t *truth = driver->truth.to_gpu.by_cause;
+        if (driver->causes) {
+            assert_int_equal(ledger.batches, driver->truth.batches);
+            assert_int_equal(ledger.batches_as_predicted, ledger.batches);
+        } else {
+            bytes[big] += ledger.to_gpu.bytes;
+            misread[big] += llabs(ledger.to_gpu.by_cause[CAUSE_FAULT] - truth[CAUSE_FAULT]);
+            assert_int_equal(ledger.to_gpu.by_cause[CAUSE_UNKNOWN], 0);
+        }
+        run_free(run);
+        free(driver);
+    }
+    assert_true(bytes[0] > 100 * MIB && bytes[1] > 100 * MIB);
+    assert_int_equal(misread[0], 0);
+    assert_true(misread[1] * 50 < bytes[1]);
+}
+
 TEST(the_quicker_matching_finds_the_same_partners)
 {
     for (uint64_t seed = 1; seed <= 200; seed++) {
         int64_t skew = ((int64_t)(seed % 21) - 10) * 450 * MICROSECOND;
         struct driver *driver = random_program(seed, skew, seed % 4 ? 1 : 10 * MICROSECOND);
         struct run *run = run_of(driver);
-        struct fault_matches full = match_faults(run, driver->page_size);
-        struct fault_matches quick = match_partners(run, driver->page_size);
+        struct fault_matches full = match_faults(run, driver->page_size, true);
+        struct fault_matches quick = match_faults(run, driver->page_size, false);
         assert_int_equal(!full.partners, !quick.partners);
         if (full.partners)
             assert_memory_equal(full.partners, quick.partners, run->event_count * sizeof *full.partners);
-        fault_matches_free(&full);
-        fault_matches_free(&quick);
+        free(full.partners);
+        free(quick.partners);
         run_free(run);
         free(driver);
     }
@@ -258,6 +354,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_causes_every_fault_is_told_apart_whatever_the_skew),
         cmocka_unit_test(without_causes_the_sums_hold_also_with_rounded_times),
+        cmocka_unit_test(batches_of_gpu_faults_are_predicted_and_read_without_causes),
         cmocka_unit_test(the_quicker_matching_finds_the_same_partners),
         cmocka_unit_test(a_sweep_takes_the_faults_of_the_plain_driver),
     };

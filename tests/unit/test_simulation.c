@@ -1,5 +1,6 @@
 #include "analyze/simulation/presets.h"
 #include "analyze/simulation/simulation.h"
+#include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 #include "trace/text.h"
 
@@ -135,14 +136,14 @@ static char *random_script(uint64_t *seed, struct reference *reference)
 
 static void assert_trace_agrees(const struct simulation *simulation)
 {
-    struct ledger ledger = ledger_of_run(simulation->trace, &(struct ledger_options){0}, NULL);
+    struct ledger ledger = test_ledger(simulation->trace);
     assert_non_null(simulation->trace->synthetic);
     assert_true(ledger.verdict == VERDICT_EXACT ||
                 (ledger.verdict == VERDICT_EXPLAINED && simulation->model.kind != MODEL_CUDA6));
     assert_int_equal(ledger.cpu_faults, simulation->total.cpu_faults);
     assert_int_equal(ledger.faults_moving_data, simulation->faults_moving_data);
-    assert_int_equal(ledger.dtoh_bytes, simulation->total.dtoh_bytes);
-    assert_int_equal(ledger.htod_bytes, simulation->total.htod_bytes);
+    assert_int_equal(ledger.to_cpu.bytes, simulation->total.dtoh_bytes);
+    assert_int_equal(ledger.to_gpu.bytes, simulation->total.htod_bytes);
     assert_int_equal(ledger.gpu.faults, simulation->total.gpu_faults);
 }
 
