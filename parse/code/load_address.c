@@ -117,8 +117,9 @@ bool frames_relocate(struct run *run, const struct code_module *module, uint32_t
         return error_set(error, "nvprof's text has only the low half of each address; use its database, or a "
                                 "program linked with -no-pie");
     if (!inside)
-        return error_set(error, "no faulting instruction lies in the program itself; one inside memcpy or "
-                                "memset belongs to the C library");
+        return error_set(error,
+                         "no faulting instruction lies in the program itself: it is another build, or each "
+                         "was inside memcpy or the like, which belongs to the C library");
     if (!named && !has_a_kernel(run, module))
         return error_set(error, "it has none of the profile's kernels, so it may be another program");
 

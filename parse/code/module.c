@@ -1,7 +1,8 @@
 #include "parse/code/module.h"
 
 #include "os/files.h"
-#include "os/process.h"
+#include "parse/code/binutils.h"
+#include "parse/code/first_file.h"
 #include "parse/demangle.h"
 
 #include <errno.h>
@@ -13,46 +14,6 @@ enum {
     ADDRESSES_PER_CALL = 2000
 };
 #define DISASSEMBLY_LIMIT (32 * MIB)
-
-/* A tool's standard output, a line at a time. */
-struct tool_answer {
-    FILE *file;
-    char *line;
-    size_t capacity;
-};
-
-static bool ask(struct tool_answer *answer, const char *const *arguments, struct error *error)
-{
-    /* The second keeps binutils from asking a server for debugging information. */
-    static const char *const ENVIRONMENT[] = {"LC_ALL=C", "DEBUGINFOD_URLS=", NULL};
-    *answer = (struct tool_answer){.file = tmpfile()};
-    if (!answer->file)
-        return error_set(error, "no temporary file can be made: %s", strerror(errno));
-    struct process tool = {
-        .arguments = arguments, .environment = ENVIRONMENT, .capture = true, .answer = answer->file};
-    struct process_result ended = {0};
-    int failure = process_run(&tool, &ended);
-    free(ended.output);
-    rewind(answer->file);
-    if (failure)
-        return error_set(error, "%s cannot be run (install binutils): %s", *arguments, strerror(failure));
-    return !ended.status || error_set(error, "%s cannot read it as an executable or a library", *arguments);
-}
-
-static bool next_line(struct tool_answer *answer)
-{
-    if (getline(&answer->line, &answer->capacity, answer->file) < 0)
-        return false;
-    answer->line[strcspn(answer->line, "\n")] = '\0';
-    return true;
-}
-
-static void answer_free(struct tool_answer *answer)
-{
-    if (answer->file)
-        fclose(answer->file);
-    free(answer->line);
-}
 
 /* "12: 0000000000401136 43 FUNC GLOBAL DEFAULT 14 main" */
 static void read_symbol(struct code_module *module, const char *line)
@@ -70,6 +31,16 @@ static void read_symbol(struct code_module *module, const char *line)
         (struct module_function){start, start + size, string_slice(symbol, strcspn(symbol, "@."))};
 }
 
+/* "debug_line PROGBITS 0000000000000000 0ad0dc 000308": its address, offset and size. */
+static void read_line_section(struct code_module *module, const char *header)
+{
+    char *rest = strstr(header, "PROGBITS");
+    rest = rest ? rest + strlen("PROGBITS") : NULL;
+    for (int field = 0; rest && field < 3; field++)
+        module->line_bytes = strtoull(rest, &rest, 16);
+    module->has_lines = true;
+}
+
 static void read_description(struct code_module *module, const char *line)
 {
     const char *words = line + strspn(line, " ");
@@ -82,7 +53,9 @@ static void read_description(struct code_module *module, const char *line)
         module->movable = strstr(words, " DYN ");
     else if (strncmp(words, "INTERP ", strlen("INTERP ")) == 0)
         module->is_program = true;
-    else if (strstr(words, "debug_line ") || strstr(words, ".gnu_debuglink "))
+    else if (strstr(words, "debug_line "))
+        read_line_section(module, strstr(words, "debug_line "));
+    else if (strstr(words, ".gnu_debuglink "))
         module->has_lines = true;
 }
 
@@ -100,10 +73,10 @@ bool module_open(struct code_module *module, const char *path, struct error *err
     if (!module->path || !path_is_regular(module->path))
         return error_set(error, "%s", module->path ? "it is not a file" : strerror(errno));
     struct tool_answer answer;
-    bool answered = ask(&answer, (const char *[]){"readelf", "-WhlSns", module->path, NULL}, error);
-    while (answered && next_line(&answer))
+    bool answered = tool_ask(&answer, (const char *[]){"readelf", "-WhlSns", module->path, NULL}, error);
+    while (answered && tool_next_line(&answer))
         read_description(module, answer.line);
-    answer_free(&answer);
+    tool_answer_free(&answer);
     module->is_program |= !module->movable;
     if (module->function_count)
         qsort(module->functions, module->function_count, sizeof *module->functions, compare_functions);
@@ -147,13 +120,13 @@ static void add_frame(struct module_frames *frames, struct code_place frame)
 static void read_lines(struct tool_answer *answer, struct names *names, struct module_frames *frames)
 {
     uint64_t address = 0;
-    while (next_line(answer)) {
+    while (tool_next_line(answer)) {
         if (strncmp(answer->line, "0x", 2) == 0) {
             address = strtoull(answer->line, NULL, 16);
             continue;
         }
         char *function = string_copy(strcmp(answer->line, "??") == 0 ? "" : answer->line);
-        const char *colon = next_line(answer) ? strrchr(answer->line, ':') : NULL;
+        const char *colon = tool_next_line(answer) ? strrchr(answer->line, ':') : NULL;
         uint32_t line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
         if (line)
             add_frame(frames, (struct code_place){
@@ -177,9 +150,9 @@ static void look_up_lines(const struct code_module *module, const uint64_t *addr
         arguments[COUNT_OF(command) + i] = numbers[i];
     }
     struct tool_answer answer;
-    if (ask(&answer, arguments, &(struct error){0}))
+    if (tool_ask(&answer, arguments, &(struct error){0}))
         read_lines(&answer, names, frames);
-    answer_free(&answer);
+    tool_answer_free(&answer);
     free(numbers);
     free((void *)arguments);
 }
@@ -187,9 +160,11 @@ static void look_up_lines(const struct code_module *module, const uint64_t *addr
 void module_look_up(const struct code_module *module, const uint64_t *addresses, size_t count,
                     struct names *names, struct module_frames *frames)
 {
-    for (size_t done = 0; done < count; done += ADDRESSES_PER_CALL)
+    for (size_t done = 0; module->line_bytes <= LINE_TABLE_LIMIT && done < count; done += ADDRESSES_PER_CALL)
         look_up_lines(module, addresses + done, (size_t)min64((int64_t)(count - done), ADDRESSES_PER_CALL),
                       names, frames);
+    if (frames->count)
+        mend_first_files(module, names, frames);
     for (size_t i = 0; i < count; i++) {
         const struct module_function *function = module_function_at(module, addresses[i]);
         if (!key_map_get(&frames->first, addresses[i]))
@@ -229,8 +204,8 @@ bool module_instructions(const struct code_module *module, const bool wanted[SMA
         return error_set(error, "its code is over the limit of %s", format_bytes(DISASSEMBLY_LIMIT).text);
     struct tool_answer answer;
     bool answered =
-        ask(&answer, (const char *[]){"objdump", "-d", "--no-show-raw-insn", module->path, NULL}, error);
-    for (bool after_call = false; answered && next_line(&answer);) {
+        tool_ask(&answer, (const char *[]){"objdump", "-d", "--no-show-raw-insn", module->path, NULL}, error);
+    for (bool after_call = false; answered && tool_next_line(&answer);) {
         char *rest;
         uint64_t address = strtoull(answer.line, &rest, 16);
         if (strncmp(rest, ":\t", 2) != 0)
@@ -243,6 +218,6 @@ bool module_instructions(const struct code_module *module, const bool wanted[SMA
                 (touches ? INSTRUCTION_TOUCHES_MEMORY : 0) | (after_call ? INSTRUCTION_FOLLOWS_CALL : 0);
         after_call = has_mnemonic(rest, CALLS);
     }
-    answer_free(&answer);
+    tool_answer_free(&answer);
     return answered;
 }

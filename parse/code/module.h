@@ -17,9 +17,13 @@ struct code_module {
     bool movable;                      /* it is loaded at an address of the system's choosing */
     bool is_program;                   /* rather than a library */
     bool has_lines;                    /* or says where they are kept */
+    uint64_t line_bytes;               /* of its own table of them */
     struct module_function *functions; /* in order of address */
     size_t function_count, function_capacity;
 };
+
+/* Past this, addresses get functions and no lines. */
+#define LINE_TABLE_LIMIT ((uint64_t)(32 * MIB))
 
 /* Close it whatever the result. */
 bool module_open(struct code_module *module, const char *path, struct error *error);
@@ -34,7 +38,8 @@ struct module_frames {
     size_t count, capacity;
 };
 
-/* Gives each address at least one frame, which has a function and a line as far as they are certain. */
+/* Gives each address, in ascending order, at least one frame: a function and a line as far as they are
+ * certain. */
 void module_look_up(const struct code_module *module, const uint64_t *addresses, size_t count,
                     struct names *names, struct module_frames *frames);
 void module_frames_free(struct module_frames *frames);

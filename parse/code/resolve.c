@@ -59,6 +59,9 @@ static void look_up(struct run *run, const struct code_module *module, uint32_t 
     uint64_t *addresses = key_map_sorted_keys(&wanted);
     module_look_up(module, addresses, wanted.count, &run->names, &found);
     expand_chains(run, name, &found);
+    if (module->line_bytes > LINE_TABLE_LIMIT)
+        notes_add(&run->notes, &NOTE_NO_LINES, 1, 0, "the line table of %s is over the limit of %s",
+                  path_base(module->path), format_bytes(LINE_TABLE_LIMIT).text);
     if (!module->has_lines)
         notes_add(&run->notes, &NOTE_NO_LINES, 1, 0, "%s has no source lines: %s", path_base(module->path),
                   *module->build ? "build it with -g, or give --binary a copy that was not stripped"
