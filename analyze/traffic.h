@@ -1,4 +1,4 @@
-/* A run's migrated bytes by class, summed from the replay. docs/findings.md defines the classes. */
+/* A run's migrated bytes by class, summed from the replay. docs/faults.md defines the classes. */
 #ifndef UMSCOPE_ANALYZE_TRAFFIC_H
 #define UMSCOPE_ANALYZE_TRAFFIC_H
 

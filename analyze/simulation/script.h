@@ -1,4 +1,4 @@
-/* Arrays and a sequence of accesses to them, in the language of docs/simulate.md. */
+/* Arrays and a sequence of accesses to them, in the language of docs/faults.md. */
 #ifndef UMSCOPE_ANALYZE_SIMULATION_SCRIPT_H
 #define UMSCOPE_ANALYZE_SIMULATION_SCRIPT_H
 
