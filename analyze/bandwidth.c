@@ -1,7 +1,6 @@
 #include "analyze/bandwidth.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define KINDS_HOST_COPY (KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH))
 #define KINDS_OVER_LINK (KINDS_HOST_COPY | KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
@@ -63,33 +62,4 @@ struct bandwidth bandwidth_of(const struct run *run, enum event_kind kind)
         bandwidth.host_memory = (enum memory_kind)__builtin_ctz(memories);
     bandwidth.hint = find_hint(run, &bandwidth, tally.count);
     return bandwidth;
-}
-
-static char *interpretation(const struct bandwidth *bandwidth)
-{
-    const struct gpu *gpu = &bandwidth->gpu;
-    if (bandwidth->hint == BANDWIDTH_EXCEEDS_LINK)
-        return string_format("%s what this GPU's %s can carry (%s), so the time or the size is wrong",
-                             format_ratio(bandwidth->rate / gpu->link_rate).text, gpu->link,
-                             format_rate(gpu->link_rate).text);
-    if (bandwidth->hint == BANDWIDTH_LIKE_PINNED)
-        return string_format("%s of what %s can carry, which suggests pinned memory",
-                             format_percent(fmin(1, bandwidth->rate / gpu->link_rate)).text, gpu->link);
-    return string_format(
-        "%s of what this GPU can carry over PCIe, which suggests pageable memory or a narrow slot",
-        format_percent(bandwidth->rate / gpu->pcie_rate).text);
-}
-
-char *bandwidth_sentence(const struct bandwidth *bandwidth)
-{
-    if (bandwidth->hint == BANDWIDTH_NO_HINT)
-        return NULL;
-    bool to_gpu = bandwidth->kind == EVENT_COPY_HTOD || bandwidth->kind == EVENT_UM_HTOD;
-    char *meaning = interpretation(bandwidth);
-    char *sentence = string_format(
-        "%s %s to the %s in %s is %s: %s.", KIND(bandwidth->kind) & KINDS_COPY ? "Copying" : "Migrating",
-        format_bytes(bandwidth->bytes).text, to_gpu ? "GPU" : "CPU", format_time(bandwidth->ns).text,
-        format_rate(bandwidth->rate).text, meaning);
-    free(meaning);
-    return sentence;
 }

@@ -22,7 +22,5 @@ struct bandwidth {
 
 /* For one kind of copy or migration. Only those between host and GPU get a hint. */
 struct bandwidth bandwidth_of(const struct run *run, enum event_kind kind);
-/* A whole sentence with the figures behind the hint, or NULL if there is none. */
-char *bandwidth_sentence(const struct bandwidth *bandwidth);
 
 #endif

@@ -118,14 +118,6 @@ static struct host_link link_of(const struct run *run, const struct gpu *gpu, st
     return link;
 }
 
-int64_t platform_copy_ns(const struct platform *platform, int64_t bytes, bool to_gpu)
-{
-    double rate = to_gpu ? platform->link.to_gpu_rate : platform->link.to_cpu_rate;
-    if (isnan(rate) || !known(bytes))
-        return UNKNOWN;
-    return max64(platform->link.latency_ns, 0) + (int64_t)fmin((double)bytes / rate, (double)TIME_LIMIT);
-}
-
 static enum host_system system_of(const struct run *run, const struct gpu *gpu)
 {
     if (run->windows)

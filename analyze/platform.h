@@ -71,8 +71,6 @@ struct platform {
 
 /* Takes one pass over the run's events, if it has them. */
 struct platform platform_of_run(const struct run *run);
-/* What a prefetch or a copy of this size takes on the measured link, or else UNKNOWN. */
-int64_t platform_copy_ns(const struct platform *platform, int64_t bytes, bool to_gpu);
 
 /* Unless recorded: 64 KiB where every migration is a multiple of that and the smallest equals it, else 4 KiB.
  */

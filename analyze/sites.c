@@ -4,16 +4,9 @@
 
 #include <stdlib.h>
 
-enum {
-    SLOT_BITS = 15,
-    SLOT_COUNT = 1 << SLOT_BITS
-};
-
-_Static_assert(SLOT_COUNT > 2 * SITE_LIMIT, "the table never fills");
-
 struct site_index {
     struct sites sites;
-    uint16_t slots[SLOT_COUNT]; /* a position plus one */
+    struct key_map positions; /* plus one */
 };
 
 static struct site *add_site(struct sites *sites, struct site site)
@@ -27,9 +20,10 @@ static struct site *add_site(struct sites *sites, struct site site)
 static struct site *site_for(struct site_index *index, uint64_t pc, uint32_t name)
 {
     struct sites *sites = &index->sites;
-    size_t slot = (size_t)((pc + name) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SLOT_BITS));
-    for (; index->slots[slot]; slot = (slot + 1) % SLOT_COUNT) {
-        struct site *site = &sites->items[index->slots[slot] - 1];
+    /* Two sites can have one key, and then the later takes the next. */
+    uint64_t key = pc ^ (uint64_t)name << 40;
+    for (uint64_t position; (position = key_map_get(&index->positions, key)); key++) {
+        struct site *site = &sites->items[position - 1];
         if (site->pc == pc && site->name == name)
             return site;
     }
@@ -37,7 +31,7 @@ static struct site *site_for(struct site_index *index, uint64_t pc, uint32_t nam
         return &sites->items[SITE_LIMIT];
     if (sites->count == SITE_LIMIT)
         return add_site(sites, (struct site){.others = true});
-    index->slots[slot] = (uint16_t)(sites->count + 1);
+    *key_map_put(&index->positions, key) = sites->count + 1;
     return add_site(sites, (struct site){.pc = pc, .name = name});
 }
 
@@ -104,14 +98,14 @@ struct sites sites_find(const struct run *run, const struct fault_matches *match
 {
     if (!run_shows(run, KIND(EVENT_CPU_FAULT)))
         return (struct sites){0};
-    struct site_index *index = memory_zeroed(1, sizeof *index);
+    struct site_index index = {0};
     bool matched = false;
     if (run->event_count + run->untimed_count)
-        matched = count_events(index, run, matches->partners, arrays);
+        matched = count_events(&index, run, matches->partners, arrays);
     else
-        count_totals(index, run);
-    struct sites sites = index->sites;
-    free(index);
+        count_totals(&index, run);
+    struct sites sites = index.sites;
+    key_map_free(&index.positions);
     if (sites.count == 1 && !sites.items[0].pc && !sites.items[0].name)
         sites.count = 0;
     for (size_t i = 0; !matched && i < sites.count; i++)

@@ -1,12 +1,13 @@
 #include "analyze/time_estimate.h"
 
+#include "analyze/driver/block.h"
 #include "analyze/gpus.h"
 #include "analyze/host_calls.h"
 #include "trace/host.h"
 
 #include <math.h>
 
-#define BLOCK (2.0 * MIB)
+#define BLOCK ((double)DRIVER_BLOCK)
 /* What a GPU takes to start work that was queued already, and the host to issue a launch. */
 #define QUEUED_GAP (2.0 * MICROSECOND)
 #define LAUNCH_CALL (5.0 * MICROSECOND)
@@ -160,7 +161,7 @@ static struct guess faults_that_moved_data(const struct evidence *evidence)
         return exactly(0);
     bool counted = counts(evidence->run, EVENT_CPU_FAULT);
     double most = counted ? fmin(records, sums->count[EVENT_CPU_FAULT]) : records;
-    double usual = fmin(most, ceil(records * (sums->smallest_to_cpu >= 64 * KIB ? 0.6 : 0.5)));
+    double usual = fmin(most, ceil(records * (sums->smallest_to_cpu >= BIG_PAGE ? 0.6 : 0.5)));
     bool blocks = (double)sums->largest_to_cpu >= BLOCK;
     double least = blocks || !counted ? 0 : fmin(most, ceil(records / 3));
     return (struct guess){least * evidence->apart[ROUTE_TO_CPU].low,

@@ -1,8 +1,8 @@
 #include "report/comparison.h"
 
-#include "analyze/bandwidth.h"
 #include "report/comparison/tables.h"
 #include "report/counters.h"
+#include "report/platform.h"
 
 #include <math.h>
 #include <stdlib.h>

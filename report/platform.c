@@ -3,6 +3,7 @@
 #include "trace/host.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const char *platform_blind_spot(const struct run *run, const struct platform *platform)
 {
@@ -29,19 +30,33 @@ const char *platform_blind_spot(const struct run *run, const struct platform *pl
     return NULL;
 }
 
-char *platform_link_text(const struct platform *platform)
+static char *interpretation(const struct bandwidth *bandwidth)
 {
-    const struct host_link *link = &platform->link;
-    if (isnan(link->to_gpu_rate))
+    const struct gpu *gpu = &bandwidth->gpu;
+    if (bandwidth->hint == BANDWIDTH_EXCEEDS_LINK)
+        return string_format("%s what this GPU's %s can carry (%s), so the time or the size is wrong",
+                             format_ratio(bandwidth->rate / gpu->link_rate).text, gpu->link,
+                             format_rate(gpu->link_rate).text);
+    if (bandwidth->hint == BANDWIDTH_LIKE_PINNED)
+        return string_format("%s of what %s can carry, which suggests pinned memory",
+                             format_percent(fmin(1, bandwidth->rate / gpu->link_rate)).text, gpu->link);
+    return string_format(
+        "%s of what this GPU can carry over PCIe, which suggests pageable memory or a narrow slot",
+        format_percent(bandwidth->rate / gpu->pcie_rate).text);
+}
+
+char *bandwidth_sentence(const struct bandwidth *bandwidth)
+{
+    if (bandwidth->hint == BANDWIDTH_NO_HINT)
         return NULL;
-    struct text text = {0};
-    text_add(&text, format_rate(link->to_gpu_rate).text);
-    if (link->to_cpu_rate != link->to_gpu_rate)
-        text_addf(&text, " to the GPU, %s to the CPU", format_rate(link->to_cpu_rate).text);
-    text_add(&text, link->from_totals ? " on average" : " in the largest migrations");
-    if (link->name)
-        text_addf(&text, " (%s carries %s)", link->name, format_rate(link->ceiling).text);
-    return text_take(&text);
+    bool to_gpu = bandwidth->kind == EVENT_COPY_HTOD || bandwidth->kind == EVENT_UM_HTOD;
+    char *meaning = interpretation(bandwidth);
+    char *sentence = string_format(
+        "%s %s to the %s in %s is %s: %s.", KIND(bandwidth->kind) & KINDS_COPY ? "Copying" : "Migrating",
+        format_bytes(bandwidth->bytes).text, to_gpu ? "GPU" : "CPU", format_time(bandwidth->ns).text,
+        format_rate(bandwidth->rate).text, meaning);
+    free(meaning);
+    return sentence;
 }
 
 static json_t *json_of_ability(enum ability ability)

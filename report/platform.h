@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_REPORT_PLATFORM_H
 #define UMSCOPE_REPORT_PLATFORM_H
 
+#include "analyze/bandwidth.h"
 #include "analyze/faults/eviction.h"
 #include "report/render/json.h"
 
@@ -10,8 +11,8 @@
  * in place of any request to collect the kinds in `platform->unseen`.
  */
 const char *platform_blind_spot(const struct run *run, const struct platform *platform);
-/* "10.7 GB/s to the GPU, 12.1 GB/s to the CPU (PCIe 3.0)", or NULL if nothing was measured. Free it. */
-char *platform_link_text(const struct platform *platform);
+/* The figures behind the hint, or NULL if there is none. Free it. */
+char *bandwidth_sentence(const struct bandwidth *bandwidth);
 json_t *platform_json(const struct platform *platform);
 json_t *eviction_json(const struct eviction *eviction);
 

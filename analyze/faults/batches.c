@@ -1,7 +1,11 @@
-#include "analyze/faults/batches.h"
-
+/*
+ * The driver serves a GPU's faults in one block with a batch of ascending records, and starts a new record
+ * wherever faulting pages meet prefetched ones. A fault group names only one of its pages, so without causes
+ * the others are found by asking which reading of the batch satisfies the tree rule.
+ */
 #include "analyze/driver/causes.h"
 #include "analyze/driver/tree.h"
+#include "analyze/faults/accounts.h"
 #include "analyze/faults/blocks.h"
 
 #include <stdlib.h>

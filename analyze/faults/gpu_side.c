@@ -1,10 +1,7 @@
-#include "analyze/faults/gpu_side.h"
-
+/* The GPU's side of the ledger. */
 #include "analyze/driver/causes.h"
-#include "analyze/faults/batches.h"
+#include "analyze/faults/accounts.h"
 #include "trace/key_map.h"
-
-#include <stdlib.h>
 
 /*
  * How far one GPU's faults and migrations reach. Events come in order of start, so both have no holes ahead.
@@ -63,7 +60,7 @@ static void sweep_events(struct gpu_faults *result, const struct run *run, int64
     key_map_free(&pages);
 }
 
-struct gpu_faults gpu_faults_of_run(const struct run *run, int64_t page_size)
+static struct gpu_faults gpu_faults_of_run(const struct run *run, int64_t page_size)
 {
     struct tally groups = run_tally(run, KIND(EVENT_GPU_FAULT));
     struct gpu_faults result = {.groups = groups.count, .faults = groups.faults};
@@ -98,10 +95,11 @@ static void enter_unfaulted_uploads(struct ledger_side *side, const struct run *
     }
 }
 
-void account_for_uploads(struct ledger *ledger, const struct run *run, const struct ledger_evidence *evidence)
+void account_gpu_side(struct ledger *ledger, const struct run *run, const struct ledger_evidence *evidence)
 {
     const struct platform *platform = evidence->platform;
     struct ledger_side *side = &ledger->to_gpu;
+    ledger->gpu = gpu_faults_of_run(run, ledger->page.bytes);
     if (side->bytes <= 0 || platform->demand_paging == ABILITY_NO)
         return;
     if (ledger->basis == BASIS_RECORDS)

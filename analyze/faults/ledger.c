@@ -1,8 +1,7 @@
 #include "analyze/faults/ledger.h"
 
 #include "analyze/driver/causes.h"
-#include "analyze/faults/gpu_side.h"
-#include "analyze/faults/totals.h"
+#include "analyze/faults/accounts.h"
 
 static const struct {
     const char *id;
@@ -247,8 +246,7 @@ struct ledger ledger_of_run(const struct run *run, const struct ledger_options *
     enter_recorded_causes(&ledger.to_gpu, run, EVENT_UM_HTOD);
     if (evidence->causes && has_records && known(ledger.to_cpu.bytes))
         enter_inferred_returns(&ledger, run, evidence);
-    ledger.gpu = gpu_faults_of_run(run, ledger.page.bytes);
-    account_for_uploads(&ledger, run, evidence);
+    account_gpu_side(&ledger, run, evidence);
     close_ledger(&ledger, allow_for_losses(&ledger, run, account(&ledger, run, evidence)));
     return ledger;
 }

@@ -1,7 +1,7 @@
-#include "analyze/faults/totals.h"
-
+/* The CPU's side of the ledger, where there are only totals to go by. */
 #include "analyze/driver/causes.h"
 #include "analyze/driver/tree.h"
+#include "analyze/faults/accounts.h"
 
 #include <stdlib.h>
 

@@ -47,7 +47,7 @@ static bool is_sparse(const struct usage *usage, const struct cost *repeats)
 {
     uint64_t extent = repeats->high - repeats->low;
     int64_t bytes_per_hand_over = repeats->bytes / max64(usage->most_crossings - 2, 1);
-    return extent <= 64 * KIB || (uint64_t)bytes_per_hand_over < extent / 4;
+    return extent <= BIG_PAGE || (uint64_t)bytes_per_hand_over < extent / 4;
 }
 
 /* Only prefetches and copies: every hint that stops the bouncing has made other programs far slower. */

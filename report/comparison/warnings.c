@@ -1,8 +1,8 @@
 #include "analyze/comparison/warnings.h"
 
-#include "analyze/bandwidth.h"
 #include "analyze/comparison/kernels.h"
 #include "report/comparison.h"
+#include "report/platform.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "analyze/bandwidth.h"
+#include "report/platform.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

@@ -421,9 +421,35 @@ TEST(warm_up_is_told_from_a_cost_on_every_step)
     }
 }
 
+/* Two threads are throttled from 100 to 250 ns between them, and a repeat takes 40 ns of that. */
+TEST(throttled_time_is_counted_once)
+{
+    struct event events[] = {
+        {.kind = EVENT_KERNEL, .start = 1, .duration = 300, .device = 1},
+        migration(EVENT_UM_HTOD, 10, BASE, 4 * KIB),
+        migration(EVENT_UM_DTOH, 20, BASE, 4 * KIB),
+        migration(EVENT_UM_HTOD, 30, BASE, 4 * KIB),
+        {.kind = EVENT_THROTTLE, .start = 100, .duration = 100, .address = BASE},
+        {.kind = EVENT_THROTTLE, .start = 150, .duration = 100, .address = BASE},
+        {.kind = EVENT_UM_DTOH, .start = 180, .duration = 40, .address = BASE, .bytes = 4 * KIB, .device = 1},
+    };
+    struct run *run = run_of(events, COUNT_OF(events));
+    struct analysis *analysis = analysis_make(run, ANALYSIS_EXPLANATION, &ANALYSIS_DEFAULTS);
+    const struct findings *findings = &analysis->explanation->findings;
+    int64_t saving = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (strcmp(finding_id(findings->items[i].kind), "thrashing") == 0)
+            saving += findings->items[i].at_most_ns;
+    assert_int_equal(analysis->explanation->attribution.usages[0].throttle_ns, 150);
+    assert_int_equal(saving, 5 + 150);
+    analysis_free(analysis);
+    run_free(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(throttled_time_is_counted_once),
         cmocka_unit_test(the_replay_agrees_with_a_page_by_page_reference),
         cmocka_unit_test(a_fault_on_a_host_page_is_served_by_its_next_crossing),
         cmocka_unit_test(ranges_and_kernels_add_up_to_the_whole),
