@@ -42,7 +42,7 @@ struct served_array {
 
 /* A fault group gives one address, but serves every array that the kernel is going through. */
 struct open_group {
-    int64_t end, ns, unseen_ns;
+    int64_t end, duration, ns, unseen_ns;
     size_t count;
     struct served_array served[MOST_ARRAYS_IN_A_GROUP]; /* the first has been charged for all */
 };
@@ -158,6 +158,9 @@ static void close_group(struct open_group *group)
         usage_add_time(group->served[0].usage, group->served[0].crossing, -ns, -unseen_ns);
         usage_add_time(group->served[i].usage, group->served[i].crossing, ns, unseen_ns);
     }
+    for (size_t i = 0; i < group->count; i++)
+        if (group->served[i].crossing.class == TRAFFIC_FIRST)
+            group->served[i].usage->group_ns += group->duration / (int64_t)group->count;
     group->count = 0;
 }
 
@@ -245,7 +248,7 @@ static void see_fault_group(struct pass *pass, const struct event *event)
 {
     struct clock *clock = &pass->clock;
     int64_t unpaged_ns =
-        min64(event->start, clock->work_until) - max64(clock->paging_until, clock->work_since);
+        min64(event->start, clock->work_until) - max64(clock->stalled_until, clock->work_since);
     struct cost cost = cost_of(event, event->address, 0, clock_in(pass, event));
     cost.unseen_ns = event->untimed ? 0 : min64(max64(unpaged_ns, 0), FAULT_DELAY);
     extend(&clock->fault_until, event);
@@ -259,6 +262,7 @@ static void see_fault_group(struct pass *pass, const struct event *event)
     struct open_group *group = &pass->groups[event->device];
     close_group(group);
     group->end = event_end(event);
+    group->duration = event->duration;
     group->ns = cost.ns;
     group->unseen_ns = cost.unseen_ns;
     group->served[group->count++] = (struct served_array){usage, serving};
@@ -478,7 +482,7 @@ struct prefetched_bytes usage_prefetched_bytes(const struct attribution *attribu
                                                const struct cost *cost)
 {
     const int64_t faults_a_block = 6; /* swept in order */
-    struct extent extent = usage_extent(usage, cost);
+    struct address_span extent = usage_extent(usage, cost);
     int64_t whole = max64((int64_t)(extent.high - extent.low), cost->bytes);
     if (!usage->array || !cost->bytes || usage_pages_piecewise(usage, direction))
         return (struct prefetched_bytes){cost->bytes, cost->bytes};

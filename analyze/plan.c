@@ -19,6 +19,7 @@ struct planning {
     const struct attribution *attribution;
     struct change_plan plan;
     struct plan_effect effect;
+    bool *has_home; /* by usage: a step decides where it stays, and a prefetch would undo that */
     const struct finding *finding;
     const struct finding_share *share;
 };
@@ -52,7 +53,7 @@ static struct plan_step *add_step(struct planning *planning, struct hint hint, e
     return step;
 }
 
-static void narrow(struct plan_step *step, struct extent extent)
+static void narrow(struct plan_step *step, struct address_span extent)
 {
     if (!step->array)
         return;
@@ -93,8 +94,9 @@ static void plan_prefetch(struct planning *planning)
     enum paging_role role = direction == TO_CPU ? ROLE_FIRST_OUT : ROLE_FIRST_IN;
     const struct cost *cost = &planning->share->cost;
     bool shared = direction == TO_GPU && usage->several_gpus;
-    if (*removed_of(planning, usage) & role &
-        ~(planning->finding->kind == FINDING_ACCESS_COUNTERS ? role : 0))
+    bool covered =
+        (*removed_of(planning, usage) & role) && planning->finding->kind != FINDING_ACCESS_COUNTERS;
+    if (covered || planning->has_home[usage - planning->attribution->usages])
         return;
     *removed_of(planning, usage) |= role;
     bool in_parts = shared && usage_splits_between_gpus(usage);
@@ -124,7 +126,7 @@ static void plan_hand_overs(struct planning *planning)
     const struct finding_share *share = planning->share;
     const struct usage *usage = share->usage;
     bool prefetches = share->hint.kind == HINT_PREFETCH_EACH_WAY;
-    struct extent extent = usage_extent(usage, &share->cost);
+    struct address_span extent = usage_extent(usage, &share->cost);
     int64_t turns = max64(usage->most_crossings - 2, 2) / 2;
     int64_t each = prefetches ? (int64_t)(extent.high - extent.low) : share->cost.bytes / turns / 2;
     *removed_of(planning, usage) |= ROLE_REPEAT;
@@ -177,6 +179,7 @@ static void plan_share(struct planning *planning)
     case HINT_COPY_IN:
         step = add_step(planning, share->hint, AFTER_FILLING);
         step->timed = traced;
+        planning->effect.staged_ns += traced ? share->usage->costs[TO_GPU][TRAFFIC_FIRST].ns : 0;
         *removed_of(planning, share->usage) |= traced ? ROLE_COPY_BACK : 0;
         return;
     case HINT_DROP_READ_MOSTLY:
@@ -189,6 +192,8 @@ static void plan_share(struct planning *planning)
         add_step(planning, share->hint, THROUGHOUT);
         return;
     default:
+        if (traced)
+            planning->has_home[share->usage - planning->attribution->usages] = true;
         add_step(planning, share->hint, share->hint.kind == HINT_READ_MOSTLY ? AFTER_FILLING : AT_ALLOCATION);
     }
 }
@@ -234,7 +239,7 @@ static bool is_worth_planning(const struct planning *planning, const struct find
     if (finding->kind == FINDING_THRASHING && finding->hint.kind != HINT_NONE)
         return false;
     /* Without addresses every finding overlaps a vague one, and a prefetch is still the thing to try. */
-    if (finding->overlaps && planned[finding->overlaps - 1] &&
+    if (finding->overlaps && planned[finding->overlaps - 1] && finding->kind != FINDING_REALLOCATION &&
         !(finding->hint.kind == HINT_PREFETCH &&
           findings->items[finding->overlaps - 1].kind == FINDING_THRASHING))
         return false;
@@ -303,6 +308,7 @@ static struct change_plan draft(const struct attribution *attribution, const str
                                          .saving_ns = UNKNOWN,
                                          .saving_bounds_ns = {UNKNOWN, UNKNOWN},
                                          .bytes = UNKNOWN},
+                                .has_home = memory_zeroed(attribution->arrays->count + 1, sizeof(bool)),
                                 .effect.removed =
                                     memory_zeroed(attribution->arrays->count + 1, sizeof(uint8_t))};
     struct change_plan *plan = &planning.plan;
@@ -314,6 +320,7 @@ static struct change_plan draft(const struct attribution *attribution, const str
         plan_forecast(plan, attribution, &planning.effect);
     plan->verdict = verdict_of(plan, attribution->active_ns, timed);
     free(planning.effect.removed);
+    free(planning.has_home);
     return *plan;
 }
 

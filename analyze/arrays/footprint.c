@@ -20,7 +20,7 @@ struct block_use {
     uint8_t gpu;
     bool filled, used;
     bool used_from_start; /* the GPU began near its first byte */
-    bool covered;         /* by more than GPU faults, which give one address for a whole group */
+    bool covered;         /* by a record with a size, and not by faults alone */
     bool forgotten;       /* another block had the slot, so earlier touches may be missing */
 };
 
@@ -102,7 +102,7 @@ static void see(struct footprint *footprint, const struct event *event)
     if (high < low)
         return;
     struct block_use *block = touch(footprint, low, high);
-    block->covered |= event->kind != EVENT_GPU_FAULT;
+    block->covered |= sized;
     if (!block->used && !block->forgotten && !event->untimed)
         see_early_touch(footprint, block, event);
 }
@@ -121,12 +121,13 @@ static int compare_blocks(const void *a, const void *b)
     return (left->low > right->low) - (left->low < right->low);
 }
 
-/* An array that only a GPU ever touches shows as scattered faults, and a group can serve several blocks. */
+/* Where nothing migrates an array shows as scattered faults: the CPU's in each block, a GPU's in only some.
+ */
 static void bridge_faulted_blocks(struct block_use *blocks, size_t count)
 {
-    const uint64_t widest_gap = 8 * DRIVER_BLOCK;
     for (size_t i = 1; i < count; i++) {
         struct block_use *before = &blocks[i - 1];
+        uint64_t widest_gap = before->filled || blocks[i].filled ? DRIVER_BLOCK : 8 * DRIVER_BLOCK;
         if (before->covered || blocks[i].covered || before->gpu != blocks[i].gpu ||
             blocks[i].low - before->high > widest_gap)
             continue;

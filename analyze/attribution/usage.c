@@ -232,17 +232,17 @@ void usage_add(struct usage *sum, const struct usage *part)
     sum->several_gpus |= part->several_gpus;
 }
 
-struct extent usage_extent(const struct usage *usage, const struct cost *cost)
+struct address_span usage_extent(const struct usage *usage, const struct cost *cost)
 {
     if (!usage->array || !cost->high)
-        return (struct extent){0, (uint64_t)cost->bytes};
+        return (struct address_span){0, (uint64_t)cost->bytes};
     /* A fault group gives one address of many, where migrations give all that moved. */
     uint64_t unit = cost->high - cost->low > (uint64_t)cost->bytes ? DRIVER_BLOCK : 1;
     uint64_t low = cost->low / unit * unit;
     uint64_t high = (cost->high + unit - 1) / unit * unit;
     uint64_t end = array_end(usage->array);
-    return (struct extent){low > usage->array->address ? low : usage->array->address,
-                           high > low && high < end ? high : end};
+    return (struct address_span){low > usage->array->address ? low : usage->array->address,
+                                 high > low && high < end ? high : end};
 }
 
 bool usage_splits_between_gpus(const struct usage *usage)

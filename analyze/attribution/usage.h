@@ -40,6 +40,7 @@ struct usage {
 
     int64_t gpu_faults[ACCESS_COUNT]; /* groups */
     int64_t groups_joined;            /* others that served it, though they give another array's address */
+    int64_t group_ns; /* its share of all those groups, even where another GPU's paging hides them */
     int64_t cpu_faults;
     int64_t cpu_faults_after_upload;
     int64_t cpu_faults_after_return[ACCESS_COUNT];
@@ -108,12 +109,12 @@ int64_t usage_fault_groups(const struct usage *usage);
 /* Adds the counts and costs, for evidence about several arrays. */
 void usage_add(struct usage *sum, const struct usage *part);
 
-struct extent {
+struct address_span {
     uint64_t low, high;
 };
 
 /* What a prefetch must cover to replace these records: their blocks, as far as they lie in the array. */
-struct extent usage_extent(const struct usage *usage, const struct cost *cost);
+struct address_span usage_extent(const struct usage *usage, const struct cost *cost);
 /* Whether each GPU first paged in a stretch of its own. */
 bool usage_splits_between_gpus(const struct usage *usage);
 /* Whether the CPU fills or reads it bit by bit between launches, so that no single prefetch will do. */

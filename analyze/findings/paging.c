@@ -50,7 +50,7 @@ static bool prefetch_can_gain(const struct attribution *attribution, const struc
     if (!known(attribution->paging_ns))
         return bulk.bytes > 0;
     bulk.bytes = usage_prefetched_bytes(attribution, usage, direction, &bulk).likely;
-    bulk.ns += bulk.unseen_ns;
+    bulk.ns = max64(bulk.ns + bulk.unseen_ns, direction == TO_GPU && bulk.high ? usage->group_ns : 0);
     return bulk.ns > link_ns(attribution, &bulk, direction);
 }
 

@@ -10,6 +10,10 @@
 #define BLOCK_GAP (50.0 * MICROSECOND)
 /* How far a bulk transfer's rate may be from that of the largest migrations. */
 #define RATE_SPREAD 1.25
+/* A copy from pageable memory takes up to this many times as long again. */
+#define STAGING_PENALTY 2
+/* GPUs at work at once, on average, below which they do not overlap. */
+#define TAKING_TURNS 1.05
 /* Of a stall, the part that hides work even in a launch that does little but wait. */
 #define LEAST_HIDDEN_SHARE 0.1
 
@@ -174,7 +178,7 @@ static double join_clocks(struct forecast *forecast, struct gpu_clock *gpus, siz
         least = fmin(least, gpu->active.least);
     }
     double at_once = fmax(sum_ns / active_ns, 1);
-    forecast->active.least = fmin(least, forecast->active.least);
+    forecast->active.least = at_once > TAKING_TURNS ? least : forecast->active.least / at_once;
     forecast->active.likely /= at_once;
     return at_once;
 }
@@ -275,7 +279,7 @@ void plan_forecast(struct change_plan *plan, const struct attribution *attributi
     struct forecast forecast = {attribution, .faults_timed = known(tallies[EVENT_GPU_FAULT].ns)};
     double at_once = attribution->from_totals ? replay_totals(&forecast, effect->removed[0])
                                               : replay_events(&forecast, effect->removed);
-    struct gain loss = {0};
+    struct gain loss = {.least = -STAGING_PENALTY * (double)effect->staged_ns};
     plan->bytes = known_difference(known_sum(tallies[EVENT_UM_HTOD].bytes, tallies[EVENT_UM_DTOH].bytes),
                                    forecast.removed_bytes - max64(tallies[EVENT_UM_DTOD].bytes, 0));
     for (int direction = TO_GPU; direction <= TO_CPU; direction++) {

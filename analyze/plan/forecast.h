@@ -12,6 +12,7 @@ struct bulk_copies {
 struct plan_effect {
     uint8_t *removed;            /* for each of the attribution's usages, a set of `enum paging_role` */
     struct bulk_copies added[2]; /* TO_GPU and TO_CPU */
+    int64_t staged_ns;           /* of uploads that become copies from a host buffer */
 };
 
 /* Fills in the plan's times and bytes. */

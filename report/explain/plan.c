@@ -69,11 +69,15 @@ static void add_work(struct text *text, const struct run *run, const struct step
         text_add(text, " on each GPU");
 }
 
-static char *step_place_text(const struct run *run, const struct step_place *place)
+static char *step_place_text(const struct run *run, const struct plan_step *step)
 {
+    const struct step_place *place = &step->place;
     struct text text = {0};
     if (place->moment == BEFORE_WORK || place->moment == AFTER_WORK)
         add_work(&text, run, place);
+    else if (step->hint.kind == HINT_PIN || step->hint.kind == HINT_ALLOCATE_ONCE)
+        text_add(&text, step->hint.kind == HINT_PIN ? "in place of its allocation"
+                                                    : "once, in place of the allocations in the loop");
     else
         text_add(&text, place->moment == AT_ALLOCATION   ? "where it is allocated"
                         : place->moment == AFTER_FILLING ? "where the CPU fills it"
@@ -155,7 +159,7 @@ static void describe_call(struct document *document, const struct explanation *e
     struct text line = {0};
     if (step == explanation->plan.steps || !has_call(step - 1) ||
         !step_places_match(&step[-1].place, &step->place) || step->place.moment == AT_ALLOCATION) {
-        char *place = step_place_text(run, &step->place);
+        char *place = step_place_text(run, step);
         text_addf(&line, "// %s", place);
         add_code(document, &line);
         free(place);
@@ -254,10 +258,9 @@ static void describe_caveats(struct document *document, const struct explanation
     if (known(plan->active_ns))
         text_add(&text, "The bounds leave out noise between runs.");
     if (inferred)
-        text_join(
-            &text, " ",
-            "Arrays and sizes are inferred from addresses: use your own, with a call for each allocation "
-            "that an array holds.");
+        text_join(&text, " ",
+                  "Arrays are inferred from addresses: use your own pointers and sizes, with a call for each "
+                  "allocation.");
     if (attribution->from_totals && needs_paging && attribution->eviction->evidence == EVICTION_UNKNOWN)
         text_join(&text, " ",
                   "These totals do not show whether the data fits on the GPU; if not, do not prefetch.");
@@ -308,7 +311,7 @@ static json_t *step_json(const struct explanation *explanation, const struct pla
     set_owned(json, "call", step_call(explanation, step));
     set_owned(json, "change", has_call(step) ? NULL : step_change(explanation, step));
     json_set_text(json, "array", step->array ? step->array->name : NULL);
-    set_owned(json, "place", step_place_text(run, &step->place));
+    set_owned(json, "place", step_place_text(run, step));
     json_set_text(json, "hint", hint_id(step->hint.kind));
     json_set_text(json, "finding", finding_id(step->finding));
     json_set_integer(json, "offset", step->offset);

@@ -15,9 +15,8 @@ There is little to gain: 4 lines would give about 823 µs instead of 843 µs (25
 
   Kernels  about 340 µs instead of 700 µs (18.0 µs to 519 µs)
 
-The bounds leave out noise between runs. Arrays and sizes are inferred from addresses: use your own,
-with a call for each allocation that an array holds. For CUDA 13's form of the calls, use explain
---cuda 13.
+The bounds leave out noise between runs. Arrays are inferred from addresses: use your own pointers
+and sizes, with a call for each allocation. For CUDA 13's form of the calls, use explain --cuda 13.
 
 2 findings; the first could save at most 148 µs (18% of active time).
 
@@ -101,8 +100,8 @@ There is little to gain: 1 line would give about 1.60 s instead of 1.65 s (1.58 
 
   Moved  128 MiB instead of 192 MiB
 
-The bounds leave out noise between runs. Arrays and sizes are inferred from addresses: use your own,
-with a call for each allocation that an array holds.
+The bounds leave out noise between runs. Arrays are inferred from addresses: use your own pointers
+and sizes, with a call for each allocation.
 
 1 finding, which could save at most 72.8 ms (4.4% of active time).
 

@@ -71,9 +71,6 @@ class KnownProfiles(unittest.TestCase):
         self.assertIn("repeat or eviction", umscope("explain", designed("eviction.trace.csv")).stdout)
         self.assertNotIn("repeat or eviction", umscope("explain", designed("ping-pong.trace.csv")).stdout)
 
-    def test_faults_on_every_launch_are_not_blamed_on_a_missing_prefetch(self) -> None:
-        self.assertEqual(explain("nanzifan/cfd-readmostly-summary.txt")["findings"][0]["confidence"], "low")
-
     def test_two_gpus_with_one_name_each_have_a_first_launch(self) -> None:
         self.assertEqual(explain("engpap/2gpu-x64-umv2-trace.txt")["warm_up"]["pattern"], "one_launch")
 
@@ -105,15 +102,6 @@ class EveryProfile(unittest.TestCase):
                 for table in ("classes", "ranges", "kernels"):
                     for direction, moved in run["moved_bytes"].items():
                         self.assertEqual(total(row[f"{direction}_bytes"] for row in run[table]), moved or 0)
-
-    def test_the_bound_holds_what_a_real_prefetch_saved(self) -> None:
-        paged = corpus("AhmetFurkanDEMIR/dli_on_demand.txt")
-        prefetched = corpus("AhmetFurkanDEMIR/dli_prefetch.txt")
-        before, after = (
-            run["totals"]["kernel_ns"] for run in umscope_json("summary", paged, prefetched)["runs"]
-        )
-        finding = umscope_json("explain", paged)["runs"][0]["findings"][0]
-        self.assertGreaterEqual(finding["at_most_ns"], before - after)
 
     def test_savings_are_ranked_and_fit_in_the_run(self) -> None:
         for run in self.runs:

@@ -1,0 +1,131 @@
+"""Findings and plans against what was measured; docs/validation.md gives the figures."""
+
+import csv
+import pathlib
+import subprocess
+import unittest
+from typing import Any
+
+from harness import SHARED, UMSCOPE, corpus, umscope, umscope_json
+
+MIB = 1 << 20
+REAL, TYPED, HINTS = SHARED / "cases/real", SHARED / "cases/typed", SHARED / "hints"
+
+
+def explain(path: pathlib.Path | str) -> Any:
+    return umscope_json("explain", path)["runs"][0]
+
+
+def ids(run: Any) -> list[str]:
+    return [finding["id"] for finding in run["findings"]]
+
+
+def rows(path: pathlib.Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
+
+
+class Plans(unittest.TestCase):
+    def test_arrays_and_kernel_times_meet_their_targets(self) -> None:
+        command = [SHARED / "check-truth", UMSCOPE, "plans", HINTS / "expected.tsv"]
+        subprocess.run(command, check=True, capture_output=True)
+
+    def test_the_bounds_hold_the_time_of_a_twin(self) -> None:
+        for plain, twin in (
+            (REAL / "montecarlo-1gpu-managed.sqlite", REAL / "montecarlo-1gpu-prefetch.sqlite"),
+            (corpus("Jackohass/gemm_managed.nvvp"), corpus("Jackohass/gemm_pinned.nvvp")),
+        ):
+            run = explain(plain)
+            low, high = run["plan"]["active_bounds_ns"]
+            self.assertTrue(low <= explain(twin)["active_ns"] <= high < run["active_ns"], plain)
+            self.assertEqual(sorted(array["name"] for array in run["ranges"]), ["A", "B", "C"])
+
+    def test_a_compute_bound_program_has_little_to_gain(self) -> None:
+        for path in HINTS.glob("montecarlo-*/plain-*"):
+            self.assertEqual(explain(path)["plan"]["verdict"], "little_gain", path)
+
+    def test_a_hint_is_to_be_removed_only_where_it_hurt(self) -> None:
+        removed = 0
+        for path in HINTS.glob("*/all-*"):
+            times = {
+                frozenset(hint.split("=")[1] for hint in row["hints"].split(",")): float(row["time_ms"])
+                for row in rows(path.parent / "outcomes.tsv")
+            }
+            if any(step["hint"].startswith("drop") for step in explain(path)["plan"]["steps"]):
+                removed += 1
+                self.assertGreater(
+                    times[frozenset([path.name.split("-")[1]])], times[frozenset(["none"])], path
+                )
+        self.assertGreaterEqual(removed, 33)
+
+
+class Advice(unittest.TestCase):
+    def test_at_most_is_not_exceeded(self) -> None:
+        finding = explain(f"{TYPED}/bound-too-low.txt#1")["findings"][0]
+        self.assertEqual(finding["id"], "demand_paging")
+        self.assertGreaterEqual(finding["at_most_ns"], 2_868_000)
+
+    def test_a_bound_that_says_nothing_is_withheld(self) -> None:
+        finding = explain(corpus("AhmetFurkanDEMIR/dli_on_demand.txt"))["findings"][0]
+        self.assertEqual((finding["id"], finding["at_most_ns"]), ("demand_paging", None))
+
+    def test_oversubscription_is_named_and_gets_no_prefetch(self) -> None:
+        for name, least in (("bfs150", 88.6 * 1024 * MIB), ("nw125", 646 * MIB), ("hotspot125", 2 * MIB)):
+            run = explain(REAL / f"oversub-{name}.log")
+            self.assertEqual(ids(run), ["eviction"])
+            self.assertGreaterEqual(run["findings"][0]["bytes"], least * 0.999)
+        self.assertNotIn("eviction", ids(explain(REAL / "not-oversub-nw.log")))
+
+    def test_remote_mapping_goes_by_its_direction(self) -> None:
+        self.assertEqual(ids(explain(REAL / "remote-gpu-maps-host.log")), ["remote_mapping"])
+        last = explain(REAL / "remote-cpu-maps-gpu.log")["findings"][-1]
+        self.assertEqual((last["id"], last["at_most_ns"], last["calls"]), ("remote_mapping", 0, None))
+
+    def test_the_hints_that_hurt_in_a_study(self) -> None:
+        runs = umscope_json("explain", *SHARED.glob("studies/advice/*/unified-memory-profiling.txt"))["runs"]
+        hints = {pathlib.Path(run["source"]).parent.name: run["findings"][0]["hint"] for run in runs}
+        self.assertEqual(
+            {name: hint for name, hint in hints.items() if hint != "prefetch"},
+            {
+                "cfd-SetReadmostly": "drop_read_mostly",
+                "cfd-SetAccessedBy": "drop_remote_access",
+                "cfd-setpreferredlocation-cpu": "drop_remote_access",
+            },
+        )
+
+    def test_a_result_read_without_synchronising(self) -> None:
+        self.assertIn("concurrent_access", ids(explain(HINTS / "hotspot-x86-512/plain-trace.log.gz")))
+        for path in (*HINTS.glob("gaussian-*/plain-trace*"), *HINTS.glob("grcuda-*/plain-trace*")):
+            self.assertNotIn("concurrent_access", ids(explain(path)), path)
+
+    def test_findings_fit_their_evidence(self) -> None:
+        self.assertEqual(ids(explain(REAL / "two-maxwells-trace.csv")), ["repeated_upload"])
+        (finding,) = explain(TYPED / "faults-only-trace.txt")["findings"]
+        self.assertEqual((finding["id"], finding["address"]), ("ping_pong", "0x7f1100020000"))
+        (finding,) = explain(TYPED / "windows-no-finding.txt")["findings"]
+        self.assertEqual(
+            [finding[key] for key in ("id", "bytes", "at_most_ns", "confidence")],
+            ["copy_back", 16 * MIB, 10_000_000, "low"],
+        )
+
+    def test_a_fault_inside_a_copy_is_paging(self) -> None:
+        self.assertAlmostEqual(
+            explain(REAL / "fault-in-memcpy-summary.log")["paging_ns"], 364_000, delta=15_000
+        )
+        (step,) = explain(REAL / "fault-in-memcpy-trace.log")["plan"]["steps"]
+        self.assertIn("before the copy", step["place"])
+
+    def test_each_gpu_has_its_calls(self) -> None:
+        for path, gpus in (
+            (REAL / "montecarlo-4gpu-managed.sqlite", "0123"),
+            (TYPED / "grouped-device.sqlite", "012"),
+        ):
+            run = explain(path)
+            self.assertIn("device", run["findings"][0]["calls"])
+            calls = [step["call"].split(", ") for step in run["plan"]["steps"] if step["hint"] == "prefetch"]
+            self.assertLessEqual(set(gpus), {call[2] for call in calls})
+
+    def test_jetson_is_not_asked_for_what_it_cannot_give(self) -> None:
+        for path in (REAL / "orin-managed.sqlite", TYPED / "jetson-export.sqlite"):
+            shown = umscope("explain", path).stdout
+            self.assertIn("shares the CPU's memory", shown)
+            self.assertNotRegex(shown, "SQLite export|--cuda-um")
