@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include "report/comparison/progress.h"
 #include "report/comparison/tables.h"
 #include "report/counters.h"
 #include "report/platform.h"
@@ -231,10 +232,11 @@ void comparison_describe(struct document *document, const struct comparison *pai
         document_fact(document, "Pairing", "%s", pair->pairing);
     if (pair->obstacle && !comparison_has_only_transfers(pair))
         return;
-    if (pair->basis && !pair->by_metric) {
+    if (pair->basis && !pair->by_metric)
         describe_basis(document, pair);
+    progress_describe(document, pair);
+    if (pair->basis && !pair->by_metric)
         describe_time(document, pair);
-    }
     describe_bytes(document, pair);
     if (!pair->basis)
         document_table(document, comparison_transfers_table(pair));

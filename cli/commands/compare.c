@@ -71,8 +71,11 @@ static int refuse_no_pair(const struct arguments *arguments, const struct loaded
 
 static int run_compare(const struct arguments *arguments)
 {
+    /* Findings are set side by side for a before and an after, and not for each pair of a study. */
+    bool explained = arguments->operand_count == 2 || option_given(arguments, "details");
     struct study_request request = {.operands = arguments->operands,
-                                    .operand_count = arguments->operand_count};
+                                    .operand_count = arguments->operand_count,
+                                    .parts = explained ? ANALYSIS_EXPLANATION : 0};
     struct loaded_study loaded;
     int status = study_load(&loaded, arguments, &request);
     const struct study *study = &loaded.study;
@@ -103,17 +106,21 @@ const struct command command_compare = {
     .usage = "[OPTION]... BASELINE CANDIDATE...\n"
              "[OPTION]... FOLDER...\n"
              "[OPTION]... --pairs LIST",
-    .description = "Gives each candidate's slowdown, its range, the parts of the time that changed, bytes "
-                   "against bytes, and "
-                   "the change per kernel. Traces are timed by active time, summaries by an estimate, and "
-                   "runs with --range "
-                   "by that range's wall time.\n"
-                   "In a folder, files named NAME-VARIANT[-REPEAT][.rankN] are paired by name. Repeats give "
-                   "a median and a "
-                   "bootstrap interval, and pairs a geometric mean. Several folders become groups.\n"
-                   "Exits 3 if a pair cannot be compared, as when a profile records no kernel times.",
+    .description =
+        "Gives each candidate's slowdown, its range, the parts of the time that changed, bytes "
+        "against bytes, and "
+        "the change per kernel. Traces are timed by active time, summaries by an estimate, and "
+        "runs with --range "
+        "by that range's wall time.\n"
+        "Given a managed run before a change and one after, it says which findings went, remain or are new.\n"
+        "In a folder, files named NAME-VARIANT[-REPEAT][.rankN] are paired by name. Repeats give "
+        "a median and a "
+        "bootstrap interval, pairs a geometric mean, and several variants a ranking. --pattern reads other "
+        "names.\n"
+        "Exits 3 if a pair cannot be compared, as when a profile records no kernel times.",
     .examples = "umscope compare explicit.csv managed.csv\n"
-                "umscope compare --range solve --baseline pinned results/\n"
+                "umscope compare runs/ --pattern '{app}_{percent}' --baseline percent=100\n"
+                "umscope compare --metric um_htod_bytes before.log after.log\n"
                 "umscope compare --csv v100/ h100/ > slowdown.csv",
     .options = {OPTIONS, STUDY_OPTIONS, TABLE_OPTIONS, INPUT_OPTIONS},
     .run = run_compare,

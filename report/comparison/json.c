@@ -1,5 +1,6 @@
 #include "analyze/bandwidth.h"
 #include "report/comparison.h"
+#include "report/comparison/progress.h"
 #include "report/comparison/tables.h"
 #include "report/counters.h"
 
@@ -112,6 +113,7 @@ json_t *comparison_json(const struct comparison *pair)
     json_object_set_new(object, "gpus", json_of_table(comparison_gpu_table(pair)));
     json_set_integer(object, "kernel_names", pair->basis ? (int64_t)pair->kernel_count : UNKNOWN);
     json_object_set_new(object, "kernels", json_of_table(comparison_kernel_table(pair, MOST_KERNELS)));
+    json_object_set_new(object, "progress", progress_json(pair));
     json_object_set_new(object, "counters", counter_changes_json(pair));
     return object;
 }

@@ -5,6 +5,7 @@ import io
 import unittest
 
 from harness import scratch, umscope, umscope_json
+from profiles import HEADER
 from summaries import fault_groups, migrations, write_summary
 
 UP, DOWN = "Host To Device", "Device To Host"
@@ -272,3 +273,62 @@ class IntendedDifferences(Case):
     def test_other_differences_still_are(self):
         found = self.warnings((64, 128), ("./app 5", "./app 10"))
         self.assertEqual(found, ["different_launch_counts", "different_arguments"])
+
+
+class BeforeAndAfter(Case):
+    def trace(self, name, base, prefetched=(), read_back=False):
+        """A 2 MiB and an 8 MiB array, each sent up whole before the kernel or in small pieces during it."""
+        rows, now = [], 0
+
+        def move(start, size, piece, way, pause):
+            nonlocal now
+            for address in range(start, start + size, piece):
+                what = f'"Tesla V100 (0)",,,{piece},"{address:#x}","[Unified Memory Memcpy {way}]"'
+                rows.append(f"{now},{piece // 10},,,{what}\n")
+                now += piece // 10 + pause
+
+        arrays = {"small": (base, 2 << 20), "large": (base + (64 << 20), 8 << 20)}
+        for array in prefetched:
+            move(*arrays[array], 2 << 20, "HtoD", 0)
+        start, first = now, len(rows)
+        for array in arrays:
+            if array not in prefetched:
+                move(*arrays[array], 64 << 10, "HtoD", 90_000)
+        now += 20_000_000
+        rows.insert(first, f'{start},{now - start},1,,"Tesla V100 (0)","1","7",,,"step()"\n')
+        if read_back:
+            move(*arrays["small"], 16 << 10, "DtoH", 90_000)
+        path = self.folder / f"{name}.csv"
+        path.write_text(HEADER + "".join(rows))
+        return path
+
+    def fates(self, *files):
+        (pair,) = umscope_json("compare", *files)["pairs"]
+        found = pair["progress"]["findings"]
+        return pair, [
+            (each["fate"], each["id"], each["baseline_bytes"], each["candidate_bytes"]) for each in found
+        ]
+
+    def test_findings_are_followed_array_by_array_though_addresses_differ(self):
+        before = self.trace("before", 0x7F00_0000_0000)
+        _, fates = self.fates(before, self.trace("after", 0x7A31_4000_0000, ["large"], read_back=True))
+        self.assertEqual(
+            fates,
+            [
+                ("went", "demand_paging", 8 << 20, 0),
+                ("remains", "demand_paging", 2 << 20, 2 << 20),
+                ("new", "demand_paging_to_cpu", 0, 2 << 20),
+            ],
+        )
+
+    def test_the_whole_plan_saves_what_it_expected(self):
+        before = self.trace("before", 0x7F00_0000_0000)
+        pair, _ = self.fates(before, self.trace("after", 0x7F00_0000_0000, ["small", "large"]))
+        low, high = pair["progress"]["expected_saving_bounds_ns"]
+        self.assertAlmostEqual(pair["progress"]["saving_ns"], 160 * 90_000, delta=1000)
+        self.assertTrue(low <= pair["progress"]["saving_ns"] <= high, (low, high))
+
+    def test_a_profile_that_records_less_clears_nothing(self):
+        after = self.plain("after", 20, devices=[[migrations(UP, 5, 10, 1, "2.0000MB", "2.0000MB")]])
+        _, fates = self.fates(self.trace("before", 0x7F00_0000_0000), after)
+        self.assertEqual({(fate, bytes_after) for fate, _, _, bytes_after in fates}, {("cannot tell", None)})

@@ -1,0 +1,140 @@
+#include "analyze/progress.h"
+
+#include "analyze/comparison/side.h"
+
+#include <stdlib.h>
+
+enum {
+    BEFORE,
+    AFTER
+};
+
+struct tracking {
+    struct progress progress;
+    const struct analysis *sides[2];
+    bool by_array;
+    /* For each kind and array of the side, and one for no array: the index of its change, plus one. */
+    size_t *slots[2];
+    size_t *partners[2]; /* of each array, on the other side; or NO_ARRAY */
+};
+
+/* Whether a finding of the other run would show in this one too. One with no bytes rests on faults alone. */
+static bool would_show(const struct run *run, const struct run *other, int64_t bytes)
+{
+    if (notes_loss(&run->notes))
+        return false;
+    if (!run_uses_managed_memory(run))
+        return run_shows(run, KINDS_COPY | KIND(EVENT_API));
+    if (bytes <= 0 && (other->recorded & ~run->recorded & KINDS_FAULT))
+        return false;
+    return (run->recorded & KINDS_MIGRATION || run_shows(run, KINDS_UM)) &&
+           (run_has(run, DETAIL_ADDRESSES) || !run_has(other, DETAIL_ADDRESSES)) &&
+           (run_has(run, DETAIL_CAUSES) || !run_has(other, DETAIL_CAUSES));
+}
+
+static size_t *slot_of(const struct tracking *tracking, int side, enum finding_kind kind, size_t array)
+{
+    return &tracking->slots[side][(array == NO_ARRAY ? 0 : array + 1) * FINDING_KIND_COUNT + kind];
+}
+
+static size_t add_change(struct tracking *tracking, int side, enum finding_kind kind,
+                         const struct array *array, int64_t bytes)
+{
+    struct progress *progress = &tracking->progress;
+    const struct analysis *own = tracking->sides[side];
+    const struct analysis *other = tracking->sides[!side];
+    progress->changes = memory_reserve(progress->changes, &progress->capacity, progress->count + 1,
+                                       sizeof *progress->changes);
+    struct finding_change *change = &progress->changes[progress->count];
+    *change = (struct finding_change){.kind = kind, .fate = side == BEFORE ? FINDING_WENT : FINDING_IS_NEW};
+    size_t partner = array ? tracking->partners[side][array - own->arrays.items] : NO_ARRAY;
+    change->arrays[side] = array;
+    change->arrays[!side] = partner == NO_ARRAY ? NULL : &other->arrays.items[partner];
+    if (!would_show(other->run, own->run, bytes)) {
+        change->fate = FINDING_UNTOLD;
+        change->bytes[!side] = change->at_most_ns[!side] = UNKNOWN;
+    }
+    return ++progress->count;
+}
+
+static void track(struct tracking *tracking, int side, enum finding_kind kind, const struct array *array,
+                  int64_t bytes, int64_t at_most_ns)
+{
+    size_t index = array ? (size_t)(array - tracking->sides[side]->arrays.items) : NO_ARRAY;
+    size_t partner = array ? tracking->partners[side][index] : NO_ARRAY;
+    size_t *slot = slot_of(tracking, side, kind, index);
+    if (!*slot && (!array || partner != NO_ARRAY))
+        *slot = *slot_of(tracking, !side, kind, partner);
+    if (!*slot)
+        *slot = add_change(tracking, side, kind, array, bytes);
+    struct finding_change *change = &tracking->progress.changes[*slot - 1];
+    change->bytes[side] = known_sum(change->found[side] ? change->bytes[side] : 0, bytes);
+    change->at_most_ns[side] = known_sum(change->found[side] ? change->at_most_ns[side] : 0, at_most_ns);
+    change->found[side] = true;
+    if (change->found[!side])
+        change->fate = FINDING_REMAINS;
+}
+
+static void track_side(struct tracking *tracking, int side)
+{
+    const struct findings *findings = &tracking->sides[side]->explanation->findings;
+    for (const struct finding *it = findings->items; it && it < findings->items + findings->count; it++) {
+        for (size_t i = 0; tracking->by_array && i < it->share_count; i++)
+            track(tracking, side, it->kind, it->shares[i].usage->array, it->shares[i].bytes,
+                  it->shares[i].at_most_ns);
+        if (!tracking->by_array || !it->share_count)
+            track(tracking, side, it->kind, NULL, it->bytes, it->at_most_ns);
+    }
+}
+
+static void sort_by_fate(struct progress *progress)
+{
+    struct finding_change *sorted = memory_zeroed(progress->count + 1, sizeof *sorted);
+    size_t count = 0;
+    for (enum finding_fate fate = 0; fate < FINDING_FATE_COUNT; fate++)
+        for (size_t i = 0; i < progress->count; i++)
+            if (progress->changes[i].fate == fate)
+                sorted[count++] = progress->changes[i];
+    free(progress->changes);
+    progress->changes = sorted;
+    progress->capacity = count + 1;
+}
+
+struct progress progress_of(const struct comparison *pair)
+{
+    const struct analysis *before = pair->baseline.analysis;
+    const struct analysis *after = pair->candidate.analysis;
+    if (!before->explanation || !after->explanation || !run_uses_managed_memory(before->run) ||
+        before->run->saved || after->run->saved || pair->obstacle == OBSTACLE_UNLIKE_WINDOWS)
+        return (struct progress){0};
+    struct tracking tracking = {.sides = {before, after},
+                                .by_array = before->arrays.count &&
+                                            (after->arrays.count || !after->explanation->findings.count ||
+                                             !run_uses_managed_memory(after->run)),
+                                .partners = {arrays_pair(&before->arrays, &after->arrays),
+                                             memory_resize(NULL, after->arrays.count + 1, sizeof(size_t))}};
+    for (size_t i = 0; i < after->arrays.count; i++)
+        tracking.partners[AFTER][i] = NO_ARRAY;
+    for (size_t i = 0; i < before->arrays.count; i++)
+        if (tracking.partners[BEFORE][i] != NO_ARRAY)
+            tracking.partners[AFTER][tracking.partners[BEFORE][i]] = i;
+    for (int side = BEFORE; side <= AFTER; side++)
+        tracking.slots[side] =
+            memory_zeroed((tracking.sides[side]->arrays.count + 1) * FINDING_KIND_COUNT, sizeof(size_t));
+    track_side(&tracking, BEFORE);
+    track_side(&tracking, AFTER);
+    for (int side = BEFORE; side <= AFTER; side++) {
+        free(tracking.slots[side]);
+        free(tracking.partners[side]);
+    }
+    sort_by_fate(&tracking.progress);
+    const struct change_plan *plan = &before->explanation->plan;
+    tracking.progress.plan = pair->basis && plan->count && known(plan->saving_ns) ? plan : NULL;
+    return tracking.progress;
+}
+
+void progress_free(struct progress *progress)
+{
+    free(progress->changes);
+    *progress = (struct progress){0};
+}
