@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/console.h"
+#include "cli/join.h"
 #include "cli/output.h"
 #include "load/selection.h"
 #include "os/threads.h"
@@ -170,11 +171,22 @@ static void make_table(struct inputs *inputs, bool measures_only)
                                             &inputs->selection});
 }
 
+/* No output may take the place of one of these. */
+static void list_files(struct inputs *inputs, const struct arguments *arguments)
+{
+    static const char *const OPTIONS[] = {"join", "pairs", "binary"};
+    const struct load *load = &inputs->load;
+    inputs->files = memory_zeroed(load->file_count + COUNT_OF(OPTIONS) + 1, sizeof(char *));
+    for (; inputs->file_count < load->file_count; inputs->file_count++)
+        inputs->files[inputs->file_count] = load->files[inputs->file_count];
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (option_text(arguments, OPTIONS[i]))
+            inputs->files[inputs->file_count++] = (char *)option_text(arguments, OPTIONS[i]);
+}
+
 static void make_lists(struct inputs *inputs)
 {
     const struct run_table *table = &inputs->table;
-    inputs->files = inputs->load.files;
-    inputs->file_count = inputs->load.file_count;
     inputs->count = table->row_count;
     inputs->runs = memory_zeroed(inputs->count + 1, sizeof(struct run *));
     inputs->analyses = memory_zeroed(inputs->count + 1, sizeof(const struct analysis *));
@@ -203,10 +215,10 @@ static int load(struct inputs *inputs, const struct arguments *arguments, struct
     return STATUS_OK;
 }
 
-static void say_notes(const struct inputs *inputs, bool details)
+static void say_notes(const struct inputs *inputs)
 {
     struct document document = {0};
-    if (notes_describe(&document, &inputs->table, details))
+    if (notes_describe(&document, &inputs->table, inputs->details))
         document_add(&document, BLOCK_ITEM, "--details lists each file and run");
     say_afterwards(&document);
 }
@@ -253,8 +265,10 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
         .operand_count = request->operand_count,
         .reading = plan_reading(arguments, request),
         .selection = &inputs->selection,
+        .not_a_profile = option_text(arguments, "join"),
         .one_run = option_given(arguments, "one-run"),
         .prefer_measured_range = request->prefer_measured_range,
+        .naming_is_accepted = option_given(arguments, "baseline") || option_given(arguments, "where"),
         .names_only = dry_run,
         .may_read_again = request->may_read_again,
         .threads = inputs->analysing.threads,
@@ -272,23 +286,32 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
         return status;
     make_table(inputs, measures_only);
     make_lists(inputs);
+    list_files(inputs, arguments);
     for (size_t i = 0; i < inputs->load.error_count; i++)
         status = refuse("%s", inputs->load.errors[i]);
-    say_notes(inputs, option_given(arguments, "details"));
+    inputs->details = option_given(arguments, "details");
     if (status == STATUS_OK && !inputs->count)
-        status = refuse("no file fits the pattern");
+        status =
+            refuse(option_given(arguments, "pattern") ? "no file fits the pattern" : "no profile was read");
     if (status != STATUS_OK)
         return status;
     if (dry_run)
         return show_grouping(arguments, &inputs->table);
+    struct error error = {0};
+    const char *joined = option_text(arguments, "join");
+    if (joined &&
+        !join_file(&inputs->table, joined, option_given(arguments, "where"), &inputs->load.notes, &error))
+        return refuse_error(joined, &error);
     progress_step("Analysing");
     return option_given(arguments, "strict") ? insist_on_whole_data(inputs) : STATUS_OK;
 }
 
 void inputs_free(struct inputs *inputs)
 {
+    say_notes(inputs);
     for (size_t i = 0; i < inputs->failure_count; i++)
         free(inputs->failures[i]);
+    free(inputs->files);
     free(inputs->runs);
     free(inputs->analyses);
     free(inputs->origins);

@@ -36,6 +36,7 @@ struct inputs {
     char **failures;
     size_t failure_count;
 
+    bool details;
     struct analysis_options analysing;
     struct arrays names;
     struct selection selection;
@@ -43,8 +44,8 @@ struct inputs {
 };
 
 /*
- * Reads the files in parallel, leaves its notes to be said after the result, and returns an exit status. On
- * STATUS_OK there is at least one run. Free the result either way.
+ * Reads the files in parallel, and returns an exit status. On STATUS_OK there is at least one run. Free the
+ * result either way, which leaves its notes to be said after the result.
  */
 int inputs_load(struct inputs *inputs, const struct arguments *arguments,
                 const struct input_request *request);

@@ -3,9 +3,12 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "os/files.h"
+#include "parse/spreadsheet.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     MOST_FIELDS = 3
@@ -22,11 +25,11 @@ static size_t add_path(struct pair_list *list, const char *folder, const char *p
 }
 
 /* The last two fields are paths, and a third before them is the name. */
-static void add_pair(struct pair_list *list, const char *folder, char *const *fields, size_t count)
+static void add_pair(struct pair_list *list, const char *folder, const char *const *fields, size_t count)
 {
     list->pairs = memory_reserve(list->pairs, &list->capacity, list->count + 1, sizeof *list->pairs);
     struct named_pair *pair = &list->pairs[list->count++];
-    pair->name = count == MOST_FIELDS ? fields[0] : NULL;
+    pair->name = count == MOST_FIELDS && *fields[0] ? string_copy(fields[0]) : NULL;
     pair->baseline = add_path(list, folder, fields[count - 2]);
     pair->candidate = add_path(list, folder, fields[count - 1]);
 }
@@ -40,7 +43,7 @@ static char *trim(char *field)
 }
 
 /* Counts all the fields that are not empty, and keeps the first few. */
-static size_t split(char *line, const char *separators, char *fields[MOST_FIELDS])
+static size_t split(char *line, const char *separators, const char *fields[MOST_FIELDS])
 {
     size_t count = 0;
     while (line) {
@@ -51,38 +54,82 @@ static size_t split(char *line, const char *separators, char *fields[MOST_FIELDS
     return count;
 }
 
-static int read_lines(struct pair_list *list, const char *path, const char *folder)
+/* The columns of the name, the baseline and the candidate, if the row is a header; the first may be absent.
+ */
+static bool find_columns(const struct spreadsheet *sheet, size_t row, size_t columns[MOST_FIELDS])
 {
-    char *rest = list->text;
-    for (size_t number = 1; rest; number++) {
-        char *line = trim(strsep(&rest, "\n"));
-        if (!*line || *line == '#')
-            continue;
-        char *fields[MOST_FIELDS];
-        size_t count = split(line, strchr(line, '\t') ? "\t" : strchr(line, ',') ? "," : " ", fields);
-        if (count < 2 || count > MOST_FIELDS)
-            return refuse(
-                "%s:%zu: expected [NAME] BASELINE CANDIDATE, with blanks, tabs or commas between them", path,
-                number);
-        bool is_heading = !list->count && strcmp(fields[count - 2], "baseline") == 0 &&
-                          strcmp(fields[count - 1], "candidate") == 0;
-        if (!is_heading)
+    static const char *const HEADINGS[MOST_FIELDS] = {"name", "baseline", "candidate"};
+    for (size_t i = 0; i < MOST_FIELDS; i++) {
+        columns[i] = SIZE_MAX;
+        for (size_t column = sheet->rows[row].count; column-- > 0;)
+            if (strcasecmp(spreadsheet_cell(sheet, row, column), HEADINGS[i]) == 0)
+                columns[i] = column;
+    }
+    if (columns[0] == SIZE_MAX && columns[1] && columns[2])
+        columns[0] = 0;
+    return columns[1] != SIZE_MAX && columns[2] != SIZE_MAX;
+}
+
+/* Without a header: the cells that are not empty, or else the words of a typed line. `line` is to be freed.
+ */
+static size_t read_fields(const struct spreadsheet *sheet, size_t row, char **line,
+                          const char *fields[MOST_FIELDS])
+{
+    size_t count = 0;
+    for (size_t column = 0; column < sheet->rows[row].count; column++)
+        if (*spreadsheet_cell(sheet, row, column) && count++ < MOST_FIELDS)
+            fields[count - 1] = spreadsheet_cell(sheet, row, column);
+    if (count != 1)
+        return count;
+    *line = string_copy(fields[0]);
+    return split(*line, strchr(*line, '\t') ? "\t" : strchr(*line, ',') ? "," : " ", fields);
+}
+
+static int read_rows(struct pair_list *list, const struct spreadsheet *sheet, const char *path,
+                     const char *folder)
+{
+    size_t columns[MOST_FIELDS];
+    size_t header = 0;
+    while (header < sheet->row_count && !find_columns(sheet, header, columns))
+        header++;
+    bool headed = header < sheet->row_count;
+    for (size_t row = headed ? header + 1 : 0; row < sheet->row_count; row++) {
+        const char *fields[MOST_FIELDS];
+        char *line = NULL;
+        for (size_t i = 0; headed && i < MOST_FIELDS; i++)
+            fields[i] = spreadsheet_cell(sheet, row, columns[i]);
+        size_t count = headed && *fields[1] && *fields[2]  ? MOST_FIELDS
+                       : headed && columns[1] > columns[2] ? 0
+                                                           : read_fields(sheet, row, &line, fields);
+        bool whole = count >= 2 && count <= MOST_FIELDS;
+        if (whole && (list->count || strcasecmp(fields[count - 2], "baseline") != 0 ||
+                      strcasecmp(fields[count - 1], "candidate") != 0))
             add_pair(list, folder, fields, count);
+        free(line);
+        if (!whole)
+            return refuse(
+                "%s:%lld: expected [NAME] BASELINE CANDIDATE, with blanks, tabs or commas between them", path,
+                (long long)sheet->rows[row].line);
     }
     return list->count ? STATUS_OK : refuse("%s: the list holds no pairs", path);
 }
 
 static int read_file(struct pair_list *list, const char *path)
 {
-    size_t length;
-    int failure = file_read(path, &list->text, &length);
-    if (failure)
-        return refuse("--pairs %s: %s; give a file of pairs, or BASELINE:CANDIDATE,...", path,
-                      strerror(failure));
+    struct spreadsheet sheet = {0};
+    struct error error = {0};
     const char *name = path_base(path);
     char *folder =
         name > path && path_is_regular(path) ? string_slice(path, (size_t)(name - path - 1)) : NULL;
-    int status = read_lines(list, path, folder);
+    int status;
+    if (spreadsheet_read(&sheet, path, &error))
+        status = read_rows(list, &sheet, path, folder);
+    else if (path_exists(path))
+        status = refuse_error(path, &error);
+    else
+        status =
+            refuse("--pairs %s: %s; give a file of pairs, or BASELINE:CANDIDATE,...", path, strerror(ENOENT));
+    spreadsheet_free(&sheet);
     free(folder);
     return status;
 }
@@ -95,7 +142,7 @@ static int read_inline(struct pair_list *list, const char *value)
         char *equals = memchr(item, '=', strcspn(item, ":/"));
         if (equals)
             *equals = ':';
-        char *fields[MOST_FIELDS];
+        const char *fields[MOST_FIELDS];
         size_t count = split(item, ":", fields);
         if (count < 2 || count > MOST_FIELDS)
             return refuse("--pairs %s: expected [NAME=]BASELINE:CANDIDATE, with commas between pairs", value);
@@ -117,6 +164,8 @@ int pair_list_read(struct pair_list *list, const char *value)
 
 void pair_list_free(struct pair_list *list)
 {
+    for (size_t i = 0; i < list->count; i++)
+        free((char *)list->pairs[i].name);
     free(list->pairs);
     free(list->paths);
     free(list->text);

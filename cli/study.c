@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "cli/console.h"
+#include "cli/join.h"
 #include "cli/pair_list.h"
 #include "load/selection.h"
 #include "trace/suggest.h"
@@ -158,6 +159,7 @@ static int build(struct loaded_study *loaded, const struct arguments *arguments,
         study_build(&loaded->study, table,
                     &(struct study_options){baseline.factors, baseline.factor_count, &compared,
                                             loaded->gap_cap, list->pairs, list->count, first_is_baseline});
+        join_check_pairs(&loaded->study, &loaded->inputs.load.notes);
     }
     label_free(&baseline);
     return status;

@@ -154,6 +154,12 @@ static bool is_entered(const struct finder *finder, const char *name, size_t dep
     return pattern ? depth + 1 < pattern_depth(pattern) : key_length(name) && depth < FOLDER_DEPTH_LIMIT;
 }
 
+static bool is_set_aside(const struct finder *finder, const char *path)
+{
+    const char *other = finder->request->not_a_profile;
+    return other && strcmp(path_base(path), path_base(other)) == 0 && path_is_same(path, other);
+}
+
 static void add_folder_as_one(struct finder *finder, const char *path, size_t depth);
 
 /* Without a pattern, a folder that holds only folders, one per machine say, stands for those. */
@@ -173,7 +179,7 @@ static void add_contents(struct finder *finder, const char *path, size_t depth, 
         if (listing.kinds[i] == ENTRY_FOLDER && is_entered(finder, listing.names[i], depth))
             add_contents(finder, inner, depth + 1, folder);
         if ((listing.kinds[i] == ENTRY_FILE || listing.kinds[i] == ENTRY_MISSING) &&
-            !name_is_bystander(listing.names[i]))
+            !name_is_bystander(listing.names[i]) && !is_set_aside(finder, inner))
             add_file(finder, inner, finder->below, folder);
         else
             free(inner);

@@ -1,5 +1,6 @@
 #include "load/load.h"
 
+#include "load/guess.h"
 #include "load/repeats.h"
 #include "load/selection.h"
 #include "load/siblings.h"
@@ -505,6 +506,10 @@ bool load_runs(struct load *load, const struct load_request *request)
         repeats_settle(load);
         check_factor_count(load);
     }
+    bool misfits =
+        request->pattern ? !load->count && !loader->offer.factors.count : !request->naming_is_accepted;
+    if (misfits && request->operand_count == 1 && loader->files.folder_count)
+        pattern_suggest(load, request->operands[0]);
     if (!load->error_count && selection && (selection->wanted_count || selection->text_count))
         apply_selection(loader, selection);
     offer_free(&loader->offer);

@@ -21,8 +21,10 @@ struct load_request {
     struct read_plan reading;
     const struct pattern *pattern;     /* or NULL for the usual naming */
     const struct selection *selection; /* or NULL */
+    const char *not_a_profile;         /* a file of the user's that may lie in a folder; or NULL */
     bool one_run;                      /* all reports of nsys stats are of one run, whatever their names */
     bool prefer_measured_range; /* limit the runs to MEASURED_RANGE if all have it, and nothing else does */
+    bool naming_is_accepted;    /* the user has spoken of its factors, so no pattern is suggested */
     bool names_only;            /* open no file: every run is empty */
     bool may_read_again;        /* with load_again(), so a pipe must be copied */
     unsigned threads;

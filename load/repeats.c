@@ -55,13 +55,25 @@ static void number_from_pattern(const struct load *load, const char *factor, boo
     names_free(&values);
 }
 
-/* `nvprof -o app.%p` under mpirun names each rank so. */
+/* `nvprof -o app.%p` under mpirun names each rank so. In a container, one repeat may match its pid by chance.
+ */
 static void notice_pids(struct load *load)
 {
+    struct names sets = {0};
+    struct text key = {0};
+    uint32_t *ids = memory_zeroed(load->count + 1, sizeof *ids);
+    bool *counted = memory_zeroed(load->count + 1, sizeof *counted);
+    for (size_t i = 0; i < load->count; i++) {
+        const struct run *run = load->runs[i].run;
+        if (run->label.patterned || run->label.rank >= 0 || run->label.repeat < 0 || !known(run->pid))
+            continue;
+        ids[i] = intern_label(&sets, &key, &run->label, false);
+        counted[ids[i]] |= run->label.repeat != run->pid;
+    }
     for (size_t i = 0; i < load->count; i++) {
         const struct run *run = load->runs[i].run;
         struct run_label *label = label_at(load, i);
-        if (label->patterned || label->rank >= 0 || label->repeat < 0 || label->repeat != run->pid)
+        if (!ids[i] || counted[ids[i]])
             continue;
         label->repeat = -1;
         label->concurrent = true;
@@ -70,6 +82,10 @@ static void notice_pids(struct load *load)
                       "%s is named by its process id, so files like it are taken as the ranks of one job",
                       run->source);
     }
+    free(counted);
+    free(ids);
+    text_free(&key);
+    names_free(&sets);
 }
 
 static bool is_from_database(const struct run *run)

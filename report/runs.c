@@ -18,6 +18,7 @@ static const struct main_measure {
     {MEASURE_KERNEL_NS, "Kernels"},
     {MEASURE_COPY_HTOD_BYTES, "Copied up"},
     {MEASURE_COPY_DTOH_BYTES, "Copied back"},
+    {MEASURE_COPY_DTOD_BYTES, "GPU to GPU"},
     {MEASURE_UM_HTOD_BYTES, "Migrated up"},
     {MEASURE_UM_DTOH_BYTES, "Migrated back"},
     {MEASURE_CPU_FAULTS, "CPU faults"},
@@ -194,17 +195,24 @@ void runs_describe(struct document *document, const struct runs_view *view, size
     uint32_t factors = add_factor_columns(table, runs, &titled);
     struct shown_metrics metrics = add_metric_columns(table, view);
     table_add_column(table, (struct column){NULL, "Remarks", COLUMN_TEXT});
-    for (size_t i = 0; i < runs->row_count && i < most; i++) {
+    size_t count = runs->row_count < most ? runs->row_count : most;
+    char **titles = memory_zeroed(count + 1, sizeof *titles);
+    for (size_t i = 0; i < count; i++)
+        titles[i] = string_copy(run_title(runs->rows[i].run));
+    shorten_to_differences(titles, titled ? count : 0);
+    for (size_t i = 0; i < count; i++) {
         const struct run_row *row = &runs->rows[i];
         for (size_t factor = 0; factor < runs->factor_count; factor++)
             if (factors & FACTOR_BIT(factor))
                 add_level(table, row_level(runs, row, factor), true);
         if (titled)
-            table_text(table, run_title(row->run));
+            table_text(table, titles[i]);
+        free(titles[i]);
         add_shown_metrics(table, &metrics, row);
         add_remarks(table, row->run);
         document->synthetic |= row->run->synthetic != NULL;
     }
+    free(titles);
     free(metrics.items);
     document_table(document, table);
     if (runs->row_count > most)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool between(char byte, char low, char high)
 {

@@ -5,6 +5,8 @@
 #include "parse/text/blocks.h"
 #include "parse/text/margin.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Starts as {0}, and is reused from line to line. */
 struct line {
     /* NUL-terminated; no line end, trailing blanks, byte-order mark, colours, margin or rank prefix. */

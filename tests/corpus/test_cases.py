@@ -1,5 +1,7 @@
 """The profiles that were misread as people had pasted them give their known totals."""
 
+import json
+import re
 import unittest
 
 from harness import SHARED, umscope, umscope_json
@@ -59,3 +61,28 @@ class Cases(unittest.TestCase):
             ("real/ncu-csv.log", "Nsight Compute"),
         ):
             self.assertIn(cause, umscope("summary", SHARED / "cases" / name, status=(2,)).stderr)
+
+    def test_the_gate_takes_no_ranks_or_sizes_for_repeats(self):
+        gate = SHARED / "cases/gate"
+        umscope("check", gate / "mpi-before.sqlite", gate / "mpi-after.sqlite", status=(1,))
+        umscope("check", gate / "sizes/before", gate / "sizes/after", status=(1,))
+        umscope("check", gate / "pidok/before", gate / "pidok/after")
+
+    def test_the_suggested_pattern_fits_every_run_of_each_study(self):
+        for name, factors in (
+            ("advice", 2),
+            ("confidential", 3),
+            ("oversubscription", 2),
+            ("scaling", 4),
+            ("sizes", 2),
+        ):
+            with self.subTest(name):
+                folder = SHARED / "studies" / name
+                done = umscope("table", folder, "--json")
+                pattern = re.search("--pattern '(.*?)'", done.stderr)[1]
+                rows = umscope_json("table", folder, "--pattern", pattern)["runs"]
+                self.assertEqual(
+                    len({tuple(row["factors"].values()) for row in rows}),
+                    len(json.loads(done.stdout)["runs"]),
+                )
+                self.assertEqual(len(rows[0]["factors"]), factors)

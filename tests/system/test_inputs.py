@@ -2,7 +2,9 @@
 
 import gzip
 import unittest
+from pathlib import Path
 
+from generated import random_run, write_nvprof, write_nvprof_csv
 from harness import FIXTURES, scratch, umscope, umscope_json
 from tiny_trace import PAGE, tiny_trace
 
@@ -50,6 +52,42 @@ class Operands(unittest.TestCase):
         tiny_trace(self.folder / "two/a-managed.csv", managed=True)
         self.assertEqual(
             [pair["group"] for pair in umscope_json("compare", self.folder)["pairs"]], ["one", "two"]
+        )
+
+    def test_a_subfolder_of_profiles_is_never_skipped_in_silence(self):
+        tiny_trace(self.folder / "one/old/a-managed.csv", managed=True)
+        (self.folder / "one/logs").mkdir()
+        (self.folder / "one/logs/a.txt").write_text("the program's own output\n")
+        unread = umscope_json("table", self.folder / "one")["unread"]
+        self.assertEqual(
+            [(Path(entry["source"]).name, entry["kind"]) for entry in unread], [("old", "subfolder")]
+        )
+        umscope("summary", self.folder / "one", "--strict", status=(2,))
+
+    def test_a_database_takes_over_the_loss_that_only_its_log_reports(self):
+        records = random_run(1)
+        write_nvprof(self.folder / "one/job.nvvp", records)
+        log = self.folder / "one/job.csv"
+        write_nvprof_csv(log, records)
+        log.write_text("======== Warning: 5 records have invalid timestamps\n" + log.read_text())
+        run = umscope_json("summary", self.folder / "one")["runs"][1]
+        self.assertEqual(Path(run["source"]).name, "job.nvvp")
+        self.assertIn("dropped_records", [note["id"] for note in run["notes"]])
+
+    def test_only_numbers_that_count_up_are_repeats(self):
+        for numbers, factor in ((1, 2, 3), "repeat"), ((256, 512, 1024), "number"), ((1, 2, 4, 8), "number"):
+            folder = scratch(self)
+            for number in numbers:
+                tiny_trace(folder / f"app-managed-{number}.csv", managed=True)
+            runs = umscope_json("table", folder)["runs"]
+            self.assertEqual([run["factors"][factor] for run in runs], [str(number) for number in numbers])
+
+    def test_the_processes_of_one_recording_are_its_ranks(self):
+        tiny_trace(self.folder / "one/a-managed.pid77.csv", managed=True)
+        runs = umscope_json("table", self.folder / "one")["runs"]
+        self.assertEqual(
+            [run["factors"] for run in runs],
+            [{"name": "a", "variant": "managed", "rank": rank} for rank in "01"],
         )
 
     def test_strict_refuses_lost_data(self):

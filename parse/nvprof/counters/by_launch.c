@@ -27,7 +27,7 @@ struct launch_table {
 static size_t first_counter_column(const struct header *header)
 {
     size_t column = header_find(header, "Kernel") + 1;
-    return column + (header_find(header, "Correlation_ID") == column);
+    return column + cell_contains(row_cell(&header->headings, column), "Correlation");
 }
 
 static bool recognise_launches(const struct header *header)
