@@ -47,7 +47,8 @@ static struct moved moved_by(const struct side *side)
     int64_t migrated[ROUTE_COUNT];
     for (unsigned route = 0; route < ROUTE_COUNT; route++)
         migrated[route] = side_tally(side, KIND(EVENT_UM_HTOD + route)).bytes;
-    moved.without_copies = moved.migrates && !known(total_of(moved.bytes)) && known(total_of(migrated));
+    moved.without_copies =
+        run_shows(side->run, KINDS_UM) && !known(total_of(moved.bytes)) && known(total_of(migrated));
     if (moved.without_copies)
         memcpy(moved.bytes, migrated, sizeof migrated);
     return moved;

@@ -141,9 +141,9 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
         return string_format("%s%zu pairs, whose sides may not have done the same work", subject.text,
                              survey->count);
     struct text title = {0};
-    text_addf(&title, "%s%s %zu pair%s, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
-              sound, plural((int64_t)sound), candidates_take(survey, lineup).text,
-              survey->estimates == sound ? "an estimated " : "",
+    text_addf(&title, "%s%s %s%zu pairs, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
+              survey->doubtful ? named("%zu of ", sound).text : "", survey->count,
+              candidates_take(survey, lineup).text, survey->estimates == sound ? "an estimated " : "",
               sound > 1 ? format_ratio(survey->least).text : "", sound > 1 ? " to " : "",
               format_ratio(survey->most).text, in_sentence(survey->measured.text).text,
               lineup->baseline ? name_of_text(lineup->baseline).text : "their baselines");
@@ -152,7 +152,7 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
     if (survey->unclear)
         text_addf(&title, "; in %zu the direction is unclear", survey->unclear);
     if (survey->doubtful)
-        text_addf(&title, "; %zu more may not be comparable", survey->doubtful);
+        text_addf(&title, "; the other%s may not be comparable", plural((int64_t)survey->doubtful));
     return text_take(&title);
 }
 
@@ -296,7 +296,7 @@ static void add_times(struct bar_chart *chart)
 /* Returns whether any side has some. */
 static bool add_values(struct bar_chart *chart, const struct metric *metric)
 {
-    enum quantity quantity = quantity_of_metric(metric);
+    enum axis_quantity quantity = quantity_of_metric(metric);
     struct bar_value *values = bar_chart_add_panel(chart, name_of_metric(metric).text, quantity);
     bool any = false;
     for (size_t i = 0; i < chart->lineup.count && chart->lineup.bars[i].side; i++) {

@@ -114,7 +114,7 @@ static double plotted(const struct panel_grid *grid, const struct sweep_point *p
 static struct panel_grid grid_of(const struct line_chart *chart, bool efficiency)
 {
     const struct sweep *sweep = chart->sweep;
-    enum quantity quantity = quantity_of_metric(&sweep->metric);
+    enum axis_quantity quantity = quantity_of_metric(&sweep->metric);
     quantity = efficiency ? QUANTITY_PERCENT : sweep->y == SWEEP_METRIC ? quantity : QUANTITY_RATIO;
     struct panel_grid grid = {efficiency,
                               {quantity, .upright = true},

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_LISTED = 4
+    MOST_LISTED = 3
 };
 
 bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot)
@@ -110,9 +110,10 @@ struct name sweep_method(const struct sweep *sweep)
         [SWEEP_SPEEDUP] =
             "Speed-up is over each line's first point, and efficiency is its share of the ideal. ",
         [SWEEP_WEAK] = "Efficiency is the speed-up over each line's first point, as the work grows alike. "};
-    bool active = sweep->metric.id == MEASURE_ACTIVE_NS;
-    return named("%s%s. %s", active ? "Active time" : name_of_metric(&sweep->metric).text,
-                 sweep->estimated ? ", estimated from totals" : "", RATIOS[sweep->y] ? RATIOS[sweep->y] : "");
+    const char *time = sweep->metric.id != MEASURE_ACTIVE_NS ? ""
+                       : sweep->estimated                    ? "Active time, estimated from totals. "
+                                                             : "Active time. ";
+    return named("%s%s", time, RATIOS[sweep->y] ? RATIOS[sweep->y] : "");
 }
 
 /* The first few of some phrases. Starts as {0}. */
@@ -158,34 +159,68 @@ static struct name evictions_of(const struct sweep *sweep)
     return text;
 }
 
+static struct name place_of(const struct sweep *sweep, const struct sweep_spot *spot)
+{
+    struct name line = sweep_line_name(spot->panel, spot->line);
+    return named("%s%s%s", line.text, *line.text ? " at " : "", level_name(sweep, spot->point->x).text);
+}
+
+/* Gaps of one kind at one x are counted, since a size that is too large fails in every line. */
+static struct name gaps_of(const struct sweep *sweep)
+{
+    static const char *const CAUSES[] = {[POINT_NOT_RECORDED] = "no value",
+                                         [POINT_FAILED] = "failed",
+                                         [POINT_AMBIGUOUS] = "several runs that are not repeats"};
+    struct gap_count {
+        struct sweep_spot last;
+        size_t count;
+    } *gaps = memory_zeroed(sweep->x->level_count * COUNT_OF(CAUSES), sizeof *gaps);
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
+        struct gap_count *gap =
+            &gaps[(size_t)(spot.point->x - sweep->x->levels) * COUNT_OF(CAUSES) + spot.point->state];
+        *gap = (struct gap_count){spot, gap->count + (spot.point->state != POINT_KNOWN)};
+    }
+    struct listing listing = {0};
+    for (const struct gap_count *gap = gaps; gap < gaps + sweep->x->level_count * COUNT_OF(CAUSES); gap++) {
+        const struct sweep_point *point = gap->last.point;
+        if (gap->count == 1)
+            list(&listing, named("%s (%s)", place_of(sweep, &gap->last).text, CAUSES[point->state]));
+        else if (gap->count)
+            list(&listing, named("%zu lines at %s (%s)", gap->count, level_name(sweep, point->x).text,
+                                 CAUSES[point->state]));
+    }
+    free(gaps);
+    return sentence_of("Gaps: ", &listing, "");
+}
+
+static struct name doubts_of(const struct sweep *sweep)
+{
+    struct listing listing = {0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
+        if (spot.point->state == POINT_KNOWN && spot.point->doubtful)
+            list(&listing, place_of(sweep, &spot));
+    return sentence_of(sweep->y == SWEEP_RATIO ? "Incomplete, or perhaps not the same work as its baseline: "
+                                               : "Incomplete: ",
+                       &listing, "");
+}
+
+static struct name growing_work_of(const struct sweep *sweep)
+{
+    struct listing listing = {0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
+        if (spot.point == spot.line->points && spot.line->work_grows) {
+            struct name line = sweep_line_name(spot.panel, spot.line);
+            list(&listing, *line.text ? line : named("this line"));
+        }
+    return sentence_of("Summed kernel time grows about as fast as the GPUs in ", &listing,
+                       " If the work grows too, that is weak scaling, whose ideal is 1×.");
+}
+
 struct name sweep_sentence(const struct sweep *sweep, enum sweep_topic topic)
 {
-    static const char *const GAPS[] = {[POINT_NOT_RECORDED] = "has no value",
-                                       [POINT_FAILED] = "failed",
-                                       [POINT_AMBIGUOUS] = "has several runs that are not repeats"};
-    static const char *const WORDS[SWEEP_TOPIC_COUNT][2] = {
-        [SWEEP_GROWING_WORK] = {"Summed kernel time grows about as fast as the GPUs in ",
-                                " If the work grows too, that is weak scaling, whose ideal is 1×."},
-        [SWEEP_DOUBTS] = {"Incomplete, or perhaps not the same work as its baseline: ", ""},
-        [SWEEP_GAPS] = {"Gaps: ", ""}};
-    if (topic <= SWEEP_EVICTION)
-        return topic == SWEEP_CROSSINGS ? crossings_of(sweep) : evictions_of(sweep);
-    struct listing listing = {0};
-    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
-        const struct sweep_point *point = spot.point;
-        bool counts = topic == SWEEP_GAPS     ? point->state != POINT_KNOWN
-                      : topic == SWEEP_DOUBTS ? point->state == POINT_KNOWN && point->doubtful
-                                              : point == spot.line->points && spot.line->work_grows;
-        if (!counts)
-            continue;
-        struct name name = sweep_line_name(spot.panel, spot.line);
-        if (topic != SWEEP_GROWING_WORK)
-            name = named("%s%s%s", name.text, *name.text ? " at " : "", level_name(sweep, point->x).text);
-        list(&listing, topic == SWEEP_GAPS ? named("%s %s", name.text, GAPS[point->state])
-                       : *name.text        ? name
-                                           : named("this line"));
-    }
-    return sentence_of(WORDS[topic][0], &listing, WORDS[topic][1]);
+    static struct name (*const WORDERS[SWEEP_TOPIC_COUNT])(const struct sweep *) = {
+        crossings_of, evictions_of, growing_work_of, doubts_of, gaps_of};
+    return WORDERS[topic](sweep);
 }
 
 bool sweep_refuse(const struct sweep *sweep, enum sweep_obstacle obstacle, struct error *error)

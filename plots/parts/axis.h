@@ -12,7 +12,7 @@ enum {
     AXIS_TICK_LIMIT = 48
 };
 
-enum quantity {
+enum axis_quantity {
     QUANTITY_PLAIN,
     QUANTITY_COUNT, /* whole numbers */
     QUANTITY_RATIO,
@@ -21,24 +21,24 @@ enum quantity {
     QUANTITY_BYTES
 };
 
-static inline enum quantity quantity_of(enum measure_unit unit)
+static inline enum axis_quantity quantity_of(enum measure_unit unit)
 {
     return unit == IN_NS ? QUANTITY_MS : unit == IN_BYTES ? QUANTITY_BYTES : QUANTITY_COUNT;
 }
 
-static inline enum quantity quantity_of_metric(const struct metric *metric)
+static inline enum axis_quantity quantity_of_metric(const struct metric *metric)
 {
     return metric->id < MEASURE_COUNT ? quantity_of(metric->unit) : QUANTITY_PLAIN;
 }
 
 /* From a measure's own unit. */
-static inline double quantity_value(enum quantity quantity, double value)
+static inline double quantity_value(enum axis_quantity quantity, double value)
 {
     return quantity == QUANTITY_MS ? value / MILLISECOND : value;
 }
 
 struct axis {
-    enum quantity quantity;
+    enum axis_quantity quantity;
     double low, high;
     bool logarithmic, upright;
     double unit; /* that ticks count in */

@@ -25,7 +25,7 @@ struct bar_layout {
         gap; /* across the bars: where they begin, from one to the next, and between groups */
 };
 
-struct bar_value *bar_chart_add_panel(struct bar_chart *chart, const char *title, enum quantity quantity)
+struct bar_value *bar_chart_add_panel(struct bar_chart *chart, const char *title, enum axis_quantity quantity)
 {
     struct bar_value *values = memory_zeroed(chart->lineup.count, sizeof *values);
     chart->panels[chart->panel_count++] = (struct bar_panel){named("%s", title), quantity, values};

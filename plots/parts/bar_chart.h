@@ -21,7 +21,7 @@ struct bar_value {
 
 struct bar_panel {
     struct name title;
-    enum quantity quantity;
+    enum axis_quantity quantity;
     struct bar_value *values; /* one for each bar of the lineup */
 };
 
@@ -38,7 +38,8 @@ struct bar_chart {
 };
 
 /* Returns its values, to be filled in. */
-struct bar_value *bar_chart_add_panel(struct bar_chart *chart, const char *title, enum quantity quantity);
+struct bar_value *bar_chart_add_panel(struct bar_chart *chart, const char *title,
+                                      enum axis_quantity quantity);
 /* Nothing is added for an amount of zero. */
 void bar_add_piece(struct bar_value *value, double amount, const char *colour);
 bool bar_chart_compose(struct figure *figure, const struct figure_style *style, struct bar_chart *chart,

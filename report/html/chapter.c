@@ -20,7 +20,7 @@ enum {
 
 /* What is said of one run; empty documents are left out. */
 struct run_documents {
-    struct document findings, ledger, traffic, summary;
+    struct document plan, findings, ledger, traffic, summary;
     struct html_context context;
 };
 
@@ -45,15 +45,15 @@ struct writing {
 
 struct table *contents_table(void)
 {
-    static const struct column COLUMNS[] = {{NULL, "Run", COLUMN_TEXT},
-                                            {NULL, "Top finding", COLUMN_TEXT},
-                                            {NULL, "Saves at most", COLUMN_TIME},
-                                            {NULL, "Confidence", COLUMN_TEXT},
-                                            {NULL, "Fault count", COLUMN_TEXT}};
+    static const struct column COLUMNS[] = {
+        {NULL, "Run", COLUMN_TEXT},           {NULL, "Top finding", COLUMN_TEXT},
+        {NULL, "Saves at most", COLUMN_TIME}, {NULL, "Confidence", COLUMN_TEXT},
+        {NULL, "Fault count", COLUMN_TEXT},   {NULL, "Plan", COLUMN_TEXT}};
     return table_new(COLUMNS, COUNT_OF(COLUMNS));
 }
 
-static void add_to_contents(const struct writing *writing, const struct analysis *analysis, size_t position)
+static void add_to_contents(const struct writing *writing, const struct analysis *analysis, size_t position,
+                            const char *plan)
 {
     struct table *table = writing->text->contents;
     const struct findings *findings = &analysis->explanation->findings;
@@ -63,7 +63,10 @@ static void add_to_contents(const struct writing *writing, const struct analysis
     table_text(table, findings->count ? finding_title(findings->items[0].kind) : "none");
     if (findings->count) {
         table_link(table, link_to_top_finding(writing->index, position).text);
-        table_integer(table, findings->items[0].at_most_ns);
+        if (known(findings->items[0].at_most_ns))
+            table_integer(table, findings->items[0].at_most_ns);
+        else
+            table_blank(table);
         table_text(table, confidence_id(findings->items[0].confidence));
     } else {
         table_blank(table);
@@ -71,6 +74,10 @@ static void add_to_contents(const struct writing *writing, const struct analysis
     }
     if (run_shows(analysis->run, KINDS_UM))
         table_text(table, verdict_id(analysis->ledger->verdict));
+    else
+        table_blank(table);
+    if (known(analysis->explanation->plan.active_ns))
+        table_text(table, plan);
     else
         table_blank(table);
 }
@@ -90,33 +97,7 @@ static void add_top_finding(struct document *conclusion, const struct explanatio
     document_fact(conclusion, "Top finding", "%s (%s%s confidence)", finding_title(finding->kind), bound,
                   confidence_id(finding->confidence));
     document_link(conclusion, "#%s-1", stem);
-    char *fix = finding_fix(&explanation->attribution, finding);
-    document_fact(conclusion, "Try", "%s", fix);
-    free(fix);
     free(bound);
-}
-
-static void explain(struct writing *writing, const struct analysis *analysis, size_t position)
-{
-    struct run_documents *documents = &writing->runs[position];
-    struct document *conclusion = &writing->text->conclusion;
-    const struct explanation *explanation = analysis->explanation;
-    const struct findings *findings = &explanation->findings;
-    bool managed = run_shows(analysis->run, KINDS_UM);
-    add_to_contents(writing, analysis, position);
-    if (managed || findings->count) {
-        writing->explained_count++;
-        findings_describe(&documents->findings, explanation, findings->count);
-    }
-    if (managed) {
-        traffic_describe(&documents->traffic, explanation, EXPLAIN_TOP_ROWS);
-        faults_describe(&documents->ledger, analysis);
-        document_fact(conclusion, "Bytes", "%s", opening_of(&documents->traffic));
-        document_fact(conclusion, "Faults", "%s", opening_of(&documents->ledger));
-    }
-    /* In a pair, a side without managed memory has no part of the conclusion to itself. */
-    if (findings->count && (managed || !writing->chapter->pair_count))
-        add_top_finding(conclusion, explanation, finding_stem(writing->index, position).text);
 }
 
 static void warn_of_shared_lanes(struct document *conclusion, const struct run *run)
@@ -147,11 +128,56 @@ static void introduce(const struct writing *writing, const struct run *run, size
                      opening_of(&writing->comparisons[position - 1]));
 }
 
-static void describe_run(struct writing *writing, const struct analysis *analysis, size_t position)
+static void explain(struct writing *writing, const struct analysis *analysis, size_t position)
+{
+    struct run_documents *documents = &writing->runs[position];
+    const struct explanation *explanation = analysis->explanation;
+    bool managed = run_shows(analysis->run, KINDS_UM);
+    if (managed || explanation->findings.count) {
+        writing->explained_count++;
+        findings_describe(&documents->findings, explanation, explanation->findings.count);
+    }
+    if (managed) {
+        traffic_describe(&documents->traffic, explanation, EXPLAIN_TOP_ROWS);
+        faults_describe(&documents->ledger, analysis);
+    }
+    plan_describe(&documents->plan, explanation);
+    add_to_contents(writing, analysis, position, opening_of(&documents->plan));
+}
+
+/* The plan's sentence, the doubts and the top finding come before the code, which may be long. */
+static void conclude(struct writing *writing, const struct analysis *analysis, size_t position)
 {
     const struct run *run = analysis->run;
     struct run_documents *documents = &writing->runs[position];
     struct document *conclusion = &writing->text->conclusion;
+    bool alone = !writing->chapter->pair_count;
+    /* In a pair, a side without managed memory has no part of the conclusion to itself. */
+    bool has_plan = documents->plan.count && (alone || run_shows(run, KINDS_UM));
+    introduce(writing, run, position);
+    if (has_plan)
+        document_move_opening(conclusion, &documents->plan);
+    else if (alone)
+        document_add(conclusion, BLOCK_CONCLUSION, "%s", opening_of(&documents->summary));
+    if (alone)
+        identity_caveats(conclusion, run);
+    warn_of_shared_lanes(conclusion, run);
+    if (has_plan) {
+        add_top_finding(conclusion, analysis->explanation, finding_stem(writing->index, position).text);
+        document_move(conclusion, &documents->plan);
+    }
+    if (has_plan && alone)
+        document_fact(conclusion, "Run", "%s", opening_of(&documents->summary));
+    if (documents->traffic.count) {
+        document_fact(conclusion, "Bytes", "%s", opening_of(&documents->traffic));
+        document_fact(conclusion, "Faults", "%s", opening_of(&documents->ledger));
+    }
+}
+
+static void describe_run(struct writing *writing, const struct analysis *analysis, size_t position)
+{
+    const struct run *run = analysis->run;
+    struct run_documents *documents = &writing->runs[position];
     documents->context.level = writing->level + 1;
     if (explorer_accepts(analysis)) {
         documents->context.explorer = writing->index + 1;
@@ -160,16 +186,11 @@ static void describe_run(struct writing *writing, const struct analysis *analysi
     }
     summary_describe(&documents->summary, run, SUMMARY_TOP);
     counters_describe(&documents->summary, run, COUNTERS_TOP);
-    if (!writing->chapter->pair_count) {
-        document_add(conclusion, BLOCK_CONCLUSION, "%s", opening_of(&documents->summary));
-        identity_caveats(conclusion, run);
-    }
     if (!writing->single)
         identity_notes(&documents->summary, run);
-    introduce(writing, run, position);
-    warn_of_shared_lanes(conclusion, run);
     if (position || !writing->chapter->pair_count || run_shows(run, KINDS_UM))
         explain(writing, analysis, position);
+    conclude(writing, analysis, position);
 }
 
 /* Each goes through all the events, so they are built on threads. */
@@ -254,7 +275,7 @@ static void add_findings_and_ledger(struct writing *writing, size_t position)
     struct text *out = &writing->text->body.html;
     struct run_documents *run = &writing->runs[position];
     struct document *documents[] = {&run->findings, &run->ledger};
-    static const char *const TITLES[] = {"What to change", "Do the faults add up?"};
+    static const char *const TITLES[] = {"Findings", "Do the faults add up?"};
     struct page_link stem = finding_stem(writing->index, position);
     struct html_context context = run->context;
     context.level = writing->level;
@@ -268,6 +289,8 @@ static void add_findings_and_ledger(struct writing *writing, size_t position)
         text_addf(out, "</h%d>\n", writing->level);
         context.finding_stem = documents[i] == &run->findings ? stem.text : NULL;
         html_document(out, documents[i], context);
+        if (documents[i] == &run->findings)
+            html_document(out, &run->plan, (struct html_context){0}); /* unless the conclusion took it */
         text_add(out, "</section>\n");
     }
     text_add(out, "</div>\n");

@@ -65,18 +65,28 @@ void document_focus(struct document *document, struct focus focus)
     document->blocks[document->count - 1].focus = focus;
 }
 
+static void move_blocks(struct document *to, struct document *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *add_block(to, from->blocks[i].kind) = from->blocks[i];
+    from->count -= count;
+    if (count)
+        memmove(from->blocks, from->blocks + count, from->count * sizeof *from->blocks);
+}
+
 void document_move_opening(struct document *to, struct document *from)
 {
-    size_t moved = 0;
-    for (; moved < from->count; moved++) {
-        const struct block *block = &from->blocks[moved];
-        if (block->kind != BLOCK_CONCLUSION && block->kind != BLOCK_WARNING)
-            break;
-        *add_block(to, block->kind) = *block;
-    }
-    from->count -= moved;
-    if (moved)
-        memmove(from->blocks, from->blocks + moved, from->count * sizeof *from->blocks);
+    size_t count = 0;
+    while (count < from->count &&
+           (from->blocks[count].kind == BLOCK_CONCLUSION || from->blocks[count].kind == BLOCK_WARNING))
+        count++;
+    move_blocks(to, from, count);
+}
+
+void document_move(struct document *to, struct document *from)
+{
+    move_blocks(to, from, from->count);
+    document_free(from);
 }
 
 void document_free(struct document *document)

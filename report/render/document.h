@@ -50,6 +50,8 @@ PRINTF_LIKE(2) void document_link(struct document *document, const char *format,
 void document_focus(struct document *document, struct focus focus);
 /* Moves the conclusion and warnings that `from` opens with to the end of `to`. */
 void document_move_opening(struct document *to, struct document *from);
+/* Moves all of it there, and frees it. */
+void document_move(struct document *to, struct document *from);
 void document_free(struct document *document);
 
 /* A name from a profile, cut to a length that fits in a sentence. Lives until the statement ends. */

@@ -184,6 +184,8 @@ static void add_piece(struct paper *paper, const struct piece *piece, bool conti
     struct text *out = paper->out;
     if (paper->floats++ && paper->floats % MOST_FLOATS == 1)
         text_add(out, "\\ifinner\\else\\clearpage\\fi\n");
+    if (continued)
+        text_add(out, "\\ifinner\\else\\addtocounter{table}{-1}\\fi\n");
     text_addf(out, "\\umscopetable{table%s}{", piece->width > SHEET_COLUMN ? "*" : "");
     add_caption(paper, continued);
     text_add(out, "}{%\n\\begin{tabular}{@{}");

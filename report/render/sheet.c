@@ -8,7 +8,8 @@ enum {
     LONGEST_CELL = 400,
     LONGEST_NAME = 80,
     NARROWEST_TITLE = 36, /* points */
-    NARROWEST_TEXT = 90,
+    READABLE_TEXT = 90,
+    NARROWEST_TEXT = 45,
 };
 
 struct print_unit {
@@ -84,23 +85,29 @@ static int digits_needed(const struct table *table, size_t column, struct print_
     return (int)(2 * before + 3 * after);
 }
 
+static bool joins_neighbours(const struct column *column, const struct print_unit *units)
+{
+    return !column->title || column->type == COLUMN_QUANTITY || units_of(column->type) == units;
+}
+
 /* Neighbours of one kind are there to be compared, so they share the unit that writes them shortest. */
 static const struct print_unit *choose_unit(const struct table *table, size_t column)
 {
     const struct print_unit *units = units_of(table->columns[column].type);
     size_t first = column;
     size_t end = column + 1;
-    while (first && (!table->columns[first - 1].title || units_of(table->columns[first - 1].type) == units))
+    while (first && joins_neighbours(&table->columns[first - 1], units))
         first--;
-    while (end < table->column_count &&
-           (!table->columns[end].title || units_of(table->columns[end].type) == units))
+    while (end < table->column_count && joins_neighbours(&table->columns[end], units))
         end++;
     const struct print_unit *best = NULL;
     int fewest = 0;
     for (const struct print_unit *unit = units; unit && unit->name; unit++) {
         int digits = 0;
         for (size_t i = first; i < end; i++)
-            digits += table->columns[i].title ? digits_needed(table, i, *unit) : 0;
+            digits += table->columns[i].title && units_of(table->columns[i].type) == units
+                          ? digits_needed(table, i, *unit)
+                          : 0;
         if (!best || digits < fewest) {
             best = unit;
             fewest = digits;
@@ -183,16 +190,40 @@ size_t sheet_panel_end(const struct sheet *sheet, size_t first)
     return end;
 }
 
-/* Wraps the widest text first, until the sheet fits a page or its text is as narrow as still reads well. */
+static double longest_word(const struct sheet *sheet, const struct sheet_column *column)
+{
+    double longest = 0;
+    for (size_t row = 0; row <= sheet->row_count; row++) {
+        char *words = string_copy(row < sheet->row_count ? column->cells[row] : column->title);
+        for (char *rest = words, *word; (word = strsep(&rest, " \n"));)
+            longest = fmax(longest, sheet_text_width(word));
+        free(words);
+    }
+    return longest;
+}
+
+/*
+ * Wraps the widest text first, until the sheet fits a page. Text goes below the width that reads well only if
+ * that saves splitting the sheet, which would part its remarks from its numbers.
+ */
 static void narrow_text(struct sheet *sheet)
 {
-    for (int limit = SHEET_PAGE; limit >= NARROWEST_TEXT; limit--) {
-        if (sheet_width(sheet, 0, sheet->column_count) <= SHEET_PAGE)
-            return;
-        for (size_t i = 0; i < sheet->column_count; i++)
-            if (!sheet->columns[i].numeric)
-                sheet->columns[i].width = fmin(sheet->columns[i].width, limit);
+    double *least = memory_zeroed(sheet->column_count + 1, sizeof *least);
+    double least_width = -SHEET_GUTTER;
+    for (size_t i = 0; i < sheet->column_count; i++) {
+        const struct sheet_column *column = &sheet->columns[i];
+        least[i] =
+            column->numeric
+                ? column->width
+                : fmin(column->width, fmax(NARROWEST_TEXT, fmin(READABLE_TEXT, longest_word(sheet, column))));
+        least_width += least[i] + SHEET_GUTTER;
     }
+    int narrowest = least_width <= SHEET_PAGE ? NARROWEST_TEXT : READABLE_TEXT;
+    for (int limit = SHEET_PAGE;
+         limit >= narrowest && sheet_width(sheet, 0, sheet->column_count) > SHEET_PAGE; limit--)
+        for (size_t i = 0; i < sheet->column_count; i++)
+            sheet->columns[i].width = fmin(sheet->columns[i].width, fmax(least[i], limit));
+    free(least);
 }
 
 struct sheet sheet_of(const struct table *table)

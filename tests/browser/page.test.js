@@ -16,7 +16,7 @@ import {
     textsOf,
     untilInView,
 } from "./support.js";
-import { bouncing, counters, withoutPaging } from "./traces.js";
+import { bouncing, counters, twoGpus, withoutPaging } from "./traces.js";
 
 for (const [index, name] of ["alpha", "beta", "gamma"].entries()) {
     save(`runs/${name}-explicit.csv`, withoutPaging());
@@ -104,6 +104,32 @@ pageTest("the top finding is a link on the first screen", pair, async (page) => 
     await untilInView(page, ".finding:target");
     assert.match(await textOf(page, ".finding:target"), /^1\. /);
 });
+
+pageTest(
+    "a run's report opens with its plan",
+    report("bounces", join(folder, "runs/beta-managed.csv")),
+    async (page) => {
+        assert.match(await textOf(page, "#conclusion > :first-child"), /\d+ (line|change)s?\b/);
+        await untilInView(page, "#conclusion :is(pre, ul:not(.warnings))");
+    },
+);
+
+pageTest("each finding says when it happens", pair, async (page) => {
+    const facts = await textsOf(page, ".finding + dl");
+    assert.equal(facts.length, (await textsOf(page, ".finding")).length);
+    assert.match(facts[0], /When\s+from 0\.023 s to 0\.060 s/);
+    for (const each of facts) assert.match(each, /When\s+(from|at) \d/);
+});
+
+pageTest(
+    "launches on two GPUs are not said to be no repeats",
+    report("twice", save("twice.csv", twoGpus("same"))),
+    async (page) => {
+        const text = await textOf(page, "main");
+        assert.match(text, /2 kernel launches/);
+        assert.doesNotMatch(text, /No kernel ran twice(?! on)/);
+    },
+);
 
 pageTest("every finding is shown once, and none is said to be left out", small, async (page) => {
     const numbers = (await textsOf(page, ".finding")).map((title) => parseInt(title));

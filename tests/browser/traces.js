@@ -39,10 +39,10 @@ export const withoutPaging = () =>
     recording(Array.from({ length: 30 }, (_, step) => [(1 + step) * MS, 0.3 * MS, 0, "step"]));
 
 /** GPU 1 comes first in the file, and each migrates while both kernels run. */
-export const twoGpus = () =>
+export const twoGpus = (name) =>
     recording([
-        [1 * MS, 33 * MS, 1, "on_one"],
-        [2 * MS, 30 * MS, 0, "on_zero"],
+        [1 * MS, 33 * MS, 1, name ?? "on_one"],
+        [2 * MS, 30 * MS, 0, name ?? "on_zero"],
         move(5 * MS, 1, "HtoD", 1 << 24),
         move(6 * MS, 0, "HtoD", 0),
     ]);

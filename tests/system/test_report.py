@@ -36,7 +36,9 @@ class Report(unittest.TestCase):
         marks = [
             "Synthetic data",
             "× the time of",
-            "What to change",
+            "Top finding",
+            "cudaMemPrefetchAsync(A, 16384, ",
+            ">Findings<",
             "4 × 4 KiB = 16 KiB = 1 × 16 KiB array",
             'id="figures"',
             'id="tables"',

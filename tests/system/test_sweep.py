@@ -55,7 +55,7 @@ class Sweep(unittest.TestCase):
         rows = [row[1] if row else "gap" for row in table(self.folder / "f.dat", "lines")]
         self.assertEqual(rows[rows.index("10") :], ["10", "gap", "1000", "10000"])
         self.assertEqual([x for x, _ in self.points("thrash")], [100])
-        self.assertIn("size=100 failed", done.stdout)
+        self.assertIn("size=100 (failed)", done.stdout)
 
     def test_repeats_give_medians_and_intervals(self):
         self.study({f"n{size}_{run}": size * (10 + run) for size in (1, 2) for run in range(1, 6)})
