@@ -32,6 +32,7 @@ enum observable {
     SEEN_PREDICTED_FAULTS,
     SEEN_PREFETCHED_BACK,
     SEEN_LEDGER_CLOSES,
+    SEEN_UNEXPLAINED_UP,
     SEEN_RANGE,
     SEEN_WHOLE,
     SEEN_SITES,
@@ -62,6 +63,7 @@ static const struct {
     [SEEN_PREDICTED_FAULTS] = {"faults_as_predicted", "CPU faults as predicted", COLUMN_COUNT},
     [SEEN_PREFETCHED_BACK] = {"user_prefetch_bytes", "Prefetched to the CPU", COLUMN_BYTES},
     [SEEN_LEDGER_CLOSES] = {"ledger_closes", "The ledger closes", COLUMN_FLAG},
+    [SEEN_UNEXPLAINED_UP] = {"unexplained_htod_bytes", "Unexplained, to the GPU", COLUMN_BYTES},
     [SEEN_RANGE] = {"range_found", "Its NVTX range is there", COLUMN_FLAG},
     [SEEN_WHOLE] = {"whole", "No record was lost", COLUMN_FLAG},
     [SEEN_SITES] = {"site_found", "Its array has a call site", COLUMN_FLAG},
@@ -80,7 +82,7 @@ static const struct known_program {
     const char *benchmark, *variant;
     bool managed;
     enum precondition where;
-    struct known_answer answers[10]; /* ends in {0} */
+    struct known_answer answers[12]; /* ends in {0} */
 } PROGRAMS[] = {
     {"micro3_gpu_writes",
      "explicit",
@@ -112,6 +114,7 @@ static const struct known_program {
       {SEEN_MOVING_FAULTS, SWEEP_FAULTS, WITH_PAGING},
       {SEEN_PREDICTED_FAULTS, SWEEP_FAULTS, WITH_PAGING},
       {SEEN_LEDGER_CLOSES, true, ANYWHERE},
+      {SEEN_UNEXPLAINED_UP, 0, WITH_PAGING},
       {SEEN_SITES, true, IN_RECORDER},
       {SEEN_WHOLE, true, ANYWHERE}}},
     {"micro3_gpu_writes",
@@ -123,6 +126,7 @@ static const struct known_program {
       {SEEN_GPU_FAULTED, false, ANYWHERE},
       {SEEN_MOVING_FAULTS, 0, ANYWHERE},
       {SEEN_LEDGER_CLOSES, true, ANYWHERE},
+      {SEEN_UNEXPLAINED_UP, 0, WITH_PAGING},
       {SEEN_PREFETCH_CALLS, 2 * ARRAY_BYTES, IN_RECORDER},
       {SEEN_WHOLE, true, ANYWHERE}}},
     {"micro2_gpu_reads",
@@ -177,6 +181,7 @@ static int64_t observe(const struct run *run, const struct ledger *ledger, enum 
         [SEEN_PREDICTED_FAULTS] = ledger->faults_as_predicted,
         [SEEN_PREFETCHED_BACK] = ledger->to_cpu.by_cause[CAUSE_USER],
         [SEEN_LEDGER_CLOSES] = ledger->verdict == VERDICT_EXACT || ledger->verdict == VERDICT_EXPLAINED,
+        [SEEN_UNEXPLAINED_UP] = ledger->to_gpu.by_cause[CAUSE_UNKNOWN],
         [SEEN_RANGE] = names_find(&run->names, "umscope:measured") != NAME_NONE,
         [SEEN_WHOLE] = !notes_loss(&run->notes),
         [SEEN_SITES] = array_has_site(run),
@@ -315,7 +320,7 @@ static const char *why_no_managed(const struct examination *exam, const struct c
         return "Every check of managed memory, as --no-managed asks.";
     if (survey->blind)
         return "Every check of managed memory: a static umscope cannot ask what the GPU does with it.";
-    if (!survey->gpus->managed || survey->gpus->integrated || exam->machine->wsl)
+    if (!survey->gpus->managed || survey->gpus->integrated || survey->wsl)
         return "Every check of managed memory: no migration can be seen on this machine.";
     return NULL;
 }

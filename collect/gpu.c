@@ -1,6 +1,7 @@
 #include "collect/gpu.h"
 
 #include "collect/recorder/environment.h"
+#include "trace/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -149,7 +150,7 @@ static void survey_recorder(const char *path, struct gpu_survey *survey)
     survey->recorder_cuda = cuda ? *cuda : 0;
 }
 
-void gpu_survey(const char *recorder, struct gpu_survey *survey)
+static void survey_in_child(const char *recorder, struct gpu_survey *survey)
 {
     /* A static program has no dynamic loader, and its dlopen() fails or crashes on a library with threads. */
     if (!getauxval(AT_BASE)) {
@@ -179,4 +180,32 @@ void gpu_survey(const char *recorder, struct gpu_survey *survey)
         continue;
     *survey = *shared;
     munmap(shared, sizeof *shared);
+}
+
+void gpu_survey(const char *recorder, struct gpu_survey *survey)
+{
+    survey_in_child(recorder, survey);
+    uname(&survey->system);
+    survey->wsl = strcasestr(survey->system.release, "microsoft");
+}
+
+char *gpu_platform_words(const struct gpu_survey *survey)
+{
+    const struct surveyed_gpu *gpu = survey->gpus;
+    const struct {
+        const char *word;
+        bool applies;
+    } traits[] = {
+        {"wsl", survey->wsl},
+        {"integrated", gpu->integrated},
+        {"arm", strcmp(survey->system.machine, "aarch64") == 0},
+        {"power", strncmp(survey->system.machine, "ppc", strlen("ppc")) == 0},
+        {"ats", gpu->pageable_access && gpu->host_page_tables},
+        {"hmm", gpu->pageable_access && !gpu->host_page_tables},
+    };
+    struct text words = {0};
+    for (size_t i = 0; !*survey->problem && i < COUNT_OF(traits); i++)
+        if (traits[i].applies)
+            text_join(&words, " ", traits[i].word);
+    return words.data;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/utsname.h>
 
 enum {
     SURVEYED_GPU_LIMIT = 64
@@ -21,6 +22,8 @@ struct surveyed_gpu {
 };
 
 struct gpu_survey {
+    struct utsname system;
+    bool wsl;
     bool blind;        /* the problem is umscope's own, and says nothing about the GPU */
     char problem[512]; /* why no GPU can be used; empty if one can, and only then are the next four set */
     struct surveyed_gpu gpus[SURVEYED_GPU_LIMIT];
@@ -33,5 +36,7 @@ struct gpu_survey {
 
 /* `recorder` is the path of the recorder's library, or NULL. */
 void gpu_survey(const char *recorder, struct gpu_survey *survey);
+/* The words of a recording's `platform` line, for the first GPU; NULL if there are none. Free it. */
+char *gpu_platform_words(const struct gpu_survey *survey);
 
 #endif

@@ -48,8 +48,6 @@ void machine_examine(struct machine *machine, const struct profiler_wish *wish)
         .may_profile = setting_allows("/proc/driver/nvidia/params", "RmProfilingAdminOnly:", 0),
         .may_sample = setting_allows("/proc/sys/kernel/perf_event_paranoid", "", MOST_PARANOIA_FOR_SAMPLING),
         .preferred = ROUTE_AUTO};
-    uname(&machine->system);
-    machine->wsl = strcasestr(machine->system.release, "microsoft");
     if (!environment_driver(machine->driver))
         machine->driver[0] = '\0';
     profiler_survey(wish, &machine->survey);

@@ -5,8 +5,6 @@
 #include "collect/record.h"
 #include "trace/error.h"
 
-#include <sys/utsname.h>
-
 struct local_profiler {
     bool asked; /* the wish left it in */
     bool usable;
@@ -18,8 +16,6 @@ struct local_profiler {
 /* Numbers are UNKNOWN where the system does not say. */
 struct machine {
     struct gpu_survey survey;
-    struct utsname system;
-    bool wsl;
     int64_t page_size;
     char driver[32];     /* its version, or empty */
     int64_t may_profile; /* 0 if the driver keeps profiling for administrators, and this user is none */

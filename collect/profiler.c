@@ -117,6 +117,7 @@ static bool take_first_usable(const enum route_kind *kinds, const char *given, c
             *profiler = (struct chosen_profiler){.kind = *kinds, .path = path};
             profiler->gpu_problem = *gpu->problem && !gpu->blind ? string_copy(gpu->problem) : NULL;
             profiler->gpu = *gpu->problem ? NULL : string_copy(gpu->gpus[gpu->newest].name);
+            profiler->platform = gpu_platform_words(gpu);
             profiler->description = describe(profiler, gpu, objections->data);
             return true;
         }
@@ -167,6 +168,7 @@ void profiler_free(struct chosen_profiler *profiler)
     free(profiler->path);
     free(profiler->description);
     free(profiler->gpu);
+    free(profiler->platform);
     free(profiler->gpu_problem);
     *profiler = (struct chosen_profiler){0};
 }

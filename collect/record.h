@@ -23,6 +23,7 @@ struct chosen_profiler {
     char *path;           /* of the tool, or of the recorder's library */
     char *description; /* which tool on which GPU, and why others were passed over: one line for the user */
     char *gpu;         /* the name of the newest GPU here, or NULL */
+    char *platform;    /* from gpu_platform_words() */
     char *gpu_problem; /* why no GPU can be used on this machine, or NULL */
 };
 

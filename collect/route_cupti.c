@@ -75,6 +75,9 @@ static bool keep_recording(struct record_job *job, struct raw_recording *recordi
     const char *stem = job_stem(job, rank ? strtol(rank, NULL, 10) : -1, pid);
     char *output = job_output(job, stem, job->extension);
     warn_of_gaps(job, recording, path_base(output));
+    /* The recorder cannot ask the driver: it runs inside the driver's calls. */
+    if (job->profiler->platform)
+        words_take(&recording->keys, string_format("platform: %s", job->profiler->platform));
     words_take(&recording->keys, harvest->ended.signal
                                      ? string_format("exit signal: %d", harvest->ended.signal)
                                      : string_format("exit status: %d", harvest->ended.status));

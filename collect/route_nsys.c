@@ -14,8 +14,11 @@ static const char *const FLAGS[] = {
     "--cuda-memory-usage=true",
 };
 
-/* nsys takes call chains only while it samples, and by default only of calls that last 80 µs. */
-static const char *const CALL_CHAIN_FLAGS[] = {"--sample=process-tree", "--cudabacktrace=memory:0,kernel:0"};
+/*
+ * nsys takes call chains only while it samples, and by default only of calls that last 80 µs. Given a list of
+ * kinds with thresholds, 2025.3 heeds at most the first.
+ */
+static const char *const CALL_CHAIN_FLAGS[] = {"--sample=process-tree", "--cudabacktrace=all:0"};
 
 /* Passed only if this nsys's help names them: old releases and the edition for Jetson lack some. */
 static const struct {

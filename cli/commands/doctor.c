@@ -87,7 +87,7 @@ static const char *managed_memory_here(const struct machine *machine)
         return "has no managed memory";
     if (gpu->integrated)
         return "shares the CPU's memory, so nothing migrates";
-    if (machine->wsl)
+    if (machine->survey.wsl)
         return "runs under WSL, which has no demand paging, prefetching or faults to record";
     if (!gpu->demand_paging)
         return "does not page on demand: managed memory moves at each launch, and hints do not apply";
@@ -123,8 +123,9 @@ static void describe_machine(struct document *document, const struct machine *ma
 {
     int cuda = machine->survey.driver_cuda;
     document_fact(document, "umscope", "%s", UMSCOPE_VERSION);
-    document_fact(document, "System", "%s %s, %s%s", machine->system.sysname, machine->system.release,
-                  machine->system.machine, machine->wsl ? ", under WSL" : "");
+    document_fact(document, "System", "%s %s, %s%s", machine->survey.system.sysname,
+                  machine->survey.system.release, machine->survey.system.machine,
+                  machine->survey.wsl ? ", under WSL" : "");
     document_fact(document, "Page size", "%s", format_bytes(machine->page_size).text);
     if (cuda)
         document_fact(document, "Driver", "%s%sup to CUDA %d.%d", machine->driver,
@@ -183,9 +184,9 @@ static json_t *machine_json(const struct machine *machine, struct known_traffic 
 {
     json_t *root = json_document();
     json_set_text(root, "version", UMSCOPE_VERSION);
-    json_set_text(root, "kernel", machine->system.release);
-    json_set_text(root, "architecture", machine->system.machine);
-    set_flag(root, "wsl", machine->wsl);
+    json_set_text(root, "kernel", machine->survey.system.release);
+    json_set_text(root, "architecture", machine->survey.system.machine);
+    set_flag(root, "wsl", machine->survey.wsl);
     json_set_integer(root, "page_size", machine->page_size);
     json_set_text(root, "driver", *machine->driver ? machine->driver : NULL);
     json_set_integer(root, "driver_cuda",

@@ -36,6 +36,7 @@ void recording_begin(struct recording *recording)
     cuptiGetVersion(&version);
     writer_key(writer, "tool: umscope recorder, CUPTI %" PRIu32 " (CUDA %d.%d)", version, CUDA_VERSION / 1000,
                CUDA_VERSION % 1000 / 10);
+    writer_key(writer, "cuda: %d.%d", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
     if (environment_driver(text))
         writer_key(writer, "driver: %s", text);
     if (gethostname(text, sizeof text - 1) == 0)

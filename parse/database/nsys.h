@@ -4,6 +4,7 @@
 
 #include "parse/database/import.h"
 
+#define NSYS_CHAINS "CUDA_CALLCHAINS"
 #define NSYS_CPU_FAULTS "CUDA_UM_CPU_PAGE_FAULT_EVENTS"
 #define NSYS_GPU_FAULTS "CUDA_UM_GPU_PAGE_FAULT_EVENTS"
 

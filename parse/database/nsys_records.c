@@ -223,28 +223,53 @@ static uint32_t make_api_name(struct import *import, const int64_t *parts)
     return names_intern(&import->current->run->names, name, plain_length(name));
 }
 
-#define API_COLUMNS "start", "end", "globalTid?", "nameId"
-static const char *add_call(struct import *import, const int64_t *cells, bool any_process)
+struct call_reading {
+    struct import *import;
+    bool any_process;
+    bool has_chains;
+    struct key_map
+        latest; /* by thread: its latest call's correlation id, doubled, plus one if it had a chain */
+};
+
+/* A call that has a call chain is listed twice, one row after the other: with the chain, and without. */
+static bool repeats_latest(struct call_reading *reading, int64_t thread, int64_t correlation, bool has_chain)
+{
+    uint64_t *latest = key_map_put(&reading->latest, or_zero(thread));
+    uint64_t call = or_zero(correlation) << 1 | has_chain;
+    bool repeats = correlation > 0 && *latest == (call ^ 1);
+    *latest = repeats ? 0 : call;
+    return repeats;
+}
+
+#define API_COLUMNS "start", "end", "globalTid?", "nameId", "correlationId?", "callchainId?"
+static const char *add_call(void *context, const int64_t *cells)
 {
     enum {
         THREAD = END + 1,
-        NAME
+        NAME,
+        CORRELATION,
+        CHAIN
     };
-    if (!select_gpu_process(import, cells[THREAD], any_process))
+    struct call_reading *reading = context;
+    struct import *import = reading->import;
+    if (!select_gpu_process(import, cells[THREAD], reading->any_process) ||
+        (reading->has_chains &&
+         repeats_latest(reading, cells[THREAD], cells[CORRELATION], known(cells[CHAIN]))))
         return NULL;
     struct event event = {.kind = EVENT_API, .thread = (uint64_t)nsys_low_id(cells[THREAD])};
     event.name = import_name(import, (struct name_key){TAG_API, {cells[NAME]}}, make_api_name);
     return import_span(import, &event, cells[START], cells[END]);
 }
 
-static const char *add_call_of_gpu_process(void *import, const int64_t *cells)
+static void read_calls(struct import *import)
 {
-    return add_call(import, cells, false);
-}
-
-static const char *add_call_of_any_process(void *import, const int64_t *cells)
-{
-    return add_call(import, cells, true);
+    static const struct scan CALLS = {ACTIVITY("RUNTIME"), {API_COLUMNS}, add_call};
+    struct call_reading reading = {.import = import,
+                                   .any_process = !import->process_count,
+                                   .has_chains = database_has_rows(import->database, NSYS_CHAINS)};
+    scan_table(import->database, &CALLS, import->options, &reading);
+    import_flush(import);
+    key_map_free(&reading.latest);
 }
 
 static void read_ranges(struct import *import)
@@ -291,9 +316,6 @@ void nsys_read_records(struct import *import)
     };
     for (size_t i = 0; i < COUNT_OF(GPU_TABLES); i++)
         import_table(import, &GPU_TABLES[i]);
-    struct scan calls = {ACTIVITY("RUNTIME"),
-                         {API_COLUMNS},
-                         import->process_count ? add_call_of_gpu_process : add_call_of_any_process};
-    import_table(import, &calls);
+    read_calls(import);
     read_ranges(import);
 }

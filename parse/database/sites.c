@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define NSYS_MEMORY "CUDA_GPU_MEMORY_USAGE_EVENTS"
-#define NSYS_CHAINS "CUDA_CALLCHAINS"
 
 /* Each map is by process and something of it, and gives a position from 1. */
 struct site_reading {

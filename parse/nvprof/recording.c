@@ -107,14 +107,9 @@ static void read_message(struct log_process *process, int64_t line, struct cell 
 static void read_description(struct run *run, struct cell key, struct cell value)
 {
     static const char *const FACTS[][2] = {
-        {"tool", "tool version"},
-        {"driver", "driver"},
-        {"host", "host"},
-        {FACT_PLATFORM, FACT_PLATFORM},
-        {"origin", "origin"},
-        {"exit status", "exit status"},
-        {"exit signal", "exit signal"},
-        {"cuda runtime", "cuda runtime"},
+        {"tool", "tool version"},       {"driver", "driver"}, {"host", "host"},
+        {FACT_PLATFORM, FACT_PLATFORM}, {"origin", "origin"}, {"exit status", "exit status"},
+        {"exit signal", "exit signal"}, {"cuda", "cuda"},
     };
     int64_t number = count_in(value);
     if (cell_is(key, "recorded"))

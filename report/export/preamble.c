@@ -36,8 +36,8 @@ static void put_recorded(struct writer *out, const struct run *run)
 
 static void put_facts(struct writer *out, const struct run *run)
 {
-    static const char *const KEYS[] = {"tool",         "driver",      "host",       "platform",
-                                       "cuda runtime", "exit status", "exit signal"};
+    static const char *const KEYS[] = {"tool", "driver",      "host",       "platform",
+                                       "cuda", "exit status", "exit signal"};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (run_fact(run, KEYS[i]))
             put_line(out, KEY("%s") "%s", KEYS[i], run_fact(run, KEYS[i]));

@@ -168,6 +168,8 @@ class HardwareTest(unittest.TestCase):
         self.assertGreaterEqual(len(lined), 8)
         for call in lined:
             self.assertEqual((call.get("variable"), source_line(call)), SITES[int(call["bytes"])])
+        self.assertEqual([source_line(call) for call in calls(run, "launch")][1:], LAUNCHES)
+        self.assertEqual(len(run.named("cudaLaunchKernel")), len(run.kernels()))
 
     def test_a_reset_loses_nothing(self) -> None:
         self.record("cupti", WORKLOAD, "resets")

@@ -272,7 +272,7 @@ class Nsys(RecordTest):
     def test_call_chains_need_sampling_and_no_threshold(self):
         self.record("-o", "a.sqlite", "--call-chains")
         flags = (self.folder / "a.sqlite").read_text().split()
-        self.assertIn("--cudabacktrace=memory:0,kernel:0", flags)
+        self.assertIn("--cudabacktrace=all:0", flags)
         self.assertEqual([flag for flag in flags if "--sample" in flag], ["--sample=process-tree"])
 
     def test_what_cannot_be_converted_is_kept(self):

@@ -85,19 +85,22 @@ class Lines(unittest.TestCase):
             self.assertIn(reason, umscope("explain", self.profile, "--binary", binary, status=(2,)).stderr)
 
     def write_chains(self, program):
-        """nsys's tables for three allocations and a launch, each called from main."""
+        """nsys's tables for three allocations and a launch, each called from main and listed twice."""
         allocations = [Record("allocate", 2000 + i, 0, 65536, BASE + (i << 21)) for i in range(3)]
         script = f"""
             CREATE TABLE CUDA_CALLCHAINS(id, symbol, module, originalIP, stackDepth);
             ALTER TABLE CUDA_GPU_MEMORY_USAGE_EVENTS ADD correlationId;
             ALTER TABLE CUPTI_ACTIVITY_KIND_RUNTIME ADD callchainId;
-            INSERT INTO StringIds VALUES (900, 'main'), (901, '{program}'), (902, '0x7f00'), (903, '/usr/lib/libcuda.so');
+            INSERT INTO StringIds VALUES (900, 'main'), (901, '{program}');
+            INSERT INTO StringIds VALUES (902, '0x7f00'), (903, '/usr/lib/libcuda.so');
             UPDATE CUDA_GPU_MEMORY_USAGE_EVENTS SET correlationId = rowid;
             UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET correlationId = 4;
-            UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET correlationId = rowid, callchainId = rowid;"""
+            UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET correlationId = (rowid + 1) / 2,
+                callchainId = CASE rowid % 2 WHEN 1 THEN (rowid + 1) / 2 END;"""
         for chain, address in enumerate(self.addresses["allocate"] + self.addresses["launch"], 1):
-            script += f"INSERT INTO CUDA_CALLCHAINS VALUES ({chain}, 902, 903, 99, 0), ({chain}, 900, 901, {address}, 1);"
-        self.write(write_nsys, [*[MANAGED] * 4, *allocations, KERNEL], script)
+            frames = f"({chain}, 902, 903, 99, 0), ({chain}, 900, 901, {address}, 1)"
+            script += f"INSERT INTO CUDA_CALLCHAINS VALUES {frames};"
+        self.write(write_nsys, [*[MANAGED] * 8, *allocations, KERNEL], script)
 
     def test_nsys_gives_functions_and_the_binary_adds_lines_and_variables(self):
         program = self.build("-g", "-O2", "-fPIE", "-pie")
@@ -107,6 +110,10 @@ class Lines(unittest.TestCase):
         run = self.exported("--binary", program)
         self.assertEqual([call["variable"] for call in calls(run, "allocate")], ["input", "output", "spare"])
         self.assertIn("the launch", source_line(calls(run, "launch")[0]))
+
+    def test_a_call_with_a_chain_counts_once(self):
+        self.write_chains(self.build())
+        self.assertEqual(len(self.exported().named("cudaMallocManaged")), 4)
 
     def test_an_export_keeps_them_without_the_binary(self):
         program = self.build("-g")
