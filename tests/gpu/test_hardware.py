@@ -240,8 +240,8 @@ class HardwareTest(unittest.TestCase):
 
     @needs_nsys
     def test_overhead_of_a_launch(self) -> None:
-        self.print_overhead("launches", 50_000)
-        self.assertEqual(len(read_recording(self.output).kernels()), 50_000)
+        self.print_overhead("launches", 100_000)
+        self.assertEqual(len(read_recording(self.output).kernels()), 100_000)
 
     @needs_nsys
     def test_overhead_of_an_allocation(self) -> None:
