@@ -62,11 +62,11 @@ struct page_mask tree_fetch_batch(const struct tree_block *block, const struct p
     return fetched;
 }
 
-static struct sweep sweep_block(int64_t bytes, int64_t page_size)
+static struct sweep_counts sweep_block(int64_t bytes, int64_t page_size)
 {
     struct tree_block block = {.page_size = page_size,
                                .page_count = (unsigned)((bytes + page_size - 1) / page_size)};
-    struct sweep sweep = {0};
+    struct sweep_counts sweep = {0};
     for (unsigned page = 0; page < block.page_count; page++) {
         if (mask_has(&block.resident, page))
             continue;
@@ -78,10 +78,10 @@ static struct sweep sweep_block(int64_t bytes, int64_t page_size)
     return sweep;
 }
 
-struct sweep tree_sweep(int64_t bytes, int64_t page_size)
+struct sweep_counts tree_sweep(int64_t bytes, int64_t page_size)
 {
-    struct sweep whole = sweep_block(DRIVER_BLOCK, page_size);
-    struct sweep rest = sweep_block(bytes % DRIVER_BLOCK, page_size);
+    struct sweep_counts whole = sweep_block(DRIVER_BLOCK, page_size);
+    struct sweep_counts rest = sweep_block(bytes % DRIVER_BLOCK, page_size);
     int64_t blocks = bytes / DRIVER_BLOCK;
-    return (struct sweep){blocks * whole.faults + rest.faults, blocks * whole.records + rest.records};
+    return (struct sweep_counts){blocks * whole.faults + rest.faults, blocks * whole.records + rest.records};
 }

@@ -22,12 +22,12 @@ struct page_mask tree_fetch(const struct tree_block *block, unsigned page);
 /* The same for faults that are served together, each of which counts towards the others' regions. */
 struct page_mask tree_fetch_batch(const struct tree_block *block, const struct page_mask *faulted);
 
-struct sweep {
+struct sweep_counts {
     int64_t faults;
     int64_t records; /* a faulting page and the prefetch after it are separate records */
 };
 
 /* What one thread takes to pull in `bytes` in order from the start of a block. Takes constant time. */
-struct sweep tree_sweep(int64_t bytes, int64_t page_size);
+struct sweep_counts tree_sweep(int64_t bytes, int64_t page_size);
 
 #endif

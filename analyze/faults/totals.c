@@ -12,7 +12,7 @@ enum {
 /* The migrations to the host that no recorded cause keeps from being a fault's. */
 struct candidates {
     struct tally tally;
-    struct sweep by_gpu; /* if each GPU's bytes were swept on their own */
+    struct sweep_counts by_gpu; /* if each GPU's bytes were swept on their own */
 };
 
 static struct candidates find_candidates(const struct ledger *ledger, const struct run *run)
@@ -35,7 +35,7 @@ static struct candidates find_candidates(const struct ledger *ledger, const stru
     for (size_t gpu = 0; gpu < COUNT_OF(bytes_by_gpu); gpu++) {
         if (bytes_by_gpu[gpu] == 0)
             continue;
-        struct sweep sweep = tree_sweep(bytes_by_gpu[gpu], ledger->page.bytes);
+        struct sweep_counts sweep = tree_sweep(bytes_by_gpu[gpu], ledger->page.bytes);
         found.by_gpu.faults += sweep.faults;
         found.by_gpu.records += sweep.records;
     }
@@ -77,7 +77,7 @@ static int64_t bytes_swept_by(int64_t faults, int64_t bytes, int64_t page_size)
     return enough * page_size;
 }
 
-static bool fits_sweep(const struct ledger *ledger, const struct tally *tally, struct sweep sweep)
+static bool fits_sweep(const struct ledger *ledger, const struct tally *tally, struct sweep_counts sweep)
 {
     if (ledger->cpu_faults < sweep.faults)
         return false;
@@ -122,7 +122,7 @@ static bool infer_other_cause(struct ledger *ledger, const struct tally *tally,
 static enum ledger_reason apply_tree_rule(struct ledger *ledger, const struct candidates *candidates)
 {
     const struct tally *tally = &candidates->tally;
-    const struct sweep sweeps[] = {tree_sweep(tally->bytes, ledger->page.bytes), candidates->by_gpu};
+    const struct sweep_counts sweeps[] = {tree_sweep(tally->bytes, ledger->page.bytes), candidates->by_gpu};
     bool from_faults = !moves_whole_block(tally->max_bytes);
     bool within_bounds = enter_bounds(ledger, tally);
     for (size_t i = 0; from_faults && i < COUNT_OF(sweeps); i++) {

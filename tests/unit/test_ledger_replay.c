@@ -342,7 +342,7 @@ TEST(a_sweep_takes_the_faults_of_the_plain_driver)
         bring(driver, GPU, 0, driver->pages, CAUSE_FAULT);
         for (int page = 0; page < driver->pages; page++)
             cpu_touch(driver, page);
-        struct sweep sweep = tree_sweep(driver->pages * driver->page_size, driver->page_size);
+        struct sweep_counts sweep = tree_sweep(driver->pages * driver->page_size, driver->page_size);
         assert_int_equal(sweep.faults, driver->truth.faults_moving_data);
         assert_int_equal(sweep.records, driver->count - (size_t)sweep.faults);
         free(driver);
