@@ -9,6 +9,7 @@
 #include "plots/sweep_words.h"
 #include "report/html/page.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,12 @@ static int load(struct report *report)
     const struct arguments *arguments = report->arguments;
     struct analysis_options options = ANALYSIS_DEFAULTS;
     bool once = is_read_once(arguments);
+#ifdef M_MMAP_THRESHOLD
+    /* Left to itself, glibc raises this as traces are freed, and its heap then holds more than any pair
+     * needs. */
+    if (!once)
+        mallopt(M_MMAP_THRESHOLD, (int)MIB);
+#endif
     struct study_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .keep_events = once,

@@ -2,12 +2,13 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
 import unittest
 
-from harness import ROOT, UMSCOPE, scratch, umscope, umscope_json
+from harness import ROOT, SANITIZED, UMSCOPE, scratch, umscope, umscope_json
 from tiny_trace import tiny_trace
 
 
@@ -94,6 +95,38 @@ class Report(unittest.TestCase):
             self.assertEqual(self.page().count(">Traffic in "), count)
             self.assertEqual(self.page().count('<figure id="timeline'), count)
             self.assertNotIn("could not be read", self.page())
+
+    @unittest.skipIf(SANITIZED or not os.path.exists("/usr/bin/time"), "needs GNU time, and no sanitizer")
+    def test_a_folder_takes_about_the_memory_of_one_pair(self):
+        trace = tiny_trace(self.folder / "large.csv", managed=True, pages=50000)
+        (self.folder / "large").mkdir()
+        runs = [
+            self.folder / f"large/p{index}-{side}.csv"
+            for index in range(5)
+            for side in ("explicit", "managed")
+        ]
+        for run in runs:
+            shutil.copy(trace, run)
+
+        def peak(*operands):
+            command = [
+                "/usr/bin/time",
+                "-f",
+                "%M",
+                UMSCOPE,
+                "report",
+                *operands,
+                "-o",
+                self.out,
+                "--threads",
+                "1",
+            ]
+            done = subprocess.run(
+                command, env=self.with_gnuplot(None), capture_output=True, text=True, check=True
+            )
+            return int(done.stderr.split()[-1])
+
+        self.assertLess(peak(self.folder / "large"), 1.5 * peak(*runs[:2]))
 
     def test_a_run_read_again_gives_the_page_that_it_gives_when_read_once(self):
         for options in ([], ["--gap", "0us", "--to", "2025us", "--page-size", "8KB"]):
