@@ -275,6 +275,10 @@ static void see_work(struct pass *pass, const struct event *event)
         see_fault_group(pass, event);
     else
         clock_in(pass, event);
+    struct span *pageable = &pass->result->pageable_time;
+    if ((event->source_memory == MEMORY_PAGEABLE || event->target_memory == MEMORY_PAGEABLE) &&
+        !event->untimed)
+        *pageable = (struct span){pageable->end ? pageable->start : event->start, event_end(event)};
     pass->activity.work_count += event_is(event, KINDS_GPU_WORK);
     if (event_is(event, KINDS_GPU_WORK) && !event->untimed) {
         clock->work_since = event->start >= clock->work_until ? event->start : clock->work_since;
@@ -427,7 +431,8 @@ static void mark_advice(struct attribution *result)
         size_t *at = &reached[action->advice];
         size_t first = arrays_search(arrays, action->address);
         for (*at = first > *at ? first : *at;
-             *at < arrays->count && arrays->items[*at].address < action->address + (uint64_t)action->bytes;
+             *at < arrays->count &&
+             arrays->items[*at].address < action->address + (uint64_t)max64(action->bytes, 1);
              ++*at)
             result->usages[*at].advice[action->advice] = action;
         result->usages[arrays->count].advice[action->advice] = action;
@@ -445,7 +450,7 @@ struct attribution attribute_traffic(const struct analysis *analysis)
                                  .platform = analysis->platform ? analysis->platform : &ANY_PLATFORM,
                                  .eviction = &analysis->eviction};
     tally_kinds(&result);
-    result.traffic.classified = traffic_classifiable(run);
+    result.traffic.classified = replay_possible(run);
     result.arrays = result.traffic.classified || !run_shows(run, KINDS_MIGRATION) ? &analysis->arrays : &NONE;
     result.usages = memory_zeroed(result.arrays->count + 1, sizeof *result.usages);
     for (size_t i = 0; i < result.arrays->count; i++)

@@ -29,7 +29,7 @@ static uint8_t *removed_of(const struct planning *planning, const struct usage *
     return &planning->effect.removed[usage - planning->attribution->usages];
 }
 
-static struct plan_step *add_step(struct planning *planning, struct hint hint, enum step_moment moment)
+static struct plan_step *add_step(struct planning *planning, struct hint hint, enum step_position position)
 {
     struct change_plan *plan = &planning->plan;
     const struct finding_share *share = planning->share;
@@ -44,10 +44,10 @@ static struct plan_step *add_step(struct planning *planning, struct hint hint, e
                                        : array->exact_size ? array->exact_size
                                                            : array->size,
                                .bytes = share->bytes,
-                               .place = {.moment = moment, .time = share->time.start}};
-    if (array && moment == AT_ALLOCATION)
+                               .place = {.position = position, .time = share->time.start}};
+    if (array && position == AT_ALLOCATION)
         step->place.code = array->place;
-    if (array && moment == AFTER_WORK)
+    if (array && position == AFTER_WORK)
         step->place.code =
             code_fault(planning->attribution->run, share->usage->reader.pc, share->usage->reader.name);
     return step;

@@ -14,7 +14,7 @@ enum plan_verdict {
     PLAN_UNTIMED, /* only a measurement can tell */
 };
 
-enum step_moment {
+enum step_position {
     AT_ALLOCATION,
     AFTER_FILLING,
     BEFORE_WORK,
@@ -23,7 +23,7 @@ enum step_moment {
 };
 
 struct step_place {
-    enum step_moment moment;
+    enum step_position position;
     bool repeats;             /* at each launch or hand-over, and not once */
     bool on_each_gpu;         /* the kernel's first launch on the array's GPU, which is not the only one */
     int64_t time;             /* of the first record that the step removes */

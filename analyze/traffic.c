@@ -29,11 +29,6 @@ int64_t traffic_avoidable_bytes(const struct traffic *traffic, enum direction di
     return known_difference(traffic->moved[direction], traffic->bytes[direction][TRAFFIC_FIRST]);
 }
 
-bool traffic_classifiable(const struct run *run)
-{
-    return replay_possible(run);
-}
-
 static void count_piece(void *context, const struct traffic_piece *piece)
 {
     struct traffic_replay *sums = context;

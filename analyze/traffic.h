@@ -33,8 +33,6 @@ struct traffic traffic_classify(const struct run *run, const struct traffic_visi
 struct traffic_replay;
 
 NEVER_NULL struct traffic_replay *traffic_begin(const struct run *run, const struct traffic_visitor *visitor);
-/* Whether the result will be `classified`. */
-bool traffic_classifiable(const struct run *run);
 /* As replay_step() and replay_serving(), but for any run. */
 void traffic_step(struct traffic_replay *sums, const struct event *event);
 struct crossing traffic_serving(struct traffic_replay *sums, const struct event *fault);

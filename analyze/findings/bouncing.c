@@ -223,7 +223,8 @@ bool detect_eviction(const struct attribution *attribution, struct finding *find
     } else if (!attribution->traffic.classified && run_evicted(attribution->eviction)) {
         /* Without addresses the refetches cannot be told from first crossings. */
         finding->cost = usage_of_class(usage, TRAFFIC_FIRST);
-        finding->cost.ns = attribution->paging_ns;
+        finding->cost.ns = known(attribution->paging_ns) ? 0 : UNKNOWN;
+        finding->cost.unseen_ns = max64(attribution->paging_ns, 0);
         finding->cost.bytes = attribution->eviction->least_bytes;
         finding->signs |= attribution->eviction->evidence == EVICTION_INFERRED ? SIGN_INFERRED : 0;
         finding->signs |= SIGN_LEADS;

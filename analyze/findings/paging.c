@@ -122,6 +122,7 @@ bool detect_pageable_copies(const struct attribution *attribution, struct findin
     finding->needed_ns = link_ns(attribution, copies, TO_GPU);
     finding->confidence = CONFIDENCE_HIGH;
     finding->hint.kind = HINT_PIN;
+    copies->time = attribution->pageable_time;
     /* Pinned copies reach about four fifths of a link's rating, so faster ones have nothing to gain. */
     return copies->bytes && copies->ns - finding->needed_ns >= copies->ns / 4 &&
            !attribution->platform->shared_memory && !attribution->platform->confidential;

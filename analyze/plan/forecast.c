@@ -8,6 +8,8 @@
 /* The link idles while the driver readies a call's transfer, and each further block of it. */
 #define CALL_GAP (20.0 * MICROSECOND)
 #define BLOCK_GAP (50.0 * MICROSECOND)
+/* A GPU's first fault also sets up its page tables. */
+#define FIRST_FAULT MILLISECOND
 /* How far a bulk transfer's rate may be from that of the largest migrations. */
 #define RATE_SPREAD 1.25
 /* A copy from pageable memory takes up to this many times as long again. */
@@ -107,7 +109,8 @@ static void see_stall(const struct forecast *forecast, struct gpu_clock *gpu, co
     if (forecast->faults_timed) {
         gpu->burst.possible_ns += (double)min64(gpu->free_ns, FAULT_DELAY);
     } else {
-        gpu->burst.likely_ns += (double)min64(gpu->free_ns, SERVICE_GAP);
+        gpu->burst.likely_ns += (double)min64(gpu->free_ns, gpu->has_faulted ? SERVICE_GAP : FIRST_FAULT);
+        gpu->has_faulted = true;
         gpu->burst.possible_ns = INFINITY;
     }
     gpu->free_ns = 0;
@@ -263,7 +266,7 @@ static struct gain copying_loss(const struct forecast *forecast, const struct bu
     double idle = calls * fmin(cap, CALL_GAP) +
                   fmax((double)copies->bytes / DRIVER_BLOCK - calls, 0) * fmin(cap, BLOCK_GAP);
     double gaps = calls + (double)copies->most_bytes / DRIVER_BLOCK;
-    return (struct gain){-(longest * RATE_SPREAD + latency + gaps * cap),
+    return (struct gain){-(longest * (link->from_totals ? 1 : RATE_SPREAD) + latency + gaps * cap),
                          -(likely + latency + idle) / at_once, -fmin(shortest, likely) / at_once};
 }
 

@@ -25,7 +25,7 @@ struct placing {
 
 static bool is_beside_work(const struct plan_step *step)
 {
-    return step->place.moment == BEFORE_WORK || step->place.moment == AFTER_WORK;
+    return step->place.position == BEFORE_WORK || step->place.position == AFTER_WORK;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -41,7 +41,7 @@ static void put_at(struct step_place *place, struct launch_mark mark)
     place->kernel = mark.event->kind == EVENT_KERNEL ? mark.event->name : NAME_NONE;
     place->launch = mark.number;
     place->time = mark.event->start;
-    place->on_each_gpu = mark.first_here && place->moment == BEFORE_WORK;
+    place->on_each_gpu = mark.first_here && place->position == BEFORE_WORK;
 }
 
 /* Rounded clocks can put a fault just before the work that raised it. */
@@ -49,11 +49,11 @@ static void place_step(struct placing *placing, struct plan_step *step)
 {
     unsigned gpu = step->hint.processor;
     struct launch_mark work = placing->work[placing->work[gpu].event ? gpu : DEVICE_NONE];
-    if (step->place.moment == AFTER_WORK && placing->kernel.event)
+    if (step->place.position == AFTER_WORK && placing->kernel.event)
         put_at(&step->place, placing->kernel);
-    else if (step->place.moment == BEFORE_WORK && work.event && event_end(work.event) > step->place.time)
+    else if (step->place.position == BEFORE_WORK && work.event && event_end(work.event) > step->place.time)
         put_at(&step->place, work);
-    else if (step->place.moment == BEFORE_WORK)
+    else if (step->place.position == BEFORE_WORK)
         placing->waiting[placing->waiting_count++] = step;
 }
 
@@ -84,7 +84,7 @@ static void finish_place(struct step_place *place, const struct placing *placing
         place->time = kernel->first_start;
         place->on_each_gpu = kernel->gpus > 1;
     }
-    if (place->moment == BEFORE_WORK && place->launch <= 1)
+    if (place->position == BEFORE_WORK && place->launch <= 1)
         place->code = code_first_launch(placing->run, place->kernel);
 }
 
@@ -133,14 +133,14 @@ static int order_of(int64_t left, int64_t right)
 
 static int compare_places(const struct step_place *a, const struct step_place *b)
 {
-    bool beside_work = a->moment >= BEFORE_WORK && a->moment <= AFTER_WORK && b->moment >= BEFORE_WORK &&
-                       b->moment <= AFTER_WORK;
+    bool beside_work = a->position >= BEFORE_WORK && a->position <= AFTER_WORK &&
+                       b->position >= BEFORE_WORK && b->position <= AFTER_WORK;
     if (beside_work && a->time != b->time)
         return order_of(a->time, b->time);
-    if (a->moment != b->moment)
-        return order_of(a->moment, b->moment);
+    if (a->position != b->position)
+        return order_of(a->position, b->position);
     /* What is done once lies outside the loop. */
-    return a->moment == AFTER_WORK ? order_of(b->repeats, a->repeats) : order_of(a->repeats, b->repeats);
+    return a->position == AFTER_WORK ? order_of(b->repeats, a->repeats) : order_of(a->repeats, b->repeats);
 }
 
 bool step_places_match(const struct step_place *a, const struct step_place *b)

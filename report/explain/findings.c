@@ -116,10 +116,6 @@ static void describe_place(struct document *document, const struct finding *find
 static void describe_time(struct document *document, const struct finding *finding)
 {
     struct span time = finding->time;
-    if (!finding_has_time(finding)) {
-        document_fact(document, "When", "through the run");
-        return;
-    }
     int decimals = time.end - time.start < 10 * MILLISECOND ? 6 : 3;
     document_fact(document, "When", "from %.*f s to %.*f s", decimals, (double)time.start / SECOND, decimals,
                   (double)time.end / SECOND);
@@ -138,7 +134,7 @@ static void describe_finding(struct document *document, const struct explanation
         document_fact(document, "Saves at most", "%s", saving);
     free(saving);
     describe_place(document, finding);
-    if (!explanation->attribution.from_totals)
+    if (finding_has_time(finding))
         describe_time(document, finding);
     document_fact(document, "Confidence", "%s", confidence_id(finding->confidence));
     char *evidence = finding_evidence(&explanation->attribution, finding);

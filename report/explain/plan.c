@@ -42,7 +42,7 @@ static void add_kernel(struct text *text, const struct run *run, uint32_t kernel
 
 static void add_work(struct text *text, const struct run *run, const struct step_place *place)
 {
-    bool before = place->moment == BEFORE_WORK;
+    bool before = place->position == BEFORE_WORK;
     text_add(text, before ? "before " : "after ");
     if (place->work != EVENT_KERNEL) {
         text_addf(text, "the %s at %s", place->work == EVENT_MEMSET ? "memset" : "copy",
@@ -73,18 +73,18 @@ static char *step_place_text(const struct run *run, const struct plan_step *step
 {
     const struct step_place *place = &step->place;
     struct text text = {0};
-    if (place->moment == BEFORE_WORK || place->moment == AFTER_WORK)
+    if (place->position == BEFORE_WORK || place->position == AFTER_WORK)
         add_work(&text, run, place);
     else if (step->hint.kind == HINT_PIN || step->hint.kind == HINT_ALLOCATE_ONCE)
         text_add(&text, step->hint.kind == HINT_PIN ? "in place of its allocation"
                                                     : "once, in place of the allocations in the loop");
     else
-        text_add(&text, place->moment == AT_ALLOCATION   ? "where it is allocated"
-                        : place->moment == AFTER_FILLING ? "where the CPU fills it"
-                                                         : "throughout");
+        text_add(&text, place->position == AT_ALLOCATION   ? "where it is allocated"
+                        : place->position == AFTER_FILLING ? "where the CPU fills it"
+                                                           : "throughout");
     char *code = code_place_text(run, place->code);
     if (code)
-        text_addf(&text, ", %s%s %s", place->moment == AFTER_WORK ? "before the CPU's access " : "",
+        text_addf(&text, ", %s%s %s", place->position == AFTER_WORK ? "before the CPU's access " : "",
                   place->code.file && place->code.line ? "at" : "in", shorten(code).text);
     free(code);
     return text_take(&text);
@@ -158,7 +158,7 @@ static void describe_call(struct document *document, const struct explanation *e
     const struct run *run = explanation->attribution.run;
     struct text line = {0};
     if (step == explanation->plan.steps || !has_call(step - 1) ||
-        !step_places_match(&step[-1].place, &step->place) || step->place.moment == AT_ALLOCATION) {
+        !step_places_match(&step[-1].place, &step->place) || step->place.position == AT_ALLOCATION) {
         char *place = step_place_text(run, step);
         text_addf(&line, "// %s", place);
         add_code(document, &line);
@@ -266,7 +266,8 @@ static void describe_caveats(struct document *document, const struct explanation
                   "These totals do not show whether the data fits on the GPU; if not, do not prefetch.");
     if (!attribution->from_totals && known(plan->active_ns) && needs_paging &&
         !known(attribution->tallies[EVENT_GPU_FAULT].ns))
-        text_join(&text, " ", "GPU faults were not timed, so the waits are inferred from the migrations.");
+        text_join(&text, " ",
+                  "GPU faults were not timed, so waits are inferred, and those for first touches missed.");
     if (needs_paging && attribution->platform->demand_paging == ABILITY_UNKNOWN)
         text_join(&text, " ", NEEDS_DEMAND_PAGING);
     if (two_forms)

@@ -378,7 +378,6 @@ static void word_eviction(struct wording *words)
 {
     const struct attribution *attribution = words->attribution;
     const struct usage *usage = words->usage;
-    say(&words->evidence, "GPU memory is oversubscribed.");
     if (!attribution->traffic.classified) {
         say(&words->evidence, "At least %s of the %s that went to the CPU was evicted%s.",
             format_bytes(words->finding->bytes).text,
@@ -397,6 +396,8 @@ static void word_eviction(struct wording *words)
             format_bytes(usage->costs[TO_GPU][TRAFFIC_REFETCH].bytes).text,
             format_count(usage->most_crossings).text);
     }
+    if (!attribution->traffic.classified && attribution->paging_ns > 0)
+        say(&words->evidence, "Paging took about %s in all.", format_time(attribution->paging_ns).text);
     say_working_set(words);
     say(&words->fix,
         "Free GPU memory, or work in tiles that fit, finishing with one before fetching the next. Data "
@@ -535,7 +536,7 @@ static struct wording word(const struct attribution *attribution, const struct f
         say(&words.fix, NEEDS_DEMAND_PAGING);
     bool waits_unseen = known(finding->cost.ns) && finding->cost.unseen_ns && !faults_timed(&words) &&
                         finding->kind != FINDING_REMOTE_MAPPING && finding->kind != FINDING_PAGING_TO_CPU &&
-                        finding->kind != FINDING_ACCESS_COUNTERS;
+                        finding->kind != FINDING_ACCESS_COUNTERS && finding->kind != FINDING_EVICTION;
     if (waits_unseen)
         say(&words.evidence,
             "GPU faults were not timed, so up to %s more of kernel time may have gone on waiting for them.",

@@ -125,7 +125,7 @@ TEST(steps_go_beside_the_launch_that_needs_them)
     assert_int_equal(plan->count, 4);
     assert_true(steps[0].array->address == B && steps[0].place.launch == 1 && steps[0].place.launches == 3);
     assert_true(steps[1].array->address == A && steps[1].place.launch == 2 && steps[1].size == 2 * MIB);
-    assert_true(steps[2].hint.processor == DEVICE_CPU && steps[2].place.moment == AFTER_WORK);
+    assert_true(steps[2].hint.processor == DEVICE_CPU && steps[2].place.position == AFTER_WORK);
     assert_true(steps[2].place.launch == 2 && steps[3].hint.kind == HINT_SYNCHRONISE);
 }
 
