@@ -89,7 +89,7 @@ static void follow_traffic(struct making *making)
     bool by_kernel = digest && (analysis->parts & ANALYSIS_KERNEL_BYTES) &&
                      known(run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).bytes);
     struct attribution attribution = {0};
-    if (by_kernel || (analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION)))
+    if (by_kernel && !(analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION)))
         analysis->arrays = arrays_find(run, making->options->names);
     if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
         attribution = attribute_traffic(analysis);
@@ -120,6 +120,8 @@ static void follow_cpu_faults(struct making *making)
     bool with_services = analysis->parts & (ANALYSIS_MATCHES | ANALYSIS_LEDGER);
     if (with_services || analysis->explanation)
         analysis->matches = match_faults(run, page_size, with_services);
+    if (analysis->explanation)
+        analysis->explanation->sites = sites_find(run, &analysis->matches, &analysis->arrays);
     if (analysis->parts & ANALYSIS_LEDGER) {
         analysis->ledger = memory_zeroed(1, sizeof *analysis->ledger);
         struct ledger_evidence evidence = {analysis->platform, analysis->causes, &analysis->eviction,
@@ -165,6 +167,8 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
             analysis->causes = causes_infer(run, analysis->platform);
         analysis->eviction = eviction_of_run(run, analysis->platform, analysis->causes);
     }
+    if (parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
+        analysis->arrays = arrays_find(run, options->names);
     struct making making = {analysis, options, NULL};
     if (options->for_each && run->event_count && (parts & ~ANALYSIS_DIGEST)) {
         options->for_each(2, options->threads, make_pass, &making);
@@ -172,8 +176,6 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
         make_pass(&making, 0);
         make_pass(&making, 1);
     }
-    if (analysis->explanation)
-        analysis->explanation->sites = sites_find(run, &analysis->matches, &analysis->arrays);
     analysis->span_ns = span_of(analysis);
     return analysis;
 }

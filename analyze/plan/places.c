@@ -79,6 +79,9 @@ static void finish_place(struct step_place *place, const struct placing *placing
     if (!place->kernel)
         return;
     place->launches = kernel->launches;
+    /* Steps that repeat with one kernel go together, whichever launch first showed the need. */
+    if (place->repeats && place->launch)
+        place->time = kernel->first_start;
     if (place->on_each_gpu) {
         place->launch = 1;
         place->time = kernel->first_start;
