@@ -14,7 +14,7 @@ enum {
 };
 
 /* Hands each nanosecond of active time to the first record that claims it. */
-struct clock {
+struct paging_clock {
     int64_t busy_until;    /* any activity */
     int64_t paging_until;  /* migrations and GPU faults */
     int64_t stalled_until; /* those, and throttling */
@@ -26,7 +26,7 @@ struct clock {
 };
 
 /* Where no timed fault leads to a migration, any kernel time before it may have been spent waiting. */
-struct unseen {
+struct untimed_waits {
     bool possible;
     int64_t claimed_ns;       /* the kernel time up to the end of the last such migration */
     int64_t launch_end_ns;    /* and up to the end of its launch */
@@ -47,13 +47,13 @@ struct open_group {
     struct served_array served[MOST_ARRAYS_IN_A_GROUP]; /* the first has been charged for all */
 };
 
-struct pass {
+struct attribution_pass {
     struct attribution *result;
     struct traffic_replay *replay;
     struct kernel_tracker *kernels;
-    struct clock clock;
+    struct paging_clock clock;
     struct gpu_activity activity;
-    struct unseen unseen;
+    struct untimed_waits unseen;
     int64_t ns_left, bytes_left; /* of the migration whose pieces are being visited */
     uint16_t *recent_arrays;     /* by a hash of the block; a guess, which usage_at() checks */
     struct usage *last_throttled;
@@ -74,9 +74,9 @@ static int64_t extend(int64_t *until, const struct event *event)
 }
 
 /* Returns the event's paging time. */
-static int64_t clock_in(struct pass *pass, const struct event *event)
+static int64_t clock_in(struct attribution_pass *pass, const struct event *event)
 {
-    struct clock *clock = &pass->clock;
+    struct paging_clock *clock = &pass->clock;
     if (event->untimed)
         return 0;
     bool begun = clock->busy_until > NEVER;
@@ -93,7 +93,7 @@ static int64_t clock_in(struct pass *pass, const struct event *event)
     return gap + ns;
 }
 
-static struct usage *usage_at(struct pass *pass, uint64_t address)
+static struct usage *usage_at(struct attribution_pass *pass, uint64_t address)
 {
     const struct arrays *arrays = pass->result->arrays;
     uint16_t *recent = &pass->recent_arrays[address / DRIVER_BLOCK * UINT64_C(0x9E3779B97F4A7C15) >>
@@ -121,7 +121,7 @@ static struct cost cost_of(const struct event *event, uint64_t address, int64_t 
                          .time = {event->start, event_end(event)}};
 }
 
-static void charge_renewal(struct pass *pass, const struct usage *usage, enum traffic_class class,
+static void charge_renewal(struct attribution_pass *pass, const struct usage *usage, enum traffic_class class,
                            const struct cost *cost)
 {
     struct renewals *renewals = &pass->result->renewals;
@@ -130,15 +130,15 @@ static void charge_renewal(struct pass *pass, const struct usage *usage, enum tr
         cost_add(&renewals->paging, cost);
 }
 
-static int64_t kernel_ns_before(const struct clock *clock, int64_t time)
+static int64_t kernel_ns_before(const struct paging_clock *clock, int64_t time)
 {
     return clock->kernel_ns - max64(clock->kernel_until - time, 0);
 }
 
-static void charge_unseen(struct pass *pass, struct usage *usage, const struct traffic_piece *piece,
-                          struct cost *cost)
+static void charge_unseen(struct attribution_pass *pass, struct usage *usage,
+                          const struct traffic_piece *piece, struct cost *cost)
 {
-    struct unseen *unseen = &pass->unseen;
+    struct untimed_waits *unseen = &pass->unseen;
     const struct event *event = piece->event;
     if (event->kind == EVENT_UM_DTOH || event->untimed || event->start >= pass->clock.kernel_until)
         return;
@@ -177,7 +177,7 @@ static void join_group(struct open_group *group, struct usage *usage, const stru
 
 __attribute__((flatten)) static void visit_piece(void *context, const struct traffic_piece *whole)
 {
-    struct pass *pass = context;
+    struct attribution_pass *pass = context;
     struct traffic_piece piece = *whole;
     for (int64_t left = whole->size; left > 0; left -= piece.size, piece.address += (uint64_t)piece.size) {
         struct usage *usage = usage_at(pass, piece.address);
@@ -215,7 +215,7 @@ static void visit_history(void *context, const struct traffic_history *history)
  * Prefetches and evictions move whole blocks. A fault mostly moves less, and a GPU faults only inside a
  * kernel.
  */
-static bool moved_on_demand(const struct pass *pass, const struct event *event)
+static bool moved_on_demand(const struct attribution_pass *pass, const struct event *event)
 {
     if (event->kind != EVENT_UM_DTOH && !pass->pages_on_demand)
         return false;
@@ -230,7 +230,7 @@ static bool moved_on_demand(const struct pass *pass, const struct event *event)
            (event->kind == EVENT_UM_DTOH || pass->activity.working || !pass->sees_kernels);
 }
 
-static void see_migration(struct pass *pass, const struct event *event)
+static void see_migration(struct attribution_pass *pass, const struct event *event)
 {
     pass->ns_left = clock_in(pass, event);
     pass->bytes_left = event->bytes;
@@ -244,9 +244,9 @@ static void see_migration(struct pass *pass, const struct event *event)
     }
 }
 
-static void see_fault_group(struct pass *pass, const struct event *event)
+static void see_fault_group(struct attribution_pass *pass, const struct event *event)
 {
-    struct clock *clock = &pass->clock;
+    struct paging_clock *clock = &pass->clock;
     int64_t unpaged_ns =
         min64(event->start, clock->work_until) - max64(clock->stalled_until, clock->work_since);
     struct cost cost = cost_of(event, event->address, 0, clock_in(pass, event));
@@ -268,9 +268,9 @@ static void see_fault_group(struct pass *pass, const struct event *event)
     group->served[group->count++] = (struct served_array){usage, serving};
 }
 
-static void see_work(struct pass *pass, const struct event *event)
+static void see_work(struct attribution_pass *pass, const struct event *event)
 {
-    struct clock *clock = &pass->clock;
+    struct paging_clock *clock = &pass->clock;
     if (event->kind == EVENT_GPU_FAULT)
         see_fault_group(pass, event);
     else
@@ -292,7 +292,7 @@ static void see_work(struct pass *pass, const struct event *event)
     }
 }
 
-static void see_thrash_control(struct pass *pass, const struct event *event)
+static void see_thrash_control(struct attribution_pass *pass, const struct event *event)
 {
     struct usage *usage = usage_at(pass, event->address);
     struct cost cost = cost_of(event, event->address, event_is(event, KINDS_SIZED) ? event->bytes : 0, 0);
@@ -318,7 +318,7 @@ static void see_thrash_control(struct pass *pass, const struct event *event)
     }
 }
 
-static void see_allocation(struct pass *pass, const struct event *event)
+static void see_allocation(struct attribution_pass *pass, const struct event *event)
 {
     /* A window keeps every allocation record, wherever it lies. */
     bool renews = window_contains(&pass->result->run->window, event->start) &&
@@ -335,7 +335,7 @@ static void see_allocation(struct pass *pass, const struct event *event)
         usage_close(usage, &pass->activity);
 }
 
-static void see(struct pass *pass, const struct event *event)
+static void see(struct attribution_pass *pass, const struct event *event)
 {
     renewals_advance(&pass->result->renewals, event->start, pass->clock.busy_until);
     if (event->kind == EVENT_CPU_FAULT) {
@@ -355,7 +355,7 @@ static void see(struct pass *pass, const struct event *event)
     traffic_step(pass->replay, event);
 }
 
-static void finish(struct pass *pass)
+static void finish(struct attribution_pass *pass)
 {
     struct attribution *result = pass->result;
     const struct run *run = result->run;
@@ -369,7 +369,7 @@ static void finish(struct pass *pass)
     }
     for (size_t gpu = 0; gpu <= run->device_count; gpu++)
         close_group(&pass->groups[gpu]);
-    const struct unseen *unseen = &pass->unseen;
+    const struct untimed_waits *unseen = &pass->unseen;
     if (unseen->last_counted)
         unseen->last_usage->counted.unseen_ns += unseen->launch_end_ns - unseen->claimed_ns;
     else if (unseen->last_usage)
@@ -385,16 +385,16 @@ static void finish(struct pass *pass)
 __attribute__((flatten)) static void attribute_events(struct attribution *result, const uint8_t *causes)
 {
     const struct run *run = result->run;
-    struct pass pass = {.result = result,
-                        .recent_arrays = memory_zeroed(1 << RECENT_ARRAY_BITS, sizeof(uint16_t)),
-                        .kernels = kernels_begin(run),
-                        .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
-                        .unseen.possible = !known(result->tallies[EVENT_GPU_FAULT].ns),
-                        .causes = causes,
-                        .groups = memory_zeroed(DEVICE_CPU + 1, sizeof(struct open_group)),
-                        .activity.several_gpus = run->device_count > 1,
-                        .sees_kernels = attribution_knows(result, EVENT_KERNEL),
-                        .pages_on_demand = result->platform->demand_paging != ABILITY_NO};
+    struct attribution_pass pass = {.result = result,
+                                    .recent_arrays = memory_zeroed(1 << RECENT_ARRAY_BITS, sizeof(uint16_t)),
+                                    .kernels = kernels_begin(run),
+                                    .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
+                                    .unseen.possible = !known(result->tallies[EVENT_GPU_FAULT].ns),
+                                    .causes = causes,
+                                    .groups = memory_zeroed(DEVICE_CPU + 1, sizeof(struct open_group)),
+                                    .activity.several_gpus = run->device_count > 1,
+                                    .sees_kernels = attribution_knows(result, EVENT_KERNEL),
+                                    .pages_on_demand = result->platform->demand_paging != ABILITY_NO};
     pass.replay = traffic_begin(
         run, &(struct traffic_visitor){.piece = visit_piece, .history = visit_history, .context = &pass});
     result->renewals = renewals_begin(run);

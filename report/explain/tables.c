@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A table being filled. With `identified`, each row starts with the run's identity. */
-struct sheet {
+struct filling {
     struct table *table;
     const struct explanation *explanation;
     const struct attribution *attribution;
@@ -14,11 +14,11 @@ struct sheet {
     bool identified;
 };
 
-static struct table *start_row(const struct sheet *sheet)
+static struct table *start_row(const struct filling *filling)
 {
-    if (sheet->identified)
-        identity_cells(sheet->table, sheet->attribution->run);
-    return sheet->table;
+    if (filling->identified)
+        identity_cells(filling->table, filling->attribution->run);
+    return filling->table;
 }
 
 static void integer_if(struct table *table, bool is_known, int64_t value)
@@ -49,20 +49,20 @@ static void owned_cell(struct table *table, char *text)
     free(text);
 }
 
-static void calls_cell(const struct sheet *sheet, struct hint hint, int cuda_major)
+static void calls_cell(const struct filling *filling, struct hint hint, int cuda_major)
 {
-    bool wanted = cuda_major == CUDA_12 || hint_has_two_forms(sheet->attribution, hint);
-    owned_cell(sheet->table, wanted ? hint_code(sheet->attribution, hint, cuda_major,
-                                                (struct call_operands){"ptr", "size", "stream"})
-                                    : NULL);
+    bool wanted = cuda_major == CUDA_12 || hint_has_two_forms(filling->attribution, hint);
+    owned_cell(filling->table, wanted ? hint_code(filling->attribution, hint, cuda_major,
+                                                  (struct call_operands){"ptr", "size", "stream"})
+                                      : NULL);
 }
 
-static void fill_findings(const struct sheet *sheet)
+static void fill_findings(const struct filling *filling)
 {
-    const struct findings *findings = &sheet->explanation->findings;
-    for (size_t i = 0; i < findings->count && i < sheet->limit; i++) {
+    const struct findings *findings = &filling->explanation->findings;
+    for (size_t i = 0; i < findings->count && i < filling->limit; i++) {
         const struct finding *finding = &findings->items[i];
-        struct table *table = start_row(sheet);
+        struct table *table = start_row(filling);
         table_text(table, finding_id(finding->kind));
         table_text(table, finding_title(finding->kind));
         table_integer(table, finding_is_waste(finding->kind));
@@ -76,10 +76,10 @@ static void fill_findings(const struct sheet *sheet)
         table_integer(table, finding->at_most_ns);
         integer_if(table, finding->overlaps, (int64_t)finding->overlaps);
         table_text(table, confidence_id(finding->confidence));
-        owned_cell(table, finding_evidence(sheet->attribution, finding));
-        owned_cell(table, finding_fix(sheet->attribution, finding));
-        calls_cell(sheet, finding->hint, CUDA_12);
-        calls_cell(sheet, finding->hint, CUDA_13);
+        owned_cell(table, finding_evidence(filling->attribution, finding));
+        owned_cell(table, finding_fix(filling->attribution, finding));
+        calls_cell(filling, finding->hint, CUDA_12);
+        calls_cell(filling, finding->hint, CUDA_13);
         table_text(table, hint_id(finding->hint.kind));
         integer_if(table, finding_has_time(finding), finding->time.start);
         integer_if(table, finding_has_time(finding), finding->time.end);
@@ -112,12 +112,12 @@ static const char *repeat_title(const struct attribution *attribution)
     return "repeat";
 }
 
-static void fill_classes(const struct sheet *sheet)
+static void fill_classes(const struct filling *filling)
 {
     static const char *const TITLES[] = {"first crossing", NULL, "copy-back", "eviction", "refetch"};
-    const struct attribution *attribution = sheet->attribution;
+    const struct attribution *attribution = filling->attribution;
     for (int class = 0; class < TRAFFIC_CLASS_COUNT; class ++) {
-        struct table *table = start_row(sheet);
+        struct table *table = start_row(filling);
         int64_t bytes = traffic_class_bytes(&attribution->traffic, class);
         int64_t ns = 0;
         for (size_t i = 0; i <= attribution->arrays->count; i++)
@@ -145,7 +145,7 @@ static const struct column ARRAY_COLUMNS[] = {
     {"round_trip_bytes", NULL, COLUMN_BYTES},
     {"most_crossings", "Most moves", COLUMN_COUNT},
     {"cpu_faults", "CPU faults", COLUMN_COUNT},
-    {"gpu_fault_groups", "GPU groups", COLUMN_COUNT},
+    {"gpu_fault_groups", "GPU fault groups", COLUMN_COUNT},
     {"paging_ns", "Paging time", COLUMN_TIME},
     {"name", NULL, COLUMN_TEXT},
     {"allocated_at", "Allocated at", COLUMN_TEXT},
@@ -166,12 +166,12 @@ static int compare_usages(const void *a, const void *b)
     return (left->usage > right->usage) - (left->usage < right->usage);
 }
 
-static void array_row(const struct sheet *sheet, const struct usage *usage)
+static void array_row(const struct filling *filling, const struct usage *usage)
 {
-    struct table *table = start_row(sheet);
+    struct table *table = start_row(filling);
     const struct array *array = usage->array;
-    const struct run *run = sheet->attribution->run;
-    bool classified = sheet->attribution->traffic.classified;
+    const struct run *run = filling->attribution->run;
+    bool classified = filling->attribution->traffic.classified;
     table_text(table, array->name);
     table_address(table, array->address);
     table_integer(table, array->size);
@@ -187,25 +187,25 @@ static void array_row(const struct sheet *sheet, const struct usage *usage)
     integer_if(table, classified, moved - usage_of_class(usage, TRAFFIC_FIRST).bytes);
     integer_if(table, classified, usage->round_trip_bytes);
     integer_if(table, classified, usage->most_crossings);
-    integer_if(table, attribution_knows(sheet->attribution, EVENT_CPU_FAULT), usage->cpu_faults);
-    integer_if(table, attribution_knows(sheet->attribution, EVENT_GPU_FAULT), usage_fault_groups(usage));
+    integer_if(table, attribution_knows(filling->attribution, EVENT_CPU_FAULT), usage->cpu_faults);
+    integer_if(table, attribution_knows(filling->attribution, EVENT_GPU_FAULT), usage_fault_groups(usage));
     table_integer(table, usage_paging_ns(usage));
     table_text(table, array->name);
     owned_cell(table, code_place_text(run, array->place));
     text_or_blank(table, array->nvtx_range ? names_text(&run->names, array->nvtx_range) : NULL);
 }
 
-static void fill_arrays(const struct sheet *sheet)
+static void fill_arrays(const struct filling *filling)
 {
-    size_t count = sheet->attribution->arrays->count;
+    size_t count = filling->attribution->arrays->count;
     struct ranked_usage *ranked = memory_zeroed(count, sizeof *ranked);
     for (size_t i = 0; i < count; i++) {
-        const struct usage *usage = &sheet->attribution->usages[i];
+        const struct usage *usage = &filling->attribution->usages[i];
         ranked[i] = (struct ranked_usage){usage_paging_ns(usage), usage};
     }
     qsort(ranked, count, sizeof *ranked, compare_usages);
-    for (size_t i = 0; i < count && i < sheet->limit; i++)
-        array_row(sheet, ranked[i].usage);
+    for (size_t i = 0; i < count && i < filling->limit; i++)
+        array_row(filling, ranked[i].usage);
     free(ranked);
 }
 
@@ -215,7 +215,7 @@ static const struct column KERNEL_COLUMNS[] = {
     {"htod_bytes", "To GPU", COLUMN_BYTES},
     {"dtoh_bytes", "To CPU", COLUMN_BYTES},
     {"dtod_bytes", "GPU to GPU", COLUMN_BYTES},
-    {"gpu_fault_groups", "GPU groups", COLUMN_COUNT},
+    {"gpu_fault_groups", "GPU fault groups", COLUMN_COUNT},
     {"paging_ns", "Paging time", COLUMN_TIME},
     {"pattern", NULL, COLUMN_TEXT},
     {"first_launches", NULL, COLUMN_COUNT},
@@ -246,12 +246,12 @@ static void launch_cells(struct table *table, const struct launches *launches)
     table_integer(table, launches->inbound_ns);
 }
 
-static void fill_kernels(const struct sheet *sheet)
+static void fill_kernels(const struct filling *filling)
 {
-    const struct attribution *attribution = sheet->attribution;
-    for (size_t i = 0; i < attribution->kernels.count && i < sheet->limit; i++) {
+    const struct attribution *attribution = filling->attribution;
+    for (size_t i = 0; i < attribution->kernels.count && i < filling->limit; i++) {
         const struct kernel_traffic *row = &attribution->kernels.rows[i];
-        struct table *table = start_row(sheet);
+        struct table *table = start_row(filling);
         table_text(table, kernel_row_name(attribution->run, row));
         if (row->row == ROW_NO_KERNEL)
             table_blank(table);
@@ -298,13 +298,13 @@ static char *site_arrays(const struct site *site)
     return text.data;
 }
 
-static void fill_sites(const struct sheet *sheet)
+static void fill_sites(const struct filling *filling)
 {
-    const struct sites *sites = &sheet->explanation->sites;
-    for (size_t i = 0; i < sites->count && i < sheet->limit; i++) {
+    const struct sites *sites = &filling->explanation->sites;
+    for (size_t i = 0; i < sites->count && i < filling->limit; i++) {
         const struct site *site = &sites->items[i];
-        struct table *table = start_row(sheet);
-        const struct run *run = sheet->attribution->run;
+        struct table *table = start_row(filling);
+        const struct run *run = filling->attribution->run;
         struct code_place place = code_fault(run, site->pc, site->name);
         uint32_t name = site->name ? site->name : place.function;
         const char *function = name ? names_text(&run->names, name) : NULL;
@@ -324,7 +324,7 @@ static void fill_sites(const struct sheet *sheet)
 static const struct layout {
     const struct column *columns;
     size_t count;
-    void (*fill)(const struct sheet *sheet);
+    void (*fill)(const struct filling *filling);
 } LAYOUTS[] = {
     [EXPLAIN_FINDINGS] = {FINDING_COLUMNS, COUNT_OF(FINDING_COLUMNS), fill_findings},
     [EXPLAIN_CLASSES] = {CLASS_COLUMNS, COUNT_OF(CLASS_COLUMNS), fill_classes},
@@ -336,7 +336,7 @@ static const struct layout {
 struct table *explain_rows(const struct explanation *explanation, enum explain_table which, size_t limit)
 {
     struct table *table = table_new(LAYOUTS[which].columns, LAYOUTS[which].count);
-    LAYOUTS[which].fill(&(struct sheet){table, explanation, &explanation->attribution, limit, false});
+    LAYOUTS[which].fill(&(struct filling){table, explanation, &explanation->attribution, limit, false});
     return table;
 }
 
@@ -355,6 +355,6 @@ struct table *explain_table(const struct explanation *explanations, size_t count
     struct table *table = identity_table(LAYOUTS[which].columns, LAYOUTS[which].count);
     for (size_t i = 0; i < count; i++)
         LAYOUTS[which].fill(
-            &(struct sheet){table, &explanations[i], &explanations[i].attribution, SIZE_MAX, true});
+            &(struct filling){table, &explanations[i], &explanations[i].attribution, SIZE_MAX, true});
     return table;
 }

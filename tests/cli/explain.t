@@ -57,16 +57,16 @@ Traffic
   Paging time   459 µs of 843 µs active
 
 By array
-  Array            Address    Size   To GPU   To CPU  Avoidable  Most moves  CPU faults  GPU groups  Paging time
-  B         0x7f0000000000   2 MiB    2 MiB      0 B        0 B           1           0           2       240 µs
-  residual  0x7f0040000000  64 KiB  192 KiB  192 KiB    256 KiB           6           3           3       219 µs
+  Array            Address    Size   To GPU   To CPU  Avoidable  Most moves  CPU faults  GPU fault groups  Paging time
+  B         0x7f0000000000   2 MiB    2 MiB      0 B        0 B           1           0                 2       240 µs
+  residual  0x7f0040000000  64 KiB  192 KiB  192 KiB    256 KiB           6           3                 3       219 µs
 
 Some arrays are inferred from the addresses touched, and lettered in order of first use; small
 allocations show as one. --name 0xADDRESS+SIZE=label names one.
 
 By kernel
-  Kernel         Launches    To GPU   To CPU  GPU groups  Paging time
-  relax(float*)         3  2.19 MiB  192 KiB           5       459 µs
+  Kernel         Launches    To GPU   To CPU  GPU fault groups  Paging time
+  relax(float*)         3  2.19 MiB  192 KiB                 5       459 µs
 
 Between launches, what comes to a GPU counts for the next kernel, and what leaves it for the last.
 

@@ -83,3 +83,13 @@ void call(const char *function)
 {
     add((struct event){.kind = EVENT_API, .name = names_intern_string(&story.run->names, function)});
 }
+
+void total(enum event_kind kind, int64_t count, int64_t ns, int64_t bytes)
+{
+    struct total row = {.kind = (uint8_t)kind, .device = (uint8_t)story.gpu, .tally = TALLY_UNKNOWN};
+    row.tally.count = count;
+    row.tally.ns = ns;
+    row.tally.bytes = bytes;
+    story.run->details = 0;
+    assert_true(sink_total(story.run, &row, &(struct error){0}));
+}

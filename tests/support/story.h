@@ -22,6 +22,8 @@ void begin(const char *gpu);
 int end_story(void **state);
 void add(struct event event);
 void move(enum event_kind kind, uint64_t address, int64_t bytes, enum cause cause);
+/* A row of a summary. The first one makes the run a summary. */
+void total(enum event_kind kind, int64_t count, int64_t ns, int64_t bytes);
 void call(const char *function);
 void launch(void);
 /* The kernel spans all that was added since launch(), and one step more. */

@@ -96,3 +96,11 @@ class Plan(unittest.TestCase):
     def test_every_kind_of_step_has_a_case(self):
         for hint, make in EVERY_KIND:
             self.assertIn(hint, [step["hint"] for step in self.explain(make())["plan"]["steps"]])
+
+    def test_a_slow_launch_is_set_against_the_fastest_and_against_paging(self):
+        for extra_ns, verdict in ((0, "Paging can account"), (5_000_000, "Paging cannot account")):
+            recording = Recording().launch(
+                (A, 2 * MIB), inside=lambda it, ns=extra_ns: setattr(it, "now", it.now + ns)
+            )
+            shown = umscope("explain", recording.launch().launch().write(scratch(self) / "run.csv")).stdout
+            self.assertIn(f"against 100 µs for the fastest. {verdict}", " ".join(shown.split()))

@@ -90,6 +90,17 @@ TEST(letters_follow_the_program_and_not_the_addresses)
     arrays_free(&runs[1]);
 }
 
+/* The driver takes 32 MiB chunks downwards, and fills each upwards. */
+TEST(arrays_first_used_together_are_lettered_as_the_driver_allocates)
+{
+    begin("Tesla T4");
+    upload(A, 1);
+    upload(A + 4 * BLOCK, 1);
+    upload(A + 16 * BLOCK, 1);
+    const struct array *arrays = found()->items;
+    assert_true(arrays[2].name[0] == 'A' && arrays[0].name[0] == 'B' && arrays[1].name[0] == 'C');
+}
+
 TEST(names_are_distinct)
 {
     begin("Tesla T4");
@@ -112,6 +123,7 @@ int main(void)
         cmocka_unit_test(neighbours_part_where_a_kernel_sweeps_them_side_by_side),
         cmocka_unit_test(scattered_gpu_faults_make_one_array_across_small_gaps),
         cmocka_unit_test(letters_follow_the_program_and_not_the_addresses),
+        cmocka_unit_test(arrays_first_used_together_are_lettered_as_the_driver_allocates),
         cmocka_unit_test(names_are_distinct),
     };
     return cmocka_run_group_tests(tests, NULL, end_story);

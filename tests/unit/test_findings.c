@@ -543,6 +543,55 @@ TEST(bare_totals_give_a_finding_with_no_time)
     }
 }
 
+TEST(a_summarys_faults_lie_in_kernels_or_copies_and_each_may_follow_a_wait)
+{
+    for (int in_copy = 0; in_copy <= 1; in_copy++) {
+        begin("Tesla T4");
+        total(EVENT_KERNEL, 1, in_copy ? STEP : 1000 * STEP, 0);
+        total(EVENT_COPY_HTOD, 1, in_copy ? 1000 * STEP : STEP, KIB);
+        total(EVENT_GPU_FAULT, 3, 100 * STEP, 3);
+        total(EVENT_UM_HTOD, 16, 20 * STEP, MIB);
+        expect("demand_paging", MIB, 120 * STEP + 3 * FAULT_DELAY - link_ns(MIB), CONFIDENCE_MEDIUM);
+        assert_int_equal(story.explanation.attribution.paging_ns, 100 * STEP);
+    }
+}
+
+TEST(thrashing_leads_a_summary_only_if_most_bytes_went_both_ways)
+{
+    for (int64_t returned = 6; returned <= 7; returned++) {
+        begin("Tesla T4");
+        total(EVENT_KERNEL, 1, 1000 * STEP, 0);
+        total(EVENT_GPU_FAULT, 30, 900 * STEP, 30);
+        total(EVENT_UM_HTOD, 100, 100 * STEP, 10 * MIB);
+        total(EVENT_UM_DTOH, 20, 70 * STEP, returned * MIB);
+        total(EVENT_THRASH, 1, 0, 4 * KIB);
+        const struct finding *finding = expect("thrashing", 4 * KIB, UNKNOWN, CONFIDENCE_MEDIUM);
+        assert_int_equal(finding == story.explanation.findings.items, returned == 7);
+    }
+}
+
+TEST(ping_pong_is_prefetched_only_if_a_quarter_of_its_extent_moves)
+{
+    for (uint64_t pieces = 7; pieces <= 9; pieces += 2) {
+        begin("Tesla T4");
+        round_trips(A, 3, ACCESS_WRITE, ACCESS_WRITE);
+        round_trips(A + (pieces - 1) * PIECE, 3, ACCESS_WRITE, ACCESS_WRITE);
+        assert_int_equal(found("ping_pong")->hint.kind,
+                         pieces == 7 ? HINT_PREFETCH_EACH_WAY : HINT_COPY_VALUES);
+    }
+}
+
+TEST(mapped_arrays_share_one_kernel_time)
+{
+    begin("Tesla T4");
+    for (int i = 0; i < 9; i++)
+        kernel();
+    move(EVENT_REMOTE_MAP, A, PIECE, CAUSE_UNKNOWN);
+    move(EVENT_REMOTE_MAP, B, PIECE, CAUSE_UNKNOWN);
+    kernel();
+    expect("remote_mapping", 2 * PIECE, STEP + 1, CONFIDENCE_LOW);
+}
+
 TEST(arrays_with_one_remedy_make_one_finding)
 {
     begin("Tesla T4");
@@ -599,6 +648,10 @@ int main(void)
         cmocka_unit_test(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one),
         cmocka_unit_test(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed),
         cmocka_unit_test(bare_totals_give_a_finding_with_no_time),
+        cmocka_unit_test(a_summarys_faults_lie_in_kernels_or_copies_and_each_may_follow_a_wait),
+        cmocka_unit_test(thrashing_leads_a_summary_only_if_most_bytes_went_both_ways),
+        cmocka_unit_test(ping_pong_is_prefetched_only_if_a_quarter_of_its_extent_moves),
+        cmocka_unit_test(mapped_arrays_share_one_kernel_time),
         cmocka_unit_test(arrays_with_one_remedy_make_one_finding),
         cmocka_unit_test(returned_bytes_belong_to_the_instruction_that_faulted),
     };

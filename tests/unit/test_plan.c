@@ -80,6 +80,21 @@ TEST(gpus_that_work_at_once_share_the_saving_and_those_that_take_turns_add_it)
     }
 }
 
+TEST(a_summarys_gpus_share_the_saving)
+{
+    for (int gpus = 1; gpus <= 2; gpus++) {
+        begin("Tesla T4");
+        for (int i = 0; i < gpus; i++) {
+            story.gpu = run_add_device(story.run, "Tesla T4", 8, i);
+            total(EVENT_KERNEL, 1, 5000 * US, 0);
+            total(EVENT_GPU_FAULT, 8, 3000 * US, 8);
+            total(EVENT_UM_HTOD, 16, 200 * US, 2 * MIB);
+        }
+        assert_microseconds(planned()->kernel_ns, gpus * INT64_C(2000));
+        assert_in_range(planned()->saving_ns, 2750 * US, 2800 * US);
+    }
+}
+
 TEST(the_first_fault_stays_while_any_does)
 {
     begin("Tesla T4");
@@ -194,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_prefetch_takes_the_stalls_out_and_puts_a_copy_in),
         cmocka_unit_test(a_fault_inside_a_copy_takes_nothing_from_the_kernels),
         cmocka_unit_test(gpus_that_work_at_once_share_the_saving_and_those_that_take_turns_add_it),
+        cmocka_unit_test(a_summarys_gpus_share_the_saving),
         cmocka_unit_test(the_first_fault_stays_while_any_does),
         cmocka_unit_test(a_gain_under_five_percent_is_little_and_a_loss_is_no_plan),
         cmocka_unit_test(steps_go_beside_the_launch_that_needs_them),
