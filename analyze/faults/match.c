@@ -35,7 +35,7 @@ struct matcher {
 
 static void block_copy_fill(struct block_copy *copy, const struct address_block *original)
 {
-    if (original->count > copy->capacity) {
+    if (!copy->members || original->count > copy->capacity) {
         copy->events = memory_reserve(copy->events, &copy->capacity, original->count, sizeof *copy->events);
         copy->members = memory_resize(copy->members, copy->capacity, sizeof *copy->members);
         copy->partners = memory_resize(copy->partners, copy->capacity, sizeof *copy->partners);

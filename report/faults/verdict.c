@@ -197,7 +197,7 @@ static const char *advice_for_missing_counters(const struct run *run)
 
 static const char *advice_for_more_detail(const struct run *run)
 {
-    if (run->profiler == PROFILER_NSYS)
+    if (run && run->profiler == PROFILER_NSYS)
         return "An nsys report, or its SQLite export, has every fault and each migration's cause: give "
                "umscope that.";
     return "To get every fault and each migration's cause, collect with `nvprof -o FILE.nvvp PROGRAM` or "
