@@ -286,7 +286,8 @@ static void see_work(struct attribution_pass *pass, const struct event *event)
     }
     if (event->kind == EVENT_KERNEL && !event->untimed) {
         clock->kernel_ns += extend(&clock->kernel_until, event);
-        pass->activity.launches++;
+        if (!pass->activity.launches++)
+            pass->result->first_launch_at = event->start;
         kernels_launch(pass->kernels, event);
         renewals_step(&pass->result->renewals, event);
     }
@@ -355,6 +356,26 @@ static void see(struct attribution_pass *pass, const struct event *event)
     traffic_step(pass->replay, event);
 }
 
+/* A first touch on the GPU moves nothing, so without fault records it shows only as a slower launch. */
+static int64_t unexplained_launch_ns(const struct attribution *result)
+{
+    const struct run *run = result->run;
+    int64_t *fastest = memory_zeroed(run->names.count + 1, sizeof *fastest);
+    int64_t ns = 0;
+    for (const struct total *row = run->totals.rows; row < run->totals.rows + run->totals.count; row++) {
+        if (row->kind != EVENT_KERNEL || !known(row->tally.min_ns))
+            continue;
+        fastest[row->name] = row->tally.min_ns;
+        ns += row->tally.ns - row->tally.count * row->tally.min_ns;
+    }
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_traffic *row = &result->kernels.rows[i];
+        ns -= row->paged_kernel_ns - (row->first.paging_count + row->later.paging_count) * fastest[row->name];
+    }
+    free(fastest);
+    return max64(ns, 0);
+}
+
 static void finish(struct attribution_pass *pass)
 {
     struct attribution *result = pass->result;
@@ -379,6 +400,13 @@ static void finish(struct attribution_pass *pass)
     if (run->window.range)
         result->active_ns = window_ns(&run->window);
     result->kernels = kernels_end(pass->kernels);
+    if (unseen->possible && unseen->last_usage && unseen->last_crossing.class == TRAFFIC_FIRST) {
+        result->first_touch_ns = unexplained_launch_ns(result);
+        /* The launches up to the last that paged are counted whole already. */
+        usage_add_time(unseen->last_usage, unseen->last_crossing, 0,
+                       min64(result->first_touch_ns, pass->clock.kernel_ns - unseen->launch_end_ns));
+    }
+    usages_share_lock_step(result->usages, result->arrays->count);
     result->traffic = traffic_end(pass->replay);
 }
 

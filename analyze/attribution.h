@@ -26,6 +26,9 @@ struct attribution {
     uint8_t *roles; /* for each timed event, its `enum paging_role`; only until the plan is made */
     struct kernel_table kernels;
     struct renewals renewals;
+    int64_t first_launch_at;
+    /* Where GPU faults are not timed: what launches with no migration took beyond their kernel's fastest. */
+    int64_t first_touch_ns;
     struct span pageable_time; /* from the first copy to or from pageable memory to the last */
     int64_t active_ns;         /* as `compare` counts it; may be UNKNOWN */
     int64_t paging_ns;         /* the part under migrations and GPU faults, or idle just before them */

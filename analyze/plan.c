@@ -11,10 +11,6 @@
 /* Runs of the same program differ by about this much. */
 #define NOISE 0.05
 
-enum {
-    LAST_CUDA_WITH_DEVICE_NUMBERS = 12
-};
-
 struct planning {
     const struct attribution *attribution;
     struct change_plan plan;
@@ -266,16 +262,13 @@ static void choose_steps(struct planning *planning, const struct findings *findi
     free(planned);
 }
 
-/* nvprof ended with CUDA 12, and CUDA 13 builds for nothing older than Turing. */
+/* No profile has the program's own version, only the driver's or the recorder's. CUDA 13 needs Turing. */
 static int cuda_major_of(const struct attribution *attribution)
 {
-    const char *version = run_fact(attribution->run, "cuda runtime");
+    const char *version = run_fact(attribution->run, "cuda");
     enum architecture architecture = attribution->platform->gpu.architecture;
-    if (!version && (architecture == ARCHITECTURE_UNKNOWN || architecture >= ARCHITECTURE_TURING))
-        version = run_fact(attribution->run, "cuda");
-    return version && strtol(version, NULL, 10) > LAST_CUDA_WITH_DEVICE_NUMBERS
-               ? LAST_CUDA_WITH_DEVICE_NUMBERS + 1
-               : LAST_CUDA_WITH_DEVICE_NUMBERS;
+    bool too_old = architecture != ARCHITECTURE_UNKNOWN && architecture < ARCHITECTURE_TURING;
+    return version && !too_old && strtol(version, NULL, 10) >= CUDA_13 ? CUDA_13 : CUDA_12;
 }
 
 static enum plan_verdict verdict_of(const struct change_plan *plan, int64_t active_ns, size_t timed)

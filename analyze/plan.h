@@ -7,6 +7,12 @@
 
 #include "analyze/findings.h"
 
+/* CUDA 13 names a processor by cudaMemLocation, where earlier versions take an int. */
+enum {
+    CUDA_12 = 12,
+    CUDA_13 = 13
+};
+
 enum plan_verdict {
     PLAN_NO_CHANGE,
     PLAN_LITTLE_GAIN, /* less than one run differs from the next */

@@ -6,7 +6,7 @@ struct launch {
     uint32_t row; /* ROW_NO_KERNEL for none */
     bool first;
     bool paged;
-    int64_t end;
+    int64_t end, duration;
 };
 
 struct gpu_state {
@@ -62,6 +62,7 @@ static void charge_inbound(struct kernel_traffic *row, struct launch *launch, in
     launches->paging_count += !launch->paged;
     launches->inbound_bytes += bytes;
     launches->inbound_ns += ns;
+    row->paged_kernel_ns += launch->paged ? 0 : launch->duration;
     launch->paged = true;
 }
 
@@ -92,7 +93,8 @@ void kernels_launch(struct kernel_tracker *tracker, const struct event *kernel)
     uint64_t context_bit = UINT64_C(1) << (kernel->device + 8 * kernel->context) % 61;
     struct launch launch = {.row = *index,
                             .first = fresh || (row->row == ROW_KERNEL && !(row->contexts_seen & context_bit)),
-                            .end = event_end(kernel)};
+                            .end = event_end(kernel),
+                            .duration = kernel->duration};
     row->contexts_seen |= context_bit;
     struct launches *launches = launch.first ? &row->first : &row->later;
     launches->count++;

@@ -30,7 +30,8 @@ struct kernel_traffic {
     int64_t bytes[DIRECTION_COUNT];
     int64_t fault_groups;
     int64_t paging_ns;
-    struct launches first; /* on each GPU and context */
+    int64_t paged_kernel_ns; /* of the launches that paged */
+    struct launches first;   /* on each GPU and context */
     struct launches later;
     uint64_t contexts_seen;
 };

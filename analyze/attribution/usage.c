@@ -1,5 +1,7 @@
 #include "analyze/attribution/usage.h"
 
+#include <stdlib.h>
+
 static void see_gpu(struct usage *usage, unsigned gpu)
 {
     if (gpu == usage->gpu || gpu == DEVICE_NONE)
@@ -81,6 +83,7 @@ static void see_return(struct usage *usage, const struct traffic_piece *piece, c
                        const struct gpu_activity *activity)
 {
     const struct event *event = piece->event;
+    usage->gpu = usage->gpu == DEVICE_NONE ? event->device : usage->gpu;
     if (activity->cause == CAUSE_EVICTION && piece->class == TRAFFIC_REPEAT)
         usage->evicted_repeat_bytes += piece->size;
     if (activity->on_demand && piece->class == TRAFFIC_FIRST)
@@ -175,6 +178,46 @@ void usage_close(struct usage *usage, const struct gpu_activity *activity)
     if (still_waiting(usage, activity))
         cost_add(&usage->unused, &usage->waiting);
     usage->waiting = (struct cost){0};
+}
+
+static bool in_lock_step(const struct usage *a, const struct usage *b)
+{
+    const int64_t several = 8;
+    const struct cost *left = &a->paged[TO_GPU];
+    const struct cost *right = &b->paged[TO_GPU];
+    int64_t both = min64(left->time.end, right->time.end) - max64(left->time.start, right->time.start);
+    int64_t either = max64(left->time.end, right->time.end) - min64(left->time.start, right->time.start);
+    return a->gpu == b->gpu && min64(left->records, right->records) >= several &&
+           both >= either - either / 4 &&
+           max64(left->bytes, right->bytes) / 2 <= min64(left->bytes, right->bytes);
+}
+
+/* Which of them a kernel happens to wait for first says nothing about their costs. */
+void usages_share_lock_step(struct usage *usages, size_t count)
+{
+    size_t *members = memory_zeroed(count + 1, sizeof *members);
+    bool *taken = memory_zeroed(count + 1, sizeof *taken);
+    for (size_t first = 0; first < count; first++) {
+        struct cost pool = {0};
+        size_t member_count = 0;
+        for (size_t i = first; i < count && (i == first || member_count); i++) {
+            if (taken[i] || !in_lock_step(&usages[first], &usages[i]))
+                continue;
+            taken[i] = true;
+            members[member_count++] = i;
+            cost_add(&pool, &usages[i].paged[TO_GPU]);
+        }
+        for (size_t i = 0; i < member_count; i++) {
+            const struct cost *own = &usages[members[i]].paged[TO_GPU];
+            int64_t ns = share_of(pool.ns, own->bytes, pool.bytes);
+            int64_t unseen_ns = share_of(pool.unseen_ns, own->bytes, pool.bytes);
+            cost_add(&pool, &(struct cost){.bytes = -own->bytes, .ns = -ns, .unseen_ns = -unseen_ns});
+            usage_add_time(&usages[members[i]], (struct crossing){TO_GPU, TRAFFIC_FIRST}, ns - own->ns,
+                           unseen_ns - own->unseen_ns);
+        }
+    }
+    free(taken);
+    free(members);
 }
 
 struct cost usage_in_direction(const struct usage *usage, enum direction direction)

@@ -101,6 +101,9 @@ void usage_cpu_fault(struct usage *usage, const struct event *fault);
 /* The array was freed, or the run ended. */
 void usage_close(struct usage *usage, const struct gpu_activity *activity);
 
+/* Evens out the time of paging in, by bytes, among arrays that kernels went through side by side. */
+void usages_share_lock_step(struct usage *usages, size_t count);
+
 /* Over all classes, and over all directions. */
 struct cost usage_in_direction(const struct usage *usage, enum direction direction);
 struct cost usage_of_class(const struct usage *usage, enum traffic_class class);

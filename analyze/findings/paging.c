@@ -54,8 +54,26 @@ static bool prefetch_can_gain(const struct attribution *attribution, const struc
     return bulk.ns > link_ns(attribution, &bulk, direction);
 }
 
+/* Pages that came back without ever going up were made on the GPU, by faults that this profile leaves out. */
+static bool first_touched_unseen(const struct attribution *attribution, struct finding *finding)
+{
+    const struct usage *usage = finding->usage;
+    const struct cost *returned = &usage->costs[TO_CPU][TRAFFIC_FIRST];
+    if (attribution_knows(attribution, EVENT_GPU_FAULT) || !takes_hints(attribution) || !usage->array ||
+        !returned->bytes || usage_in_direction(usage, TO_GPU).bytes ||
+        attribution->platform->prefetches == ABILITY_YES || !attribution->kernels.first.inbound_bytes)
+        return false;
+    int64_t time = attribution->first_launch_at;
+    finding->cost = (struct cost){.low = returned->low, .high = returned->high, .time = {time, time}};
+    finding->confidence = CONFIDENCE_MEDIUM;
+    finding->hint = hint_for_gpu(HINT_PREFETCH, usage);
+    return true;
+}
+
 bool detect_paging_to_gpu(const struct attribution *attribution, struct finding *finding)
 {
+    if (first_touched_unseen(attribution, finding))
+        return true;
     const struct usage *usage = finding->usage;
     const struct cost *paged = &usage->paged[TO_GPU];
     int64_t groups = usage_fault_groups(usage) + usage->groups_joined;

@@ -204,6 +204,8 @@ static double replay_events(struct forecast *forecast, const uint8_t *removed)
         if (goes || event_is(event, KINDS_ACTIVE))
             see(forecast, &gpus[event->device & mask], event, goes);
     }
+    forecast->active.most = forecast->kernel.most =
+        forecast->removed_bytes ? (double)attribution->first_touch_ns : 0;
     double at_once = join_clocks(forecast, gpus, count);
     free(gpus);
     return at_once;

@@ -39,7 +39,7 @@ static int explain_inputs(const struct arguments *arguments, const struct inputs
     for (size_t i = 0; i < inputs->count; i++) {
         explanations[i] = *inputs->analyses[i]->explanation;
         if (option_given(arguments, "cuda"))
-            explanations[i].plan.cuda_major = option_number(arguments, "cuda", 0) ? 13 : 12;
+            explanations[i].plan.cuda_major = option_number(arguments, "cuda", 0) ? CUDA_13 : CUDA_12;
     }
     int status = print_explanations(arguments, explanations, inputs->count);
     free(explanations);

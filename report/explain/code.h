@@ -2,14 +2,8 @@
 #ifndef UMSCOPE_REPORT_EXPLAIN_CODE_H
 #define UMSCOPE_REPORT_EXPLAIN_CODE_H
 
-#include "analyze/findings.h"
+#include "analyze/plan.h"
 #include "trace/text.h"
-
-/* CUDA 13 names a processor by cudaMemLocation, where earlier versions take an int. */
-enum {
-    CUDA_12 = 12,
-    CUDA_13 = 13
-};
 
 /* Each is a C++ expression. */
 struct call_operands {

@@ -97,9 +97,23 @@ static bool has_call(const struct plan_step *step)
            kind != HINT_DROP_REMOTE_ACCESS;
 }
 
+/* Without timed faults the bounds can be too far apart for a figure between them to mean much. */
+static bool is_vague(const struct explanation *explanation)
+{
+    const int64_t *bounds = explanation->plan.active_bounds_ns;
+    const struct attribution *attribution = &explanation->attribution;
+    return !attribution->from_totals && !known(attribution->tallies[EVENT_GPU_FAULT].ns) &&
+           bounds[1] / 4 > bounds[0];
+}
+
 static char *expected_time(const struct explanation *explanation)
 {
     const struct change_plan *plan = &explanation->plan;
+    if (is_vague(explanation))
+        return string_format("anything from %s to %s instead of %s",
+                             format_time(plan->active_bounds_ns[0]).text,
+                             format_time(plan->active_bounds_ns[1]).text,
+                             format_time(explanation->attribution.active_ns).text);
     /* Most of an estimate's own doubt is the same before and after. */
     if (explanation->attribution.from_totals)
         return string_format("a saving of about %s (%s to %s) in an estimated %s",
@@ -126,9 +140,10 @@ static void conclude(struct document *document, const struct explanation *explan
     const char *verb = lines == plan->count ? "Add" : "Make";
     char *time = expected_time(explanation);
     if (plan->verdict == PLAN_FASTER)
-        document_add(document, BLOCK_CONCLUSION, "%s %s: %s%s.%s", verb, changes, time,
-                     timed < plan->count ? " from the prefetches and copies alone" : "",
-                     plan->saving_bounds_ns[0] > 0 ? "" : " The bounds also allow no gain.");
+        document_add(
+            document, BLOCK_CONCLUSION, "%s %s: %s%s.%s", verb, changes, time,
+            timed < plan->count ? " from the prefetches and copies alone" : "",
+            plan->saving_bounds_ns[0] > 0 || is_vague(explanation) ? "" : " The bounds also allow no gain.");
     else if (plan->verdict == PLAN_LITTLE_GAIN && known(plan->active_ns))
         document_add(document, BLOCK_CONCLUSION, "There is little to gain: %s would give %s.", changes, time);
     else if (plan->verdict == PLAN_LITTLE_GAIN)
@@ -218,7 +233,7 @@ static void describe_figures(struct document *document, const struct explanation
     const struct change_plan *plan = &explanation->plan;
     const struct attribution *attribution = &explanation->attribution;
     int64_t kernel_ns = attribution->tallies[EVENT_KERNEL].ns;
-    if (known(plan->kernel_ns) && plan->kernel_ns != kernel_ns)
+    if (known(plan->kernel_ns) && plan->kernel_ns != kernel_ns && !is_vague(explanation))
         document_fact(document, "Kernels", "about %s instead of %s (%s to %s)",
                       format_time(plan->kernel_ns).text, format_time(kernel_ns).text,
                       format_time(plan->kernel_bounds_ns[0]).text,

@@ -163,8 +163,9 @@ static void word_thrashing(struct wording *words)
         say(&words->evidence, "The driver reported thrashing %s time%s.",
             format_count(usage->thrashed.records).text, plural(usage->thrashed.records));
     if (throttles)
-        say(&words->evidence, "It held a processor back %s time%s, for %s in all.",
-            format_count(throttles).text, plural(throttles), format_time(usage->throttle_ns).text);
+        say(&words->evidence, "It held a processor back %s time%s%s%s.", format_count(throttles).text,
+            plural(throttles), usage->throttle_ns > 0 ? ", for " : "",
+            usage->throttle_ns > 0 ? format_time(usage->throttle_ns).text : "");
     if (usage->array)
         say(&words->evidence, "Repeated crossings there came to %s.",
             format_bytes(words->finding->cost.bytes).text);

@@ -39,6 +39,14 @@ class Plans(unittest.TestCase):
             self.assertTrue(low <= explain(twin)["active_ns"] <= high < run["active_ns"], plain)
             self.assertEqual(sorted(array["name"] for array in run["ranges"]), ["A", "B", "C"])
 
+    def test_the_bounds_hold_where_faults_were_not_timed(self) -> None:
+        paths = list(SHARED.glob("studies/confidential/*-nor-uvm_cuda_gpu_trace.csv"))
+        self.assertEqual(len(paths), 6)
+        for path in paths:
+            (twin,) = umscope_json("summary", str(path).replace("-nor-uvm", "-nor-nor"))["runs"]
+            low, high = explain(path)["plan"]["kernel_bounds_ns"]
+            self.assertTrue(low <= twin["totals"]["kernel_ns"] <= high, path)
+
     def test_a_compute_bound_program_has_little_to_gain(self) -> None:
         for path in HINTS.glob("montecarlo-*/plain-*"):
             self.assertEqual(explain(path)["plan"]["verdict"], "little_gain", path)

@@ -43,9 +43,9 @@ class Plan(unittest.TestCase):
 
     def test_the_calls_follow_the_programs_cuda_unless_told(self):
         new = "cudaMemPrefetchAsync(weights, 2097152, {cudaMemLocationTypeDevice, 0}, 0, 0);"
-        self.assertEqual(self.calls(with_lines("cuda runtime: 13.0"))[0], new)
-        self.assertEqual(self.calls(with_lines("cuda runtime: 12.4"), "--cuda", "13")[0], new)
-        self.assertNotEqual(self.calls(with_lines("cuda runtime: 13.0"), "--cuda", "12")[0], new)
+        self.assertEqual(self.calls(with_lines("cuda: 13.0"))[0], new)
+        self.assertEqual(self.calls(with_lines("cuda: 12.4"), "--cuda", "13")[0], new)
+        self.assertNotEqual(self.calls(with_lines("cuda: 13.0"), "--cuda", "12")[0], new)
 
     def test_each_gpu_gets_its_own_part(self):
         self.assertEqual(

@@ -401,6 +401,22 @@ TEST(arrays_in_lock_step_share_a_fault_group_evenly)
     assert_int_equal(finding->shares[1].cost.ns, 5 * STEP);
 }
 
+TEST(arrays_in_lock_step_share_untimed_waits_evenly)
+{
+    begin("Tesla T4");
+    story.run->recorded &= ~KINDS_FAULT;
+    launch();
+    for (uint64_t i = 0; i < 16; i++) {
+        story.now += 4 * STEP;
+        move(EVENT_UM_HTOD, A + i * PIECE, PIECE, CAUSE_FAULT);
+        move(EVENT_UM_HTOD, B + i * PIECE, PIECE, CAUSE_FAULT);
+    }
+    finish();
+    const struct finding_share *shares = found("demand_paging")->shares;
+    assert_int_equal(shares[0].cost.unseen_ns + shares[1].cost.unseen_ns, 65 * STEP + 1);
+    assert_in_range(shares[0].cost.unseen_ns - shares[1].cost.unseen_ns, 0, 1);
+}
+
 TEST(no_prefetch_is_advised_that_would_move_more_than_it_saves)
 {
     for (int filled = 0; filled <= 1; filled++) {
@@ -491,7 +507,7 @@ TEST(a_trace_without_addresses_or_faults_is_judged_by_sizes_and_kernels)
     }
 }
 
-TEST(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one)
+TEST(untimed_faults_may_fill_the_launches_that_paged_and_slow_the_others)
 {
     begin("Tesla T4");
     story.run->recorded &= ~KINDS_FAULT;
@@ -506,12 +522,19 @@ TEST(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one)
     story.now += 10 * STEP;
     const struct finding *finding = found("demand_paging");
     assert_false(known(finding->at_most_ns));
-    launch();
-    story.now += 10 * STEP;
-    finish();
+    for (int i = 0; i < 10; i++, story.now++)
+        kernel();
     finding = expect("demand_paging", 2 * PIECE, 28 * STEP + 1 - 2 * link_ns(PIECE), CONFIDENCE_HIGH);
     assert_int_equal(finding->shares[0].at_most_ns, 21 * STEP + 1 - link_ns(PIECE));
     assert_int_equal(finding->shares[1].at_most_ns, 7 * STEP - link_ns(PIECE));
+
+    /* A launch five steps slower than the fastest, and a result that never went up. */
+    launch();
+    story.now += 5 * STEP;
+    finish();
+    cpu_touches(B + GIB, ACCESS_READ);
+    finding = expect("demand_paging", 2 * PIECE, 33 * STEP + 1 - 2 * link_ns(PIECE), CONFIDENCE_HIGH);
+    assert_true(finding->share_count == 3 && finding->shares[2].hint.processor == story.gpu);
 }
 
 TEST(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed)
@@ -640,12 +663,13 @@ int main(void)
         cmocka_unit_test(faults_alone_show_ping_pong_from_the_second_round_trip),
         cmocka_unit_test(access_counters_are_not_taken_for_prefetches),
         cmocka_unit_test(arrays_in_lock_step_share_a_fault_group_evenly),
+        cmocka_unit_test(arrays_in_lock_step_share_untimed_waits_evenly),
         cmocka_unit_test(no_prefetch_is_advised_that_would_move_more_than_it_saves),
         cmocka_unit_test(peer_bouncing_is_neither_a_chain_nor_one_round_trip),
         cmocka_unit_test(only_large_pageable_copies_are_worth_pinning),
         cmocka_unit_test(totals_support_demand_paging_but_no_claim_about_repeats),
         cmocka_unit_test(a_trace_without_addresses_or_faults_is_judged_by_sizes_and_kernels),
-        cmocka_unit_test(untimed_faults_may_fill_the_kernels_that_paged_but_no_later_one),
+        cmocka_unit_test(untimed_faults_may_fill_the_launches_that_paged_and_slow_the_others),
         cmocka_unit_test(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed),
         cmocka_unit_test(bare_totals_give_a_finding_with_no_time),
         cmocka_unit_test(a_summarys_faults_lie_in_kernels_or_copies_and_each_may_follow_a_wait),
