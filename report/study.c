@@ -231,7 +231,7 @@ static const struct warning *find_warning(const struct comparison *pair, enum wa
 static void add_doubt(struct document *document, const struct comparison *first, size_t count, char *message)
 {
     if (count > 1)
-        document_add(document, BLOCK_WARNING, "%s and %zu more: %s", first->title, count - 1, message);
+        document_add(document, BLOCK_WARNING, "%zu pairs, such as %s: %s", count, first->title, message);
     else
         document_add(document, BLOCK_WARNING, "%s: %s", first->title, message);
     free(message);
@@ -239,7 +239,6 @@ static void add_doubt(struct document *document, const struct comparison *first,
 
 void study_describe_doubts(struct document *document, const struct study *study)
 {
-    size_t blocks = document->count;
     const struct comparison *end = study->pairs + study->pair_count;
     const struct comparison *first = NULL;
     size_t count = 0;
@@ -256,7 +255,4 @@ void study_describe_doubts(struct document *document, const struct study *study)
         if (count && warning_remark(find_warning(first, kind)))
             add_doubt(document, first, count, warning_message(first, find_warning(first, kind)));
     }
-    if (document->count > blocks)
-        document_add(document, BLOCK_PARAGRAPH,
-                     "Each warning is worded for its first pair; --details shows all in full.");
 }

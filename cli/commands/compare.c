@@ -33,8 +33,9 @@ static int print_study(const struct arguments *arguments, const struct study *st
     bool every_counter = option_given(arguments, "counters");
     bool detailed =
         every_counter || study->pair_count <= MOST_DETAILED_PAIRS || option_given(arguments, "details");
+    bool for_a_paper = option_given(arguments, "latex") || option_given(arguments, "markdown");
     if (study->pair_count > 1)
-        study_describe(&document, study, (struct study_view){.every_pair = detailed});
+        study_describe(&document, study, (struct study_view){.every_pair = detailed || for_a_paper});
     for (size_t i = 0; detailed && i < study->pair_count; i++) {
         document_add(&document, BLOCK_HEADING, "%s", study->pairs[i].title);
         comparison_describe(&document, &study->pairs[i],
@@ -44,6 +45,8 @@ static int print_study(const struct arguments *arguments, const struct study *st
     if (!detailed)
         study_describe_doubts(&document, study);
     study_describe_unpaired(&document, study);
+    if (!detailed && !for_a_paper)
+        document_add(&document, BLOCK_PARAGRAPH, "--details shows each pair in full, with all its warnings.");
     return print_document(arguments, &document);
 }
 
