@@ -2,6 +2,7 @@
 
 #include "trace/text.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
@@ -134,8 +135,11 @@ static bool matches_any(const char *patterns, const char *name)
     for (;;) {
         size_t length = strcspn(patterns, "|");
         char pattern[32];
-        snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
-        if (fnmatch(pattern, name, 0) == 0)
+        /* A folder asks this of every run, and most patterns fail at their first letter. */
+        bool may_match = *patterns == *name || !isalnum((unsigned char)*patterns);
+        if (may_match)
+            *stpncpy(pattern, patterns, length < sizeof pattern ? length : sizeof pattern - 1) = '\0';
+        if (may_match && fnmatch(pattern, name, 0) == 0)
             return true;
         if (!patterns[length])
             return false;

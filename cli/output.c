@@ -1,6 +1,8 @@
 #include "cli/output.h"
 
 #include "cli/console.h"
+#include "cli/inputs.h"
+#include "os/threads.h"
 #include "report/notes.h"
 #include "report/render/csv.h"
 #include "report/render/latex.h"
@@ -87,20 +89,41 @@ int print_csv(struct table *table)
 }
 
 enum {
+    BATCHES_AT_A_TIME = 16,
     ROWS_AT_A_TIME = 256
 };
 
-static int print_runs_as_csv(const struct runs_view *view)
+struct rendered_rows {
+    const struct runs_view *view;
+    size_t first;
+    struct text texts[BATCHES_AT_A_TIME];
+};
+
+static void render_batch(void *context, size_t batch)
+{
+    struct rendered_rows *rows = context;
+    size_t count = rows->view->table->row_count;
+    size_t first = rows->first + batch * ROWS_AT_A_TIME;
+    struct table *table =
+        runs_table(rows->view, first, (size_t)min64(ROWS_AT_A_TIME, (int64_t)(count - first)));
+    (first ? csv_render_rows : csv_render)(&rows->texts[batch], table);
+    table_free(table);
+}
+
+static int print_runs_as_csv(const struct runs_view *view, unsigned threads)
 {
     int status = STATUS_OK;
     size_t count = view->table->row_count;
-    for (size_t first = 0; first < count && status == STATUS_OK; first += ROWS_AT_A_TIME) {
-        struct table *table =
-            runs_table(view, first, (size_t)min64(ROWS_AT_A_TIME, (int64_t)(count - first)));
-        struct text text = {0};
-        (first ? csv_render_rows : csv_render)(&text, table);
-        table_free(table);
-        status = print_text(&text);
+    for (size_t first = 0; first < count && status == STATUS_OK;
+         first += (size_t)BATCHES_AT_A_TIME * ROWS_AT_A_TIME) {
+        struct rendered_rows rows = {.view = view, .first = first};
+        size_t batches =
+            (size_t)min64(BATCHES_AT_A_TIME, (int64_t)((count - first - 1) / ROWS_AT_A_TIME + 1));
+        parallel_for(batches, threads, render_batch, &rows);
+        for (size_t i = 0; i < batches; i++) {
+            status = status == STATUS_OK ? print_text(&rows.texts[i]) : status;
+            text_free(&rows.texts[i]);
+        }
     }
     return status;
 }
@@ -127,7 +150,7 @@ static int print_runs_as_json(const struct runs_view *view)
 int print_runs(const struct arguments *arguments, const struct runs_view *view)
 {
     if (option_given(arguments, "csv"))
-        return print_runs_as_csv(view);
+        return print_runs_as_csv(view, inputs_threads(arguments));
     if (option_given(arguments, "json"))
         return print_runs_as_json(view);
     struct document document = {0};

@@ -83,6 +83,11 @@ char *text_clean(const char *string, size_t max_characters)
 {
     struct text clean = {0};
     size_t last_start = 0;
+    size_t plain = 0;
+    while (string[plain] >= ' ' && string[plain] <= '~')
+        plain++;
+    if (!string[plain] && (!max_characters || plain <= max_characters))
+        return string_slice(string, plain);
     for (size_t characters = 0; *string; characters++) {
         if (max_characters && characters == max_characters) {
             clean.length = last_start;

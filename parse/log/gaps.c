@@ -18,7 +18,7 @@ bool is_elision(struct cell line)
     static const char *const DOTS[] = {"..", ". .", "…", "⋮"};
     static const char *const WORDS[] = {"snip", "omit", "truncat", "elid", "more"};
     line = cell_trim(line);
-    if (!line.length || isalnum((unsigned char)*line.text))
+    if (!line.length || *line.text == '=' || isalnum((unsigned char)*line.text))
         return false;
     struct cell inner = cell_of(line.text + strspn(line.text, "[(<{|\",; \t"));
     bool dotted = false;

@@ -13,9 +13,8 @@
 
 /* The first that recognises a header reads the table. */
 static const struct section *const SECTIONS[] = {
-    &NSYS_TRACE,     &NSYS_SUMMARY,    &NSYS_UNIFIED_SUMMARY,   &NVPROF_TRACE,          &NVPROF_SUMMARY,
-    &NVPROF_UNIFIED, &NVPROF_COUNTERS, &NVPROF_LAUNCH_COUNTERS, &NVPROF_CUDA6_COUNTERS,
-};
+    &NVPROF_SUMMARY,       &NSYS_TRACE,      &NVPROF_TRACE,           &NVPROF_UNIFIED,       &NSYS_SUMMARY,
+    &NSYS_UNIFIED_SUMMARY, &NVPROF_COUNTERS, &NVPROF_LAUNCH_COUNTERS, &NVPROF_CUDA6_COUNTERS};
 
 static const struct note_type NOTE_OTHER_OUTPUT = {
     "other_output", NOTE_INFO, "nvprof's --log-file keeps its output apart from the program's."};
@@ -32,9 +31,7 @@ struct log {
     struct header candidate;
     struct reader unranked;
     struct reader *idle; /* lent to ranks that have shown nothing, so that `N: text` lines cost no memory */
-    struct names ranks;
-    struct reader **ranked; /* by id in `ranks` */
-    size_t ranked_capacity;
+    struct readers readers;
     int64_t orphan_line;         /* the first row with no header above it */
     const char *foreign;         /* what a line has shown the log to be, should it hold no profile */
     int64_t skipped_report_line; /* the first of nsys's "SKIPPED:" lines about CUDA */
@@ -184,7 +181,7 @@ static void pass_over(struct log *log, struct reader *reader, struct cell text)
     }
     if (reader->section && !reader->foreign_count++)
         reader->first_foreign = log->line.number;
-    if (!log->foreign && !reader->sink->begun)
+    if (!log->foreign && !reader->sink->begun && !(reader->current && reader->current->command))
         log->foreign = foreign_text(text.text);
     if (!log->skipped_report_line && strncmp(text.text, "SKIPPED: ", strlen("SKIPPED: ")) == 0 &&
         (cell_contains(text, "CUDA") || cell_contains(text, "column")))
@@ -259,10 +256,10 @@ static bool read_piece(struct log *log, struct reader *reader, bool unfinished)
 
 static bool read_ranked_piece(struct log *log, bool unfinished)
 {
-    struct formatted key = format_count(log->line.rank);
-    uint32_t id = names_find(&log->ranks, key.text);
-    if (id != NAME_NONE)
-        return read_piece(log, log->ranked[id - 1], unfinished);
+    struct readers *readers = &log->readers;
+    int rank = log->line.rank;
+    if (readers_find(readers, rank))
+        return read_piece(log, readers->ranked[rank], unfinished);
     if (!log->idle) {
         const struct reader *model = &log->unranked;
         log->idle = memory_zeroed(1, sizeof *log->idle);
@@ -273,12 +270,14 @@ static bool read_ranked_piece(struct log *log, bool unfinished)
                                      .processes = model->processes};
     }
     struct reader *reader = log->idle;
-    reader->rank = log->line.rank;
+    reader->rank = rank;
     bool read = read_piece(log, reader, unfinished);
     if (reader->current || unfinished) {
-        id = names_intern_string(&log->ranks, key.text);
-        log->ranked = memory_reserve(log->ranked, &log->ranked_capacity, id, sizeof(struct reader *));
-        log->ranked[id - 1] = reader;
+        readers->ranked =
+            memory_reserve(readers->ranked, &readers->capacity, (size_t)rank + 1, sizeof(struct reader *));
+        while ((int)readers->rank_count <= rank)
+            readers->ranked[readers->rank_count++] = NULL;
+        readers->ranked[rank] = reader;
         log->idle = NULL;
     }
     return read;
@@ -324,15 +323,15 @@ static bool finish_reader(struct reader *reader, bool archive_cut)
 static bool finish_readers(struct log *log, bool archive_cut)
 {
     bool closed = finish_reader(&log->unranked, archive_cut);
-    for (size_t i = 0; i < log->ranks.count; i++) {
-        closed = finish_reader(log->ranked[i], archive_cut) && closed;
-        free(log->ranked[i]);
+    for (size_t i = 0; i < log->readers.rank_count; i++) {
+        struct reader *reader = log->readers.ranked[i];
+        closed = (!reader || finish_reader(reader, archive_cut)) && closed;
+        free(reader);
     }
     if (log->idle)
         finish_reader(log->idle, false);
     free(log->idle);
-    free(log->ranked);
-    names_free(&log->ranks);
+    free(log->readers.ranked);
     return closed;
 }
 
@@ -363,10 +362,11 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
               struct sink *sink, struct error *error)
 {
     struct log log = {.unranked = {.options = options, .sink = sink, .error = error, .rank = -1}};
+    log.readers.unranked = &log.unranked;
     log.unranked.line = &log.line;
     log.unranked.processes = &log.processes;
     bool read =
-        pipeline_run(source, tuning, &(struct consumer){&log.unranked, &log.line, read_any_line, &log});
+        pipeline_run(source, tuning, &(struct consumer){&log.readers, &log.line, read_any_line, &log});
     bool cut = source_was_cut(source);
     read = finish_readers(&log, cut) && read;
     read = flow_settle_postponed(&log.unranked) && read;

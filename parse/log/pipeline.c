@@ -1,7 +1,7 @@
 #include "parse/log/pipeline.h"
 
 #include "os/threads.h"
-#include "parse/nvprof/regular.h"
+#include "parse/nvprof/fast_path.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,13 +14,14 @@ enum {
 struct slot {
     struct line_block block;
     struct preview preview;
-    int64_t position; /* in the source, after this block */
+    struct layout_guess *guess; /* that the preview was made on */
+    int64_t position;           /* in the source, after this block */
     bool ready;
 };
 
 struct pipeline {
     struct block_reader blocks;
-    const struct splitter *splitter;
+    struct fast_path fast; /* its splitter may be NULL */
     const struct consumer *consumer;
     struct slot *slots;
     size_t slot_count;
@@ -30,8 +31,7 @@ struct pipeline {
     pthread_cond_t changed;
     size_t read_count, consumed_count;
     bool reading, consuming, at_end, failed;
-    bool steady;
-    struct trace_layout layout; /* after the latest block consumed, if `steady` */
+    struct layout_guess *guess; /* after the latest block consumed; those of the slots lie behind it */
 };
 
 static bool read_block(struct pipeline *pipeline, struct slot *slot)
@@ -44,11 +44,10 @@ static bool read_block(struct pipeline *pipeline, struct slot *slot)
 static bool consume_block(struct pipeline *pipeline, struct slot *slot)
 {
     const struct consumer *consumer = pipeline->consumer;
-    struct reader *reader = consumer->reader;
+    struct reader *reader = consumer->readers->unranked;
     const struct line_block *block = &slot->block;
     for (size_t offset = 0; offset < block->length;) {
-        if (pipeline->splitter &&
-            !regular_take(reader, consumer->line, pipeline->splitter, &slot->preview, block, &offset))
+        if (pipeline->fast.splitter && !fast_path_take(&pipeline->fast, &slot->preview, block, &offset))
             return false;
         if (offset < block->length && (!line_take(consumer->line, block, &offset, reader->error) ||
                                        !consumer->read_line(consumer->context)))
@@ -60,15 +59,6 @@ static bool consume_block(struct pipeline *pipeline, struct slot *slot)
     return true;
 }
 
-static void remember_layout(struct pipeline *pipeline)
-{
-    const struct trace_layout *layout =
-        pipeline->splitter ? trace_steady_layout(pipeline->consumer->reader) : NULL;
-    pipeline->steady = layout != NULL;
-    if (layout)
-        pipeline->layout = *layout;
-}
-
 /* The two stages below are entered and left with the lock held. */
 static void consume_stage(struct pipeline *pipeline, struct slot *slot)
 {
@@ -76,7 +66,7 @@ static void consume_stage(struct pipeline *pipeline, struct slot *slot)
     pthread_mutex_unlock(&pipeline->lock);
     bool consumed = consume_block(pipeline, slot);
     pthread_mutex_lock(&pipeline->lock);
-    remember_layout(pipeline);
+    layout_guess_make(pipeline->guess, pipeline->consumer->readers);
     slot->ready = pipeline->consuming = false;
     pipeline->failed = !consumed;
     pipeline->consumed_count++;
@@ -95,10 +85,9 @@ static void read_and_preview_stage(struct pipeline *pipeline, struct slot *slot)
     pthread_cond_broadcast(&pipeline->changed);
     if (!more)
         return;
-    struct trace_layout layout = pipeline->layout;
-    bool steady = pipeline->steady;
+    layout_guess_copy(slot->guess, pipeline->guess);
     pthread_mutex_unlock(&pipeline->lock);
-    preview_decode(&slot->preview, pipeline->splitter, steady ? &layout : NULL, &slot->block);
+    preview_decode(&slot->preview, pipeline->fast.splitter, slot->guess, &slot->block);
     pthread_mutex_lock(&pipeline->lock);
     slot->ready = true;
 }
@@ -122,28 +111,36 @@ static void work(void *context, size_t index)
 }
 
 /* Threads start only once a trace runs on past the end of a block, so most logs never need them. */
+static bool run_in_parallel(struct pipeline *pipeline, unsigned threads)
+{
+    if (!pipeline->guess)
+        pipeline->guess = memory_zeroed(1 + pipeline->slot_count, sizeof *pipeline->guess);
+    layout_guess_make(pipeline->guess, pipeline->consumer->readers);
+    if (!pipeline->guess->count)
+        return false;
+    for (size_t i = 0; i < pipeline->slot_count; i++)
+        pipeline->slots[i].guess = pipeline->guess + 1 + i;
+    pipeline->slots->ready = true;
+    pipeline->read_count = 1;
+    parallel_for(threads, threads, work, pipeline);
+    return true;
+}
+
 static void run_stages(struct pipeline *pipeline, unsigned threads)
 {
-    while (read_block(pipeline, pipeline->slots)) {
-        if (pipeline->steady && threads > 1) {
-            pipeline->slots->ready = true;
-            pipeline->read_count = 1;
-            parallel_for(threads, threads, work, pipeline);
+    for (bool first = true; !pipeline->failed && read_block(pipeline, pipeline->slots); first = false) {
+        if (!first && threads > 1 && pipeline->fast.splitter && run_in_parallel(pipeline, threads))
             return;
-        }
         pipeline->failed = !consume_block(pipeline, pipeline->slots);
-        if (pipeline->failed)
-            return;
-        remember_layout(pipeline);
     }
 }
 
 bool pipeline_run(struct source *source, const struct log_tuning *tuning, const struct consumer *consumer)
 {
-    unsigned threads = (unsigned)min64(max64(consumer->reader->options->threads, 1), MOST_THREADS);
+    unsigned threads = (unsigned)min64(max64(consumer->readers->unranked->options->threads, 1), MOST_THREADS);
     struct pipeline pipeline = {
         .blocks = blocks_open(source, tuning->block_bytes),
-        .splitter = tuning->splitter,
+        .fast = {.splitter = tuning->splitter, .readers = consumer->readers, .line = consumer->line},
         .consumer = consumer,
         .slot_count = (size_t)threads * SLOTS_PER_THREAD,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -155,11 +152,13 @@ bool pipeline_run(struct source *source, const struct log_tuning *tuning, const 
         free(pipeline.slots[i].block.data);
         preview_free(&pipeline.slots[i].preview);
     }
+    preview_free(&pipeline.fast.in_turn);
+    free(pipeline.guess);
     free(pipeline.slots);
     blocks_close(&pipeline.blocks);
     pthread_cond_destroy(&pipeline.changed);
     pthread_mutex_destroy(&pipeline.lock);
     if (!pipeline.failed && pipeline.read_error.message[0])
-        return error_set(consumer->reader->error, "%s", pipeline.read_error.message);
+        return error_set(consumer->readers->unranked->error, "%s", pipeline.read_error.message);
     return !pipeline.failed;
 }

@@ -9,7 +9,7 @@
 #include "parse/log/section.h"
 
 struct consumer {
-    struct reader *reader; /* of lines with no rank: only its rows take the fast path */
+    const struct readers *readers;
     struct line *line;
     /* Reads the line just taken into `line`. */
     bool (*read_line)(void *context);

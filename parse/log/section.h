@@ -52,6 +52,20 @@ struct reader {
     struct text unfinished;
 };
 
+/* Those of one log. */
+struct readers {
+    struct reader *unranked;
+    struct reader **ranked; /* by rank; NULL for one that has shown nothing */
+    size_t rank_count, capacity;
+};
+
+static inline struct reader *readers_find(const struct readers *readers, int rank)
+{
+    return rank == NO_RANK                   ? readers->unranked
+           : rank < (int)readers->rank_count ? readers->ranked[rank]
+                                             : NULL;
+}
+
 struct section {
     const char *keywords[5]; /* one is in the header line, in any case: a cheap first test */
     size_t state_size;

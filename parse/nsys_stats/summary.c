@@ -71,6 +71,8 @@ static bool is_time_table(const struct header *header)
 
 static bool recognise(const struct header *header)
 {
+    if (header->headings.count < 2)
+        return false;
     return is_time_table(header) ||
            (has(header, "Total") &&
             (has(header, "Operation") || (has(header, "Count|Operations") && has(header, "Name"))));

@@ -204,7 +204,7 @@ enum framing framing_read(struct reader *reader, struct cell line)
             return framing;
     }
     /* Program output can land between the prefix and this, even with line ends. */
-    const char *at = strcasestr(line.text, "Profiling application:");
+    const char *at = strchr(line.text, ':') ? strcasestr(line.text, "Profiling application:") : NULL;
     if (at) {
         text = unpadded(cell_of(at + strlen("Profiling application:")), *line.text == '"');
         reader->current = starting(reader, pid);

@@ -13,6 +13,7 @@ struct plain_row {
     const struct trace_layout *layout;
     const char *text;
     const struct row_shape *shape;
+    bool aligned; /* a constant wherever this is inlined */
 };
 
 /* An event's fields as plain numbers, which stay in registers where bit fields and unions would not. */
@@ -45,19 +46,36 @@ RARE static int64_t general_time(struct cell cell, char decimal_mark, int64_t un
     return quantity_time(cell, decimal_mark, unit, &ns) == QUANTITY_OK ? ns : GIVE_UP;
 }
 
+/* `310.00ms`, or a bare number in the column's unit. */
+static inline bool aligned_time(struct cell cell, int64_t unit, int64_t *ns)
+{
+    if (cell.length > 2 && cell.text[cell.length - 1] == 's') {
+        char prefix = cell.text[cell.length - 2];
+        unit = prefix == 'u' ? MICROSECOND : prefix == 'm' ? MILLISECOND : prefix == 'n' ? 1 : SECOND;
+        cell.length -= unit == SECOND ? 1 : 2;
+    }
+    return unit && plain_short_number(cell, unit, ns);
+}
+
 static inline int64_t time_in(const struct plain_row *row, struct cell cell, int64_t unit)
 {
     int64_t ns;
-    return plain_number(cell, unit, &ns) ? ns : general_time(cell, row->layout->decimal_mark, unit);
+    bool plain = row->aligned ? aligned_time(cell, unit, &ns) : plain_number(cell, unit, &ns);
+    return plain ? ns : general_time(cell, row->layout->decimal_mark, unit);
 }
 
 static inline bool read_times(const struct plain_row *row, struct draft *event)
 {
+    const struct trace_layout *layout = row->layout;
+    struct cell start = field(row, TRACE_START);
     struct cell duration = field(row, TRACE_DURATION);
-    event->start = time_in(row, field(row, TRACE_START), row->layout->start_unit);
+    if (!row->aligned || layout->precise_until == INT64_MAX)
+        event->start = time_in(row, start, layout->start_unit);
+    else if (!aligned_time(start, layout->start_unit, &event->start) || event->start >= layout->precise_until)
+        return false;
     if (!duration.length)
         return event->start > 0 && is(event, KINDS_INSTANT);
-    event->duration = time_in(row, duration, row->layout->duration_unit);
+    event->duration = time_in(row, duration, layout->duration_unit);
     return event->start > 0 && event->duration >= 0;
 }
 
@@ -65,6 +83,30 @@ static inline bool read_size(struct cell cell, int64_t unit, struct draft *event
 {
     return unit && unit <= RECORD_SIZE_LIMIT && plain_number(cell, unit, &event->amount) &&
            event->amount <= RECORD_SIZE_LIMIT;
+}
+
+/* `64.000000KB`. One that is rounded needs the general reading, which restores whole pages. */
+static inline bool read_aligned_pages(const struct trace_layout *layout, struct cell cell,
+                                      struct draft *event)
+{
+    char prefix = cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
+    if ((prefix == 'K' || prefix == 'M') &&
+        read_size((struct cell){cell.text, cell.length - 2}, prefix == 'K' ? KIB : MIB, event) &&
+        event->amount % (4 * KIB) == 0)
+        return true;
+    int64_t bytes = 0;
+    enum quantity_status status = quantity_pages(cell, layout->decimal_mark, layout->unified_unit, &bytes);
+    event->amount = bytes;
+    return status == QUANTITY_OK && bytes <= RECORD_SIZE_LIMIT;
+}
+
+static inline bool read_aligned_size(const struct trace_layout *layout, struct cell cell, struct draft *event)
+{
+    int64_t bytes = 0;
+    enum quantity_status status = quantity_size(cell, layout->decimal_mark, layout->size_units[layout->base],
+                                                layout->base == BASE_DECIMAL ? 1000 : KIB, &bytes);
+    event->amount = bytes;
+    return status == QUANTITY_OK && bytes <= RECORD_SIZE_LIMIT;
 }
 
 /* Zero for an empty cell. */
@@ -81,7 +123,8 @@ static inline bool read_unified(const struct plain_row *row, struct draft *event
     if (!plain_hex(field(row, TRACE_ADDRESS), &event->place))
         return false;
     if (is(event, KINDS_SIZED))
-        return row->layout->unified_unit == 1 && read_size(cell, 1, event);
+        return row->aligned ? read_aligned_pages(row->layout, cell, event)
+                            : row->layout->unified_unit == 1 && read_size(cell, 1, event);
     if (event->kind == EVENT_GPU_FAULT)
         return plain_integer(cell, &event->amount) && event->amount <= RECORD_SIZE_LIMIT;
     if (event->kind == EVENT_THROTTLE || !cell.length)
@@ -100,6 +143,8 @@ static inline bool read_gpu_activity(const struct plain_row *row, struct draft *
     if (layout->base == BASE_UNDECIDED ||
         (event->kind == EVENT_COPY_DTOD && layout->positions[TRACE_TARGET_DEVICE] != NO_COLUMN))
         return false;
+    if (row->aligned)
+        return read_aligned_size(layout, field(row, TRACE_SIZE), event);
     return read_size(field(row, TRACE_SIZE), layout->size_units[layout->base], event);
 }
 
@@ -222,6 +267,9 @@ static inline bool decode(const struct plain_row *row, struct event *result)
     unsigned pair = 0;
     if (device.length && !memo_recall(&row->decoder->memos->processors, device, &pair))
         pair = learn_processors(row->decoder, device);
+    /* Aligned text cuts a second name short, and only the run knows whose it is. */
+    if (row->aligned && pair >> 8)
+        return false;
     describe(row, &event);
     *result = (struct event){.start = event.start,
                              .duration = event.duration,
@@ -253,29 +301,66 @@ RARE static bool may_hide_rank(const char *text, char delimiter)
     return *text == '[' || text[strcspn(text, ends)] == ' ';
 }
 
-__attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
-                                                  const struct trace_layout *layout, const char **text,
-                                                  struct event events[SPLIT_ROWS])
+static bool has_same_cells(const struct trace_layout *a, const struct trace_layout *b)
 {
-    if (!layout->start_unit || !layout->duration_unit ||
-        max64(layout->start_unit, layout->duration_unit) > TIB)
+    return a->delimiter == b->delimiter && a->width == b->width &&
+           memcmp(a->positions, b->positions, sizeof a->positions) == 0;
+}
+
+/* Returns how many of the rows, from the first on, belong to steady traces with its columns. */
+static size_t find_origins(const struct layout_source *layouts, const struct split_row *rows, size_t count,
+                           struct row_origin *origins)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct trace_layout *layout = rows[i].rank == rows[i - 1].rank
+                                                ? origins[i - 1].layout
+                                                : layouts->of_rank(layouts->context, rows[i].rank);
+        if (!layout || (layout != origins[i - 1].layout && !has_same_cells(layout, origins->layout)))
+            return i;
+        origins[i] = (struct row_origin){layout, rows[i].rank};
+    }
+    return count;
+}
+
+static inline size_t decode_rows(struct decoder *decoder, const struct split_row *rows, size_t count,
+                                 const struct row_origin *origins, bool ranked, bool aligned,
+                                 struct event *events)
+{
+    bool starts_with_time = origins->layout->positions[TRACE_START] == 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct plain_row row = {decoder, origins[ranked ? i : 0].layout, rows[i].text, rows[i].shape,
+                                      aligned};
+        if ((!starts_with_time && may_hide_rank(row.text, row.layout->delimiter)) ||
+            !decode(&row, &events[i]))
+            return i;
+    }
+    return count;
+}
+
+__attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
+                                                  const struct layout_source *layouts, const char **text,
+                                                  struct event events[SPLIT_ROWS],
+                                                  struct row_origin origins[SPLIT_ROWS])
+{
+    bool ranked = layouts->rank_count;
+    origins->rank = NO_RANK;
+    if (ranked)
+        rank_skip(*text, &origins->rank);
+    const struct trace_layout *layout = origins->layout = layouts->of_rank(layouts->context, origins->rank);
+    if (!layout)
         return 0;
     if (!decoder->memos)
         decoder->memos = memory_zeroed(1, sizeof *decoder->memos);
     struct row_shapes *shapes = &decoder->memos->shapes;
-    row_shapes_prepare(
-        shapes, &(struct wanted_cells){layout->delimiter, layout->width, layout->positions, TRACE_COLUMNS},
-        SPLIT_ROWS);
+    char delimiter = layout->delimiter ? layout->delimiter : ALIGNED;
+    row_shapes_prepare(shapes,
+                       &(struct wanted_cells){delimiter, layout->width, layout->positions, TRACE_COLUMNS},
+                       SPLIT_ROWS);
     struct split_row rows[SPLIT_ROWS + 1];
-    size_t count = splitter->split(shapes, *text, rows);
-    bool starts_with_time = layout->positions[TRACE_START] == 0;
-    size_t decoded = 0;
-    for (; decoded < count; decoded++) {
-        const struct plain_row row = {decoder, layout, rows[decoded].text, rows[decoded].shape};
-        if ((!starts_with_time && may_hide_rank(row.text, layout->delimiter)) ||
-            !decode(&row, &events[decoded]))
-            break;
-    }
-    *text = rows[decoded].text;
-    return decoded;
+    size_t count = splitter->split(shapes, *text, ranked, rows);
+    count = ranked ? find_origins(layouts, rows, count, origins) : count;
+    count = layout->delimiter ? decode_rows(decoder, rows, count, origins, ranked, false, events)
+                              : decode_rows(decoder, rows, count, origins, ranked, true, events);
+    *text = rows[count].line;
+    return count;
 }

@@ -8,12 +8,24 @@
 #include "parse/nvprof/trace_row.h"
 #include "parse/text/splitter.h"
 
+struct layout_source {
+    const struct trace_layout *(*of_rank)(const void *context,
+                                          int rank); /* NULL unless its trace is steady */
+    const void *context;
+    size_t rank_count; /* 0 if no line need be looked at for a prefix */
+};
+
+struct row_origin {
+    const struct trace_layout *layout;
+    int rank;
+};
+
 /*
- * Decodes up to SPLIT_ROWS rows, and moves `text` past them. It stops at the first that it gives up on,
- * having added nothing for it. Returns the number of events.
+ * Decodes up to SPLIT_ROWS rows, and moves `text` past them. It stops at the first that it gives up on.
+ * Returns the number of events. Without ranks, only the first origin is filled in.
  */
 size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
-                         const struct trace_layout *layout, const char **text,
-                         struct event events[SPLIT_ROWS]);
+                         const struct layout_source *layouts, const char **text,
+                         struct event events[SPLIT_ROWS], struct row_origin origins[SPLIT_ROWS]);
 
 #endif

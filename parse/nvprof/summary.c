@@ -154,6 +154,11 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
     const struct line *line = reader->line;
     if (!line->complete && line->length && (is_number(reader, share) || strchr(" \"", *line->text)))
         return true;
+    /* The usual row, for which a study asks this millions of times. */
+    bool percent = share.length && share.text[share.length - 1] == '%' && is_number(reader, share);
+    if (percent && !summary->time_unit && is_number(reader, row->fields[FIELD_TIME]) &&
+        is_number(reader, row->fields[FIELD_CALLS]))
+        return true;
     int numbers = 0;
     int columns = 0;
     for (enum field field = 0; field < FIELD_NAME; field++) {
@@ -164,7 +169,7 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
     if (summary->time_unit)
         return numbers >= min64(columns, 4) && named;
     int64_t ns;
-    bool has_units = share.length ? is_number(reader, share) && share.text[share.length - 1] == '%'
+    bool has_units = share.length ? percent
                                   : quantity_time(row->fields[FIELD_TIME], '.', 0, &ns) == QUANTITY_OK ||
                                         summary->positions[FIELD_TIME] == NO_COLUMN;
     return (has_units && numbers >= min64(columns, 3)) || cell_contains(name, "[CUDA mem") ||

@@ -21,7 +21,8 @@ static const struct note_type NOTE_NO_LEGEND = {"no_legend", NOTE_INFO,
 static const struct note_type NOTE_UNPAIRED_RANGES = {"unpaired_ranges", NOTE_INFO, NULL};
 
 enum {
-    MOST_ROWS_WAITING = 4096
+    MOST_ROWS_WAITING = 4096,
+    FEW_ROWS_WAITING = 64 /* where the columns all but show the base */
 };
 
 struct trace {
@@ -84,6 +85,7 @@ static bool begin(struct reader *reader, void *state)
     layout->size_units[BASE_BINARY] = layout->size_units[BASE_DECIMAL] = reader->options->size_unit;
     layout->unified_unit = 1; /* nvprof scales every other column, but not this one */
     layout->base = BASE_UNDECIDED;
+    layout->precise_until = header->delimiter ? INT64_MAX : 100 * SECOND;
     return true;
 }
 
@@ -209,7 +211,9 @@ static bool pass_event(struct reader *reader, struct trace *trace, struct event 
     if (!trace->flow.waiting_count && decimal_size == event->bytes)
         return flow_pass(&trace->flow, reader, &trace->layout, event, 1);
     flow_hold(&trace->flow, event, decimal_size);
-    return trace->flow.waiting_count < MOST_ROWS_WAITING || decide_base(reader, trace, BASE_UNDECIDED);
+    return trace->flow.waiting_count <
+               (has(trace, TRACE_SOURCE_MEMORY) ? FEW_ROWS_WAITING : MOST_ROWS_WAITING) ||
+           decide_base(reader, trace, BASE_UNDECIDED);
 }
 
 static struct event decode_in_base(const struct reader *reader, struct trace *trace, enum size_base base)
@@ -292,17 +296,23 @@ static enum decoded decode(struct reader *reader, struct trace *trace, struct ev
 }
 
 /* Aligned text gives Start six digits, or three when it falls back on an exponent. */
-static void note_coarse_start(struct reader *reader, const struct trace *trace, int64_t ns)
+static void note_coarse_start(struct reader *reader, struct trace *trace, int64_t ns)
 {
+    struct trace_layout *layout = &trace->layout;
     struct cell start = cell_in(reader, trace, TRACE_START);
     struct number number;
-    if (trace->layout.delimiter || !ns || (ns < 100 * SECOND && !memchr(start.text, 'e', start.length)) ||
-        number_read(start, trace->layout.decimal_mark, &number) != NUMBER_OK)
+    if (layout->precise_until == INT64_MAX || !ns ||
+        (ns < layout->precise_until && !memchr(start.text, 'e', start.length)) ||
+        number_read(start, layout->decimal_mark, &number) != NUMBER_OK)
         return;
     double step = number_step(&number) * (double)ns / number_real(&number);
-    if (step > 2 * COARSE_BELOW)
-        notes_add(&reader->process->notes, &NOTE_COARSE_STARTS, 1, reader->line->number,
-                  "a start time is rounded to %s", format_time((int64_t)(step + 0.5)).text);
+    while (layout->precise_until <= ns && layout->precise_until < INT64_MAX / 10)
+        layout->precise_until *= 10;
+    if (step <= 2 * COARSE_BELOW)
+        return;
+    layout->precise_until = INT64_MAX;
+    notes_add(&reader->process->notes, &NOTE_COARSE_STARTS, 1, reader->line->number,
+              "from here on, start times are rounded to %s or more", format_time((int64_t)(step + 0.5)).text);
 }
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
@@ -379,20 +389,20 @@ const struct section NVPROF_TRACE = {{"Duration"}, sizeof(struct trace), recogni
 const struct trace_layout *trace_steady_layout(const struct reader *reader)
 {
     if (reader->section != &NVPROF_TRACE || reader->foreign_count || reader->elision ||
-        !header_settled(&reader->header))
+        reader->unfinished.length || !header_settled(&reader->header))
         return NULL;
     const struct trace *trace = reader->state;
-    bool printable_delimiter = trace->layout.delimiter > ' ' && !trace->layout.kernels_by_name;
-    return trace->decoder.run && printable_delimiter && !trace->flow.waiting_count ? &trace->layout : NULL;
-}
-
-struct decoder *trace_decoder(struct reader *reader)
-{
-    return &((struct trace *)reader->state)->decoder;
+    const struct trace_layout *layout = &trace->layout;
+    /* Aligned text has no other way of telling a row from the prefix of a rank. */
+    bool regular = layout->delimiter ? layout->delimiter > ' ' && layout->start_unit && layout->duration_unit
+                                     : layout->positions[TRACE_START] == 0 && layout->decimal_mark != ',';
+    return regular && !layout->kernels_by_name && trace->decoder.run && !trace->flow.waiting_count ? layout
+                                                                                                   : NULL;
 }
 
 bool trace_take_events(struct reader *reader, struct event *events, size_t count)
 {
     struct trace *trace = reader->state;
+    reader->after_row = true;
     return flow_pass(&trace->flow, reader, &trace->layout, events, count);
 }

@@ -4,10 +4,9 @@
 
 #include "parse/nvprof/trace_row.h"
 
-/* The layout, if a CSV trace is open and a good row would do nothing but add its event. Otherwise NULL. */
+/* The layout, if a trace is open and a good row would do nothing but add its event. Otherwise NULL. */
 const struct trace_layout *trace_steady_layout(const struct reader *reader);
-/* These two are only for such a trace. */
-struct decoder *trace_decoder(struct reader *reader);
+/* Only for such a trace. */
 bool trace_take_events(struct reader *reader, struct event *events, size_t count);
 
 #endif

@@ -47,6 +47,7 @@ struct trace_layout {
     size_t positions[TRACE_COLUMNS]; /* or NO_COLUMN */
     size_t width;
     int64_t start_unit, duration_unit, unified_unit; /* 0 where each value must bring its own */
+    int64_t precise_until; /* a start from here on is looked at for its rounding; INT64_MAX if none is */
     int64_t size_units[BASE_UNDECIDED];
     uint16_t base;            /* an enum size_base */
     uint16_t kernels_by_name; /* the Device column, which is blank for calls, was trimmed */

@@ -60,7 +60,8 @@ struct unified {
 
 static const struct row_name *total_named(struct cell *line)
 {
-    for (size_t i = 0; i < COUNT_OF(TOTALS); i++) {
+    bool may_be_total = memchr(line->text, ':', line->length);
+    for (size_t i = 0; may_be_total && i < COUNT_OF(TOTALS); i++) {
         const char *at = strcasestr(line->text, TOTALS[i].text);
         if (at) {
             *line = cell_trim(cell_of(at + strlen(TOTALS[i].text)));
@@ -248,9 +249,7 @@ static enum line_verdict take_row(struct reader *reader, struct unified *unified
     header_split_words(&reader->header, line, &reader->row);
     for (enum field field = 0; field < FIELDS; field++)
         fields[field] = row_cell(&reader->row, unified->positions[field]);
-    bool named = false;
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
-        named |= strstr(line.text, ROWS[i].text) != NULL;
         if (!cell_is(fields[FIELD_NAME], ROWS[i].text) || reader->row.open_quote)
             continue;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
@@ -261,7 +260,7 @@ static enum line_verdict take_row(struct reader *reader, struct unified *unified
             device = cell_of("CPU");
         return verdict == LINE_TAKEN ? add_total(reader, unified, &total, device) : verdict;
     }
-    if (named)
+    if (unified_row_kind(line) != EVENT_KIND_COUNT || strstr(line.text, "Transfers to Device"))
         return reader_damaged(reader, "its cells do not match the header");
     if (resembles_row(reader, fields, line))
         return reader_damaged(reader, "\"%.*s\" is not a known kind of row", CELL_SHOWN(fields[FIELD_NAME]));

@@ -1,5 +1,7 @@
 #include "parse/text/blocks.h"
 
+#include "parse/text/plain_number.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -8,12 +10,24 @@ static bool is_utf16(const char *head, size_t length)
     return length >= 2 && (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0);
 }
 
+const char *skip_printable(const char *at, const char *end)
+{
+    for (; end - at >= 8; at += 8) {
+        uint64_t word = eight_characters(at);
+        if (((word - EACH_BYTE(' ')) | word) & EACH_BYTE(0x80))
+            break;
+    }
+    while (at < end && (signed char)*at >= ' ')
+        at++;
+    return at;
+}
+
 bool looks_like_text(const char *head, size_t length)
 {
     /* Random bytes are a tenth controls; a program may print a few into its log. */
     size_t controls = 0;
-    for (size_t at = 0; at < length; at++)
-        controls += (unsigned char)head[at] < ' ' && !(head[at] && strchr("\t\n\r\b\f\033", head[at]));
+    for (const char *at = head; (at = skip_printable(at, head + length)) < head + length; at++)
+        controls += (unsigned char)*at < ' ' && !(*at && strchr("\t\n\r\b\f\033", *at));
     return controls <= length / 32 || is_utf16(head, length);
 }
 
@@ -21,6 +35,8 @@ struct block_reader blocks_open(struct source *source, size_t size)
 {
     size_t length;
     const char *head = source_head(source, &length);
+    /* A study is thousands of small logs, and large buffers would churn the heap. */
+    size = length < SOURCE_HEAD && length < size ? length + 1 : size;
     return (struct block_reader){.source = source, .size = size, .utf16 = is_utf16(head, length)};
 }
 

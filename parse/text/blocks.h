@@ -27,6 +27,8 @@ struct block_reader {
     struct text rest; /* the unfinished line after the previous block */
 };
 
+/* The first control character or byte beyond ASCII, or else `end`. */
+const char *skip_printable(const char *at, const char *end);
 /* Whether the start of a file is text rather than binary data. */
 bool looks_like_text(const char *head, size_t length);
 

@@ -3,35 +3,19 @@
 #include <string.h>
 #include <strings.h>
 
-struct cell cell_of(const char *string)
-{
-    return (struct cell){string, strlen(string)};
-}
-
 static struct cell after(struct cell cell, size_t count)
 {
     return (struct cell){cell.text + count, cell.length - count};
 }
 
-struct cell cell_trim(struct cell cell)
-{
-    while (cell.length && (*cell.text == ' ' || *cell.text == '\t'))
-        cell = after(cell, 1);
-    while (cell.length && (cell.text[cell.length - 1] == ' ' || cell.text[cell.length - 1] == '\t'))
-        cell.length--;
-    return cell;
-}
-
-bool cell_is(struct cell cell, const char *string)
-{
-    return cell.length == strlen(string) && strncasecmp(cell.text, string, cell.length) == 0;
-}
-
 bool cell_contains(struct cell cell, const char *string)
 {
     size_t length = strlen(string);
+    char first = *string | ' ';
+    char last = string[length - 1] | ' ';
     for (size_t at = 0; at + length <= cell.length; at++)
-        if ((cell.text[at] | ' ') == (*string | ' ') && strncasecmp(cell.text + at, string, length) == 0)
+        if ((cell.text[at] | ' ') == first && (cell.text[at + length - 1] | ' ') == last &&
+            strncasecmp(cell.text + at, string, length) == 0)
             return true;
     return false;
 }

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
+#include <strings.h>
 
 struct cell {
     const char *text;
@@ -20,12 +22,31 @@ static inline bool cell_blank(struct cell cell)
     return !cell.length || (cell.length == 1 && *cell.text == '-');
 }
 
-struct cell cell_of(const char *string);
+static inline struct cell cell_of(const char *string)
+{
+    return (struct cell){string, strlen(string)};
+}
+
 /* Without blanks and tabs at either end. */
-struct cell cell_trim(struct cell cell);
+static inline struct cell cell_trim(struct cell cell)
+{
+    while (cell.length && (*cell.text == ' ' || *cell.text == '\t'))
+        cell = (struct cell){cell.text + 1, cell.length - 1};
+    while (cell.length && (cell.text[cell.length - 1] == ' ' || cell.text[cell.length - 1] == '\t'))
+        cell.length--;
+    return cell;
+}
 
 /* These ignore case. */
-bool cell_is(struct cell cell, const char *string);
+static inline bool cell_is(struct cell cell, const char *string)
+{
+    if (!cell.length)
+        return !*string;
+    return (*cell.text | ' ') == (*string | ' ') && cell.length == strlen(string) &&
+           strncasecmp(cell.text, string, cell.length) == 0;
+}
+
+/* The string is not empty. */
 bool cell_contains(struct cell cell, const char *string);
 /* If the cell starts with `prefix`, removes that and the blanks after it. */
 bool cell_take_prefix(struct cell *cell, const char *prefix);

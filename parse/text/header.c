@@ -97,7 +97,7 @@ void header_split_words(struct header *header, struct cell line, struct row *row
         header_split(header, line, row);
         return;
     }
-    row_split_words(row, line, &header->forms, 0);
+    row_take_words(row, line, &header->forms, 0);
     learn_decimal_mark(header, row);
 }
 

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
+enum {
+    USUAL_LINE_BYTES = 256
+};
 
 static bool between(char byte, char low, char high)
 {
@@ -50,63 +52,19 @@ static void add_cleaned(struct text *text, const char *at, const char *end)
 {
     while (at < end) {
         const char *plain = at;
-        while (at < end && (signed char)*at >= ' ')
-            at++;
+        at = skip_printable(at, end);
         text_add_bytes(text, plain, (size_t)(at - plain));
         if (at < end)
             at = add_unusual(text, at, end);
     }
 }
 
-/* What follows a rank and then `suffix`, or NULL. */
-static const char *after_rank(const char *text, const char *suffix, int *rank)
-{
-    enum {
-        MOST_DIGITS = 8
-    };
-    size_t digits = strspn(text, DIGITS);
-    if (!digits || digits > MOST_DIGITS || strncmp(text + digits, suffix, strlen(suffix)) != 0)
-        return NULL;
-    *rank = (int)strtol(text, NULL, 10);
-    return text + digits + strlen(suffix);
-}
-
-/* Open MPI: `[1,0]<stderr>:`, or from version 5 `[job@1,0]<stderr>: `. */
-static const char *after_tag(const char *text, int *rank)
-{
-    const char *comma = text + 1 + strcspn(text + 1, ",[] ");
-    if (*comma != ',')
-        return NULL;
-    const char *rest = after_rank(comma + 1, "]<stderr>:", rank);
-    rest = rest ? rest : after_rank(comma + 1, "]<stdout>:", rank);
-    return rest && *rest == ' ' && memchr(text, '@', (size_t)(comma - text)) ? rest + 1 : rest;
-}
-
 const char *line_find_tag(const char *text, int *rank, const char **rest)
 {
     for (; (text = strchr(text, '[')); text++)
-        if ((*rest = after_tag(text, rank)))
+        if ((*rest = rank_after_tag(text, rank)))
             return text;
     return NULL;
-}
-
-static const char *after_prefix(const char *text, int *rank)
-{
-    *rank = -1;
-    const char *rest = *text == '[' ? after_tag(text, rank) : NULL;
-    if (rest)
-        return rest;
-    rest = *text == '[' ? after_rank(text + 1, "]", rank) : after_rank(text + strspn(text, " "), ":", rank);
-    if (rest && (*rest == ' ' || !*rest))
-        return rest + (*rest == ' ');
-    *rank = -1;
-    return text;
-}
-
-bool line_has_rank(const char *text)
-{
-    int rank;
-    return after_prefix(text, &rank) != text;
 }
 
 /* A Jupyter notebook keeps each line of output as a JSON string, on an indented line of its own. */
@@ -158,13 +116,13 @@ bool line_take(struct line *line, const struct line_block *block, size_t *offset
     line->overwritten = !line_feed && line->saw_line_feed;
 
     struct text *buffer = &line->buffer;
-    buffer->length = 0;
-    text_add(buffer, "");
+    buffer->data = memory_reserve(buffer->data, &buffer->capacity, USUAL_LINE_BYTES, 1);
+    buffer->data[buffer->length = 0] = '\0';
     if (!add_from_notebook(buffer, start, end))
         add_cleaned(buffer, start, end);
     while (buffer->length && buffer->data[buffer->length - 1] == ' ')
         buffer->data[--buffer->length] = '\0';
-    line->text = after_prefix(margin_skip(&line->margin, buffer->data), &line->rank);
+    line->text = rank_skip(margin_skip(&line->margin, buffer->data), &line->rank);
     line->length = buffer->length - (size_t)(line->text - buffer->data);
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "parse/text/blocks.h"
 #include "parse/text/margin.h"
+#include "parse/text/rank.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -13,7 +14,7 @@ struct line {
     const char *text;
     size_t length;
     int64_t number; /* from 1 */
-    int rank;       /* from the prefix of `mpirun --tag-output`, `mpiexec -l` or `srun -l`; or -1 */
+    int rank;       /* or NO_RANK */
     bool complete;  /* false if the file ends inside the line */
 
     struct text buffer;
@@ -26,8 +27,6 @@ struct line {
 bool line_take(struct line *line, const struct line_block *block, size_t *offset, struct error *error);
 /* Sets that error, and is false. */
 bool line_too_long(const struct line *line, struct error *error);
-/* Whether the text starts with the prefix of a rank. */
-bool line_has_rank(const char *text);
 /* The next tag of Open MPI in `text`, or NULL. Gives its rank and what follows it. */
 const char *line_find_tag(const char *text, int *rank, const char **rest);
 /* Counts lines that were read by other means; each ended in a line feed. */

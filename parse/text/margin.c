@@ -1,6 +1,7 @@
 #include "parse/text/margin.h"
 
-#include "parse/text/line.h"
+#include "parse/text/rank.h"
+#include "trace/memory.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -53,7 +54,8 @@ static bool is_stamp(const char *word, size_t length)
 static size_t measure(const char *line, const char *end)
 {
     size_t length = 0;
-    for (const char *word = line; !line_has_rank(word);) {
+    int rank;
+    for (const char *word = line; rank_skip(word, &rank) == word;) {
         size_t letters = strspn(word, MARKS);
         bool marks = letters && strchr(BLANKS "=", word[letters]);
         letters = marks ? letters : strcspn(word, BLANKS);
@@ -79,7 +81,8 @@ const char *margin_skip(struct margin *margin, const char *line)
         return rest ? rest : line;
     *margin->model = '\0';
     /* A boxed table has bars of its own, and only marks are ever indented. */
-    if (*start == '|' || (start > line && !strchr(MARKS, *start)) || !measure(start, start + strlen(start)))
+    if (*start == '|' || *start == '=' || (start > line && !strchr(MARKS, *start)) ||
+        !measure(start, start + strlen(start)))
         return line;
     const char *opening = find_opening(start);
     size_t length = opening ? measure(start, opening) : 0;

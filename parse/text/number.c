@@ -118,17 +118,45 @@ static struct cell without_sign(struct cell cell)
     return (struct cell){cell.text + sign, cell.length - sign};
 }
 
+/* Nearly every number is digits with one point at most, which is a decimal one. Returns its length, or 0. */
+static size_t read_simple(struct cell cell, char decimal_mark, struct number *number)
+{
+    enum {
+        MOST_CHARACTERS = 18
+    };
+    uint64_t digits = 0;
+    size_t point = 0;
+    size_t at = 0;
+    for (; at < cell.length; at++) {
+        if (digit_at(cell, at))
+            digits = digits * 10 + (uint64_t)(cell.text[at] - '0');
+        else if (cell.text[at] == '.' && at && !point && decimal_mark != ',' && digit_at(cell, at + 1))
+            point = at;
+        else
+            break;
+    }
+    if (at > MOST_CHARACTERS || digit_at(cell, at + 1))
+        return 0;
+    number->digits = digits;
+    number->exponent = point ? -(int)(at - point - 1) : 0;
+    return at;
+}
+
 enum number_status number_read(struct cell cell, char decimal_mark, struct number *number)
 {
     *number = (struct number){.negative = cell.length && *cell.text == '-', .suffix = CELL_EMPTY};
     cell = without_sign(cell);
-    struct shape shape = shape_of(cell);
-    bool fraction;
-    enum number_status status = find_fraction(cell, shape, decimal_mark, &fraction);
-    if (status != NUMBER_OK)
-        return status;
-    add_digits(number, (struct cell){cell.text, shape.length}, fraction ? shape.last_mark : SIZE_MAX);
-    size_t end = add_exponent(number, cell, shape.length);
+    size_t end = read_simple(cell, decimal_mark, number);
+    if (!end) {
+        struct shape shape = shape_of(cell);
+        bool fraction;
+        enum number_status status = find_fraction(cell, shape, decimal_mark, &fraction);
+        if (status != NUMBER_OK)
+            return status;
+        add_digits(number, (struct cell){cell.text, shape.length}, fraction ? shape.last_mark : SIZE_MAX);
+        end = shape.length;
+    }
+    end = add_exponent(number, cell, end);
     number->negative = number->negative && number->digits;
     number->suffix = cell_trim((struct cell){cell.text + end, cell.length - end});
     return NUMBER_OK;
@@ -161,7 +189,8 @@ bool number_scale(const struct number *number, int64_t scale, int64_t *value)
         wide divisor = 1;
         for (int i = number->exponent; i < 0; i++)
             divisor *= 10;
-        product = (product + divisor / 2) / divisor;
+        product += divisor / 2;
+        product = (product | divisor) >> 64 ? product / divisor : (uint64_t)product / (uint64_t)divisor;
     }
     if (product > VALUE_LIMIT)
         return false;
@@ -169,9 +198,15 @@ bool number_scale(const struct number *number, int64_t scale, int64_t *value)
     return true;
 }
 
+static double power_of_ten(int exponent)
+{
+    static const double EXACT[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    return exponent >= 0 && exponent < (int)COUNT_OF(EXACT) ? EXACT[exponent] : pow(10, exponent);
+}
+
 double number_step(const struct number *number)
 {
-    return pow(10, number->exponent);
+    return power_of_ten(number->exponent);
 }
 
 double number_real(const struct number *number)
@@ -179,7 +214,7 @@ double number_real(const struct number *number)
     /* Dividing by an exact power of ten rounds once; multiplying by its inverse would round twice. */
     double digits = (double)number->digits;
     double magnitude =
-        number->exponent < 0 ? digits / pow(10, -number->exponent) : digits * number_step(number);
+        number->exponent < 0 ? digits / power_of_ten(-number->exponent) : digits * number_step(number);
     if (!number->digits)
         return 0;
     return number->negative ? -magnitude : magnitude;

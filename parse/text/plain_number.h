@@ -27,14 +27,43 @@ static inline uint64_t eight_characters(const char *text)
 }
 
 /* One to eight digits of ASCII. A top bit is set in `*invalid` for anything else. */
-static inline uint64_t decimal_digits(const char *text, size_t count, uint64_t *invalid)
+static inline uint64_t digits_of_word(uint64_t word, size_t count, uint64_t *invalid)
 {
-    uint64_t digits = (eight_characters(text) ^ EACH_BYTE('0')) << (64 - 8 * count);
+    uint64_t digits = (word ^ EACH_BYTE('0')) << (64 - 8 * count);
     *invalid |= digits + EACH_BYTE(0x7f - 9);
     /* Neighbours join into pairs, then fours, then all eight. */
     digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
     digits = (digits * (100 << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
     return digits * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+static inline uint64_t decimal_digits(const char *text, size_t count, uint64_t *invalid)
+{
+    return digits_of_word(eight_characters(text), count, invalid);
+}
+
+/* Up to eight characters, with a point anywhere among the digits, times a power of ten that leaves it whole.
+ */
+static inline bool plain_short_number(struct cell cell, int64_t scale, int64_t *value)
+{
+    static const int32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+    if (cell.length - 1 >= 8)
+        return false;
+    uint64_t word = eight_characters(cell.text);
+    uint64_t others = (word ^ EACH_BYTE('.')) + EACH_BYTE(0x7f);
+    uint64_t points = ~others & EACH_BYTE(0x80);
+    size_t point = points ? (size_t)__builtin_ctzll(points) / 8 : 8;
+    size_t count = cell.length;
+    if (point < count) {
+        if (!point || point + 1 == count || scale < POWERS[count - point - 1])
+            return false;
+        scale = (int32_t)scale / POWERS[--count - point];
+        uint64_t before = (UINT64_C(1) << 8 * point) - 1;
+        word = (word & before) | (word >> 8 & ~before);
+    }
+    uint64_t invalid = 0;
+    *value = (int64_t)digits_of_word(word, count, &invalid) * scale;
+    return !(invalid & EACH_BYTE(0x80));
 }
 
 static inline bool plain_integer(struct cell cell, int64_t *value)

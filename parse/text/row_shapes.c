@@ -1,5 +1,6 @@
 #include "parse/text/row_shapes.h"
 
+#include "parse/text/row.h"
 #include "trace/memory.h"
 
 #include <stdlib.h>
@@ -67,10 +68,24 @@ static size_t find_cells(const char *row, size_t length, char delimiter, struct 
     return count;
 }
 
+static size_t find_aligned_cells(const char *text, size_t length, size_t width, struct cell_place *places)
+{
+    struct row row = {0};
+    row_split_aligned(&row, (struct cell){text, length}, 2, width);
+    size_t count = row.count;
+    for (size_t i = 0; i < count; i++)
+        places[i] = (struct cell_place){(uint16_t)(row.cells[i].text - text),
+                                        (uint16_t)(cell_blank(row.cells[i]) ? 0 : row.cells[i].length)};
+    row_free(&row);
+    return count;
+}
+
 const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, size_t free_slot)
 {
     struct cell_place places[SHAPE_ROW_LIMIT];
-    size_t count = find_cells(row.text, row.length, shapes->delimiter, places);
+    size_t count = shapes->delimiter == ALIGNED
+                       ? find_aligned_cells(row.text, row.length, shapes->width, places)
+                       : find_cells(row.text, row.length, shapes->delimiter, places);
     if (count != shapes->width)
         return NULL;
     struct row_shape *shape = (struct row_shape *)&shapes->store[shapes->stored_words];

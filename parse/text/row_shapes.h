@@ -16,7 +16,10 @@ enum {
     MARKED_BYTES = 64
 };
 
-/* One bit for each of 64 bytes of a row, and none past its end. */
+/* As a delimiter: cells are two blanks or more apart, and one that is `-` is empty. */
+#define ALIGNED ' '
+
+/* One bit for each of 64 bytes of a row, and none past its end. Aligned text has its dashes for quotes. */
 struct row_marks {
     uint64_t delimiters, quotes;
 };

@@ -27,7 +27,7 @@ struct masks {
     uint64_t unprintable; /* control characters, line ends among them, and bytes beyond ASCII */
 };
 
-typedef struct masks classifier(const char *text, char delimiter);
+typedef struct masks classifier(const char *text, char delimiter, char quote);
 
 /* The search for a row's first unprintable byte. Starts with `open` all ones. */
 struct scan {
@@ -60,32 +60,45 @@ INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **
     return shape;
 }
 
-INLINE const struct row_shape *split_row(classifier *classify, char delimiter, struct row_shapes *shapes,
-                                         const char **text, struct row_marks marks[MOST_STRIDES])
+INLINE const struct row_shape *split_row(classifier *classify, char delimiter, char quote,
+                                         struct row_shapes *shapes, const char **text,
+                                         struct row_marks marks[MOST_STRIDES])
 {
     struct scan scan = {.open = UINT64_MAX};
     size_t strides = 0;
 #pragma GCC unroll 3
     for (; strides < USUAL_STRIDES; strides++)
-        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter));
+        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter, quote));
     /* A call of its own, for which the loops over the marks are unrolled. */
     if (__builtin_expect(scan.stop != 0, 1))
         return take_row(shapes, text, scan, marks, USUAL_STRIDES);
     for (; !scan.stop && strides < MOST_STRIDES; strides++)
-        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter));
+        marks[strides] = mark_stride(&scan, classify(*text + strides * STRIDE, delimiter, quote));
     return scan.stop ? take_row(shapes, text, scan, marks, strides) : NULL;
 }
 
-INLINE size_t split_with(classifier *classify, struct row_shapes *shapes, const char *text,
+/* Open MPI tags each write, so another tag may stand anywhere in a line. */
+static bool holds_a_tag(const char *text, const char *end)
+{
+    for (; (text = memchr(text, '<', (size_t)(end - text))); text++)
+        if (text[-1] == ']' && strncmp(text, "<std", strlen("<std")) == 0)
+            return true;
+    return false;
+}
+
+INLINE size_t split_with(classifier *classify, struct row_shapes *shapes, const char *text, bool ranked,
                          struct split_row *rows)
 {
     const char delimiter = shapes->delimiter;
+    const char quote = delimiter == ALIGNED ? '-' : '"';
     struct row_marks marks[MOST_STRIDES];
-    for (size_t count = 0;; count++) {
-        rows[count].text = text;
-        if (count == SPLIT_ROWS ||
-            !(rows[count].shape = split_row(classify, delimiter, shapes, &text, marks)))
-            return count;
+    for (struct split_row *row = rows;; row++) {
+        row->line = text;
+        row->text = text = ranked ? rank_skip(text, &row->rank) : text;
+        if (row == rows + SPLIT_ROWS ||
+            !(row->shape = split_row(classify, delimiter, quote, shapes, &text, marks)) ||
+            (ranked && row->rank != NO_RANK && holds_a_tag(row->text, text)))
+            return (size_t)(row - rows);
     }
 }
 
@@ -101,7 +114,7 @@ INLINE uint64_t bytes_equal(uint64_t ascii, char byte)
     return gather(~((ascii ^ EACH_BYTE((unsigned char)byte)) + EACH_BYTE(0x7f)));
 }
 
-INLINE struct masks classify_portable(const char *text, char delimiter)
+INLINE struct masks classify_portable(const char *text, char delimiter, char quote)
 {
     struct masks masks = {0};
 #pragma GCC unroll 8
@@ -109,15 +122,15 @@ INLINE struct masks classify_portable(const char *text, char delimiter)
         uint64_t word = eight_characters(text + at);
         uint64_t ascii = word & EACH_BYTE(0x7f);
         masks.delimiters |= bytes_equal(ascii, delimiter) << at;
-        masks.quotes |= bytes_equal(ascii, '"') << at;
+        masks.quotes |= bytes_equal(ascii, quote) << at;
         masks.unprintable |= gather(word | ~(ascii + EACH_BYTE(0x80 - ' '))) << at;
     }
     return masks;
 }
 
-static size_t split_portable(struct row_shapes *shapes, const char *text, struct split_row *rows)
+static size_t split_portable(struct row_shapes *shapes, const char *text, bool ranked, struct split_row *rows)
 {
-    return split_with(classify_portable, shapes, text, rows);
+    return split_with(classify_portable, shapes, text, ranked, rows);
 }
 
 #if defined(__x86_64__)
@@ -128,22 +141,22 @@ INLINE uint64_t equal_sse2(__m128i bytes, char byte)
     return (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
 }
 
-INLINE struct masks classify_sse2(const char *text, char delimiter)
+INLINE struct masks classify_sse2(const char *text, char delimiter, char quote)
 {
     struct masks masks = {0};
 #pragma GCC unroll 4
     for (int at = 0; at < STRIDE; at += 16) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(text + at));
         masks.delimiters |= equal_sse2(bytes, delimiter) << at;
-        masks.quotes |= equal_sse2(bytes, '"') << at;
+        masks.quotes |= equal_sse2(bytes, quote) << at;
         masks.unprintable |= (uint64_t)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_set1_epi8(' '), bytes)) << at;
     }
     return masks;
 }
 
-static size_t split_sse2(struct row_shapes *shapes, const char *text, struct split_row *rows)
+static size_t split_sse2(struct row_shapes *shapes, const char *text, bool ranked, struct split_row *rows)
 {
-    return split_with(classify_sse2, shapes, text, rows);
+    return split_with(classify_sse2, shapes, text, ranked, rows);
 }
 
 AVX2 INLINE uint64_t bits_of(__m256i low, __m256i high)
@@ -157,18 +170,19 @@ AVX2 INLINE uint64_t equal_avx2(__m256i low, __m256i high, char byte)
                    _mm256_cmpeq_epi8(high, _mm256_set1_epi8(byte)));
 }
 
-AVX2 INLINE struct masks classify_avx2(const char *text, char delimiter)
+AVX2 INLINE struct masks classify_avx2(const char *text, char delimiter, char quote)
 {
     __m256i low = _mm256_loadu_si256((const __m256i *)text);
     __m256i high = _mm256_loadu_si256((const __m256i *)text + 1);
     __m256i blanks = _mm256_set1_epi8(' ');
-    return (struct masks){equal_avx2(low, high, delimiter), equal_avx2(low, high, '"'),
+    return (struct masks){equal_avx2(low, high, delimiter), equal_avx2(low, high, quote),
                           bits_of(_mm256_cmpgt_epi8(blanks, low), _mm256_cmpgt_epi8(blanks, high))};
 }
 
-AVX2 static size_t split_avx2(struct row_shapes *shapes, const char *text, struct split_row *rows)
+AVX2 static size_t split_avx2(struct row_shapes *shapes, const char *text, bool ranked,
+                              struct split_row *rows)
 {
-    return split_with(classify_avx2, shapes, text, rows);
+    return split_with(classify_avx2, shapes, text, ranked, rows);
 }
 
 /* AVX-512 is no faster here. */
@@ -198,19 +212,19 @@ INLINE uint64_t equal_neon(int8x16x4_t bytes, char byte)
                    vceqq_s8(bytes.val[2], wanted), vceqq_s8(bytes.val[3], wanted));
 }
 
-INLINE struct masks classify_neon(const char *text, char delimiter)
+INLINE struct masks classify_neon(const char *text, char delimiter, char quote)
 {
     const int8_t *at = (const int8_t *)text;
     int8x16x4_t bytes = {{vld1q_s8(at), vld1q_s8(at + 16), vld1q_s8(at + 32), vld1q_s8(at + 48)}};
     int8x16_t blanks = vdupq_n_s8(' ');
-    return (struct masks){equal_neon(bytes, delimiter), equal_neon(bytes, '"'),
+    return (struct masks){equal_neon(bytes, delimiter), equal_neon(bytes, quote),
                           bits_of(vcltq_s8(bytes.val[0], blanks), vcltq_s8(bytes.val[1], blanks),
                                   vcltq_s8(bytes.val[2], blanks), vcltq_s8(bytes.val[3], blanks))};
 }
 
-static size_t split_neon(struct row_shapes *shapes, const char *text, struct split_row *rows)
+static size_t split_neon(struct row_shapes *shapes, const char *text, bool ranked, struct split_row *rows)
 {
-    return split_with(classify_neon, shapes, text, rows);
+    return split_with(classify_neon, shapes, text, ranked, rows);
 }
 
 static const struct splitter SPLITTERS[] = {{"NEON", split_neon}, {"portable", split_portable}};

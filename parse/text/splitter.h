@@ -1,12 +1,12 @@
 /*
- * Finds regular CSV rows and their shapes, 64 bytes at a time. A row is regular if it is printable ASCII,
- * ends in LF or CRLF, has the expected number of cells, and has quotes only around whole cells. libcsv reads
- * the rest.
+ * Finds regular rows and their shapes, 64 bytes at a time. A row is regular if it is printable ASCII, ends in
+ * LF or CRLF, has the expected number of cells, and in CSV has quotes only around whole cells. The general
+ * reader takes the rest.
  */
 #ifndef UMSCOPE_PARSE_TEXT_SPLITTER_H
 #define UMSCOPE_PARSE_TEXT_SPLITTER_H
 
-#include <stddef.h>
+#include "parse/text/rank.h"
 
 struct row_shapes;
 
@@ -15,17 +15,19 @@ enum {
 };
 
 struct split_row {
-    const char *text;
+    const char *line, *text; /* the second is past the prefix of its rank */
     const struct row_shape *shape;
+    int rank; /* only where ranks were asked for */
 };
 
 struct splitter {
     const char *name;
     /*
      * Returns how many regular rows start at `text`, which must end as a block does. The entry after them has
-     * the text that follows. The shapes must be prepared for SPLIT_ROWS more.
+     * the line that follows. The shapes must be prepared for SPLIT_ROWS more.
      */
-    size_t (*split)(struct row_shapes *shapes, const char *text, struct split_row rows[SPLIT_ROWS + 1]);
+    size_t (*split)(struct row_shapes *shapes, const char *text, bool ranked,
+                    struct split_row rows[SPLIT_ROWS + 1]);
 };
 
 /* Those that this CPU can run, fastest first. NULL past the last, which is portable C. */

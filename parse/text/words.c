@@ -142,7 +142,9 @@ static bool is_program_counter(struct cell text)
 
 static struct cell take_word(struct cell *line)
 {
-    size_t length = is_program_counter(*line) ? strlen("PC 0x") : dimensions_length(*line);
+    size_t length = !line->length || isdigit((unsigned char)*line->text) ? 0
+                    : is_program_counter(*line)                          ? strlen("PC 0x")
+                                                                         : dimensions_length(*line);
     while (length < line->length && !is_blank(line->text[length]))
         length++;
     struct cell word = {line->text, length};
@@ -190,8 +192,9 @@ static bool has_form(struct cell cell, const struct column_forms *forms, size_t 
     if (cell_blank(cell))
         return cell.length;
     /* It has swallowed cells before the name of an operation. */
-    if (memmem(cell.text, cell.length, " [CUDA ", strlen(" [CUDA ")) ||
-        memmem(cell.text, cell.length, " [Unified ", strlen(" [Unified ")))
+    const char *bracket = forms->phrases & BIT(column) ? memchr(cell.text + 1, '[', cell.length - 1) : NULL;
+    struct cell rest = {bracket, bracket ? (size_t)(cell.text + cell.length - bracket) : 0};
+    if (bracket && (cell_take_prefix(&rest, "[CUDA ") || cell_take_prefix(&rest, "[Unified ")))
         return false;
     return forms->words & BIT(column) ? is_known_word(cell)
                                       : starts_with_number(cell) == !(forms->phrases & BIT(column));
@@ -244,7 +247,14 @@ static struct cell take_phrase(struct cell *line, const struct column_forms *for
     return (struct cell){start, (size_t)(word.text + word.length - start)};
 }
 
-bool row_split_words(struct row *row, struct cell line, const struct column_forms *forms, uint64_t blank)
+/* The number of columns if there is none. */
+static size_t find_last_phrase(const struct column_forms *forms, uint64_t blank)
+{
+    uint64_t phrases = forms->phrases & ~blank;
+    return phrases ? WORD_COLUMN_LIMIT - 1 - (size_t)__builtin_clzll(phrases) : forms->count;
+}
+
+void row_take_words(struct row *row, struct cell line, const struct column_forms *forms, uint64_t blank)
 {
     row->cells = memory_reserve(row->cells, &row->capacity, forms->count + 1, sizeof *row->cells);
     row->count = forms->count;
@@ -252,7 +262,7 @@ bool row_split_words(struct row *row, struct cell line, const struct column_form
     line = cell_trim(line);
     blank |= forms->empty;
     uint64_t phrases = forms->phrases & ~blank;
-    size_t last_phrase = phrases ? WORD_COLUMN_LIMIT - 1 - (size_t)__builtin_clzll(phrases) : forms->count;
+    size_t last_phrase = find_last_phrase(forms, blank);
     for (size_t i = 0; i < last_phrase; i++)
         row->cells[i] = blank & BIT(i)           ? CELL_EMPTY
                         : forms->labels & BIT(i) ? take_label(&line)
@@ -263,10 +273,18 @@ bool row_split_words(struct row *row, struct cell line, const struct column_form
                         : forms->labels & BIT(i) ? take_last_label(&line)
                                                  : take_last_word(&line);
     row->cells[last_phrase] = line;
+}
+
+bool row_split_words(struct row *row, struct cell line, const struct column_forms *forms, uint64_t blank)
+{
+    row_take_words(row, line, forms, blank);
+    blank |= forms->empty;
+    size_t last_phrase = find_last_phrase(forms, blank);
+    struct cell rest = row->cells[last_phrase];
     /* A number that is left over means that the others may stand under the wrong headings. */
-    bool fits = phrases ? last_phrase + 1 == forms->count || cell_blank(line) ||
-                              !starts_with_number(take_last_word(&line))
-                        : !line.length;
+    bool fits = last_phrase == forms->count ? !rest.length
+                                            : last_phrase + 1 == forms->count || cell_blank(rest) ||
+                                                  !starts_with_number(take_last_word(&rest));
     for (size_t i = 0; i < forms->count; i++)
         fits = fits && ((blank & BIT(i)) || has_form(row->cells[i], forms, i));
     return fits && forms->count;

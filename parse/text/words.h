@@ -27,8 +27,9 @@ struct column_forms {
 /* Parts each cell that is wholly several known headings, and says whether there was one. */
 bool headings_part(struct row *headings);
 struct column_forms headings_forms(const struct row *headings);
-/* Splits as well as it can, leaving the columns in `blank` empty. True if every cell has its column's form.
- */
+/* Splits as well as it can, leaving the columns in `blank` empty. */
+void row_take_words(struct row *row, struct cell line, const struct column_forms *forms, uint64_t blank);
+/* The same, and whether every cell then has its column's form. */
 bool row_split_words(struct row *row, struct cell line, const struct column_forms *forms, uint64_t blank);
 
 #endif

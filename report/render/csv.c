@@ -1,7 +1,6 @@
 #include "report/render/csv.h"
 
 #include <csv.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +14,8 @@ const char *csv_formula_guard(const char *text)
 void csv_add_text(struct text *out, const char *text)
 {
     char *clean = text_clean(text, 0);
-    char *cell = string_format("%s%s", csv_formula_guard(clean), clean);
+    char *cell = *csv_formula_guard(clean) ? string_format("%s%s", csv_formula_guard(clean), clean)
+                                           : string_copy(clean);
     size_t length = strlen(cell);
     if (strpbrk(cell, ",;\"") || clean[0] == ' ') {
         size_t size = csv_write(NULL, 0, cell, length);
@@ -27,6 +27,20 @@ void csv_add_text(struct text *out, const char *text)
     }
     free(cell);
     free(clean);
+}
+
+/* A table of a large study has millions, and printf() would take most of the time to write it. */
+static void add_integer(struct text *out, int64_t value)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    text_add_bytes(out, first, (size_t)(digits + sizeof digits - first));
 }
 
 static void add_value(struct text *out, const struct column *column, const struct table_cell *cell)
@@ -42,7 +56,7 @@ static void add_value(struct text *out, const struct column *column, const struc
     else if (column_is_real(column))
         text_addf(out, "%.12g", cell->real);
     else
-        text_addf(out, "%" PRId64, cell->integer);
+        add_integer(out, cell->integer);
 }
 
 /* Row 0 is the keys. */

@@ -57,11 +57,11 @@ static size_t check_split(const struct splitter *splitter, struct row_shapes *sh
     char *block = as_block(text);
     struct split_row rows[SPLIT_ROWS + 1];
     prepare(shapes, ',', width);
-    size_t count = splitter->split(shapes, block, rows);
+    size_t count = splitter->split(shapes, block, false, rows);
     assert_ptr_equal(rows[0].text, block);
     for (size_t i = 0; i < count; i++) {
         assert_cells_as_libcsv(&rows[i], width);
-        assert_ptr_equal(rows[i + 1].text, strchr(rows[i].text, '\n') + 1);
+        assert_ptr_equal(rows[i + 1].line, strchr(rows[i].text, '\n') + 1);
     }
     free(block);
     return count;
@@ -119,18 +119,18 @@ TEST(a_known_shape_does_not_carry_over_to_another_table)
     struct row_shapes shapes = {0};
     struct split_row rows[SPLIT_ROWS + 1];
     prepare(&shapes, ',', 3);
-    assert_int_equal(splitter->split(&shapes, BLOCK, rows), 1);
+    assert_int_equal(splitter->split(&shapes, BLOCK, false, rows), 1);
     assert_int_equal(row_shape_cell(rows[0].shape, BLOCK, 0).length, 1);
 
     positions[0] = 1;
     row_shapes_prepare(&shapes, &(struct wanted_cells){',', 3, positions, SHAPE_CELLS}, SPLIT_ROWS);
-    assert_int_equal(splitter->split(&shapes, BLOCK, rows), 1);
+    assert_int_equal(splitter->split(&shapes, BLOCK, false, rows), 1);
     assert_int_equal(row_shape_cell(rows[0].shape, BLOCK, 0).length, 2);
 
     row_shapes_prepare(&shapes, &(struct wanted_cells){',', 4, positions, SHAPE_CELLS}, SPLIT_ROWS);
-    assert_int_equal(splitter->split(&shapes, BLOCK, rows), 0);
+    assert_int_equal(splitter->split(&shapes, BLOCK, false, rows), 0);
     prepare(&shapes, ';', 3);
-    assert_int_equal(splitter->split(&shapes, BLOCK, rows), 0);
+    assert_int_equal(splitter->split(&shapes, BLOCK, false, rows), 0);
     row_shapes_free(&shapes);
 }
 
