@@ -277,8 +277,8 @@ static bool claim_same_time(const struct finding *a, const struct finding *b, bo
 {
     /* Without classes, first crossings and repeats are one. */
     unsigned merged = classified ? 0 : CLAIM_FIRST | CLAIM_REPEATS | CLAIM_EVICTIONS;
-    unsigned left = RULES[a->kind].claims;
-    unsigned right = RULES[b->kind].claims;
+    unsigned left = RULES[a->kind].claims | (a->signs & SIGN_RACED ? CLAIM_REPEATS : 0);
+    unsigned right = RULES[b->kind].claims | (b->signs & SIGN_RACED ? CLAIM_REPEATS : 0);
     return (left & right) ||
            ((left & merged) && (right & merged) && finding_is_waste(a->kind) != finding_is_waste(b->kind));
 }

@@ -224,6 +224,15 @@ static bool stands_alone(const struct finding *finding)
            finding->hint.kind == HINT_DROP_REMOTE_ACCESS;
 }
 
+/* Of two findings that count the same time, whether the first one's remedy does for both. */
+static bool makes_needless(const struct finding *first, const struct finding *second)
+{
+    if (first->kind == FINDING_THRASHING || first->kind == FINDING_CONCURRENT_ACCESS)
+        return second->hint.kind != HINT_PREFETCH;
+    return second->kind != FINDING_REALLOCATION && !(first->signs & SIGN_RACED) &&
+           !(second->signs & SIGN_RACED);
+}
+
 static bool is_worth_planning(const struct planning *planning, const struct findings *findings, size_t index,
                               const bool *planned)
 {
@@ -231,16 +240,16 @@ static bool is_worth_planning(const struct planning *planning, const struct find
     if (finding->confidence == CONFIDENCE_LOW ||
         (finding->hint.kind == HINT_PREFETCH && run_evicted(planning->attribution->eviction)))
         return false;
+    /* The CPU may be reading results too early, which matters more than the time. */
+    if (finding->kind == FINDING_CONCURRENT_ACCESS)
+        return true;
     /* Thrashing is a symptom, and the finding that names its cause has the remedy. */
     if (finding->kind == FINDING_THRASHING && finding->hint.kind != HINT_NONE)
         return false;
-    /* Without addresses every finding overlaps a vague one, and a prefetch is still the thing to try. */
-    if (finding->overlaps && planned[finding->overlaps - 1] && finding->kind != FINDING_REALLOCATION &&
-        !(finding->hint.kind == HINT_PREFETCH &&
-          findings->items[finding->overlaps - 1].kind == FINDING_THRASHING))
+    if (finding->overlaps && planned[finding->overlaps - 1] &&
+        makes_needless(&findings->items[finding->overlaps - 1], finding))
         return false;
-    /* The CPU may be reading results too early, which matters more than the time. */
-    for (size_t first = 0; first < index && finding->kind != FINDING_CONCURRENT_ACCESS; first++)
+    for (size_t first = 0; first < index; first++)
         if (planned[first])
             return (double)finding->rank_ns >= LEAST_SHARE_OF_FIRST * (double)findings->items[first].rank_ns;
     return true;

@@ -80,14 +80,18 @@ static struct cost contention(const struct usage *usage)
     return cost;
 }
 
+struct cost race_cost(const struct attribution *attribution, const struct usage *usage)
+{
+    return is_contested(attribution, usage) ? contention(usage) : (struct cost){0};
+}
+
 bool detect_concurrent_access(const struct attribution *attribution, struct finding *finding)
 {
-    const struct usage *usage = finding->usage;
-    finding->cost = contention(usage);
+    finding->cost = race_cost(attribution, finding->usage);
     finding->confidence =
         attribution_knows(attribution, EVENT_CPU_FAULT) ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
     finding->hint.kind = HINT_SYNCHRONISE;
-    return is_contested(attribution, usage) && finding->cost.bytes;
+    return finding->cost.bytes;
 }
 
 /* Any of the migrations may have been a repeat, though no more than went both ways. */
@@ -117,7 +121,7 @@ bool detect_thrashing(const struct attribution *attribution, struct finding *fin
     }
     finding->confidence = CONFIDENCE_HIGH;
     finding->cost = contention(usage);
-    if (is_contested(attribution, usage) && finding->cost.bytes)
+    if (race_cost(attribution, usage).bytes)
         finding->hint.kind = HINT_SYNCHRONISE;
     else if (return_cause_of(attribution, usage) == RETURNED_BY_CPU)
         finding->hint = hint_for_gpu(ping_pong_hint(attribution, usage), usage);

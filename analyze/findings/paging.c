@@ -85,6 +85,11 @@ bool detect_paging_to_gpu(const struct attribution *attribution, struct finding 
     settle_paging(attribution, finding, TO_GPU, usage->array ? groups : max64(groups, faults));
     if (paged->bytes && !paged->records && !usage->array)
         finding->signs |= SIGN_UNCOUNTED;
+    struct cost race = race_cost(attribution, usage);
+    if (race.ns && known(finding->cost.ns)) {
+        cost_add(&finding->cost, &(struct cost){.ns = race.ns, .unseen_ns = race.unseen_ns});
+        finding->signs |= SIGN_RACED;
+    }
     if (faults_recur(attribution, usage))
         finding->signs |= SIGN_FAULTS_RECUR;
     if (finding->signs & (SIGN_UNCOUNTED | SIGN_FAULTS_RECUR))

@@ -96,6 +96,9 @@ static void word_paging_to_gpu(struct wording *words)
     if (groups)
         say(&words->evidence, "The GPU raised %s fault group%s%s.", format_count(groups).text, plural(groups),
             usage->array ? " there" : "");
+    if (shows(words, SIGN_RACED))
+        say(&words->evidence,
+            "The bound includes the CPU's race with the kernel, which a shorter kernel cuts short.");
     if (!moved)
         say(&words->evidence, "Faults that brought nothing from the CPU, such as first touches, took %s.",
             format_time(paged->ns).text);
