@@ -63,10 +63,11 @@ static void choose_named(struct line_chart *chart)
             if (spot.line->series == series)
                 name_line(chart, spot.line);
     struct sweep_spot ends[2];
-    for (double x = INFINITY; chart->named_count < LOOK_COUNT / 2 && sweep_extremes_below(sweep, x, ends);
-         x = ends[0].point->x->number) {
+    double x = INFINITY;
+    while (chart->named_count < LOOK_COUNT / 2 && sweep_extremes_below(sweep, x, ends)) {
         name_line(chart, ends[0].line);
         name_line(chart, isinf(x) ? ends[1].line : NULL);
+        x = ends[0].point->x->number;
     }
 }
 
@@ -346,6 +347,10 @@ bool figure_sweep(struct figure *figure, const struct figure_style *style, const
                                plural((int64_t)sweep->panel_count));
     if (sweep->panel_count > PANEL_LIMIT)
         return error_set(error, "a sweep takes %d panels, and %s", PANEL_LIMIT, advice.text);
+    for (size_t i = 0; sweep->y == SWEEP_SPEEDUP && i < sweep->x->level_count; i++)
+        if (sweep->x->levels[i].number <= 0)
+            return error_set(error, "a speed-up is against counts above 0; leave out %s=%s with --where",
+                             name_of_text(sweep->x->name).text, name_of_text(sweep->x->levels[i].value).text);
     struct line_chart chart = {sweep, .axes = axes};
     choose_named(&chart);
     for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {

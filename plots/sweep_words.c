@@ -36,9 +36,11 @@ bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_
         if (spot.point->state != POINT_KNOWN || spot.point->x->number >= limit)
             continue;
         double claim = ends[0].point ? precedence(spot.point, ends[0].point) : 1;
-        if (claim > 0 || (claim == 0 && spot.point->value < ends[0].point->value))
+        if (!ends[0].point || claim > 0)
+            ends[0] = ends[1] = spot;
+        else if (claim == 0 && spot.point->value < ends[0].point->value)
             ends[0] = spot;
-        if (claim > 0 || (claim == 0 && spot.point->value > ends[1].point->value))
+        else if (claim == 0 && spot.point->value >= ends[1].point->value)
             ends[1] = spot;
     }
     return ends[0].point;
@@ -92,13 +94,15 @@ static struct name value_at(const struct sweep *sweep, const struct sweep_spot *
 struct name sweep_headline(const struct sweep *sweep)
 {
     struct sweep_spot ends[2];
-    sweep_extremes_below(sweep, INFINITY, ends);
+    if (!sweep_extremes_below(sweep, INFINITY, ends))
+        return sweep_quantity(sweep);
     struct name values = value_at(sweep, &ends[1]);
     if (ends[0].point != ends[1].point)
         values = named("from %s to %s", value_at(sweep, &ends[0]).text, values.text);
     bool is_ratio = sweep->y == SWEEP_RATIO;
-    return named("At %s, %s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
+    return named("At %s, %s%s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
                  ends[0].point->estimated || ends[1].point->estimated ? "estimated " : "",
+                 sweep->metric.id < MEASURE_COUNT && sweep->metric.unit == IN_COUNTS ? "the number of " : "",
                  in_sentence((is_ratio ? name_of_metric(&sweep->metric) : sweep_quantity(sweep)).text).text,
                  values.text, is_ratio ? " that of " : "", is_ratio ? baseline_of(sweep).text : "",
                  ends[0].point->doubtful ? ", but these runs are in doubt" : "");

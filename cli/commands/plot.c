@@ -27,27 +27,34 @@ struct job {
     struct document result; /* printed once the figure is written */
 };
 
-/* Failing any trace, the first run, whose lack of one is then reported. */
-static const struct run *first_trace(const struct job *job)
+static void add_run(struct job *job, const struct analysis *run)
 {
     for (size_t i = 0; i < job->run_count; i++)
-        if (run_has(job->runs[i]->run, DETAIL_TIMELINE))
-            return job->runs[i]->run;
-    return job->runs[0]->run;
+        if (job->runs[i] == run)
+            return;
+    job->runs[job->run_count++] = run;
 }
 
+/* Different programs of a folder have no time scale in common, so the first that has a trace is drawn. */
 static bool build_timeline(struct figure *figure, struct job *job, struct error *error)
 {
-    /* Different programs of a folder have no time scale in common. */
-    const char *program = first_trace(job)->label.name;
-    size_t kept = 0;
-    for (size_t i = 0; i < job->run_count; i++)
-        if (!job->loaded.inputs.origins[0].in_folder || !job->study.pair_count ||
-            same_text(job->runs[i]->run->label.name, program))
-            job->runs[kept++] = job->runs[i];
-    if (kept < job->run_count)
-        say("drawing %s; choose another program with --only NAME", name_of_text(program).text);
-    return figure_timeline(figure, &job->style, job->runs, kept, error);
+    const struct comparison *end = job->study.pairs + job->study.pair_count;
+    const struct comparison *first = job->study.pairs;
+    while (first < end && !run_has(first->candidate.run, DETAIL_TIMELINE) &&
+           !run_has(first->baseline.run, DETAIL_TIMELINE))
+        first++;
+    size_t all = job->run_count;
+    if (first < end && job->loaded.inputs.origins[0].in_folder) {
+        job->run_count = 0;
+        for (const struct comparison *pair = first; pair < end; pair++)
+            if (same_text(pair->name, first->name)) {
+                add_run(job, pair->baseline.analysis);
+                add_run(job, pair->candidate.analysis);
+            }
+    }
+    if (job->run_count < all)
+        say("drawing %s; choose another program with --only NAME", name_of_text(first->name).text);
+    return figure_timeline(figure, &job->style, job->runs, job->run_count, error);
 }
 
 static bool build_pages(struct figure *figure, struct job *job, struct error *error)
@@ -124,14 +131,6 @@ static const struct kind {
     {false, 0, build_sweep},
 };
 
-static void add_run(struct job *job, const struct analysis *run)
-{
-    for (size_t i = 0; i < job->run_count; i++)
-        if (job->runs[i] == run)
-            return;
-    job->runs[job->run_count++] = run;
-}
-
 /* Files named one by one are all drawn; a folder's repeats and ranks are stood for by one run each. */
 static int choose_runs(struct job *job)
 {
@@ -200,7 +199,7 @@ static int write_figure(const struct arguments *arguments, const struct figure *
         return refuse("%s. Wrote %.*s.gp and %.*s.dat; to draw %s, run: gnuplot %.*s.gp", error.message, stem,
                       path, stem, path, path, stem, path);
     struct name caption =
-        named(figure->needs_caption ? "; its caption is in %.*s.caption.txt" : "", stem, path);
+        figure->needs_caption ? named("; its caption is in %.*s.caption.txt", stem, path) : (struct name){""};
     if (target->script_only)
         say("wrote %s and %.*s.dat%s; to draw the figure, run: gnuplot %s", path, stem, path, caption.text,
             path);

@@ -17,6 +17,7 @@ struct report {
     const struct arguments *arguments;
     struct loaded_study loaded;
     struct report_request request;
+    struct outline outline;
     struct sweep sweep;
     struct gallery gallery;
     struct staging staging;
@@ -114,10 +115,9 @@ static int write_pages(struct report *report)
 {
     progress_step("Writing the report");
     const struct inputs *inputs = &report->loaded.inputs;
-    struct outline outline;
-    outline_make(&outline, &report->loaded.study);
+    outline_make(&report->outline, &report->loaded.study);
     struct report_request *request = &report->request;
-    request->outline = &outline;
+    request->outline = &report->outline;
     request->lender = (struct run_lender){borrow, give_back, &report->loaded.inputs};
     request->threads = inputs_threads(report->arguments);
     report->gallery.folder = report->staging.folder;
@@ -128,7 +128,7 @@ static int write_pages(struct report *report)
     int status = pages_write(&report->staging, request, &report->gallery, &conclusion, &error)
                      ? STATUS_OK
                      : refuse_error(NULL, &error);
-    outline_free(&outline);
+    outline_free(&report->outline);
     char *leftovers = leftovers_find(&report->staging);
     if (status == STATUS_OK)
         status = output_publish(&report->staging, report->arguments, inputs->files, inputs->file_count);

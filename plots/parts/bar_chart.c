@@ -334,51 +334,74 @@ static bool draw_rows(struct bar_layout *layout)
     return true;
 }
 
-/* Level if they fit, on two lines or by turns; otherwise upright. */
-static void name_column_groups(const struct bar_layout *layout)
+static double room_under(const struct bar_layout *layout, const struct lineup_group *group)
+{
+    return layout->pitch * (double)group->count + layout->gap - 0.3;
+}
+
+static enum text_style style_of_line(const struct lineup_group *group, int line)
+{
+    return line && *group->detail ? TEXT_MUTED : TEXT_BODY;
+}
+
+static void name_groups_upright(const struct bar_layout *layout)
+{
+    const struct lineup_group *end = layout->lineup->groups + layout->lineup->group_count;
+    struct name lines[2];
+    double longest = 0;
+    for (const struct lineup_group *group = layout->lineup->groups; group < end; group++)
+        longest = fmax(longest,
+                       name_lines(lines, group, room_under(layout, group) > 2.2, LONGEST_UPRIGHT_NAME / 2));
+    longest = fmin(longest, LONGEST_UPRIGHT_NAME);
+    for (const struct lineup_group *group = layout->lineup->groups; group < end; group++) {
+        name_lines(lines, group, room_under(layout, group) > 2.2, longest);
+        for (int line = 0; line < 2; line++) {
+            double x = group_middle(layout, group) + (*lines[1].text ? 1.2 * (line - 0.5) : 0);
+            frame_name(layout->canvas,
+                       (struct label){x, layout->canvas->y + 0.2, style_of_line(group, line), ALIGN_RIGHT,
+                                      longest, true},
+                       lines[line].text);
+        }
+    }
+    layout->canvas->y += longest + 0.3;
+}
+
+/* On two lines, or by turns at two depths. False if they fit neither way. */
+static bool name_groups_level(const struct bar_layout *layout)
 {
     struct canvas *canvas = layout->canvas;
     const struct lineup *lineup = layout->lineup;
+    const struct lineup_group *end = lineup->groups + lineup->group_count;
     struct name lines[2];
-    bool level = true;
+    bool abreast = true;
     bool by_turns = true;
-    double longest = 0;
     double depth = 0;
-    for (const struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
-         group++) {
-        double room = layout->pitch * (double)group->count + layout->gap - 0.3;
+    for (const struct lineup_group *group = lineup->groups; group < end; group++) {
+        double room = room_under(layout, group);
         double x = group_middle(layout, group);
         double width = name_lines(lines, group, true, room);
-        level &= width <= room;
+        abreast &= width <= room;
         by_turns &= width <= 2 * fmin(fmin(x - layout->start + 0.5, canvas->width - x) - 0.1,
                                       fmin(room, room / 2 + layout->pitch * 0.5 + layout->gap));
         depth = fmax(depth, *lines[1].text ? 2 * LINE : LINE);
-        longest = fmax(longest, name_lines(lines, group, room > 2.2, LONGEST_UPRIGHT_NAME / 2));
     }
-    longest = fmin(longest, LONGEST_UPRIGHT_NAME);
-    for (const struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
-         group++) {
-        double room = layout->pitch * (double)group->count + layout->gap - 0.3;
+    if (!abreast && !by_turns)
+        return false;
+    for (const struct lineup_group *group = lineup->groups; group < end; group++) {
+        double room = room_under(layout, group);
         double x = group_middle(layout, group);
-        name_lines(lines, group, level || by_turns || room > 2.2, level || by_turns ? room : longest);
-        double turn = !level && (group - lineup->groups) % 2 ? depth : 0;
-        if (by_turns && turn && layout->chart->keyed)
+        double turn = !abreast && (group - lineup->groups) % 2 ? depth : 0;
+        name_lines(lines, group, true, room);
+        if (turn && layout->chart->keyed)
             canvas_line(canvas, (struct box){x, canvas->y, x, canvas->y + turn}, LINE_RULE);
-        for (int line = 0; line < 2; line++) {
-            struct label label = {x, canvas->y + turn + LINE * (line + 0.5),
-                                  line && *group->detail ? TEXT_MUTED : TEXT_BODY, ALIGN_CENTRE,
-                                  .width = 2 * room + 1};
-            if (!level && !by_turns)
-                label = (struct label){x + (*lines[1].text ? 1.2 * (line - 0.5) : 0),
-                                       canvas->y + 0.2,
-                                       label.style,
-                                       ALIGN_RIGHT,
-                                       longest,
-                                       true};
-            frame_name(canvas, label, lines[line].text);
-        }
+        for (int line = 0; line < 2; line++)
+            frame_name(canvas,
+                       (struct label){x, canvas->y + turn + LINE * (line + 0.5), style_of_line(group, line),
+                                      ALIGN_CENTRE, .width = 2 * room + 1},
+                       lines[line].text);
     }
-    canvas->y += level ? depth : by_turns ? 2 * depth : longest + 0.3;
+    canvas->y += abreast ? depth : 2 * depth;
+    return true;
 }
 
 static void name_columns(const struct bar_layout *layout)
@@ -393,8 +416,8 @@ static void name_columns(const struct bar_layout *layout)
                                   level ? ALIGN_CENTRE : ALIGN_RIGHT, width, !level},
                    layout->lineup->bars[i].label);
     canvas->y += !width ? 0 : level ? LINE : width + 0.2;
-    if (names_groups(layout->lineup))
-        name_column_groups(layout);
+    if (names_groups(layout->lineup) && !name_groups_level(layout))
+        name_groups_upright(layout);
 }
 
 static bool draw_columns(struct bar_layout *layout)

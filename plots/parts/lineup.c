@@ -39,20 +39,20 @@ static void place_pairs(struct lineup *lineup, const struct study *study)
     const struct run_table *table = study->table;
     uint32_t own =
         table->patterned && study->baseline_factors ? run_table_varying(table) & ~study->baseline_factors : 0;
-    size_t widest = NOT_IN_TABLE;
-    for (size_t i = 0; i < table->factor_count; i++)
-        if (own & FACTOR_BIT(i) &&
-            (widest == NOT_IN_TABLE || table->factors[i].level_count > table->factors[widest].level_count))
-            widest = i;
+    uint32_t widest = 0;
+    for (size_t i = 0, most = 0; i < table->factor_count; i++)
+        if (own & FACTOR_BIT(i) && table->factors[i].level_count > most) {
+            most = table->factors[i].level_count;
+            widest = FACTOR_BIT(i);
+        }
     bool by_factor = own & (own - 1);
     bool differ = false;
     struct placed_pair *pairs = lineup->pairs;
     for (size_t i = 0; i < lineup->pair_count; i++) {
         const struct comparison *pair = pairs[i].pair = &study->pairs[i];
-        pairs[i].program =
-            by_factor ? row_name(table, pair->candidate_row, FACTOR_BIT(widest)) : string_copy(pair->name);
-        pairs[i].setting = by_factor ? row_name(table, pair->candidate_row, own & ~FACTOR_BIT(widest))
-                                     : string_copy(pair->group);
+        pairs[i].program = by_factor ? row_name(table, pair->candidate_row, widest) : string_copy(pair->name);
+        pairs[i].setting =
+            by_factor ? row_name(table, pair->candidate_row, own & ~widest) : string_copy(pair->group);
         differ |= !same_text(pairs[i].setting, pairs[0].setting);
         lineup->baseline =
             !i || same_text(pair->baseline.variant, lineup->baseline) ? pair->baseline.variant : NULL;

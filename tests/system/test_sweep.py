@@ -4,8 +4,9 @@ import re
 import unittest
 
 from harness import scratch, umscope
+from printed import faults_of
 from profiles import write_trace
-from test_plot import table
+from test_plot import ODD_NAMES, table
 
 MS = 10**6
 
@@ -87,14 +88,38 @@ class Sweep(unittest.TestCase):
         self.assertLessEqual({"v10", "v29", "18 others"}, set(self.labels()))
         self.assertEqual(len(self.points("others", "lines")), 2 * 18)
 
+    def test_awkward_numbers_and_names_are_drawn(self):
+        self.study({f"{way}_{size}": 5 for way in ("a", "b") for size in ("-2", "0", "0.5", "1e9")})
+        pdf = self.folder / "f.pdf"
+        for name, options in zip(
+            ODD_NAMES,
+            (
+                [],
+                ["--log", "xy"],
+                ["--where", "size=0"],
+                ["--metric", "kernel_count"],
+                ["--y", "speedup", "--where", "size=0.5,1e9"],
+                ["--baseline", "size=0"],
+                ["--panels", "way", "--theme", "grey"],
+            ),
+        ):
+            with self.subTest(options):
+                named = ["--x", "size", "--x-title", name, "--label", f"way:a={name}"]
+                umscope("plot", "sweep", self.runs, "--pattern", "{way}_{size}", *options, *named, "-o", pdf)
+                self.assertEqual(faults_of(pdf), [])
+                self.assertNotRegex(pdf.with_suffix(".dat").read_text(), r"\b(nan|inf)\b")
+                self.assertNotRegex(" ".join(self.labels()), r"\b(nan|inf)\b")
+
     def test_refusals_say_what_to_give(self):
         self.crossing()
+        self.study({"copy_0": 1})
         for options, words in (
             (["--x", "way"], "way has the value 'copy'"),
             (["--x", "bytes"], "can take way, size"),
             (["--x", "size", "--lines", "size"], "different factor"),
             (["--y", "ratio"], "--baseline FACTOR=VALUE"),
             (["--y", "speedup", "--metric", "kernel_count"], "kernel_count is no time"),
+            (["--y", "speedup"], "leave out size=0"),
             (["--where", "size=10"], "two numbers or more"),
         ):
             self.assertIn(words, self.plot("{way}_{size}", *options, status=(2,)).stderr)
