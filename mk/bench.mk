@@ -1,4 +1,4 @@
-# docs/performance.md has the method and the current figures. BENCH holds options: see bench/run.py --help.
+# bench/README.md has the method and the current figures. BENCH holds options: see bench/run.py --help.
 
 GENERATOR := $(BUILD)/bench/generate
 

@@ -1,4 +1,4 @@
-/* The words with which a recording says what it traced. See docs/recording-format.md. */
+/* The words with which a recording says what it traced. See docs/formats.md. */
 #ifndef UMSCOPE_TRACE_RECORDED_WORDS_H
 #define UMSCOPE_TRACE_RECORDED_WORDS_H
 

@@ -1,4 +1,4 @@
-/* Writes the lines of a recording (docs/recording-format.md). Not thread-safe. */
+/* Writes the lines of a recording (docs/formats.md). Not thread-safe. */
 #ifndef UMSCOPE_COLLECT_RECORDER_WRITER_H
 #define UMSCOPE_COLLECT_RECORDER_WRITER_H
 

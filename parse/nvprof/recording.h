@@ -1,4 +1,4 @@
-/* The `======== umscope: KEY: VALUE` lines of docs/recording-format.md. */
+/* The `======== umscope: KEY: VALUE` lines of docs/formats.md. */
 #ifndef UMSCOPE_PARSE_NVPROF_RECORDING_H
 #define UMSCOPE_PARSE_NVPROF_RECORDING_H
 

@@ -1,4 +1,4 @@
-/* The one table that the CSV and SQLite exports both write. docs/exporting.md describes its columns. */
+/* The one table that the CSV and SQLite exports both write. docs/formats.md describes its columns. */
 #ifndef UMSCOPE_REPORT_EXPORT_EVENT_TABLE_H
 #define UMSCOPE_REPORT_EXPORT_EVENT_TABLE_H
 

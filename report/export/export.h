@@ -1,5 +1,5 @@
 /*
- * Runs written out for other tools, as docs/exporting.md describes. The runs must have their events, and
+ * Runs written out for other tools, as docs/formats.md describes. The runs must have their events, and
  * ANALYSIS_ARRAYS for the arrays to be named. Output is streamed; the caller checks the file for write
  * errors.
  */
@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-/* "Format 1" of docs/recording-format.md, which umscope reads back. */
+/* "Format 1" of docs/formats.md, which umscope reads back. */
 void export_nvprof_csv(FILE *file, const struct analysis *const *runs, size_t count);
 /* Chrome's trace JSON. */
 void export_perfetto(FILE *file, const struct analysis *const *runs, size_t count);

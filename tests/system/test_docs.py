@@ -7,7 +7,7 @@ from harness import ROOT, umscope
 
 PAGES = [
     *sorted(ROOT.glob("*.md")),
-    ROOT / "tests/README.md",
+    *(ROOT / folder / "README.md" for folder in ("tests", "parse", "bench")),
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("samples/*/README.md")),
 ]
