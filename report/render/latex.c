@@ -188,7 +188,10 @@ static void add_piece(struct paper *paper, const struct piece *piece, bool conti
         text_add(out, "\\ifinner\\else\\addtocounter{table}{-1}\\fi\n");
     text_addf(out, "\\umscopetable{table%s}{", piece->width > SHEET_COLUMN ? "*" : "");
     add_caption(paper, continued);
-    text_add(out, "}{%\n\\begin{tabular}{@{}");
+    text_add(out, "}{%\n");
+    if (piece->sheet->gutter < SHEET_GUTTER)
+        text_addf(out, "\\setlength{\\tabcolsep}{%gpt}%%\n", piece->sheet->gutter / 2);
+    text_add(out, "\\begin{tabular}{@{}");
     bool has_unknown = false;
     for (size_t i = 0; i < piece->column_count; i++) {
         text_add(out, piece->columns[i]->numeric ? "r" : "l");

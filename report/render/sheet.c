@@ -10,6 +10,7 @@ enum {
     NARROWEST_TITLE = 36, /* points */
     READABLE_TEXT = 90,
     NARROWEST_TEXT = 45,
+    NARROWEST_GUTTER = 4,
 };
 
 struct print_unit {
@@ -175,10 +176,10 @@ static struct sheet_column print_column(const struct table *table, size_t index)
 
 double sheet_width(const struct sheet *sheet, size_t first, size_t end)
 {
-    double width = -SHEET_GUTTER;
+    double width = -sheet->gutter;
     for (size_t i = 0; i < end; i++)
         if (i < sheet->key_count || i >= first)
-            width += sheet->columns[i].width + SHEET_GUTTER;
+            width += sheet->columns[i].width + sheet->gutter;
     return width;
 }
 
@@ -203,8 +204,8 @@ static double longest_word(const struct sheet *sheet, const struct sheet_column 
 }
 
 /*
- * Wraps the widest text first, until the sheet fits a page. Text goes below the width that reads well only if
- * that saves splitting the sheet, which would part its remarks from its numbers.
+ * Wraps the widest text first, until the sheet fits a page. Text and gutters go below the widths that read
+ * well only if that saves splitting the sheet, which would part its remarks from its numbers.
  */
 static void narrow_text(struct sheet *sheet)
 {
@@ -218,6 +219,12 @@ static void narrow_text(struct sheet *sheet)
                 : fmin(column->width, fmax(NARROWEST_TEXT, fmin(READABLE_TEXT, longest_word(sheet, column))));
         least_width += least[i] + SHEET_GUTTER;
     }
+    double gutters = (double)sheet->column_count - 1;
+    double tighter = fmax(0, ceil((least_width - SHEET_PAGE) / fmax(1, gutters)));
+    if (SHEET_GUTTER - tighter >= NARROWEST_GUTTER) {
+        sheet->gutter -= tighter;
+        least_width -= tighter * gutters;
+    }
     int narrowest = least_width <= SHEET_PAGE ? NARROWEST_TEXT : READABLE_TEXT;
     for (int limit = SHEET_PAGE;
          limit >= narrowest && sheet_width(sheet, 0, sheet->column_count) > SHEET_PAGE; limit--)
@@ -229,7 +236,8 @@ static void narrow_text(struct sheet *sheet)
 struct sheet sheet_of(const struct table *table)
 {
     struct sheet sheet = {.columns = memory_zeroed(table->column_count, sizeof *sheet.columns),
-                          .row_count = table_rows(table)};
+                          .row_count = table_rows(table),
+                          .gutter = SHEET_GUTTER};
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].title)
             sheet.columns[sheet.column_count++] = print_column(table, i);

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import SHARED, scratch, umscope
-from printed import compile_paper, faults_of, inches_of
+from printed import compile_paper, faults_of, inches_of, output_of
 
 # Each study's pattern, its baseline, and the figures that it has, with any further options.
 STUDIES = {
@@ -43,6 +43,7 @@ STUDIES = {
 FLOAT = r"\begin{%s}\centering\includegraphics{%s}\caption{%s}\end{%s}"
 ESCAPES = str.maketrans(
     {"_": r"\_", "%": r"\%", "×": r"$\times$", "÷": r"$\div$", "…": r"\dots{}", "→": r"$\to$", "µ": r"$\mu$"}
+    | {"†": r"$\dagger$", "‡": r"$\ddagger$", "§": r"$\mathsection$"}
 )
 
 
@@ -73,6 +74,7 @@ class Paper(unittest.TestCase):
             body.append(umscope("compare", *study, "--baseline", baseline, "--latex").stdout)
             body.append(umscope("table", *study, "--latex").stdout + r"\clearpage")
         text = compile_paper(folder, "\n".join(body))
+        self.assertNotIn("Type 3", output_of("pdffonts", folder / "paper.pdf"))
         figure_count = 2 * sum(len(figures) for *_, figures in STUDIES.values())
         self.assertIn(f"Figure {figure_count}:", text)
         self.assertGreaterEqual(text.count("Table "), 2 * len(STUDIES))
