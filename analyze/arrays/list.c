@@ -119,7 +119,8 @@ static struct array laid_over(struct array array, const struct arrays *under)
 void arrays_overlay(struct arrays *under, const struct arrays *over)
 {
     struct arrays result = {0};
-    for (const struct array *whole = under->items; whole && whole < under->items + under->count; whole++) {
+    for (size_t i = 0; i < under->count; i++) {
+        const struct array *whole = &under->items[i];
         struct array part = *whole;
         uint64_t end = array_end(whole);
         for (size_t next = arrays_search(over, part.address); part.address < end; next++) {

@@ -1,4 +1,5 @@
-#include "analyze/attribution/estimate.h"
+/* As much of an attribution as a summary's totals support. */
+#include "analyze/attribution/sources.h"
 
 #include <math.h>
 
@@ -72,7 +73,7 @@ static void sort_rows(const struct attribution *attribution, struct usage *usage
     usage->mapped.unseen_ns = max64(attribution->tallies[EVENT_KERNEL].ns, 0);
 }
 
-void estimate_from_totals(struct attribution *attribution)
+void attribute_totals(struct attribution *attribution)
 {
     const struct run *run = attribution->run;
     const struct tally *tallies = attribution->tallies;
