@@ -188,6 +188,22 @@ class Parameters(CollectCase):
         self.assertIn("size=32/alpha-managed-1 failed", said)
         self.assertIn("0 recorded, 2 already there", said)
 
+    def test_on_slurm_each_value_is_a_task_and_the_report_needs_no_pattern(self) -> None:
+        chosen = ("alpha", "--variants", "explicit,managed", *self.ONCE, "--param", "size=8,16")
+        printed = self.collect(*chosen, "--slurm", "--dry-run").stdout
+        self.assertIn("--array=0-1 ", printed)
+        array, report = re.findall(r"^#!/.*?(?=^sbatch )", printed, flags=re.M | re.S)
+        for script, task in ((array, "1"), (array, "0"), (report, "")):
+            environment = self.environment(SLURM_ARRAY_TASK_ID=task)
+            subprocess.run(
+                ["sh", "-c", script], cwd=self.folder, env=environment, check=True, capture_output=True
+            )
+        self.assertEqual([call[4] for call in self.calls()], ["16", "16", "8", "8"])
+        self.assertEqual(
+            [pair["factors"]["size"] for pair in umscope_json("compare", self.runs)["pairs"]], ["8", "16"]
+        )
+        self.assertIn("size=16", (self.runs / "report/index.html").read_text())
+
     def test_what_would_mislabel_runs_is_refused(self) -> None:
         for arguments, reason in (
             (["--pair", "own", "true", "true", "--param", "n=1,2"], "neither command of own holds {n}"),
