@@ -216,7 +216,7 @@ static int supervise(struct child *child, int verdict, struct process_result *re
     interrupt_watch_child(0);
     result->signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
     result->status = result->signal ? SIGNALLED + result->signal : WEXITSTATUS(child->status);
-    if (failure || !process->capture)
+    if (failure || !child->capture.text)
         return failure;
     result->output = capture_end(&child->capture);
     child->capture.text = NULL;

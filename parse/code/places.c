@@ -59,9 +59,9 @@ char *function_plain_name(const char *function)
 {
     char *name = qualified_name(function);
     const char *colon = strrchr(name, ':');
-    if (colon)
-        memmove(name, colon + 1, strlen(colon));
-    return name;
+    char *plain = string_copy(colon ? colon + 1 : name);
+    free(name);
+    return plain;
 }
 
 /* cudart is linked into the program and its templates are inlined there, so the module cannot tell. */

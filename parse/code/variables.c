@@ -246,12 +246,12 @@ struct named_memory variable_at(const struct line_patterns *patterns, const stru
                                 size_t number, const char *callee, enum handover inner)
 {
     const char *line = number && number <= source->count ? source->lines[number - 1] : "";
+    bool is_one_statement = strchr(line, ';') == strrchr(line, ';') && !declares_several(line);
     struct line_match call = only_match(patterns, CUDA_CALL, line);
     struct named_memory memory = {0};
     if (call.end)
         memory = from_cuda_call(patterns, call.name, call.end - 1);
-    else if (!match(patterns, CUDA_CALL, line).end && !declares_several(line) &&
-             strchr(line, ';') == strrchr(line, ';'))
+    else if (!match(patterns, CUDA_CALL, line).end && is_one_statement)
         memory = from_other_line(patterns, line, callee, inner);
     if (*memory.variable && is_returned(patterns, source, number - 1, memory.variable))
         memory.handover = HANDOVER_RETURNED;

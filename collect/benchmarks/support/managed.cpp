@@ -67,7 +67,8 @@ void managed_advise(void *memory, size_t bytes, Use use)
 
 void managed_set_read_mostly(void *memory, size_t bytes, bool on)
 {
-    CHECK_CUDA(cudaMemAdvise(memory, bytes, on ? cudaMemAdviseSetReadMostly : cudaMemAdviseUnsetReadMostly, location(Side::Gpu)));
+    CHECK_CUDA(cudaMemAdvise(memory, bytes, on ? cudaMemAdviseSetReadMostly : cudaMemAdviseUnsetReadMostly,
+                             location(Side::Gpu)));
 }
 
 void managed_prefetch(void *memory, size_t bytes, Side to)
