@@ -38,7 +38,8 @@ bool job_run(struct record_job *job, const char *const *prefix, const char *cons
                               .timeout_ns = job->request->timeout_ns};
     int failure = process_run(&process, ended);
     if (failure) {
-        error_record(job->error, 0, "cannot run %s: %s", *prefix ? *prefix : *job->request->arguments, strerror(failure));
+        error_record(job->error, 0, "cannot run %s: %s", *prefix ? *prefix : *job->request->arguments,
+                     strerror(failure));
     } else {
         job->result->status = ended->status;
         job->result->output = ended->output;

@@ -119,7 +119,7 @@ static size_t capture_block(struct capture *capture)
 
 static void capture_for(struct capture *capture, int milliseconds)
 {
-    if (poll(&(struct pollfd){.fd = capture->source, .events = POLLIN}, 1, milliseconds) > 0)
+    if (poll(&(struct pollfd){.fd = capture->source, .events = POLLIN}, 1, milliseconds) > 0 && capture->text)
         capture_block(capture);
 }
 
