@@ -31,7 +31,7 @@ install: $(PROGRAM) $(addprefix $(BUILD)/manual/,man bash zsh fish) ## install u
 	install -D -m 644 $(BUILD)/manual/fish "$(ROOT)/$(FISH_COMPLETION)"
 	install -D -m 644 -t "$(DOCS)" README.md CHANGELOG.md LICENSE
 	$(call install_tree,docs,$(DOCS)/docs,644)
-	install -D -m 644 -t "$(DOCS)/collect/benchmarks" collect/benchmarks/README.md
+	for folder in bench collect/benchmarks parse; do install -D -m 644 -t "$(DOCS)/$$folder" $$folder/README.md; done
 	$(call install_tree,samples,$(SAMPLES),644)
 	[ ! -f $(BUILD)/libumscope-recorder.so ] || install -D -m 644 -t "$(COMPANIONS)" $(BUILD)/libumscope-recorder.so
 	[ ! -d $(BUILD)/benchmarks ] || { $(call install_tree,$(BUILD)/benchmarks,$(COMPANIONS)/benchmarks,755); }
