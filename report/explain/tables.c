@@ -34,6 +34,18 @@ static void text_or_blank(struct table *table, const char *text)
         table_blank(table);
 }
 
+/* Of the costliest array, where they lie apart. */
+static void add_extent(struct table *table, const struct finding *finding)
+{
+    const struct cost *first = !finding->size && finding->share_count ? &finding->shares->cost : NULL;
+    int64_t size = first ? (int64_t)((first->high - first->low) & INT64_MAX) : finding->size;
+    if (size)
+        table_address(table, first ? first->low : finding->address);
+    else
+        table_unknown(table);
+    integer_if(table, size, size);
+}
+
 static const struct column FINDING_COLUMNS[] = {
     {"id", NULL, COLUMN_TEXT},         {"title", NULL, COLUMN_TEXT},        {"waste", NULL, COLUMN_FLAG},
     {"address", NULL, COLUMN_ADDRESS}, {"size", NULL, COLUMN_BYTES},        {"label", NULL, COLUMN_TEXT},
@@ -66,11 +78,7 @@ static void fill_findings(const struct filling *filling)
         table_text(table, finding_id(finding->kind));
         table_text(table, finding_title(finding->kind));
         table_integer(table, finding_is_waste(finding->kind));
-        if (finding->size)
-            table_address(table, finding->address);
-        else
-            table_unknown(table);
-        integer_if(table, finding->size, finding->size);
+        add_extent(table, finding);
         text_or_blank(table, finding->share_count == 1 ? finding->usage->array->label : NULL);
         table_integer(table, finding->bytes);
         table_integer(table, finding->at_most_ns);

@@ -133,7 +133,7 @@ $ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes
 $ umscope explain --csv fixtures/explain/bouncing.csv | cut -d, -f4-13
 id,title,waste,address,size,label,bytes,at_most_ns,overlaps,confidence
 ping_pong,Ping-pong between CPU and GPU,true,0x7f0040000000,65536,,262144,148000,,high
-demand_paging,Demand paging to the GPU,false,,,,2162688,94752,,high
+demand_paging,Demand paging to the GPU,false,0x7f0000000000,2097152,,2162688,94752,,high
 
 $ umscope explain --csv --table classes fixtures/explain/bouncing.csv | cut -d, -f4-
 class,htod_bytes,dtoh_bytes,dtod_bytes,bytes,paging_ns

@@ -332,3 +332,9 @@ class BeforeAndAfter(Case):
         after = self.plain("after", 20, devices=[[migrations(UP, 5, 10, 1, "2.0000MB", "2.0000MB")]])
         _, fates = self.fates(self.trace("before", 0x7F00_0000_0000), after)
         self.assertEqual({(fate, bytes_after) for fate, _, _, bytes_after in fates}, {("cannot tell", None)})
+
+    def test_a_finding_on_arrays_that_lie_apart_has_the_costliest_ones_address(self):
+        (run,) = umscope_json("explain", self.trace("before", 0x7F00_0000_0000))["runs"]
+        self.assertEqual(
+            [(each["address"], each["size"]) for each in run["findings"]], [("0x7f0004000000", 8 << 20)]
+        )
