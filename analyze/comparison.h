@@ -154,11 +154,21 @@ struct counter_change {
     double baseline_launches, candidate_launches;
 };
 
+/* What told a run's partner from the other runs of its file. */
+enum match_clue {
+    MATCHED_BY_ARGUMENTS = 1 << 0,
+    MATCHED_BY_LAUNCHES = 1 << 1,
+    MATCHED_BY_ORDER = 1 << 2,
+    /* Runs with the same command and launch count were taken as repeats: */
+    REPEATS_IN_ONE_FILE = 1 << 3,
+    REPEATS_OF_SAME_FACTORS = 1 << 4,
+};
+
 struct comparison {
-    char *group;   /* or NULL */
-    char *name;    /* of the program */
-    char *title;   /* distinct within a study: the name, with the group and variant where they are needed */
-    char *pairing; /* a sentence on how the runs were picked from files that hold several; or NULL */
+    char *group;    /* or NULL */
+    char *name;     /* of the program */
+    char *title;    /* distinct within a study: the name, with the group and variant where they are needed */
+    unsigned clues; /* by which its runs were picked; 0 if there was no choice */
     struct side baseline, candidate;
     const struct run_row *baseline_row,
         *candidate_row; /* in a study: the first of each side, for its factors */

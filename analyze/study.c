@@ -191,19 +191,14 @@ bool factor_is_code(const struct table_factor *factor)
     return false;
 }
 
-static char *describe_match(const struct match *match, const struct row_set *candidate)
+static unsigned clues_of(const struct match *match, const struct row_set *candidate)
 {
-    struct text text = {0};
-    if (match->by)
-        text_addf(&text, "%s and %s were matched by %s.", run_title(match->baseline->rows[0]->run),
-                  run_title(candidate->rows[0]->run), match->by);
     const struct row_set *crowded = row_set_is_crowded(candidate) ? candidate : match->baseline;
-    if (row_set_is_crowded(crowded))
-        text_addf(&text, "%sRuns %s with the same command and launch count are taken as repeats.",
-                  text.length ? " " : "",
-                  crowded->rows[0]->origin.file == crowded->rows[1]->origin.file ? "in one file"
-                                                                                 : "of the same factors");
-    return text.data;
+    if (!row_set_is_crowded(crowded))
+        return match->clues;
+    return match->clues |
+           (crowded->rows[0]->origin.file == crowded->rows[1]->origin.file ? REPEATS_IN_ONE_FILE
+                                                                           : REPEATS_OF_SAME_FACTORS);
 }
 
 static void add_pair(struct builder *builder, const struct link *link, const struct match *match,
@@ -220,7 +215,7 @@ static void add_pair(struct builder *builder, const struct link *link, const str
     const char *group = pair->candidate_row->run->label.group;
     pair->group = same_text(group, pair->baseline_row->run->label.group) ? string_copy(group) : NULL;
     pair->name = program_name(study, link);
-    pair->pairing = describe_match(match, candidate);
+    pair->clues = clues_of(match, candidate);
     raise_fate(builder, match->baseline, FATE_PAIRED);
     raise_fate(builder, candidate, FATE_PAIRED);
 }
@@ -272,33 +267,19 @@ static void give_titles(const struct study *study)
     }
 }
 
-static char *why_unpaired(const struct builder *builder, size_t index)
+static enum unpaired_reason why_unpaired(const struct builder *builder, size_t index)
 {
     const struct study_options *options = builder->options;
     const struct run_table *table = builder->study->table;
     if (builder->fates[index] == FATE_NO_MATCH)
-        return string_copy(
-            "no single run on the other side has its arguments or launch count; choose runs as FILE#N");
-    if (options->baseline_count && !is_named_by_factors(builder->study))
-        return string_format("a pair needs a '%s' run and another variant of one name",
-                             options->baseline->value);
-    struct text values = {0};
-    for (size_t i = 0; i < options->baseline_count; i++)
-        text_addf(&values, "%s%s=%s", i ? "," : "a pair needs a run with ", options->baseline[i].name,
-                  options->baseline[i].value);
-    if (values.length) {
-        text_add(&values, " and another that is alike in every other factor");
-        return text_take(&values);
-    }
+        return UNPAIRED_NO_MATCH;
+    if (options->baseline_count)
+        return is_named_by_factors(builder->study) ? UNPAIRED_LACKS_VALUES : UNPAIRED_LACKS_VARIANT;
     if (options->first_is_baseline && table->rows[index].origin.in_folder)
-        return string_copy(table->patterned ? "no run on the other side has its factors"
-                                            : "no run on the other side has its name");
+        return UNPAIRED_ON_ONE_SIDE;
     if (table->patterned)
-        return string_copy("no baseline is given");
-    if (table->rows[index].origin.in_folder)
-        return string_copy(
-            "a pair needs an explicit, pageable or pinned run and another variant of one name");
-    return string_copy("there is no run to compare with");
+        return UNPAIRED_NO_BASELINE;
+    return table->rows[index].origin.in_folder ? UNPAIRED_NO_USUAL_BASELINE : UNPAIRED_ALONE;
 }
 
 void study_build(struct study *study, const struct run_table *table, const struct study_options *options)
@@ -308,10 +289,12 @@ void study_build(struct study *study, const struct run_table *table, const struc
     *study =
         (struct study){.table = table,
                        .baseline_factors = linking.baseline_factors,
-                       .baseline_given = options->baseline_count > 0,
+                       .baseline = LABEL_NONE,
                        .metric = options->metric ? *options->metric : metric_of(table, MEASURE_ACTIVE_NS),
                        .gap_cap = options->gap_cap,
                        .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
+    for (size_t i = 0; i < options->baseline_count; i++)
+        label_set_factor(&study->baseline, options->baseline[i].name, options->baseline[i].value);
     struct builder builder = {study, 0, options, memory_zeroed(count + 1, sizeof *builder.fates)};
     for (size_t i = 0; i < linking.link_count; i++)
         follow_link(&builder, &linking.links[i]);
@@ -333,8 +316,7 @@ void study_free(struct study *study)
 {
     for (size_t i = 0; i < study->pair_count; i++)
         comparison_free(&study->pairs[i]);
-    for (size_t i = 0; i < study->unpaired_count; i++)
-        free(study->unpaired[i].reason);
+    label_free(&study->baseline);
     for (size_t i = 0; i < study->standings_count; i++)
         free(study->standings[i].contenders);
     free(study->standings);

@@ -22,10 +22,20 @@ struct study_options {
     bool first_is_baseline; /* the first operand against the others, whatever their variants */
 };
 
+enum unpaired_reason {
+    UNPAIRED_NO_MATCH, /* its file has a partner, but no one run in that fits */
+    UNPAIRED_LACKS_VARIANT,
+    UNPAIRED_LACKS_VALUES,
+    UNPAIRED_ON_ONE_SIDE,
+    UNPAIRED_NO_BASELINE,
+    UNPAIRED_NO_USUAL_BASELINE,
+    UNPAIRED_ALONE,
+};
+
 struct unpaired {
     const struct analysis *analysis;
     const struct run *run;
-    char *reason; /* no capital, no full stop */
+    enum unpaired_reason reason;
 };
 
 /* Over pairs that can be compared, and whose sides are not in doubt of having done the same work. */
@@ -66,8 +76,8 @@ struct standings {
 struct study {
     const struct run_table *table;
     uint32_t baseline_factors; /* in which the sides of a pair differ; 0 where the operands made the pairs */
-    bool baseline_given;
-    struct metric metric; /* of every pair */
+    struct run_label baseline; /* has the factors of --baseline, if that was given */
+    struct metric metric;      /* of every pair */
     int64_t gap_cap;
     struct comparison *pairs; /* in the order of their candidates among the inputs, or as named */
     size_t pair_count;

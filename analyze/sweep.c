@@ -338,7 +338,7 @@ static enum sweep_obstacle settle(struct sweep *sweep, struct sweep_request *req
     sweep->x = &study->table->factors[request->x];
     if (!sweep->x->numeric)
         return SWEEP_X_NOT_NUMERIC;
-    if (!sweep->y && study->baseline_given)
+    if (!sweep->y && study->baseline.factor_count)
         sweep->y = SWEEP_RATIO;
     if (!sweep->y)
         sweep->y =

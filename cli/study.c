@@ -4,6 +4,7 @@
 #include "cli/join.h"
 #include "cli/pair_list.h"
 #include "load/selection.h"
+#include "report/study.h"
 #include "trace/suggest.h"
 #include "trace/text.h"
 
@@ -193,8 +194,10 @@ void study_unload(struct loaded_study *loaded)
 
 void study_say_unpaired(const struct study *study)
 {
-    if (study->unpaired_count)
-        say("%zu run%s not compared, first %s: %s", study->unpaired_count,
-            plural((int64_t)study->unpaired_count), run_title(study->unpaired[0].run),
-            study->unpaired[0].reason);
+    if (!study->unpaired_count)
+        return;
+    char *reason = unpaired_reason(study, study->unpaired);
+    say("%zu run%s not compared, first %s: %s", study->unpaired_count, plural((int64_t)study->unpaired_count),
+        run_title(study->unpaired->run), reason);
+    free(reason);
 }

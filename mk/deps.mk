@@ -1,7 +1,7 @@
 # The one place that installs anything.
 
 BUILD_PACKAGES := gcc g++ libc6-dev libcsv-dev libsqlite3-dev libjansson-dev libzstd-dev zlib1g-dev
-RUN_PACKAGES := gnuplot-nox fonts-liberation
+RUN_PACKAGES := gnuplot-nox fonts-liberation binutils
 TEST_PACKAGES := libcmocka-dev python3 sqlite3 zstd jq
 
 .PHONY: deps

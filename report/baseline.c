@@ -1,6 +1,6 @@
 #include "report/baseline.h"
 
-#include "analyze/rankings.h"
+#include "analyze/top_totals.h"
 #include "os/files.h"
 #include "report/identity.h"
 #include "trace/digest.h"
@@ -30,12 +30,12 @@ static unsigned *choose_names(const struct run *run, size_t *pooled_kernels)
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         if (!(KIND(kind) & KINDS_NAMED))
             continue;
-        struct ranking ranking = rank_by_time(run, kind, MOST_NAMES);
-        for (size_t i = 0; i < ranking.count; i++)
-            kept[ranking.top[i].name] |= KIND(kind);
+        struct top_totals longest = top_by_time(run, kind, MOST_NAMES);
+        for (size_t i = 0; i < longest.count; i++)
+            kept[longest.top[i].name] |= KIND(kind);
         if (kind == EVENT_KERNEL)
-            *pooled_kernels = ranking.distinct - ranking.count;
-        free(ranking.top);
+            *pooled_kernels = longest.distinct - longest.count;
+        free(longest.top);
     }
     return kept;
 }

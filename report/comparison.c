@@ -228,8 +228,10 @@ void comparison_describe(struct document *document, const struct comparison *pai
     }
     describe_side(document, "Baseline", &pair->baseline);
     describe_side(document, "Candidate", &pair->candidate);
-    if (pair->pairing)
-        document_fact(document, "Pairing", "%s", pair->pairing);
+    char *pairing = pairing_message(pair);
+    if (pairing)
+        document_fact(document, "Pairing", "%s", pairing);
+    free(pairing);
     if (pair->obstacle && !comparison_has_only_transfers(pair))
         return;
     if (pair->basis && !pair->by_metric)

@@ -14,6 +14,8 @@ enum {
 void comparison_describe(struct document *document, const struct comparison *pair, size_t top_kernels);
 /* Whole sentences; names from the profile are raw. */
 NEVER_NULL char *warning_message(const struct comparison *pair, const struct warning *warning);
+/* How its runs were picked from files that hold several; NULL if there was no choice. */
+char *pairing_message(const struct comparison *pair);
 json_t *comparison_json(const struct comparison *pair);
 /* Null for NaN. */
 json_t *interval_json(double low, double high);

@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
 #include "analyze/measures.h"
-#include "analyze/rankings.h"
+#include "analyze/top_totals.h"
 #include "report/counters.h"
 
 #include <stdlib.h>
@@ -27,9 +27,9 @@ static struct table *ranking_table(const struct run *run, const struct listed_ki
         {"name", "Name", COLUMN_TEXT},
     };
     struct table *table = table_new(columns, COUNT_OF(columns));
-    struct ranking ranking = rank_by_time(run, listed->kind, top);
+    struct top_totals longest = top_by_time(run, listed->kind, top);
     int64_t all_ns = run_tally(run, KIND(listed->kind)).ns;
-    for (const struct named_tally *entry = ranking.top; entry && entry < ranking.top + ranking.count;
+    for (const struct named_tally *entry = longest.top; entry && entry < longest.top + longest.count;
          entry++) {
         const struct tally *tally = &entry->tally;
         table_integer(table, tally->ns);
@@ -42,8 +42,8 @@ static struct table *ranking_table(const struct run *run, const struct listed_ki
         table_integer(table, tally->max_ns);
         table_text(table, entry->name ? names_text(&run->names, entry->name) : NULL);
     }
-    *distinct = ranking.distinct;
-    free(ranking.top);
+    *distinct = longest.distinct;
+    free(longest.top);
     return table;
 }
 

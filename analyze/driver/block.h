@@ -19,7 +19,7 @@ enum {
     MASK_WORDS = BLOCK_PAGE_LIMIT / 64,
 };
 
-struct page_range {
+struct page_interval {
     unsigned first;
     unsigned end; /* exclusive */
 };
@@ -30,7 +30,7 @@ struct page_mask {
 };
 
 /* The bits of a word that lie in the range, which must reach that word. */
-static inline uint64_t range_bits(struct page_range range, unsigned word)
+static inline uint64_t range_bits(struct page_interval range, unsigned word)
 {
     uint64_t bits = UINT64_MAX;
     if (range.first > word * 64)
@@ -40,19 +40,19 @@ static inline uint64_t range_bits(struct page_range range, unsigned word)
     return bits;
 }
 
-static inline void mask_add(struct page_mask *mask, struct page_range range)
+static inline void mask_add(struct page_mask *mask, struct page_interval range)
 {
     for (unsigned word = range.first / 64; word * 64 < range.end; word++)
         mask->words[word] |= range_bits(range, word);
 }
 
-static inline void mask_remove(struct page_mask *mask, struct page_range range)
+static inline void mask_remove(struct page_mask *mask, struct page_interval range)
 {
     for (unsigned word = range.first / 64; word * 64 < range.end; word++)
         mask->words[word] &= ~range_bits(range, word);
 }
 
-static inline bool mask_meets(const struct page_mask *mask, struct page_range range)
+static inline bool mask_meets(const struct page_mask *mask, struct page_interval range)
 {
     for (unsigned word = range.first / 64; word * 64 < range.end; word++)
         if (mask->words[word] & range_bits(range, word))
@@ -74,7 +74,7 @@ static inline unsigned mask_next(const struct page_mask *mask, unsigned page)
     return BLOCK_PAGE_LIMIT;
 }
 
-static inline unsigned mask_count(const struct page_mask *mask, struct page_range range)
+static inline unsigned mask_count(const struct page_mask *mask, struct page_interval range)
 {
     unsigned count = 0;
     for (unsigned word = range.first / 64; word * 64 < range.end; word++) {

@@ -5,10 +5,10 @@ enum {
 };
 
 /* The aligned region of `size` pages around `page`, cut at the end of the block. */
-static struct page_range region_around(const struct tree_block *block, unsigned page, unsigned size)
+static struct page_interval region_around(const struct tree_block *block, unsigned page, unsigned size)
 {
     unsigned first = page & ~(size - 1);
-    return (struct page_range){first, first + size < block->page_count ? first + size : block->page_count};
+    return (struct page_interval){first, first + size < block->page_count ? first + size : block->page_count};
 }
 
 /* The size in pages that a fault widens to. */
@@ -21,16 +21,16 @@ static unsigned widening(const struct tree_block *block, unsigned page)
 struct page_mask tree_fetch(const struct tree_block *block, unsigned page)
 {
     struct page_mask fetched = {0};
-    mask_add(&fetched, (struct page_range){page, page + 1});
+    mask_add(&fetched, (struct page_interval){page, page + 1});
     if (mask_has(&block->thrashing, page))
         return fetched;
 
     unsigned size = widening(block, page);
-    struct page_range filled = region_around(block, page, size);
+    struct page_interval filled = region_around(block, page, size);
     unsigned present = filled.end - filled.first;
     for (; size < block->page_count; size *= 2) {
         present += mask_count(&block->resident, region_around(block, page ^ size, size));
-        struct page_range region = region_around(block, page, 2 * size);
+        struct page_interval region = region_around(block, page, 2 * size);
         if (present * 100 > (region.end - region.first) * THRESHOLD_PERCENT)
             filled = region;
     }
@@ -48,7 +48,7 @@ struct page_mask tree_fetch_batch(const struct tree_block *block, const struct p
     uint16_t pages[BLOCK_PAGE_LIMIT]; /* one for each widened region */
     size_t count = 0;
     for (unsigned page = mask_next(faulted, 0); page < block->page_count;) {
-        struct page_range region = region_around(block, page, widening(block, page));
+        struct page_interval region = region_around(block, page, widening(block, page));
         mask_add(&widened.resident, region);
         pages[count++] = (uint16_t)page;
         page = mask_next(faulted, region.end);
@@ -73,7 +73,7 @@ static struct sweep_counts sweep_block(int64_t bytes, int64_t page_size)
         struct page_mask fetched = tree_fetch(&block, page);
         mask_unite(&block.resident, &fetched);
         sweep.faults++;
-        sweep.records += mask_count(&fetched, (struct page_range){0, block.page_count}) > 1 ? 2 : 1;
+        sweep.records += mask_count(&fetched, (struct page_interval){0, block.page_count}) > 1 ? 2 : 1;
     }
     return sweep;
 }

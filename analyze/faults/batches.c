@@ -104,7 +104,7 @@ static void link_chains(struct upload_walk *walk, size_t count)
     batch->chain_count = 0;
     for (size_t i = 0, side = 0; i < count; i++, side ^= 1) {
         const struct event *record = batch->records[i];
-        struct page_range pages = block_pages(walk->block, record);
+        struct page_interval pages = block_pages(walk->block, record);
         if (!pages.first || !mask_has(&batch->moved, pages.first - 1)) {
             batch->chains[batch->chain_count++] = (struct chain){.settled = record->cause != CAUSE_UNKNOWN};
             side = 0;
@@ -171,7 +171,7 @@ static int64_t faulting_bytes(struct upload_walk *walk, size_t count)
                       (masks_equal(&walk->thrashing, &none) ? 0 : CALM) |
                       (masks_equal(&walk->unborn, &none) ? 0 : BORN);
     struct page_mask immobile = walk->unborn;
-    mask_add(&immobile, (struct page_range){walk->used_pages, whole});
+    mask_add(&immobile, (struct page_interval){walk->used_pages, whole});
     int64_t fewest = NO_READING;
     for (unsigned reading = 0; reading <= doubts; reading++) {
         if (reading & ~doubts)
@@ -235,10 +235,10 @@ static void follow_event(struct upload_walk *walk, const struct event *event)
     if (event->kind == EVENT_GPU_FAULT) {
         unsigned page = block_page(walk->block, event);
         if (!mask_has(&walk->resident[event->device & walk->lane_mask], page))
-            mask_add(&walk->named, (struct page_range){page, page + 1});
+            mask_add(&walk->named, (struct page_interval){page, page + 1});
         return;
     }
-    struct page_range pages = block_pages(walk->block, event);
+    struct page_interval pages = block_pages(walk->block, event);
     if (event->kind == EVENT_THRASH) {
         mask_add(&walk->thrashing, pages);
         return;

@@ -107,14 +107,14 @@ static size_t blocks_below(const struct address_blocks *blocks, uint64_t address
     return low;
 }
 
-struct item_range {
+struct item_interval {
     size_t first, end;
 };
 
-static struct item_range blocks_touched(const struct address_blocks *blocks, const struct event *event)
+static struct item_interval blocks_touched(const struct address_blocks *blocks, const struct event *event)
 {
-    return (struct item_range){blocks_below(blocks, event->address - event->address % DRIVER_BLOCK),
-                               blocks_below(blocks, last_address(event) + 1)};
+    return (struct item_interval){blocks_below(blocks, event->address - event->address % DRIVER_BLOCK),
+                                  blocks_below(blocks, last_address(event) + 1)};
 }
 
 /*
@@ -127,7 +127,7 @@ static void count_spanning(struct address_blocks *blocks, struct census *census,
     for (size_t i = 0; census->spanning_count > 0 && i < run->event_count; i++) {
         if (census->numbers[i] != SPANNING)
             continue;
-        struct item_range touched = blocks_touched(blocks, &run->events[i]);
+        struct item_interval touched = blocks_touched(blocks, &run->events[i]);
         if (touched.end - touched.first > budget) {
             census->numbers[i] = UNGROUPED;
             continue;
@@ -150,7 +150,7 @@ static void place_members(struct address_blocks *blocks, const struct census *ce
     for (size_t i = 0; i < run->event_count; i++) {
         uint32_t number = census->numbers[i];
         if (number == SPANNING) {
-            struct item_range touched = blocks_touched(blocks, &run->events[i]);
+            struct item_interval touched = blocks_touched(blocks, &run->events[i]);
             for (size_t item = touched.first; item < touched.end; item++)
                 blocks->members[next[item]++] = (uint32_t)i;
         } else if (number != UNGROUPED && census->entries[number].item != UNGROUPED) {
@@ -217,7 +217,7 @@ struct block_survey block_survey(const struct address_block *block)
         const struct event *event = block_event_streamed(block, i);
         if (!event_is(event, KINDS_MIGRATION))
             continue;
-        struct page_range pages = block_pages(block, event);
+        struct page_interval pages = block_pages(block, event);
         if (pages.end > survey.used_pages)
             survey.used_pages = pages.end;
         for (unsigned word = pages.first / 64; word * 64 < pages.end; word++) {

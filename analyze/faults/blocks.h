@@ -62,12 +62,12 @@ static inline unsigned block_page(const struct address_block *block, const struc
 }
 
 /* The pages of the block that a member with a size covers. */
-static inline struct page_range block_pages(const struct address_block *block, const struct event *event)
+static inline struct page_interval block_pages(const struct address_block *block, const struct event *event)
 {
     int64_t first = (int64_t)(event->address - block->address);
     int64_t end = min64(first + max64(event->bytes, 1), DRIVER_BLOCK);
-    return (struct page_range){(unsigned)(max64(first, 0) >> block->page_shift),
-                               (unsigned)((end - 1) >> block->page_shift) + 1};
+    return (struct page_interval){(unsigned)(max64(first, 0) >> block->page_shift),
+                                  (unsigned)((end - 1) >> block->page_shift) + 1};
 }
 
 /* As any migration does that serves a fault. */

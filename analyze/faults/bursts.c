@@ -185,7 +185,7 @@ static inline bool is_free(const struct address_block *block, const uint32_t *pa
 static bool could_hold_page(const struct address_block *block, const struct event *record,
                             const struct event *fault)
 {
-    struct page_range pages = block_pages(block, record);
+    struct page_interval pages = block_pages(block, record);
     unsigned page = block_page(block, fault);
     if (page < pages.first || page >= pages.end)
         return false;

@@ -67,7 +67,7 @@ static void begin_service(struct block_state *state, uint32_t fault)
         state->host.resident = state->host.thrashing = (struct page_mask){0};
     service->before = state->host;
     service->predicted = tree_fetch(&state->host, service->page);
-    mask_remove(&service->predicted, (struct page_range){state->used_pages, state->host.page_count});
+    mask_remove(&service->predicted, (struct page_interval){state->used_pages, state->host.page_count});
     service->moved = (struct page_mask){0};
     service->bytes = 0;
     service->wide_prefetch = false;
@@ -76,7 +76,7 @@ static void begin_service(struct block_state *state, uint32_t fault)
 /*
  * Nearness alone is not enough for a lone page, which may be a lost fault's, or for a page that moves twice.
  */
-static bool passes_for_prefetch(const struct block_state *state, struct page_range pages)
+static bool passes_for_prefetch(const struct block_state *state, struct page_interval pages)
 {
     const struct service *service = &state->service;
     if (mask_meets(&service->moved, pages) || (pages.first <= service->page && service->page < pages.end))
@@ -88,7 +88,7 @@ static bool passes_for_prefetch(const struct block_state *state, struct page_ran
 }
 
 /* No record marks the end of thrashing. A page has left it if the tree would then bring it, and it came. */
-static void notice_end_of_thrashing(struct block_state *state, struct page_range pages)
+static void notice_end_of_thrashing(struct block_state *state, struct page_interval pages)
 {
     struct service *service = &state->service;
     if (!mask_meets(&service->before.thrashing, pages) || mask_has(&service->before.thrashing, service->page))
@@ -96,7 +96,7 @@ static void notice_end_of_thrashing(struct block_state *state, struct page_range
     struct tree_block calm = service->before;
     mask_remove(&calm.thrashing, pages);
     struct page_mask predicted = tree_fetch(&calm, service->page);
-    mask_remove(&predicted, (struct page_range){state->used_pages, calm.page_count});
+    mask_remove(&predicted, (struct page_interval){state->used_pages, calm.page_count});
     if (mask_meets(&predicted, pages)) {
         mask_remove(&state->host.thrashing, pages);
         service->before = calm;
@@ -104,7 +104,7 @@ static void notice_end_of_thrashing(struct block_state *state, struct page_range
     }
 }
 
-static void serve(struct block_state *state, uint32_t index, struct page_range pages)
+static void serve(struct block_state *state, uint32_t index, struct page_interval pages)
 {
     const struct event *record = &state->block->events[index];
     struct service *service = &state->service;
@@ -130,7 +130,7 @@ static void serve(struct block_state *state, uint32_t index, struct page_range p
 static void apply_migration(struct block_state *state, uint32_t index)
 {
     const struct event *event = &state->block->events[index];
-    struct page_range pages = block_pages(state->block, event);
+    struct page_interval pages = block_pages(state->block, event);
     if (event->kind == EVENT_UM_HTOD) {
         mask_remove(&state->host.resident, pages);
         mask_add(&state->on_gpu, pages);

@@ -83,7 +83,7 @@ static void touch_on_demand(const struct visit *visit)
     struct tree_block tree = {.page_size = visit->model->page_size, .page_count = visit->block->page_count};
     for (unsigned page = 0; page < tree.page_count; page++)
         if (visit->block->states[page] == to)
-            mask_add(&tree.resident, (struct page_range){page, page + 1});
+            mask_add(&tree.resident, (struct page_interval){page, page + 1});
     for (unsigned page = visit->touch.pages.first; page < visit->touch.pages.end; page++) {
         if (visit->block->states[page] == to)
             continue;

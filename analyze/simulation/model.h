@@ -48,7 +48,7 @@ struct block_outcome {
 
 struct touch {
     bool by_gpu, writes;
-    struct page_range pages;
+    struct page_interval pages;
 };
 
 /* One thread goes through the pages in order. Under CUDA 6, the GPU's touch is a launch. */

@@ -96,13 +96,13 @@ static void add_change(struct simulation *result, struct state_change change)
 }
 
 /* The pages of the extent's first block that the access covers. */
-static struct page_range pages_covered(const struct extent *extent, const struct script_access *access,
-                                       int64_t page_size)
+static struct page_interval pages_covered(const struct extent *extent, const struct script_access *access,
+                                          int64_t page_size)
 {
     int64_t base = extent->first * DRIVER_BLOCK;
     int64_t end = min64(access->end - base, DRIVER_BLOCK);
-    return (struct page_range){(unsigned)(max64(access->start - base, 0) / page_size),
-                               (unsigned)((end + page_size - 1) / page_size)};
+    return (struct page_interval){(unsigned)(max64(access->start - base, 0) / page_size),
+                                  (unsigned)((end + page_size - 1) / page_size)};
 }
 
 struct cost_matrix {

@@ -7,13 +7,12 @@
 
 /* Strictest first. */
 static const struct criterion {
-    const char *name;
     bool arguments, launches, gpu;
 } CRITERIA[] = {
-    {"arguments and launch count", true, true, true},
-    {"arguments and launch count", true, true, false},
-    {"arguments", true, false, false},
-    {"launch count", false, true, false},
+    {true, true, true},
+    {true, true, false},
+    {true, false, false},
+    {false, true, false},
 };
 
 static char *key_of(const struct run_row *row, const struct criterion *criterion)
@@ -79,9 +78,11 @@ static void match_by(struct matching *matching, const struct criterion *criterio
             continue;
         struct row_set *baseline = &matching->baselines.items[bucket->first_baseline];
         matching->taken[bucket->first_baseline] = true;
-        matching->matches[i] = (struct match){baseline, has_command ? criterion->name : "launch count"};
+        matching->matches[i] =
+            (struct match){baseline, (has_command && criterion->arguments ? MATCHED_BY_ARGUMENTS : 0) |
+                                         (!has_command || criterion->launches ? MATCHED_BY_LAUNCHES : 0)};
         if (!unique) {
-            matching->matches[i].by = "launch count and order";
+            matching->matches[i].clues = MATCHED_BY_LAUNCHES | MATCHED_BY_ORDER;
             bucket->first_baseline = buckets.next[bucket->first_baseline];
         }
     }

@@ -2,11 +2,11 @@
 #ifndef UMSCOPE_ANALYZE_STUDY_MATCHING_H
 #define UMSCOPE_ANALYZE_STUDY_MATCHING_H
 
-#include "analyze/run_table.h"
+#include "analyze/comparison.h"
 
 struct match {
     const struct row_set *baseline; /* NULL if nothing matches */
-    const char *by;                 /* "arguments and launch count"; NULL if there was no choice */
+    unsigned clues;                 /* 0 if there was no choice */
 };
 
 struct matching {

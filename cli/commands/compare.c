@@ -50,18 +50,19 @@ static int print_study(const struct arguments *arguments, const struct study *st
     return print_document(arguments, &document);
 }
 
-static int refuse_no_pair(const struct arguments *arguments, const struct loaded_study *loaded)
+static int refuse_for(const struct arguments *arguments, const struct loaded_study *loaded,
+                      const char *reason)
 {
     const struct inputs *inputs = &loaded->inputs;
     const struct unpaired *first = &loaded->study.unpaired[0];
     if (inputs->origins[0].in_folder || option_given(arguments, "baseline")) {
         char *advice = study_pairing_advice(&loaded->study);
-        int status = refuse_usage(arguments, "no pairs found: %s. %s", first->reason, advice);
+        int status = refuse_usage(arguments, "no pairs found: %s. %s", reason, advice);
         free(advice);
         return status;
     }
     if (inputs->file_count > 1) {
-        say("no pairs found. %s: %s", run_title(first->run), first->reason);
+        say("no pairs found. %s: %s", run_title(first->run), reason);
         return STATUS_UNDECIDED;
     }
     if (inputs->count > 1)
@@ -70,6 +71,14 @@ static int refuse_no_pair(const struct arguments *arguments, const struct loaded
             "%s holds %zu runs; name two of them, as FILE#1 FILE#2. `umscope summary --csv` lists them.",
             inputs->files[0], inputs->count);
     return refuse_usage(arguments, "compare needs a baseline and a candidate, or a folder of pairs.");
+}
+
+static int refuse_no_pair(const struct arguments *arguments, const struct loaded_study *loaded)
+{
+    char *reason = unpaired_reason(&loaded->study, loaded->study.unpaired);
+    int status = refuse_for(arguments, loaded, reason);
+    free(reason);
+    return status;
 }
 
 static int run_compare(const struct arguments *arguments)

@@ -102,7 +102,9 @@ json_t *comparison_json(const struct comparison *pair)
         free(message);
         json_array_append_new(ids, json_of_text(warning_id(pair->warnings[i].kind)));
     }
-    json_set_text(object, "pairing", pair->pairing);
+    char *pairing = pairing_message(pair);
+    json_set_text(object, "pairing", pairing);
+    free(pairing);
     json_object_set_new(object, "baseline", side_json(pair, &pair->baseline));
     json_object_set_new(object, "candidate", side_json(pair, &pair->candidate));
     json_object_set_new(object, "rank_slowdown",

@@ -165,3 +165,22 @@ char *warning_message(const struct comparison *pair, const struct warning *warni
         return say_of_profile(pair, warning, side);
     }
 }
+
+char *pairing_message(const struct comparison *pair)
+{
+    static const char *const CLUES[] = {"arguments", "launch count", "order"};
+    struct text clues = {0};
+    for (size_t i = 0; i < COUNT_OF(CLUES); i++)
+        if (pair->clues & MATCHED_BY_ARGUMENTS << i)
+            text_join(&clues, " and ", CLUES[i]);
+    struct text text = {0};
+    if (clues.length)
+        text_addf(&text, "%s and %s were matched by %s.", run_title(pair->baseline_row->run),
+                  run_title(pair->candidate_row->run), clues.data);
+    text_free(&clues);
+    if (pair->clues & (REPEATS_IN_ONE_FILE | REPEATS_OF_SAME_FACTORS))
+        text_addf(&text, "%sRuns %s with the same command and launch count are taken as repeats.",
+                  text.length ? " " : "",
+                  pair->clues & REPEATS_IN_ONE_FILE ? "in one file" : "of the same factors");
+    return text.data;
+}

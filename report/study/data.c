@@ -67,7 +67,9 @@ json_t *study_unpaired_json(const struct study *study)
     json_t *unpaired = json_array();
     for (size_t i = 0; i < study->unpaired_count; i++) {
         json_t *object = identity_json(study->unpaired[i].run);
-        json_set_text(object, "reason", study->unpaired[i].reason);
+        char *reason = unpaired_reason(study, &study->unpaired[i]);
+        json_set_text(object, "reason", reason);
+        free(reason);
         json_array_append_new(unpaired, object);
     }
     return unpaired;

@@ -99,7 +99,7 @@ struct table *study_pairs_table(const struct study *study, const char *const *li
     for (size_t row = 0; row < study->pair_count && row < most; row++) {
         const struct comparison *pair = &study->pairs[row];
         /* Only the title tells the runs of one file apart. */
-        if (pair->pairing)
+        if (pair->clues)
             table_text(table, pair->title);
         else
             add_program(table, pair);

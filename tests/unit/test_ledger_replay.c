@@ -80,9 +80,9 @@ static int64_t bring(struct driver *driver, enum place to, int first, int end, e
 }
 
 /* The pages that the tree fills around one of the faults, which have been widened in `present`. */
-static struct page_range region_filled(const struct driver *driver, const bool *present, int page)
+static struct page_interval region_filled(const struct driver *driver, const bool *present, int page)
 {
-    struct page_range filled = {0};
+    struct page_interval filled = {0};
     for (int size = (int)(64 * KIB / driver->page_size); size <= 2 * MIB / driver->page_size; size *= 2) {
         int low = page / size * size;
         int high = low + size < driver->pages ? low + size : driver->pages;
@@ -90,7 +90,7 @@ static struct page_range region_filled(const struct driver *driver, const bool *
         for (int other = low; other < high; other++)
             count += present[other];
         if (100 * count > 51 * (high - low))
-            filled = (struct page_range){(unsigned)low, (unsigned)high};
+            filled = (struct page_interval){(unsigned)low, (unsigned)high};
     }
     return filled;
 }
@@ -120,8 +120,8 @@ static void gpu_touch(struct driver *driver)
         }
     }
     for (int page = base; page < end; page++) {
-        struct page_range filled =
-            causes[page] == CAUSE_FAULT ? region_filled(driver, present, page) : (struct page_range){0};
+        struct page_interval filled =
+            causes[page] == CAUSE_FAULT ? region_filled(driver, present, page) : (struct page_interval){0};
         for (unsigned other = filled.first; other < filled.end; other++)
             if (!causes[other] && driver->places[other] == HOST)
                 causes[other] = CAUSE_PREFETCH;
@@ -149,7 +149,7 @@ static void cpu_touch(struct driver *driver, int page)
         return;
     bool present[PAGE_LIMIT] = {0};
     widen(driver, present, HOST, page);
-    struct page_range filled = region_filled(driver, present, page);
+    struct page_interval filled = region_filled(driver, present, page);
     int first = (int)filled.first;
     int end = (int)filled.end;
     bool moves = driver->places[page] == GPU;

@@ -1,4 +1,4 @@
-#include "analyze/rankings.h"
+#include "analyze/top_totals.h"
 #include "tests/support/testing.h"
 #include "trace/combine.h"
 #include "trace/order.h"
@@ -176,7 +176,7 @@ TEST(a_short_ranking_is_the_head_of_the_full_one)
     struct run *run = sink_begin(&sink, "test");
     for (int i = 0; i < 900; i++)
         add_random_kernel(&sink, run, random_next(&seed));
-    struct ranking all = rank_by_time(run, EVENT_KERNEL, SIZE_MAX);
+    struct top_totals all = top_by_time(run, EVENT_KERNEL, SIZE_MAX);
     int64_t ns = 0;
     for (size_t i = 0; i < all.count; i++) {
         assert_true(!i || all.top[i - 1].tally.ns >= all.top[i].tally.ns);
@@ -184,7 +184,7 @@ TEST(a_short_ranking_is_the_head_of_the_full_one)
     }
     assert_int_equal(ns, run_tally(run, KIND(EVENT_KERNEL)).ns);
     for (size_t most = 0; most < 40; most++) {
-        struct ranking head = rank_by_time(run, EVENT_KERNEL, most);
+        struct top_totals head = top_by_time(run, EVENT_KERNEL, most);
         assert_int_equal(head.count, most);
         assert_int_equal(head.distinct, all.count);
         for (size_t i = 0; i < most; i++)

@@ -1,4 +1,4 @@
-#include "analyze/rankings.h"
+#include "analyze/top_totals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,16 +26,16 @@ static uint32_t *chain_rows(const struct run *run, enum event_kind kind, uint32_
     return next_row;
 }
 
-static void keep_top(struct ranking *ranking, const struct run *run, size_t most)
+static void keep_top(struct top_totals *longest, const struct run *run, size_t most)
 {
-    qsort_r(ranking->top, ranking->count, sizeof *ranking->top, by_time, (void *)&run->names);
-    ranking->count = ranking->count < most ? ranking->count : most;
+    qsort_r(longest->top, longest->count, sizeof *longest->top, by_time, (void *)&run->names);
+    longest->count = longest->count < most ? longest->count : most;
 }
 
-struct ranking rank_by_time(const struct run *run, enum event_kind kind, size_t most)
+struct top_totals top_by_time(const struct run *run, enum event_kind kind, size_t most)
 {
     most = most < run->totals.count ? most : run->totals.count;
-    struct ranking ranking = {.top = memory_resize(NULL, 2 * most + 1, sizeof *ranking.top)};
+    struct top_totals longest = {.top = memory_resize(NULL, 2 * most + 1, sizeof *longest.top)};
     uint32_t *first_row = memory_zeroed(run->names.count + 1, sizeof *first_row);
     uint32_t *next_row = chain_rows(run, kind, first_row);
     int64_t least_kept = UNKNOWN;
@@ -43,19 +43,19 @@ struct ranking rank_by_time(const struct run *run, enum event_kind kind, size_t 
         struct named_tally entry = {.name = name};
         for (uint32_t row = first_row[name]; row; row = next_row[row])
             tally_add(&entry.tally, &run->totals.rows[row - 1].tally);
-        ranking.distinct += first_row[name] != 0;
+        longest.distinct += first_row[name] != 0;
         if (!first_row[name] || !most || entry.tally.ns < least_kept)
             continue;
-        ranking.top[ranking.count++] = entry;
-        if (ranking.count > 2 * most) {
-            keep_top(&ranking, run, most);
-            least_kept = ranking.top[most - 1].tally.ns;
+        longest.top[longest.count++] = entry;
+        if (longest.count > 2 * most) {
+            keep_top(&longest, run, most);
+            least_kept = longest.top[most - 1].tally.ns;
         }
     }
-    keep_top(&ranking, run, most);
+    keep_top(&longest, run, most);
     free(first_row);
     free(next_row);
-    return ranking;
+    return longest;
 }
 
 struct totals group_transfers(const struct run *run)

@@ -1,6 +1,6 @@
 /* A run's totals, regrouped for listing. */
-#ifndef UMSCOPE_ANALYZE_RANKINGS_H
-#define UMSCOPE_ANALYZE_RANKINGS_H
+#ifndef UMSCOPE_ANALYZE_TOP_TOTALS_H
+#define UMSCOPE_ANALYZE_TOP_TOTALS_H
 
 #include "trace/run.h"
 
@@ -9,14 +9,14 @@ struct named_tally {
     struct tally tally;
 };
 
-struct ranking {
+struct top_totals {
     struct named_tally *top; /* most time first; ties by name. The caller frees it */
     size_t count;
     size_t distinct; /* names in all */
 };
 
 /* The `most` names of one kind that took longest, over all GPUs. */
-struct ranking rank_by_time(const struct run *run, enum event_kind kind, size_t most);
+struct top_totals top_by_time(const struct run *run, enum event_kind kind, size_t most);
 
 /* Copies, migrations and memsets by kind and memory, over all GPUs and causes, in order of kind. */
 struct totals group_transfers(const struct run *run);
