@@ -100,8 +100,7 @@ static uint32_t level_in(struct level_index *index, const char *cell, char decim
 {
     uint32_t id = names_find(&index->values, cell);
     struct number number;
-    if (id != NAME_NONE ||
-        number_read(cell_of(cell), decimal_mark ? decimal_mark : '.', &number) != NUMBER_OK ||
+    if (id != NAME_NONE || number_read(cell_of(cell), decimal_mark, &number) != NUMBER_OK ||
         number.suffix.length)
         return id - 1;
     double amount = number_real(&number);

@@ -38,14 +38,14 @@ static char *join(const char *folder, const char *name)
     return string_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
 }
 
-struct walk {
+struct folder_walker {
     char **paths;
     size_t count, most, folders_seen;
     size_t below;
 };
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than FOLDER_DEPTH_LIMIT */
-static void walk_into(struct walk *walk, const char *folder, size_t depth)
+static void walk_into(struct folder_walker *walk, const char *folder, size_t depth)
 {
     struct listing listing = {0};
     if (depth > FOLDER_DEPTH_LIMIT || ++walk->folders_seen > walk->most || folder_list(folder, &listing))
@@ -68,7 +68,8 @@ static size_t length_with_slash(const char *folder)
 
 char **folder_walk(const char *folder, size_t most)
 {
-    struct walk walk = {memory_zeroed(most + 1, sizeof(char *)), 0, most, 0, length_with_slash(folder)};
+    struct folder_walker walk = {memory_zeroed(most + 1, sizeof(char *)), 0, most, 0,
+                                 length_with_slash(folder)};
     walk_into(&walk, folder, 0);
     return walk.paths;
 }

@@ -272,7 +272,8 @@ static struct names usual_subjects(const char *const *paths, size_t count)
     return subjects;
 }
 
-char *pattern_guess(const char *const *paths, size_t count)
+/* From paths below a folder. NULL if nothing varies between them. */
+static char *guess_pattern(const char *const *paths, size_t count)
 {
     struct names subjects = usual_subjects(paths, count);
     struct guessing guessing = {.count = subjects.count};
@@ -365,7 +366,7 @@ void pattern_suggest(struct load *load, const char *folder)
     for (size_t i = 0; i < load->count && count < MOST_PATHS;
          i += 1 + load->count / MOST_PATHS + (load->count > MOST_PATHS && count % 7 == 0))
         paths[count++] = load->files[load->runs[i].origin.file] + load->runs[i].origin.below;
-    char *text = count > 2 ? pattern_guess(paths, count) : NULL;
+    char *text = count > 2 ? guess_pattern(paths, count) : NULL;
     struct pattern *pattern = text && !strchr(text, '=') ? pattern_parse(text, &(struct error){0}) : NULL;
     if (pattern && (pattern_factor(pattern, usual) || strchr(text, '/'))) {
         char *factors = describe_factors(pattern, paths, count);

@@ -4,8 +4,6 @@
 
 #include "load/load.h"
 
-/* From paths below a folder. NULL if nothing varies between them. */
-char *pattern_guess(const char *const *paths, size_t count);
 /* Once its runs are labelled: notes what varies between the folder's names, if a pattern would do better. */
 void pattern_suggest(struct load *load, const char *folder);
 

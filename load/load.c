@@ -237,8 +237,9 @@ static void read_job(void *context, size_t first)
     }
     loader->held += budget.used;
     free(files);
+    int64_t files_read = atomic_fetch_add(&loader->files_read, (int64_t)count) + (int64_t)count;
     if (loader->in_parallel && loader->request->progress_update)
-        loader->request->progress_update(loader->files_read += (int64_t)count, (int64_t)loader->files.count);
+        loader->request->progress_update(files_read, (int64_t)loader->files.count);
 }
 
 static void show_bytes_read(void *context, int64_t done, int64_t total)

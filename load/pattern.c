@@ -126,7 +126,7 @@ const char *pattern_factor(const struct pattern *pattern, size_t index)
     return NULL;
 }
 
-struct search {
+struct pattern_search {
     const struct pattern *pattern;
     const char *subject;
     size_t length;
@@ -136,12 +136,12 @@ struct search {
     size_t steps;
 };
 
-static bool is_viable(const struct search *search, size_t piece, size_t at)
+static bool is_viable(const struct pattern_search *search, size_t piece, size_t at)
 {
     return piece == search->pattern->count ? at == search->length : search->viable[at] >> piece & 1;
 }
 
-static void find_viable(struct search *search)
+static void find_viable(struct pattern_search *search)
 {
     for (size_t i = search->pattern->count; i-- > 0;) {
         const struct pattern_piece *piece = &search->pattern->pieces[i];
@@ -160,7 +160,7 @@ static void find_viable(struct search *search)
 
 /* Each piece takes the most that it can. It recurses no deeper than PATTERN_PIECE_LIMIT. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static bool place(struct search *search, size_t i, size_t at)
+static bool place(struct pattern_search *search, size_t i, size_t at)
 {
     if (!is_viable(search, i, at) || ++search->steps > MOST_STEPS)
         return false;
@@ -184,7 +184,7 @@ static bool place(struct search *search, size_t i, size_t at)
 
 static bool match(const struct pattern *pattern, const char *subject, struct run_label *label)
 {
-    struct search search = {.pattern = pattern, .subject = subject, .length = strlen(subject)};
+    struct pattern_search search = {.pattern = pattern, .subject = subject, .length = strlen(subject)};
     search.viable = memory_zeroed(search.length + 1, sizeof *search.viable);
     find_viable(&search);
     bool fits = place(&search, 0, 0);

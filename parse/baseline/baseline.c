@@ -19,7 +19,7 @@ bool sniff_baseline(const char *head, size_t length)
     return head[strspn(head, " \t\r\n")] == '{' && strstr(head, "\"" BASELINE_FORMAT "\"");
 }
 
-struct feed {
+struct json_feed {
     struct source *source;
     struct error *error;
     int64_t bytes;
@@ -27,7 +27,7 @@ struct feed {
 
 static size_t feed_parser(void *buffer, size_t size, void *context)
 {
-    struct feed *feed = context;
+    struct json_feed *feed = context;
     ssize_t length = source_read(feed->source, buffer, size, feed->error);
     feed->bytes += length;
     if (feed->bytes > LARGEST_FILE)
@@ -41,11 +41,11 @@ static const char *profiler_at(unsigned profiler)
     return profiler_id(profiler);
 }
 
-static void read_devices(struct fields fields, struct run *run)
+static void read_devices(struct json_fields fields, struct run *run)
 {
     size_t count = field_length(fields, "devices");
     for (size_t i = 0; i < count; i++) {
-        struct fields item = field_item(fields, "devices", i);
+        struct json_fields item = field_item(fields, "devices", i);
         const char *name = field_text(item, "name");
         bool unnumbered = json_integer_value(json_object_get(item.object, "index")) == -1;
         int index = unnumbered ? -1 : (int)field_number(item, "index", INT_MAX);
@@ -61,7 +61,7 @@ static void read_devices(struct fields fields, struct run *run)
     }
 }
 
-static void read_facts(struct fields facts, struct run *run)
+static void read_facts(struct json_fields facts, struct run *run)
 {
     if (json_object_size(facts.object) > MOST_FACTS) {
         field_is_wrong(facts, "facts", "a short list");
@@ -74,7 +74,7 @@ static void read_facts(struct fields facts, struct run *run)
     }
 }
 
-static void read_factors(struct fields factors, struct run_label *label)
+static void read_factors(struct json_fields factors, struct run_label *label)
 {
     if (json_object_size(factors.object) > OWN_FACTOR_LIMIT + 2) { /* and a folder's and a number's */
         field_is_wrong(factors, "factors", "a short list");
@@ -87,7 +87,7 @@ static void read_factors(struct fields factors, struct run_label *label)
     }
 }
 
-static void read_identity(struct fields fields, struct run *run)
+static void read_identity(struct json_fields fields, struct run *run)
 {
     run->label.name = string_copy(field_text(fields, "name"));
     run->label.variant = string_copy(field_text(fields, "variant"));
@@ -109,17 +109,17 @@ static void read_identity(struct fields fields, struct run *run)
 }
 
 /* The first view is the widest, and the last has the range if any does. */
-static void read_run(struct fields fields, struct run *run)
+static void read_run(struct json_fields fields, struct run *run)
 {
     read_identity(fields, run);
     size_t count = field_length(fields, "views");
-    struct fields last = field_item(fields, "views", count - 1);
+    struct json_fields last = field_item(fields, "views", count - 1);
     baseline_read_view(run->window.range ? last : field_item(fields, "views", 0), run);
     if (run->saved)
         run->saved->saved_range = string_copy(field_text(field_object(last, "window"), "range"));
 }
 
-static void read_runs(struct fields file, struct sink *sink)
+static void read_runs(struct json_fields file, struct sink *sink)
 {
     const char *format = field_text(file, "format");
     if (!format || strcmp(format, BASELINE_FORMAT) != 0)
@@ -144,13 +144,13 @@ bool load_baseline(struct source *source, const struct read_options *options, st
                    struct error *error)
 {
     (void)options;
-    struct feed feed = {source, error, 0};
+    struct json_feed feed = {source, error, 0};
     json_error_t fault;
     json_t *json = json_load_callback(feed_parser, &feed, JSON_REJECT_DUPLICATES, &fault);
     if (!json)
         return error_at(error, max64(fault.line, 0),
                         "the saved baseline is damaged or cut short (%s); save it again", fault.text);
-    read_runs((struct fields){json, error}, sink);
+    read_runs((struct json_fields){json, error}, sink);
     json_decref(json);
     return !*error->message;
 }

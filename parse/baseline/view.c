@@ -31,13 +31,13 @@ static const char *severity_at(unsigned severity)
     return note_severity_id(severity);
 }
 
-static uint32_t read_name(struct fields fields, struct run *run)
+static uint32_t read_name(struct json_fields fields, struct run *run)
 {
     const char *name = field_text(fields, "name");
     return names_intern_string(&run->names, name ? name : "");
 }
 
-static void read_window(struct fields fields, struct window *window)
+static void read_window(struct json_fields fields, struct window *window)
 {
     window_free(window);
     *window = (struct window){0};
@@ -59,14 +59,14 @@ static void read_window(struct fields fields, struct window *window)
 
 /* Version 0.1 did not save it. Then it is what the user asks for now, which the loader has held to the spans.
  */
-static void read_request(struct fields fields, const struct window *asked, struct window *window)
+static void read_request(struct json_fields fields, const struct window *asked, struct window *window)
 {
     window->has_request = fields.object || asked->has_request;
     window->from = fields.object ? field_optional(fields, "from_ns", INT64_MAX, UNKNOWN) : asked->from;
     window->to = fields.object ? field_optional(fields, "to_ns", INT64_MAX, UNKNOWN) : asked->to;
 }
 
-static void read_note(struct fields fields, struct notes *notes)
+static void read_note(struct json_fields fields, struct notes *notes)
 {
     struct note_type type = {field_text(fields, "id"),
                              field_choice(fields, "severity", severity_at, NOTE_READER_LOSS + 1),
@@ -78,7 +78,7 @@ static void read_note(struct fields fields, struct notes *notes)
         notes_add(notes, &type, field_number(fields, "count", INT64_MAX), 0, "%s", message);
 }
 
-static void read_recorded(struct fields view, struct run *run)
+static void read_recorded(struct json_fields view, struct run *run)
 {
     const char *word = field_text(view, "recorded");
     if (!word)
@@ -92,7 +92,7 @@ static void read_recorded(struct fields view, struct run *run)
     }
 }
 
-static void read_total(struct fields fields, struct run *run)
+static void read_total(struct json_fields fields, struct run *run)
 {
     struct total row = {.name = read_name(fields, run),
                         .kind = (uint8_t)field_choice(fields, "kind", kind_at, EVENT_KIND_COUNT),
@@ -116,7 +116,7 @@ static void read_total(struct fields fields, struct run *run)
     sink_total(run, &row, fields.error);
 }
 
-static void add_to_part(struct fields fields, struct active_time *time, int part, int64_t ns)
+static void add_to_part(struct json_fields fields, struct active_time *time, int part, int64_t ns)
 {
     if (ns > LONGEST_RUN - time->total) {
         field_is_wrong(fields, "active_ns", "parts that add up");
@@ -126,7 +126,7 @@ static void add_to_part(struct fields fields, struct active_time *time, int part
     time->total += ns;
 }
 
-static void read_timing(struct fields fields, struct run *run)
+static void read_timing(struct json_fields fields, struct run *run)
 {
     struct timing *timing = &run->saved->timing;
     struct active_time *time = &timing->time;
@@ -154,7 +154,7 @@ static void read_timing(struct fields fields, struct run *run)
 }
 
 /* Kernels, or arrays, share the run's bytes, and are added up again. */
-static void read_share(struct fields item, int64_t bytes[ROUTE_COUNT], int64_t *left)
+static void read_share(struct json_fields item, int64_t bytes[ROUTE_COUNT], int64_t *left)
 {
     field_numbers(item, "bytes", LARGEST_TOTAL, bytes, ROUTE_COUNT);
     for (int route = 0; route < ROUTE_COUNT && *left >= 0; route++)
@@ -163,10 +163,10 @@ static void read_share(struct fields item, int64_t bytes[ROUTE_COUNT], int64_t *
         field_is_wrong(item, "bytes", "sizes that add up to less than 2^62");
 }
 
-static void read_traffic(struct fields view, struct run *run)
+static void read_traffic(struct json_fields view, struct run *run)
 {
     struct digest *digest = run->saved;
-    struct fields traffic = field_object(view, "traffic");
+    struct json_fields traffic = field_object(view, "traffic");
     for (int i = 0; i < DIGEST_TRAFFIC_COUNT; i++)
         digest->traffic[i] = field_optional(traffic, DIGEST_TRAFFIC_KEYS[i], LARGEST_TOTAL, UNKNOWN);
     digest->has_kernel_bytes = json_object_get(view.object, "kernel_bytes");
@@ -174,7 +174,7 @@ static void read_traffic(struct fields view, struct run *run)
     digest->kernels = memory_zeroed(digest->kernel_count + 1, sizeof *digest->kernels);
     int64_t left = LARGEST_TOTAL;
     for (size_t i = 0; i < digest->kernel_count; i++) {
-        struct fields kernel = field_item(view, "kernel_bytes", i);
+        struct json_fields kernel = field_item(view, "kernel_bytes", i);
         digest->kernels[i].name = read_name(kernel, run);
         read_share(kernel, digest->kernels[i].bytes, &left);
     }
@@ -183,7 +183,7 @@ static void read_traffic(struct fields view, struct run *run)
     digest->arrays = memory_zeroed(digest->array_count + 1, sizeof *digest->arrays);
     left = LARGEST_TOTAL;
     for (size_t i = 0; i < digest->array_count; i++) {
-        struct fields array = field_item(view, "array_bytes", i);
+        struct json_fields array = field_item(view, "array_bytes", i);
         digest->arrays[i].name = string_copy(names_text(&run->names, read_name(array, run)));
         digest->arrays[i].labelled = field_flag(array, "labelled");
         digest->arrays[i].size = field_number(array, "size", LARGEST_TOTAL);
@@ -193,7 +193,7 @@ static void read_traffic(struct fields view, struct run *run)
     }
 }
 
-void baseline_read_view(struct fields view, struct run *run)
+void baseline_read_view(struct json_fields view, struct run *run)
 {
     enum {
         MOST_NOTES = 1000
@@ -216,7 +216,7 @@ void baseline_read_view(struct fields view, struct run *run)
     for (size_t i = 0, count = field_length(view, "totals"); i < count; i++)
         read_total(field_item(view, "totals", i), run);
 
-    struct fields timing = field_object(view, "active_ns");
+    struct json_fields timing = field_object(view, "active_ns");
     if (!timing.object && run->window.limited)
         field_is_wrong(view, "active_ns", "given with a window");
     if (!timing.object)

@@ -6,6 +6,6 @@
 #include "trace/run.h"
 
 /* The run's devices must be in place. Any fault is left in the view's error. */
-void baseline_read_view(struct fields view, struct run *run);
+void baseline_read_view(struct json_fields view, struct run *run);
 
 #endif

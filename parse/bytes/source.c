@@ -16,22 +16,22 @@ enum {
 };
 
 /* The bytes as they are kept: behind a descriptor, or else in memory. */
-struct stored {
+struct stored_bytes {
     int descriptor;
     const char *memory;
     int64_t size, position;
 };
 
 /* The start of a stream, read early to tell what it is and handed out again. */
-struct head {
+struct source_start {
     char bytes[SOURCE_HEAD + 1];
     size_t length, used;
 };
 
 struct source {
     char *name;
-    struct stored stored;
-    struct head head;
+    struct stored_bytes stored;
+    struct source_start head;
 
     const struct codec *codec;
     void *codec_state;
@@ -43,7 +43,7 @@ struct source {
     char *copy;
 };
 
-static ssize_t read_stored(struct stored *stored, void *buffer, size_t size, struct error *error)
+static ssize_t read_stored(struct stored_bytes *stored, void *buffer, size_t size, struct error *error)
 {
     size_t filled = 0;
     if (stored->descriptor < 0) {
@@ -127,7 +127,7 @@ static bool begin_decompressing(struct source *source, struct error *error)
     return read_head(source, error);
 }
 
-static struct source *start(const char *name, struct stored stored, struct error *error)
+static struct source *start(const char *name, struct stored_bytes stored, struct error *error)
 {
     struct source *source = memory_zeroed(1, sizeof *source);
     source->name = string_copy(name);
@@ -153,13 +153,14 @@ struct source *source_open(const char *path, struct error *error)
     }
     struct stat status;
     bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    return start(path, (struct stored){.descriptor = descriptor, .size = regular ? status.st_size : 0},
+    return start(path, (struct stored_bytes){.descriptor = descriptor, .size = regular ? status.st_size : 0},
                  error);
 }
 
 struct source *source_open_memory(const void *data, size_t length, struct error *error)
 {
-    return start(NULL, (struct stored){.descriptor = -1, .memory = data, .size = (int64_t)length}, error);
+    return start(NULL, (struct stored_bytes){.descriptor = -1, .memory = data, .size = (int64_t)length},
+                 error);
 }
 
 void source_close(struct source *source)
@@ -185,7 +186,7 @@ const char *source_head(const struct source *source, size_t *length)
 
 ssize_t source_read(struct source *source, void *buffer, size_t size, struct error *error)
 {
-    struct head *head = &source->head;
+    struct source_start *head = &source->head;
     size_t early = head->length - head->used < size ? head->length - head->used : size;
     memcpy(buffer, head->bytes + head->used, early);
     head->used += early;

@@ -35,14 +35,14 @@ static const struct {
     {KIND(EVENT_RANGE), "COLLECT_NVTX_TRACE", "NVTX_EVENTS"},
 };
 
-struct collection {
+struct traced_kinds {
     unsigned on;     /* by the settings, or because some process has such records */
     unsigned stated; /* the kinds that the settings mention */
 };
 
 /* nsys 2026 sets some of these for the whole session, and then leaves the process's own at false. */
 static void read_switch(struct database *database, const char *name, unsigned kinds,
-                        struct collection *collection)
+                        struct traced_kinds *collection)
 {
     static const char *const SCOPES[] = {"", "PROCESS_0:"};
     for (size_t i = 0; i < COUNT_OF(SCOPES); i++) {
@@ -58,9 +58,9 @@ static void read_switch(struct database *database, const char *name, unsigned ki
 }
 
 /* An empty table proves nothing: `nsys export --lazy=false` creates them all. */
-static struct collection read_collection(struct database *database)
+static struct traced_kinds read_collection(struct database *database)
 {
-    struct collection collection = {0};
+    struct traced_kinds collection = {0};
     for (size_t i = 0; i < COUNT_OF(OPTIONAL_KINDS); i++) {
         read_switch(database, OPTIONAL_KINDS[i].setting, OPTIONAL_KINDS[i].kinds, &collection);
         if (database_has_rows(database, OPTIONAL_KINDS[i].table))
@@ -69,7 +69,7 @@ static struct collection read_collection(struct database *database)
     return collection;
 }
 
-static void note_missing_faults(struct run *run, const struct collection *collection)
+static void note_missing_faults(struct run *run, const struct traced_kinds *collection)
 {
     static const struct note_type BY_MISSING[] = {
         {"faults_not_collected", NOTE_INFO, "Profile with `nsys profile " CPU_FAULT_FLAG "`."},
@@ -88,7 +88,7 @@ static void note_missing_faults(struct run *run, const struct collection *collec
                   : "were not collected");
 }
 
-static void decide_what_was_traced(struct run *run, const struct collection *collection)
+static void decide_what_was_traced(struct run *run, const struct traced_kinds *collection)
 {
     bool um_records = run->recorded & KINDS_UM;
     if (run->recorded & KINDS_GPU_ACTIVITY || um_records)
@@ -190,7 +190,7 @@ bool read_nsys_database(struct database *database, const struct read_options *op
     nsys_read_sites(&import);
     nsys_describe_runs(&import);
     read_diagnostics(&import);
-    struct collection collection = read_collection(database);
+    struct traced_kinds collection = read_collection(database);
     for (size_t i = 0; i < import.process_count; i++)
         decide_what_was_traced(import.processes[i]->run, &collection);
     return import_end(&import);

@@ -133,7 +133,7 @@ static bool decode_record(const struct table_pages *pages, const uint8_t *record
     return at == size;
 }
 
-struct walk {
+struct tree_walk {
     const struct table_pages *pages;
     struct row_block *block;
     int64_t previous;  /* rowid */
@@ -141,7 +141,7 @@ struct walk {
 };
 
 /* The cell that the page's pointer number `index` leads to, or NULL. */
-static const uint8_t *cell_at(const struct walk *walk, const uint8_t *page, size_t header, size_t index)
+static const uint8_t *cell_at(const struct tree_walk *walk, const uint8_t *page, size_t header, size_t index)
 {
     size_t pointers_end = header + 2 * offset_at(page + CELL_COUNT_AT);
     if (pointers_end > walk->pages->page_size)
@@ -150,7 +150,7 @@ static const uint8_t *cell_at(const struct walk *walk, const uint8_t *page, size
     return offset >= pointers_end && offset < walk->pages->page_size ? page + offset : NULL;
 }
 
-static bool read_leaf(struct walk *walk, const uint8_t *page)
+static bool read_leaf(struct tree_walk *walk, const uint8_t *page)
 {
     const struct table_pages *pages = walk->pages;
     struct row_block *block = walk->block;
@@ -175,7 +175,7 @@ static bool read_leaf(struct walk *walk, const uint8_t *page)
 
 /* Each level of the tree has its own room in `page`. */
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it
-static bool read_tree(struct walk *walk, uint32_t number, uint8_t *page, int depth)
+static bool read_tree(struct tree_walk *walk, uint32_t number, uint8_t *page, int depth)
 {
     size_t size = walk->pages->page_size;
     if (depth == DEEPEST || number < 2 || !walk->pages_left-- ||
@@ -203,7 +203,7 @@ bool table_pages_read(const struct table_pages *pages, struct row_block *block)
 {
     if (pages->file < 0)
         return false;
-    struct walk walk = {pages, block, INT64_MIN, 2 * block->capacity};
+    struct tree_walk walk = {pages, block, INT64_MIN, 2 * block->capacity};
     uint8_t *room = memory_resize(NULL, DEEPEST, pages->page_size + SLACK);
     block->count = 0;
     bool read = read_tree(&walk, pages->root, room, 0);

@@ -23,7 +23,7 @@ enum {
 };
 
 /* One pass over a table. */
-struct pass {
+struct table_pass {
     struct database *database;
     const struct scan *scan;
     const struct read_options *options;
@@ -43,8 +43,8 @@ struct pass {
     int64_t delivered;
 };
 
-struct worker {
-    struct pass *pass;
+struct scan_worker {
+    struct table_pass *pass;
     struct database *database;
     int64_t *cells;
     size_t count;
@@ -66,8 +66,8 @@ static bool read_unusual_value(sqlite3_value *value, bool optional, int64_t *cel
 
 static void keep_row(sqlite3_context *call, int count, sqlite3_value **values)
 {
-    struct worker *worker = sqlite3_user_data(call);
-    const struct pass *pass = worker->pass;
+    struct scan_worker *worker = sqlite3_user_data(call);
+    const struct table_pass *pass = worker->pass;
     if (worker->bad_column)
         return;
     if (worker->count == CHUNK_ROWS) {
@@ -93,15 +93,15 @@ static void end_rows(sqlite3_context *call)
     sqlite3_result_null(call);
 }
 
-struct chunk {
+struct row_chunk {
     size_t number;
     int64_t first, last;
 };
 
 /* Each chunk starts at a row that exists, so that gaps in the rowids cost nothing. */
-static bool claim_chunk(struct worker *worker, sqlite3_stmt *seek, struct chunk *chunk)
+static bool claim_chunk(struct scan_worker *worker, sqlite3_stmt *seek, struct row_chunk *chunk)
 {
-    struct pass *pass = worker->pass;
+    struct table_pass *pass = worker->pass;
     pthread_mutex_lock(&pass->lock);
     bool claimed = !pass->finished;
     if (claimed) {
@@ -109,16 +109,17 @@ static bool claim_chunk(struct worker *worker, sqlite3_stmt *seek, struct chunk 
         bool found = database_find(worker->database, seek, first);
         first = found ? max64(first, cell_integer(seek, 0)) : first;
         pass->finished = !found || first >= pass->last || (uint64_t)pass->last - (uint64_t)first < CHUNK_ROWS;
-        *chunk = (struct chunk){pass->claimed++, first, pass->finished ? pass->last : first + CHUNK_ROWS - 1};
+        *chunk =
+            (struct row_chunk){pass->claimed++, first, pass->finished ? pass->last : first + CHUNK_ROWS - 1};
         pass->next_rowid = chunk->last + !pass->finished;
     }
     pthread_mutex_unlock(&pass->lock);
     return claimed;
 }
 
-static void deliver_rows(const struct worker *worker)
+static void deliver_rows(const struct scan_worker *worker)
 {
-    struct pass *pass = worker->pass;
+    struct table_pass *pass = worker->pass;
     struct database *database = pass->database;
     const char *table = pass->scan->table;
     for (size_t i = 0; i < worker->count && !database->failed; i++) {
@@ -135,7 +136,7 @@ static void deliver_rows(const struct worker *worker)
         database_fail(database, "%s", worker->database->error->message);
 }
 
-static void show_progress(const struct pass *pass, const struct chunk *chunk)
+static void show_progress(const struct table_pass *pass, const struct row_chunk *chunk)
 {
     if (!pass->options->progress || !chunk->number)
         return;
@@ -145,9 +146,9 @@ static void show_progress(const struct pass *pass, const struct chunk *chunk)
     pass->options->progress(pass->options->progress_context, (int64_t)(fmin(done, 1) * (double)size), size);
 }
 
-static void deliver_in_turn(const struct worker *worker, const struct chunk *chunk)
+static void deliver_in_turn(const struct scan_worker *worker, const struct row_chunk *chunk)
 {
-    struct pass *pass = worker->pass;
+    struct table_pass *pass = worker->pass;
     pthread_mutex_lock(&pass->lock);
     while (pass->turn != chunk->number)
         pthread_cond_wait(&pass->turn_passed, &pass->lock);
@@ -163,10 +164,10 @@ static void deliver_in_turn(const struct worker *worker, const struct chunk *chu
     pthread_mutex_unlock(&pass->lock);
 }
 
-static void read_chunks(struct pass *pass, struct database *database)
+static void read_chunks(struct table_pass *pass, struct database *database)
 {
     size_t cell_count = CHUNK_ROWS * pass->width;
-    struct worker worker = {pass, database, memory_resize(NULL, cell_count, sizeof(int64_t)), 0, NULL};
+    struct scan_worker worker = {pass, database, memory_resize(NULL, cell_count, sizeof(int64_t)), 0, NULL};
     for (size_t i = 0; i < cell_count; i++)
         worker.cells[i] = UNKNOWN;
     if (!database->failed)
@@ -178,7 +179,7 @@ static void read_chunks(struct pass *pass, struct database *database)
     sqlite3_stmt *rows =
         database_prepare(database, "SELECT keep_row(%s) FROM [%s] NOT INDEXED WHERE _rowid_ BETWEEN ? AND ?",
                          pass->arguments, table);
-    for (struct chunk chunk; claim_chunk(&worker, seek, &chunk);) {
+    for (struct row_chunk chunk; claim_chunk(&worker, seek, &chunk);) {
         struct row_block block = {chunk.first, chunk.last, worker.cells, 0, CHUNK_ROWS};
         bool decoded = rows && table_pages_read(&pass->pages, &block);
         worker.count = decoded ? block.count : 0;
@@ -197,7 +198,7 @@ static void read_chunks(struct pass *pass, struct database *database)
 static void read_on_own_connection(void *context, size_t index)
 {
     (void)index;
-    struct pass *pass = context;
+    struct table_pass *pass = context;
     struct error error = {0};
     struct database database;
     database_open(&database, pass->database->path, &error);
@@ -205,7 +206,7 @@ static void read_on_own_connection(void *context, size_t index)
     database_close(&database);
 }
 
-static void choose_columns(struct pass *pass)
+static void choose_columns(struct table_pass *pass)
 {
     const struct scan *scan = pass->scan;
     struct text arguments = {0};
@@ -229,7 +230,7 @@ static void choose_columns(struct pass *pass)
     pass->arguments = text_take(&arguments);
 }
 
-static int64_t over_rowids(const struct pass *pass, const char *function)
+static int64_t over_rowids(const struct table_pass *pass, const char *function)
 {
     return database_one_integer(pass->database,
                                 database_prepare(pass->database, "SELECT %s(_rowid_) FROM [%s] NOT INDEXED",
@@ -237,7 +238,7 @@ static int64_t over_rowids(const struct pass *pass, const char *function)
 }
 
 /* Damaged rowids hide rows from a search by rowid, though not from a plain walk. */
-static void check_nothing_was_missed(const struct pass *pass)
+static void check_nothing_was_missed(const struct table_pass *pass)
 {
     if (pass->first == 1 && pass->delivered == pass->last)
         return;
@@ -252,12 +253,12 @@ void scan_table(struct database *database, const struct scan *scan, const struct
 {
     if (!database_has_rows(database, scan->table))
         return;
-    struct pass pass = {.database = database,
-                        .scan = scan,
-                        .options = options,
-                        .context = context,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .turn_passed = PTHREAD_COND_INITIALIZER};
+    struct table_pass pass = {.database = database,
+                              .scan = scan,
+                              .options = options,
+                              .context = context,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .turn_passed = PTHREAD_COND_INITIALIZER};
     choose_columns(&pass);
     pass.next_rowid = pass.first = over_rowids(&pass, "min");
     pass.last = over_rowids(&pass, "max");

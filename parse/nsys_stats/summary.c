@@ -12,19 +12,19 @@
 #define TOTAL_SIZES "Total HtoD Migration Size"
 
 /* The longest row's share of the time says how much all rows took, and so whether some are missing. */
-struct shares {
+struct time_shares {
     double longest_ns, longest_share;
     double sum_ns; /* at most, allowing for rounding; NAN once a row was passed over */
     double excess; /* the sum of the shares less their rounding, which is over 100 if another table ran on */
 };
 
-struct summary {
+struct nsys_summary {
     struct nsys_table table;
     enum nsys_report report; /* 0 for a table that is of no use here */
     struct run *totals;
     size_t count, name, category;
     struct nsys_column total, least, most;
-    struct shares shares;
+    struct time_shares shares;
     bool by_first_row; /* the header has lost the columns that tell the report */
     bool unidentified; /* and its rows do not tell it either */
     bool may_lack_kernels;
@@ -78,7 +78,7 @@ static bool recognise(const struct header *header)
             (has(header, "Operation") || (has(header, "Count|Operations") && has(header, "Name"))));
 }
 
-static void identify(const struct reader *reader, struct summary *summary)
+static void identify(const struct reader *reader, struct nsys_summary *summary)
 {
     const struct header *header = &reader->header;
     struct cell title = {reader->previous.length ? reader->previous.data : "", reader->previous.length};
@@ -101,7 +101,7 @@ static void identify(const struct reader *reader, struct summary *summary)
 
 static bool begin(struct reader *reader, void *state)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     identify(reader, summary);
     summary->table.over = !summary->report;
     summary->totals = run_new(NSYS_STATS_FORMAT);
@@ -125,7 +125,7 @@ static bool begin(struct reader *reader, void *state)
 }
 
 /* EVENT_KIND_COUNT for a row that is not about CUDA. */
-static enum event_kind kind_of_row(const struct summary *summary, const struct row *row)
+static enum event_kind kind_of_row(const struct nsys_summary *summary, const struct row *row)
 {
     struct cell name = row_cell(row, summary->name);
     struct cell category = row_cell(row, summary->category);
@@ -142,7 +142,7 @@ static enum event_kind kind_of_row(const struct summary *summary, const struct r
 }
 
 /* A bare name may be a kernel's or a system call's, and is left for read_row() to refuse. */
-static void identify_by_row(struct summary *summary, struct cell name)
+static void identify_by_row(struct nsys_summary *summary, struct cell name)
 {
     summary->by_first_row = false;
     if (is_api_name(name))
@@ -162,7 +162,7 @@ static int64_t size_of(struct nsys_value size, enum event_kind kind)
     return size.value == 0 && size.step > 1 ? UNKNOWN : size.value;
 }
 
-static void add_share(const struct reader *reader, struct shares *shares, struct nsys_value time)
+static void add_share(const struct reader *reader, struct time_shares *shares, struct nsys_value time)
 {
     shares->sum_ns += known(time.value) ? (double)time.value + time.step : NAN;
     struct number share;
@@ -176,7 +176,7 @@ static void add_share(const struct reader *reader, struct shares *shares, struct
 }
 
 /* In percent, as far as the shares show it: 100 if nothing is missing, and NAN if they cannot tell. */
-static double share_present(const struct shares *shares)
+static double share_present(const struct time_shares *shares)
 {
     /* Under some locales nsys cuts off a share's fraction. */
     double slack = shares->longest_share == floor(shares->longest_share) ? 1 : 0.1;
@@ -186,7 +186,7 @@ static double share_present(const struct shares *shares)
     return share_here > shares->longest_share + slack ? 100 * shares->longest_share / share_here : 100;
 }
 
-static void check_shares(struct reader *reader, struct summary *summary)
+static void check_shares(struct reader *reader, struct nsys_summary *summary)
 {
     double present = share_present(&summary->shares);
     if (summary->may_lack_kernels && present != 100)
@@ -202,7 +202,7 @@ static void check_shares(struct reader *reader, struct summary *summary)
                   "the shares of a table add up to more than 100%%");
 }
 
-static enum line_verdict read_row(struct reader *reader, struct summary *summary)
+static enum line_verdict read_row(struct reader *reader, struct nsys_summary *summary)
 {
     struct cell name = row_cell(&reader->row, summary->name);
     if (!cell_contains(name, "[CUDA ") && strstr(reader->line->text, "[CUDA "))
@@ -266,7 +266,7 @@ static enum line_verdict read_row(struct reader *reader, struct summary *summary
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     enum line_verdict verdict;
     if (nsys_split(reader, &summary->table, line, &verdict))
         verdict = read_row(reader, summary);
@@ -275,7 +275,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 
 /* The totals of Unified Memory are one row, and the table of times lists the same operations as that of
  * sizes. */
-static bool has_every_row(const struct reader *reader, const struct summary *summary)
+static bool has_every_row(const struct reader *reader, const struct nsys_summary *summary)
 {
     unsigned listed = summary->totals->totals.kinds;
     if (!listed || summary->report == REPORT_UM_TOTALS)
@@ -287,7 +287,7 @@ static bool has_every_row(const struct reader *reader, const struct summary *sum
 
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     if (summary->table.over || (elided && has_every_row(reader, summary)))
         return false;
     summary->table.damaged = true;
@@ -301,7 +301,7 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 
 static bool end(struct reader *reader, void *state)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     struct run *totals = summary->totals;
     bool combined = true;
     /* Totals are of the whole run, so they have no place in a stretch of it. */
@@ -318,7 +318,7 @@ static bool end(struct reader *reader, void *state)
 }
 
 const struct section NSYS_SUMMARY = {
-    {"Total", "Time"}, sizeof(struct summary), recognise, begin, take, end, lose};
+    {"Total", "Time"}, sizeof(struct nsys_summary), recognise, begin, take, end, lose};
 
 static bool recognise_unified(const struct header *header)
 {
@@ -328,7 +328,7 @@ static bool recognise_unified(const struct header *header)
 
 static bool begin_unified(struct reader *reader, void *state)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     summary->totals = run_new(NSYS_STATS_FORMAT);
     summary->count = nsys_find(&reader->header, "Total CPU Page Faults|CPU Page Faults");
     summary->name = nsys_find(&reader->header, "CPU Instruction Address");
@@ -344,7 +344,7 @@ static bool begin_unified(struct reader *reader, void *state)
 }
 
 /* nsys leaves a total blank where there was nothing to add up. */
-static enum line_verdict read_unified_totals(struct reader *reader, const struct summary *summary,
+static enum line_verdict read_unified_totals(struct reader *reader, const struct nsys_summary *summary,
                                              struct total *rows, size_t *count)
 {
     struct nsys_value sizes[2];
@@ -375,7 +375,7 @@ static enum line_verdict read_unified_totals(struct reader *reader, const struct
 
 static enum line_verdict take_unified(struct reader *reader, void *state, struct cell line)
 {
-    struct summary *summary = state;
+    struct nsys_summary *summary = state;
     enum line_verdict verdict;
     if (!nsys_split(reader, &summary->table, line, &verdict))
         return verdict;
@@ -398,7 +398,7 @@ static enum line_verdict take_unified(struct reader *reader, void *state, struct
 }
 
 const struct section NSYS_UNIFIED_SUMMARY = {{"Page Faults", "Migration Size"},
-                                             sizeof(struct summary),
+                                             sizeof(struct nsys_summary),
                                              recognise_unified,
                                              begin_unified,
                                              take_unified,

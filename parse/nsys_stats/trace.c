@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct trace {
+struct nsys_trace {
     struct nsys_table table;
     enum nsys_report report;
     struct run *run;
@@ -66,8 +66,8 @@ static void find_blank_sets(const struct header *header, struct nsys_table *tabl
 static bool begin(struct reader *reader, void *state)
 {
     const struct header *header = &reader->header;
-    struct trace *trace = state;
-    *trace = (struct trace){
+    struct nsys_trace *trace = state;
+    *trace = (struct nsys_trace){
         .report = identify(header),
         .throughput = header_find(header, "Throughput (MB/s)"),
         .source = nsys_find(header, "SrcMemKd"),
@@ -89,8 +89,8 @@ static bool begin(struct reader *reader, void *state)
  * nsys rounds a size to a thousand bytes, but prints the throughput from the exact one, as bytes × floor(1e9
  * / ns). What that gives is taken only if it is a whole number that the printed size agrees with.
  */
-static struct nsys_value sharpen(struct reader *reader, const struct trace *trace, struct nsys_value size,
-                                 struct nsys_value duration)
+static struct nsys_value sharpen(struct reader *reader, const struct nsys_trace *trace,
+                                 struct nsys_value size, struct nsys_value duration)
 {
     struct number rate;
     if (size.step <= 1 || duration.step > 1 || duration.value <= 0 || duration.value > SECOND ||
@@ -106,7 +106,7 @@ static struct nsys_value sharpen(struct reader *reader, const struct trace *trac
     return (struct nsys_value){llround(bytes), step};
 }
 
-static enum line_verdict read_gpu_cells(struct reader *reader, const struct trace *trace,
+static enum line_verdict read_gpu_cells(struct reader *reader, const struct nsys_trace *trace,
                                         struct nsys_value duration, struct event *event, double *size_step)
 {
     const struct row *row = &reader->row;
@@ -148,7 +148,7 @@ static unsigned kinds_of(enum nsys_report report)
     return report == REPORT_API_TRACE ? KIND(EVENT_API) : KIND(EVENT_RANGE);
 }
 
-static enum line_verdict deliver(struct reader *reader, struct trace *trace, struct event *event)
+static enum line_verdict deliver(struct reader *reader, struct nsys_trace *trace, struct event *event)
 {
     if (!trace->run) {
         trace->run = nsys_run(reader, trace->report);
@@ -172,7 +172,7 @@ static enum line_verdict deliver(struct reader *reader, struct trace *trace, str
                : reader_fatal(reader, "%s", error.message);
 }
 
-static enum line_verdict read_row(struct reader *reader, struct trace *trace)
+static enum line_verdict read_row(struct reader *reader, struct nsys_trace *trace)
 {
     struct nsys_value start;
     struct nsys_value duration;
@@ -201,7 +201,7 @@ static enum line_verdict read_row(struct reader *reader, struct trace *trace)
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    struct trace *trace = state;
+    struct nsys_trace *trace = state;
     enum line_verdict verdict;
     return nsys_split(reader, &trace->table, line, &verdict) ? read_row(reader, trace) : verdict;
 }
@@ -209,7 +209,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 /* Under some locales nsys 2020 prints every fraction as zero, which leaves starts in seconds useless. */
 static bool end(struct reader *reader, void *state)
 {
-    const struct trace *trace = state;
+    const struct nsys_trace *trace = state;
     if (trace->run && !trace->start_has_fraction)
         reader->process->signs |= SIGN_NO_START_TIMES;
     return true;
@@ -217,11 +217,12 @@ static bool end(struct reader *reader, void *state)
 
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    const struct trace *trace = state;
+    const struct nsys_trace *trace = state;
     struct gaps *gaps = &reader->process->gaps;
     if (trace->report == REPORT_GPU_TRACE && !trace->table.over)
         *(elided ? &gaps->certain : &gaps->possible) |= kind ? kind : kinds_of(trace->report);
     return !trace->table.over;
 }
 
-const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct trace), recognise, begin, take, end, lose};
+const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct nsys_trace), recognise, begin, take, end,
+                                   lose};

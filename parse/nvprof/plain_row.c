@@ -17,7 +17,7 @@ struct plain_row {
 };
 
 /* An event's fields as plain numbers, which stay in registers where bit fields and unions would not. */
-struct draft {
+struct plain_event {
     unsigned kind;
     int64_t start, duration;
     uint64_t place; /* an address or a thread */
@@ -26,7 +26,7 @@ struct draft {
     unsigned name, cause, access, source_memory, target_memory;
 };
 
-static inline bool is(const struct draft *event, unsigned kinds)
+static inline bool is(const struct plain_event *event, unsigned kinds)
 {
     return KIND(event->kind) & kinds;
 }
@@ -64,7 +64,7 @@ static inline int64_t time_in(const struct plain_row *row, struct cell cell, int
     return plain ? ns : general_time(cell, row->layout->decimal_mark, unit);
 }
 
-static inline bool read_times(const struct plain_row *row, struct draft *event)
+static inline bool read_times(const struct plain_row *row, struct plain_event *event)
 {
     const struct trace_layout *layout = row->layout;
     struct cell start = field(row, TRACE_START);
@@ -79,7 +79,7 @@ static inline bool read_times(const struct plain_row *row, struct draft *event)
     return event->start > 0 && event->duration >= 0;
 }
 
-static inline bool read_size(struct cell cell, int64_t unit, struct draft *event)
+static inline bool read_size(struct cell cell, int64_t unit, struct plain_event *event)
 {
     return unit && unit <= RECORD_SIZE_LIMIT && plain_number(cell, unit, &event->amount) &&
            event->amount <= RECORD_SIZE_LIMIT;
@@ -87,7 +87,7 @@ static inline bool read_size(struct cell cell, int64_t unit, struct draft *event
 
 /* `64.000000KB`. One that is rounded needs the general reading, which restores whole pages. */
 static inline bool read_aligned_pages(const struct trace_layout *layout, struct cell cell,
-                                      struct draft *event)
+                                      struct plain_event *event)
 {
     char prefix = cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
     if ((prefix == 'K' || prefix == 'M') &&
@@ -100,7 +100,8 @@ static inline bool read_aligned_pages(const struct trace_layout *layout, struct 
     return status == QUANTITY_OK && bytes <= RECORD_SIZE_LIMIT;
 }
 
-static inline bool read_aligned_size(const struct trace_layout *layout, struct cell cell, struct draft *event)
+static inline bool read_aligned_size(const struct trace_layout *layout, struct cell cell,
+                                     struct plain_event *event)
 {
     int64_t bytes = 0;
     enum quantity_status status = quantity_size(cell, layout->decimal_mark, layout->size_units[layout->base],
@@ -117,7 +118,7 @@ static inline bool read_id(const struct plain_row *row, enum trace_column column
     return !cell.length || plain_integer(cell, id);
 }
 
-static inline bool read_unified(const struct plain_row *row, struct draft *event)
+static inline bool read_unified(const struct plain_row *row, struct plain_event *event)
 {
     struct cell cell = field(row, TRACE_UNIFIED);
     if (!plain_hex(field(row, TRACE_ADDRESS), &event->place))
@@ -133,7 +134,7 @@ static inline bool read_unified(const struct plain_row *row, struct draft *event
            plain_hex((struct cell){cell.text + 3, cell.length - 3}, (uint64_t *)&event->amount);
 }
 
-static inline bool read_gpu_activity(const struct plain_row *row, struct draft *event)
+static inline bool read_gpu_activity(const struct plain_row *row, struct plain_event *event)
 {
     const struct trace_layout *layout = row->layout;
     if (!read_id(row, TRACE_CONTEXT, &event->context) || !read_id(row, TRACE_STREAM, &event->stream))
@@ -148,7 +149,7 @@ static inline bool read_gpu_activity(const struct plain_row *row, struct draft *
     return read_size(field(row, TRACE_SIZE), layout->size_units[layout->base], event);
 }
 
-static inline bool read_numbers(const struct plain_row *row, struct draft *event)
+static inline bool read_numbers(const struct plain_row *row, struct plain_event *event)
 {
     if (!read_times(row, event))
         return false;
@@ -198,7 +199,7 @@ RARE static unsigned learn_processors(struct decoder *decoder, struct cell cell)
 }
 
 /* What one word means in each of the columns that hold words, three bits each. */
-enum meaning {
+enum word_meaning {
     AS_MEMORY = 0,
     AS_ACCESS = 3,
     AS_CAUSE = 6,
@@ -215,7 +216,8 @@ RARE static unsigned learn_word(struct memo *memo, struct cell cell)
     return meanings;
 }
 
-static inline unsigned word_in(const struct plain_row *row, enum trace_column column, enum meaning meaning)
+static inline unsigned word_in(const struct plain_row *row, enum trace_column column,
+                               enum word_meaning meaning)
 {
     struct memo *memo = &row->decoder->memos->words;
     struct cell cell = field(row, column);
@@ -230,7 +232,7 @@ static inline struct cell text_in(const struct plain_row *row, enum trace_column
     return cell_trim(field(row, column));
 }
 
-static inline void describe(const struct plain_row *row, struct draft *event)
+static inline void describe(const struct plain_row *row, struct plain_event *event)
 {
     struct decoder *decoder = row->decoder;
     bool recording = row->layout->recording;
@@ -260,7 +262,7 @@ static inline void describe(const struct plain_row *row, struct draft *event)
 static inline bool decode(const struct plain_row *row, struct event *result)
 {
     unsigned kind = kind_of(row);
-    struct draft event = {.kind = kind};
+    struct plain_event event = {.kind = kind};
     if (kind >= EVENT_KIND_COUNT || !read_numbers(row, &event))
         return false;
     struct cell device = field(row, TRACE_DEVICE);

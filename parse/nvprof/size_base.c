@@ -5,35 +5,36 @@
 static const int64_t KILOS[BASE_UNDECIDED] = {[BASE_BINARY] = 1024, [BASE_DECIMAL] = 1000};
 
 /* A value in bytes or bytes a second, and how far printing may have moved it. */
-struct reading {
+struct printed_value {
     double value, tolerance;
 };
 
-static struct reading read_in_base(struct cell cell, struct cell unit, char decimal_mark, enum size_base base)
+static struct printed_value read_in_base(struct cell cell, struct cell unit, char decimal_mark,
+                                         enum size_base base)
 {
     struct number number;
     if (number_read(cell, decimal_mark, &number) != NUMBER_OK)
-        return (struct reading){NAN, NAN};
+        return (struct printed_value){NAN, NAN};
     unit = number.suffix.length ? number.suffix : unit;
     double scale = (double)size_unit_bytes(cell_take_until(&unit, '/'), KILOS[base]);
-    return (struct reading){number_real(&number) * scale, number_step(&number) * scale / 2};
+    return (struct printed_value){number_real(&number) * scale, number_step(&number) * scale / 2};
 }
 
-static bool is_whole(struct reading size)
+static bool is_whole(struct printed_value size)
 {
     const double arithmetic_error = 1e-3;
     return fabs(size.value - round(size.value)) <= size.tolerance + arithmetic_error;
 }
 
 /* The bases differ by 2.4% for each step between the two prefixes. */
-static bool gives_throughput(struct reading size, struct reading rate, int64_t duration_ns)
+static bool gives_throughput(struct printed_value size, struct printed_value rate, int64_t duration_ns)
 {
     const double agreement = 0.006;
     return fabs(size.value / ((double)duration_ns / (double)SECOND) / rate.value - 1) < agreement;
 }
 
 /* Durations that were rounded to microseconds can be off by as much as the bases differ. */
-static bool is_precise(struct reading size, struct reading rate, int64_t duration_ns)
+static bool is_precise(struct printed_value size, struct printed_value rate, int64_t duration_ns)
 {
     const double enough = 0.006;
     double duration_tolerance = duration_ns % MICROSECOND ? 0.5 : 0.5 * MICROSECOND;
@@ -55,8 +56,9 @@ enum size_base size_base_of(const struct copy_cells *copy)
     bool whole[BASE_UNDECIDED];
     bool consistent[BASE_UNDECIDED];
     for (enum size_base base = BASE_BINARY; base < BASE_UNDECIDED; base++) {
-        struct reading size = read_in_base(copy->size, copy->size_unit, copy->decimal_mark, base);
-        struct reading rate = read_in_base(copy->throughput, copy->throughput_unit, copy->decimal_mark, base);
+        struct printed_value size = read_in_base(copy->size, copy->size_unit, copy->decimal_mark, base);
+        struct printed_value rate =
+            read_in_base(copy->throughput, copy->throughput_unit, copy->decimal_mark, base);
         whole[base] = is_whole(size);
         consistent[base] =
             is_precise(size, rate, copy->duration_ns) && gives_throughput(size, rate, copy->duration_ns);

@@ -10,7 +10,7 @@ const struct note_type NOTE_SUMMARY_INCOMPLETE = {
     "summary_incomplete", NOTE_READER_LOSS,
     "Rows are missing, or come from several processes; use the whole output of one process."};
 
-enum field {
+enum summary_field {
     FIELD_SHARE,
     FIELD_TIME,
     FIELD_CALLS,
@@ -22,7 +22,7 @@ enum field {
 };
 static const char *const HEADINGS[FIELD_COUNT] = {"Time(%)", "Time", "Calls", "Avg", "Min", "Max", "Name"};
 
-enum group {
+enum row_group {
     GROUP_UNLABELLED,
     GROUP_GPU,
     GROUP_API,
@@ -30,13 +30,13 @@ enum group {
     GROUP_OTHER
 };
 
-struct summary {
+struct nvprof_summary {
     size_t positions[FIELD_COUNT], type_position;
     int64_t time_unit, minimum_unit, maximum_unit;
     enum heading heading;
-    enum group group; /* aligned text labels only the first row of each */
+    enum row_group group; /* aligned text labels only the first row of each */
     struct run *run;
-    struct shares {
+    struct group_shares {
         double sum;
         int64_t rows;
     } gpu, api;
@@ -50,7 +50,7 @@ struct summary_row {
     struct cell fields[FIELD_COUNT];
 };
 
-static bool has(const struct header *header, enum field field)
+static bool has(const struct header *header, enum summary_field field)
 {
     return header_find(header, HEADINGS[field]) != NO_COLUMN;
 }
@@ -59,7 +59,7 @@ static bool has(const struct header *header, enum field field)
 static bool recognise(const struct header *header)
 {
     size_t found = 0;
-    for (enum field field = 0; field < FIELD_COUNT; field++)
+    for (enum summary_field field = 0; field < FIELD_COUNT; field++)
         found += has(header, field);
     bool typed = header_find(header, "Type") != NO_COLUMN;
     bool has_statistics =
@@ -71,8 +71,8 @@ static bool recognise(const struct header *header)
 
 static bool begin(struct reader *reader, void *state)
 {
-    struct summary *summary = state;
-    for (enum field field = 0; field < FIELD_COUNT; field++)
+    struct nvprof_summary *summary = state;
+    for (enum summary_field field = 0; field < FIELD_COUNT; field++)
         summary->positions[field] = header_find(&reader->header, HEADINGS[field]);
     summary->type_position = header_find(&reader->header, "Type");
     summary->time_unit = summary->minimum_unit = summary->maximum_unit = reader->options->time_unit;
@@ -80,11 +80,11 @@ static bool begin(struct reader *reader, void *state)
     return true;
 }
 
-static struct summary_row fields_of(const struct reader *reader, const struct summary *summary,
+static struct summary_row fields_of(const struct reader *reader, const struct nvprof_summary *summary,
                                     struct cell line)
 {
     struct summary_row row = {.type = row_cell(&reader->row, summary->type_position)};
-    for (enum field field = 0; field < FIELD_COUNT; field++)
+    for (enum summary_field field = 0; field < FIELD_COUNT; field++)
         row.fields[field] = row_cell(&reader->row, summary->positions[field]);
     /* A hand-made file leaves the commas in a name unquoted. */
     size_t position = summary->positions[FIELD_NAME];
@@ -99,14 +99,14 @@ static struct summary_row fields_of(const struct reader *reader, const struct su
 
 /* A kernel may be named like a call, if it is listed without parameters where the GPU's rows are still due.
  */
-static bool may_be_bare_kernel(const struct summary *summary)
+static bool may_be_bare_kernel(const struct nvprof_summary *summary)
 {
     bool in_order = summary->group == GROUP_GPU && !summary->api.rows &&
                     (summary->labelled || summary->type_position == NO_COLUMN);
     return in_order && summary->gpu.sum < 99.9 && !summary->named_with_brackets;
 }
 
-static enum group group_of(const struct summary *summary, const struct summary_row *row)
+static enum row_group group_of(const struct nvprof_summary *summary, const struct summary_row *row)
 {
     struct cell type = row->type;
     if (type.length) {
@@ -129,10 +129,10 @@ static enum group group_of(const struct summary *summary, const struct summary_r
         (summary->heading == HEADING_RESULT &&
          (summary->type_position != NO_COLUMN || summary->positions[FIELD_SHARE] == NO_COLUMN)))
         return is_api_name(name) ? GROUP_API : GROUP_GPU;
-    static const enum group UNDER[] = {[HEADING_RESULT] = GROUP_GPU,
-                                       [HEADING_API] = GROUP_API,
-                                       [HEADING_NVTX] = GROUP_RANGE,
-                                       [HEADING_OTHER] = GROUP_OTHER};
+    static const enum row_group UNDER[] = {[HEADING_RESULT] = GROUP_GPU,
+                                           [HEADING_API] = GROUP_API,
+                                           [HEADING_NVTX] = GROUP_RANGE,
+                                           [HEADING_OTHER] = GROUP_OTHER};
     return UNDER[summary->heading];
 }
 
@@ -142,12 +142,12 @@ static bool is_number(const struct reader *reader, struct cell cell)
     return number_read(cell, reader->header.decimal_mark, &number) != NUMBER_INVALID;
 }
 
-static bool resembles_row(const struct reader *reader, const struct summary *summary,
+static bool resembles_row(const struct reader *reader, const struct nvprof_summary *summary,
                           const struct summary_row *row)
 {
     struct cell share = row->fields[FIELD_SHARE];
     struct cell name = row->fields[FIELD_NAME];
-    enum group labelled = row->type.length ? group_of(summary, row) : GROUP_OTHER;
+    enum row_group labelled = row->type.length ? group_of(summary, row) : GROUP_OTHER;
     if (labelled != GROUP_OTHER && (labelled != GROUP_RANGE || summary->heading == HEADING_NVTX))
         return true;
     /* A last line with no end is a cut row if it starts as one; a shell's prompt does not. */
@@ -161,7 +161,7 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
         return true;
     int numbers = 0;
     int columns = 0;
-    for (enum field field = 0; field < FIELD_NAME; field++) {
+    for (enum summary_field field = 0; field < FIELD_NAME; field++) {
         numbers += is_number(reader, row->fields[field]);
         columns += summary->positions[field] != NO_COLUMN;
     }
@@ -176,7 +176,7 @@ static bool resembles_row(const struct reader *reader, const struct summary *sum
            (numbers == columns && named && reader->header.delimiter);
 }
 
-static enum line_verdict read_tally(struct reader *reader, const struct summary *summary,
+static enum line_verdict read_tally(struct reader *reader, const struct nvprof_summary *summary,
                                     const struct summary_row *row, struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
@@ -197,7 +197,8 @@ static enum line_verdict read_tally(struct reader *reader, const struct summary 
     return LINE_TAKEN;
 }
 
-static void note_precision(struct reader *reader, const struct summary *summary, struct cell time, int64_t ns)
+static void note_precision(struct reader *reader, const struct nvprof_summary *summary, struct cell time,
+                           int64_t ns)
 {
     if (summary->time_unit == SECOND && known(ns) && ns < COARSE_BELOW && ns % MICROSECOND == 0 &&
         !cell_contains(time, "e"))
@@ -205,7 +206,7 @@ static void note_precision(struct reader *reader, const struct summary *summary,
                   "times are rounded to whole microseconds, which is coarse for those under 100 µs");
 }
 
-static enum line_verdict add_total(struct reader *reader, struct summary *summary,
+static enum line_verdict add_total(struct reader *reader, struct nvprof_summary *summary,
                                    const struct summary_row *row, struct total total)
 {
     static const unsigned PARTS[] = {
@@ -231,14 +232,14 @@ static enum line_verdict add_total(struct reader *reader, struct summary *summar
     return sink_total(summary->run, &total, reader->error) ? LINE_TAKEN : LINE_FATAL;
 }
 
-static void add_share(struct shares *shares, struct cell cell, char decimal_mark)
+static void add_share(struct group_shares *shares, struct cell cell, char decimal_mark)
 {
     struct number share;
     shares->sum += number_read(cell, decimal_mark, &share) == NUMBER_OK ? number_real(&share) : NAN;
     shares->rows++;
 }
 
-static enum line_verdict take_row(struct reader *reader, struct summary *summary,
+static enum line_verdict take_row(struct reader *reader, struct nvprof_summary *summary,
                                   const struct summary_row *row)
 {
     struct total total = {0};
@@ -269,7 +270,7 @@ static enum line_verdict take_row(struct reader *reader, struct summary *summary
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    struct summary *summary = state;
+    struct nvprof_summary *summary = state;
     if (summary->group == GROUP_UNLABELLED && is_units_row(reader, line)) {
         summary->time_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_TIME], line));
         summary->minimum_unit = time_unit_ns(unit_of_column(reader, summary->positions[FIELD_MINIMUM], line));
@@ -286,13 +287,13 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 }
 
 /* The shares of a group add up to 100%, which shows whether all of its rows are here. */
-static bool shares_are_off(struct shares shares)
+static bool shares_are_off(struct group_shares shares)
 {
     const double rounding_per_row = 0.005;
     return shares.sum > 0 && fabs(shares.sum - 100) > 0.05 + rounding_per_row * (double)shares.rows;
 }
 
-static void check_shares(struct log_process *process, struct shares shares, const char *group)
+static void check_shares(struct log_process *process, struct group_shares shares, const char *group)
 {
     if (!shares_are_off(shares))
         return;
@@ -304,7 +305,7 @@ static void check_shares(struct log_process *process, struct shares shares, cons
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
     (void)elided;
-    struct summary *summary = state;
+    struct nvprof_summary *summary = state;
     summary->lost_rows = true;
     if (summary->heading == HEADING_NVTX || summary->heading == HEADING_OTHER)
         return true;
@@ -318,7 +319,7 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 
 static bool end(struct reader *reader, void *state)
 {
-    const struct summary *summary = state;
+    const struct nvprof_summary *summary = state;
     struct log_process *process = reader->process;
     bool whole = summary->gpu.sum > 0 && !shares_are_off(summary->gpu);
     if (shares_are_off(summary->gpu) && summary->gpu.sum < 100)
@@ -334,4 +335,5 @@ static bool end(struct reader *reader, void *state)
     return true;
 }
 
-const struct section NVPROF_SUMMARY = {{"Name"}, sizeof(struct summary), recognise, begin, take, end, lose};
+const struct section NVPROF_SUMMARY = {{"Name"}, sizeof(struct nvprof_summary), recognise, begin, take, end,
+                                       lose};

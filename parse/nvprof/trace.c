@@ -25,7 +25,7 @@ enum {
     FEW_ROWS_WAITING = 64 /* where the columns all but show the base */
 };
 
-struct trace {
+struct nvprof_trace {
     struct trace_layout layout;
     bool past_units;
     bool saw_legend;
@@ -63,14 +63,14 @@ static bool recognise(const struct header *header)
     return named == 3;
 }
 
-static bool has(const struct trace *trace, enum trace_column column)
+static bool has(const struct nvprof_trace *trace, enum trace_column column)
 {
     return trace->layout.positions[column] != NO_COLUMN;
 }
 
 static bool begin(struct reader *reader, void *state)
 {
-    struct trace *trace = state;
+    struct nvprof_trace *trace = state;
     struct trace_layout *layout = &trace->layout;
     const struct header *header = &reader->header;
     for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
@@ -89,7 +89,7 @@ static bool begin(struct reader *reader, void *state)
     return true;
 }
 
-static void read_units(struct reader *reader, struct trace *trace, struct cell line)
+static void read_units(struct reader *reader, struct nvprof_trace *trace, struct cell line)
 {
     struct trace_layout *layout = &trace->layout;
     struct cell units[TRACE_COLUMNS];
@@ -110,7 +110,8 @@ static void read_units(struct reader *reader, struct trace *trace, struct cell l
              CELL_SHOWN(units[TRACE_THROUGHPUT]));
 }
 
-static struct cell cell_in(const struct reader *reader, const struct trace *trace, enum trace_column column)
+static struct cell cell_in(const struct reader *reader, const struct nvprof_trace *trace,
+                           enum trace_column column)
 {
     return row_cell(&reader->row, trace->layout.positions[column]);
 }
@@ -122,7 +123,7 @@ static bool is_time(const struct reader *reader, struct cell cell)
 }
 
 /* Programs print numbers and commas too, so a line needs more than that to count as a damaged row. */
-static bool resembles_row(const struct reader *reader, const struct trace *trace, struct cell line)
+static bool resembles_row(const struct reader *reader, const struct nvprof_trace *trace, struct cell line)
 {
     const struct row *row = &reader->row;
     size_t width = trace->layout.width;
@@ -147,7 +148,7 @@ static bool resembles_row(const struct reader *reader, const struct trace *trace
 }
 
 /* For a last row with no line end, which an editor may have removed from a whole file. */
-static bool looks_whole(const struct reader *reader, const struct trace *trace)
+static bool looks_whole(const struct reader *reader, const struct nvprof_trace *trace)
 {
     const struct trace_layout *layout = &trace->layout;
     struct cell name = cell_in(reader, trace, TRACE_NAME);
@@ -162,7 +163,7 @@ static bool looks_whole(const struct reader *reader, const struct trace *trace)
 }
 
 /* A row may lack blank cells at its end, as a spreadsheet saves it, or have more of them. */
-static const char *shape_problem(const struct reader *reader, const struct trace *trace)
+static const char *shape_problem(const struct reader *reader, const struct nvprof_trace *trace)
 {
     const struct row *row = &reader->row;
     const struct trace_layout *layout = &trace->layout;
@@ -178,7 +179,7 @@ static const char *shape_problem(const struct reader *reader, const struct trace
     return looks_whole(reader, trace) ? NULL : "it is cut short";
 }
 
-static void begin_run(struct reader *reader, struct trace *trace)
+static void begin_run(struct reader *reader, struct nvprof_trace *trace)
 {
     const struct trace_layout *layout = &trace->layout;
     unsigned part = lists_gpu_activity(&reader->header) ? PART_GPU_TRACE : PART_API_TRACE;
@@ -197,7 +198,7 @@ static void begin_run(struct reader *reader, struct trace *trace)
                   "there is no units row, so Start and Duration were both read in the unit of --time-unit");
 }
 
-static bool decide_base(struct reader *reader, struct trace *trace, enum size_base base)
+static bool decide_base(struct reader *reader, struct nvprof_trace *trace, enum size_base base)
 {
     if (base != BASE_UNDECIDED)
         reader->processes->kilo = base == BASE_DECIMAL ? 1000 : KIB;
@@ -206,7 +207,8 @@ static bool decide_base(struct reader *reader, struct trace *trace, enum size_ba
     return flow_release(&trace->flow, reader, &trace->layout);
 }
 
-static bool pass_event(struct reader *reader, struct trace *trace, struct event *event, int64_t decimal_size)
+static bool pass_event(struct reader *reader, struct nvprof_trace *trace, struct event *event,
+                       int64_t decimal_size)
 {
     if (!trace->flow.waiting_count && decimal_size == event->bytes)
         return flow_pass(&trace->flow, reader, &trace->layout, event, 1);
@@ -216,7 +218,8 @@ static bool pass_event(struct reader *reader, struct trace *trace, struct event 
            decide_base(reader, trace, BASE_UNDECIDED);
 }
 
-static struct event decode_in_base(const struct reader *reader, struct trace *trace, enum size_base base)
+static struct event decode_in_base(const struct reader *reader, struct nvprof_trace *trace,
+                                   enum size_base base)
 {
     struct trace_layout layout = trace->layout;
     struct event event;
@@ -225,7 +228,7 @@ static struct event decode_in_base(const struct reader *reader, struct trace *tr
     return event;
 }
 
-static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
+static bool pass_undecided_copy(struct reader *reader, struct nvprof_trace *trace)
 {
     struct event event = decode_in_base(reader, trace, BASE_BINARY);
     enum size_base base = size_base_of(
@@ -236,7 +239,7 @@ static bool pass_undecided_copy(struct reader *reader, struct trace *trace)
            (base == BASE_UNDECIDED || decide_base(reader, trace, base));
 }
 
-static enum line_verdict take_range_row(struct reader *reader, struct trace *trace, bool is_end)
+static enum line_verdict take_range_row(struct reader *reader, struct nvprof_trace *trace, bool is_end)
 {
     struct cell name = cell_in(reader, trace, TRACE_NAME);
     struct cell start = cell_in(reader, trace, TRACE_START);
@@ -263,7 +266,7 @@ static enum line_verdict take_range_row(struct reader *reader, struct trace *tra
     return LINE_TAKEN;
 }
 
-static enum line_verdict take_other_row(struct reader *reader, struct trace *trace)
+static enum line_verdict take_other_row(struct reader *reader, struct nvprof_trace *trace)
 {
     struct cell name = cell_in(reader, trace, TRACE_NAME);
     unsigned kind = bracketed_kind(name);
@@ -276,7 +279,7 @@ static enum line_verdict take_other_row(struct reader *reader, struct trace *tra
     return LINE_TAKEN;
 }
 
-static enum decoded decode(struct reader *reader, struct trace *trace, struct event *event)
+static enum decoded decode(struct reader *reader, struct nvprof_trace *trace, struct event *event)
 {
     if (!trace->decoder.run) {
         /* A trial, so that a table with no good row makes no run. */
@@ -296,7 +299,7 @@ static enum decoded decode(struct reader *reader, struct trace *trace, struct ev
 }
 
 /* Aligned text gives Start six digits, or three when it falls back on an exponent. */
-static void note_coarse_start(struct reader *reader, struct trace *trace, int64_t ns)
+static void note_coarse_start(struct reader *reader, struct nvprof_trace *trace, int64_t ns)
 {
     struct trace_layout *layout = &trace->layout;
     struct cell start = cell_in(reader, trace, TRACE_START);
@@ -317,7 +320,7 @@ static void note_coarse_start(struct reader *reader, struct trace *trace, int64_
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    struct trace *trace = state;
+    struct nvprof_trace *trace = state;
     if (!trace->past_units && !trace->decoder.run && is_units_row(reader, line)) {
         trace->past_units = true;
         read_units(reader, trace, line);
@@ -356,7 +359,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 
 static bool end(struct reader *reader, void *state)
 {
-    struct trace *trace = state;
+    struct nvprof_trace *trace = state;
     bool ended = !trace->flow.waiting_count ||
                  (!has(trace, TRACE_SOURCE_MEMORY) && flow_postpone(&trace->flow, reader, &trace->layout)) ||
                  decide_base(reader, trace, BASE_UNDECIDED);
@@ -376,7 +379,7 @@ static bool end(struct reader *reader, void *state)
 /* One bad row among many leaves lower bounds; an excerpt says nothing of the totals. */
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    const struct trace *trace = state;
+    const struct nvprof_trace *trace = state;
     struct gaps *gaps = &reader->process->gaps;
     unsigned listed = lists_gpu_activity(&reader->header) ? KINDS_GPU_ACTIVITY | KINDS_UM : 0;
     if (!trace->layout.recording)
@@ -384,14 +387,15 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     return true;
 }
 
-const struct section NVPROF_TRACE = {{"Duration"}, sizeof(struct trace), recognise, begin, take, end, lose};
+const struct section NVPROF_TRACE = {{"Duration"}, sizeof(struct nvprof_trace), recognise, begin, take, end,
+                                     lose};
 
 const struct trace_layout *trace_steady_layout(const struct reader *reader)
 {
     if (reader->section != &NVPROF_TRACE || reader->foreign_count || reader->elision ||
         reader->unfinished.length || !header_settled(&reader->header))
         return NULL;
-    const struct trace *trace = reader->state;
+    const struct nvprof_trace *trace = reader->state;
     const struct trace_layout *layout = &trace->layout;
     /* Aligned text has no other way of telling a row from the prefix of a rank. */
     bool regular = layout->delimiter ? layout->delimiter > ' ' && layout->start_unit && layout->duration_unit
@@ -402,7 +406,7 @@ const struct trace_layout *trace_steady_layout(const struct reader *reader)
 
 bool trace_take_events(struct reader *reader, struct event *events, size_t count)
 {
-    struct trace *trace = reader->state;
+    struct nvprof_trace *trace = reader->state;
     reader->after_row = true;
     return flow_pass(&trace->flow, reader, &trace->layout, events, count);
 }

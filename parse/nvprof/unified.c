@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum field {
+enum unified_field {
     FIELD_COUNT,
     FIELD_AVERAGE,
     FIELD_MINIMUM,
@@ -49,7 +49,7 @@ static const struct row_name TOTALS[] = {
     {"Total remote mappings from CPU:", COUNTED_ELSEWHERE},
 };
 
-struct unified {
+struct unified_block {
     struct run *run;
     char *device; /* from the latest `Device "NAME"` line */
     bool has_columns, has_totals;
@@ -87,7 +87,7 @@ static bool is_header(const struct header *header)
 {
     size_t found = 0;
     size_t sizes = 0;
-    for (enum field field = 0; field < FIELD_NAME; field++) {
+    for (enum unified_field field = 0; field < FIELD_NAME; field++) {
         bool has = header_find(header, HEADINGS[field]) != NO_COLUMN;
         found += has;
         sizes += has && field != FIELD_COUNT && field != FIELD_TIME;
@@ -105,7 +105,7 @@ static bool is_whole_row(struct cell line)
         return false;
     line = cell_trim(line);
     int64_t values[FIELD_NAME] = {0};
-    for (enum field field = 0; field < FIELD_NAME; field++) {
+    for (enum unified_field field = 0; field < FIELD_NAME; field++) {
         struct cell word = cell_take_until(&line, ' ');
         bool read = field == FIELD_COUNT ? number_read_count(word, '.', &values[field])
                     : IS_SIZE[field]     ? quantity_size(word, '.', 0, KIB, &values[field]) == QUANTITY_OK
@@ -124,7 +124,7 @@ static bool recognise(const struct header *header)
     return is_header(header) || is_whole_row(line) || total_named(&line);
 }
 
-static void end_device(struct reader *reader, struct unified *unified)
+static void end_device(struct reader *reader, struct unified_block *unified)
 {
     if (unified->lost_rows)
         reader->process->gaps.certain |=
@@ -134,7 +134,7 @@ static void end_device(struct reader *reader, struct unified *unified)
     unified->listed = 0;
 }
 
-static bool read_device_line(struct unified *unified, struct cell line)
+static bool read_device_line(struct unified_block *unified, struct cell line)
 {
     const char *start = strstr(line.text, "Device \"");
     if (!start)
@@ -146,7 +146,7 @@ static bool read_device_line(struct unified *unified, struct cell line)
     return true;
 }
 
-static enum line_verdict add_total(struct reader *reader, struct unified *unified, struct total *total,
+static enum line_verdict add_total(struct reader *reader, struct unified_block *unified, struct total *total,
                                    struct cell device)
 {
     if (!unified->run)
@@ -174,7 +174,7 @@ static struct cell first_cell(struct cell line)
     return line;
 }
 
-static enum line_verdict take_total(struct reader *reader, struct unified *unified, unsigned kind,
+static enum line_verdict take_total(struct reader *reader, struct unified_block *unified, unsigned kind,
                                     struct cell value)
 {
     struct total total = {.kind = (uint8_t)kind, .tally = TALLY_UNKNOWN};
@@ -188,7 +188,7 @@ static enum line_verdict take_total(struct reader *reader, struct unified *unifi
  * In CSV, nvprof prints a count that has no sizes beside it as a size under Total Size, and a size that has
  * no time beside it as a time under Total Time. Both are rounded to six decimals of their unit.
  */
-static enum line_verdict read_tally(struct reader *reader, const struct unified *unified,
+static enum line_verdict read_tally(struct reader *reader, const struct unified_block *unified,
                                     const struct cell *fields, unsigned kind, struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
@@ -243,11 +243,11 @@ static bool resembles_row(const struct reader *reader, const struct cell *fields
                        quantity_size(average, reader->header.decimal_mark, 0, KIB, &value) == QUANTITY_OK);
 }
 
-static enum line_verdict take_row(struct reader *reader, struct unified *unified, struct cell line)
+static enum line_verdict take_row(struct reader *reader, struct unified_block *unified, struct cell line)
 {
     struct cell fields[FIELDS];
     header_split_words(&reader->header, line, &reader->row);
-    for (enum field field = 0; field < FIELDS; field++)
+    for (enum unified_field field = 0; field < FIELDS; field++)
         fields[field] = row_cell(&reader->row, unified->positions[field]);
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
         if (!cell_is(fields[FIELD_NAME], ROWS[i].text) || reader->row.open_quote)
@@ -282,7 +282,7 @@ static bool repeats_header(const struct reader *reader, struct cell line)
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
-    struct unified *unified = state;
+    struct unified_block *unified = state;
     const struct row_name *total = total_named(&line);
     unified->has_totals |= total != NULL;
     if (!line.length && !unified->has_totals)
@@ -302,7 +302,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
 {
-    struct unified *unified = state;
+    struct unified_block *unified = state;
     if (elided && unified->has_totals)
         return false;
     reader->process->signs |= SIGN_UNIFIED_PARTIAL;
@@ -311,11 +311,11 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     return true;
 }
 
-static void find_columns(struct reader *reader, struct unified *unified)
+static void find_columns(struct reader *reader, struct unified_block *unified)
 {
     const struct header *header = &reader->header;
     unified->has_columns = true;
-    for (enum field field = 0; field < FIELD_NAME; field++)
+    for (enum unified_field field = 0; field < FIELD_NAME; field++)
         unified->positions[field] = header_find(header, HEADINGS[field]);
     /* In CSV the name's heading is empty. */
     size_t named = header_find(header, "Name");
@@ -335,7 +335,7 @@ static bool follows_other_lines(const struct reader *reader)
 
 static bool begin(struct reader *reader, void *state)
 {
-    struct unified *unified = state;
+    struct unified_block *unified = state;
     struct log_process *process = reader->process;
     struct cell line = {reader->line->text, reader->line->length};
     if (is_header(&reader->header)) {
@@ -363,9 +363,14 @@ static bool begin(struct reader *reader, void *state)
 static bool end(struct reader *reader, void *state)
 {
     end_device(reader, state);
-    free(((struct unified *)state)->device);
+    free(((struct unified_block *)state)->device);
     return true;
 }
 
-const struct section NVPROF_UNIFIED = {
-    {" Size", "Total ", "To ", "fault groups"}, sizeof(struct unified), recognise, begin, take, end, lose};
+const struct section NVPROF_UNIFIED = {{" Size", "Total ", "To ", "fault groups"},
+                                       sizeof(struct unified_block),
+                                       recognise,
+                                       begin,
+                                       take,
+                                       end,
+                                       lose};

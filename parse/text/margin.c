@@ -51,7 +51,7 @@ static bool is_stamp(const char *word, size_t length)
 }
 
 /* The length of the words, from the start of the line, that may be its margin. */
-static size_t measure(const char *line, const char *end)
+static size_t margin_length(const char *line, const char *end)
 {
     size_t length = 0;
     int rank;
@@ -82,10 +82,10 @@ const char *margin_skip(struct margin *margin, const char *line)
     *margin->model = '\0';
     /* A boxed table has bars of its own, and only marks are ever indented. */
     if (*start == '|' || *start == '=' || (start > line && !strchr(MARKS, *start)) ||
-        !measure(start, start + strlen(start)))
+        !margin_length(start, start + strlen(start)))
         return line;
     const char *opening = find_opening(start);
-    size_t length = opening ? measure(start, opening) : 0;
+    size_t length = opening ? margin_length(start, opening) : 0;
     memcpy(margin->model, start, length);
     margin->model[length] = '\0';
     rest = length ? after_model(margin->model, line) : NULL;

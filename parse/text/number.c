@@ -24,7 +24,7 @@ static size_t digits_from(struct cell cell, size_t at)
 }
 
 /* The digits and marks of a number. */
-struct shape {
+struct number_shape {
     size_t length;
     size_t marks;
     size_t last_mark;
@@ -34,10 +34,10 @@ struct shape {
 };
 
 /* Commas may also group digits in fours, as in China, or in twos before the last three, as in India. */
-static struct shape shape_of(struct cell cell)
+static struct number_shape shape_of(struct cell cell)
 {
     size_t first = digits_from(cell, 0);
-    struct shape shape = {.length = first, .grouped = true};
+    struct number_shape shape = {.length = first, .grouped = true};
     bool leads = first && *cell.text != '0';
     bool threes = leads && first <= 3;
     bool fours = leads && first <= 4;
@@ -62,7 +62,7 @@ static struct shape shape_of(struct cell cell)
 }
 
 /* Says whether the last mark is the decimal mark. */
-static enum number_status find_fraction(struct cell cell, struct shape shape, char decimal_mark,
+static enum number_status find_fraction(struct cell cell, struct number_shape shape, char decimal_mark,
                                         bool *fraction)
 {
     *fraction = false;
@@ -148,7 +148,7 @@ enum number_status number_read(struct cell cell, char decimal_mark, struct numbe
     cell = without_sign(cell);
     size_t end = read_simple(cell, decimal_mark, number);
     if (!end) {
-        struct shape shape = shape_of(cell);
+        struct number_shape shape = shape_of(cell);
         bool fraction;
         enum number_status status = find_fraction(cell, shape, decimal_mark, &fraction);
         if (status != NUMBER_OK)
@@ -165,7 +165,7 @@ enum number_status number_read(struct cell cell, char decimal_mark, struct numbe
 char number_decimal_mark(struct cell cell)
 {
     cell = without_sign(cell);
-    struct shape shape = shape_of(cell);
+    struct number_shape shape = shape_of(cell);
     bool fraction;
     if (!shape.marks || find_fraction(cell, shape, '.', &fraction) != NUMBER_OK)
         return 0;

@@ -30,13 +30,13 @@ struct masks {
 typedef struct masks classifier(const char *text, char delimiter, char quote);
 
 /* The search for a row's first unprintable byte. Starts with `open` all ones. */
-struct scan {
+struct row_end_search {
     uint64_t open, stop;
     size_t strides_passed;
 };
 
 /* It does without branches, since the length of a row is hard to predict. */
-INLINE struct row_marks mark_stride(struct scan *scan, struct masks masks)
+INLINE struct row_marks mark_stride(struct row_end_search *scan, struct masks masks)
 {
     uint64_t inside = (masks.unprintable ^ (masks.unprintable - 1)) & scan->open;
     scan->stop |= masks.unprintable & scan->open;
@@ -46,8 +46,9 @@ INLINE struct row_marks mark_stride(struct scan *scan, struct masks masks)
 }
 
 /* Moves `*text` to the next row, if this one is regular. */
-INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **text, struct scan scan,
-                                        const struct row_marks *marks, size_t strides)
+INLINE const struct row_shape *take_row(struct row_shapes *shapes, const char **text,
+                                        struct row_end_search scan, const struct row_marks *marks,
+                                        size_t strides)
 {
     size_t length = scan.strides_passed * STRIDE + (size_t)__builtin_ctzll(scan.stop);
     const char *end = *text + length;
@@ -64,7 +65,7 @@ INLINE const struct row_shape *split_row(classifier *classify, char delimiter, c
                                          struct row_shapes *shapes, const char **text,
                                          struct row_marks marks[MOST_STRIDES])
 {
-    struct scan scan = {.open = UINT64_MAX};
+    struct row_end_search scan = {.open = UINT64_MAX};
     size_t strides = 0;
 #pragma GCC unroll 3
     for (; strides < USUAL_STRIDES; strides++)

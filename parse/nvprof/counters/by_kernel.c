@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum field {
+enum counter_field {
     FIELD_DEVICE,
     FIELD_KERNEL,
     FIELD_LAUNCHES,
