@@ -115,8 +115,9 @@ static int cut_number(char *stem, const char *prefix)
 static bool cut_pid(char *stem)
 {
     char *dot = strrchr(stem, '.');
-    const char *digits =
-        dot && dot > stem && strncmp(dot, ".pid", strlen(".pid")) == 0 ? dot + strlen(".pid") : "";
+    if (!dot || dot == stem || strncmp(dot, ".pid", strlen(".pid")) != 0)
+        return false;
+    const char *digits = dot + strlen(".pid");
     size_t length = strspn(digits, "0123456789");
     if (!length || (digits[length] && (digits[length] != '-' || naming_number(digits + length + 1) < 0)))
         return false;

@@ -58,7 +58,7 @@ static char find_delimiter(const char *text)
     }
     for (size_t i = 1; i < COUNT_OF(votes); i++)
         best = votes[i] > votes[best] ? i : best;
-    return votes[best] ? CHOICES[best] : '\0';
+    return (char)(votes[best] ? CHOICES[best] : '\0');
 }
 
 static bool add_row(struct spreadsheet *sheet, const struct row *row, int64_t line, struct error *error)
@@ -95,7 +95,7 @@ static bool split_rows(struct spreadsheet *sheet, const char *at, struct error *
         lines = 0;
         do {
             struct cell text = {start, comment ? 0 : (size_t)(at - start) + strcspn(at, "\r\n")};
-            row_split_csv(&row, text, sheet->delimiter ? sheet->delimiter : ',');
+            row_split_csv(&row, text, (char)(sheet->delimiter ? sheet->delimiter : ','));
             at = next_line(at);
         } while (++lines < MOST_LINES_IN_A_ROW && row.open_quote && *at);
         split = row.open_quote ? error_at(error, line, "a quote is not closed")

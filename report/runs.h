@@ -16,9 +16,9 @@ struct runs_view {
 void runs_describe(struct document *document, const struct runs_view *view, size_t most);
 /* For programs. A study may be too large to hold as text, so these give a part at a time. */
 NEVER_NULL struct table *runs_table(const struct runs_view *view, size_t first, size_t count);
-json_t *runs_row_json(const struct runs_view *view, size_t row);
+json_t *runs_row_json(const struct runs_view *view, size_t index);
 
 /* For --dry-run: the factors, and the files of the first `most` runs. */
-void grouping_describe(struct document *document, const struct run_table *table, size_t most);
+void grouping_describe(struct document *document, const struct run_table *runs, size_t most);
 
 #endif

@@ -168,6 +168,7 @@ void totals_free(struct totals *totals)
 {
     free(totals->rows);
     free(totals->first_rows);
+    free(totals->recent);
     key_map_free(&totals->other_rows);
     *totals = (struct totals){0};
 }

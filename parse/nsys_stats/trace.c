@@ -53,7 +53,7 @@ static uint64_t columns_named(const struct header *header, const char *names)
 static void find_blank_sets(const struct header *header, struct nsys_table *table)
 {
     uint64_t launch = columns_named(header, "GrdX|GrdY|GrdZ|BlkX|BlkY|BlkZ|Reg/Trd|StcSMem|DymSMem");
-    const uint64_t rows[] = {columns_named(header, "Bytes|Throughput|SrcMemKd|DstMemKd"), launch,
+    const uint64_t rows[] = {columns_named(header, "Bytes|Throughput|Thru|SrcMemKd|DstMemKd"), launch,
                              launch | columns_named(header, "DstMemKd")};
     uint64_t id = columns_named(header, "CorrId");
     uint64_t green = columns_named(header, "GreenCtx");

@@ -89,7 +89,7 @@ static inline bool read_size(struct cell cell, int64_t unit, struct plain_event 
 static inline bool read_aligned_pages(const struct trace_layout *layout, struct cell cell,
                                       struct plain_event *event)
 {
-    char prefix = cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
+    int prefix = cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
     if ((prefix == 'K' || prefix == 'M') &&
         read_size((struct cell){cell.text, cell.length - 2}, prefix == 'K' ? KIB : MIB, event) &&
         event->amount % (4 * KIB) == 0)
@@ -354,7 +354,7 @@ __attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const
     if (!decoder->memos)
         decoder->memos = memory_zeroed(1, sizeof *decoder->memos);
     struct row_shapes *shapes = &decoder->memos->shapes;
-    char delimiter = layout->delimiter ? layout->delimiter : ALIGNED;
+    char delimiter = (char)(layout->delimiter ? layout->delimiter : ALIGNED);
     row_shapes_prepare(shapes,
                        &(struct wanted_cells){delimiter, layout->width, layout->positions, TRACE_COLUMNS},
                        SPLIT_ROWS);

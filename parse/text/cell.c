@@ -11,8 +11,8 @@ static struct cell after(struct cell cell, size_t count)
 bool cell_contains(struct cell cell, const char *string)
 {
     size_t length = strlen(string);
-    char first = *string | ' ';
-    char last = string[length - 1] | ' ';
+    int first = *string | ' ';
+    int last = string[length - 1] | ' ';
     for (size_t at = 0; at + length <= cell.length; at++)
         if ((cell.text[at] | ' ') == first && (cell.text[at + length - 1] | ' ') == last &&
             strncasecmp(cell.text + at, string, length) == 0)

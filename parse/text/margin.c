@@ -8,10 +8,11 @@
 
 #define DIGITS "0123456789"
 #define BLANKS " \t"
-#define MARKS "/#>*"
+#define MARKS "/#>*%"
 
 static const char *after_model(const char *model, const char *line)
 {
+    bool quotes = *model == '>';
     if (strchr(MARKS, *model))
         line += strspn(line, BLANKS);
     while (*model) {
@@ -21,7 +22,9 @@ static const char *after_model(const char *model, const char *line)
         line += run ? strspn(line, run) : 1;
         model += run ? strspn(model, run) : 1;
     }
-    return !*line || strchr(BLANKS "=", *line) ? line + (*line && *line != '=') : NULL;
+    if (*line && strchr(BLANKS, *line))
+        return line + 1;
+    return quotes || !*line || *line == '=' ? line : NULL;
 }
 
 /* Where the line shows itself to be a profiler's banner, title or header; or NULL. */
@@ -50,6 +53,17 @@ static bool is_stamp(const char *word, size_t length)
     return length > 1 ? word[length - 1] == ']' && *word == '[' : strchr("|-", *word) != NULL;
 }
 
+/* `#12 0.345` of a container's build and `12.3s 45` of a notebook's log, whose second word is a number too.
+ */
+static bool counts_first(const char *line)
+{
+    const char *rest = line + strspn(line, DIGITS);
+    if (*line == '#')
+        return isdigit((unsigned char)line[1]);
+    return rest > line && rest[0] == '.' && isdigit((unsigned char)rest[1]) &&
+           strncmp(rest + 2, "s ", 2) == 0;
+}
+
 /* The length of the words, from the start of the line, that may be its margin. */
 static size_t margin_length(const char *line, const char *end)
 {
@@ -57,14 +71,13 @@ static size_t margin_length(const char *line, const char *end)
     int rank;
     for (const char *word = line; rank_skip(word, &rank) == word;) {
         size_t letters = strspn(word, MARKS);
-        bool marks = letters && strchr(BLANKS "=", word[letters]);
+        bool marks = letters && (*word == '>' || strchr(BLANKS "=", word[letters]));
         letters = marks ? letters : strcspn(word, BLANKS);
         if (!letters || word + letters > end || word + letters > line + MARGIN_LIMIT || !word[letters])
             break;
-        /* After a stamp, a number is a count of lines or seconds; on its own it is a cell. */
-        if (marks || is_stamp(word, letters) ||
-            (length && *line == '#' && isdigit((unsigned char)line[1]) && word == line + length + 1 &&
-             isdigit((unsigned char)*word)))
+        bool counts =
+            length && word == line + length + 1 && counts_first(line) && strspn(word, DIGITS ".") == letters;
+        if (marks || is_stamp(word, letters) || counts || (word == line && counts_first(line)))
             length = (size_t)(word + letters - line);
         else if (word == line && !isalpha((unsigned char)*word) && *word != '[')
             break;

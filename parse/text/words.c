@@ -46,7 +46,8 @@ static const struct known_heading {
     HEADING("Unified Memory", MEASURED), HEADING("Virtual Address", NUMBER), HEADING("CorrId", NUMBER),
     HEADING("GrdX", NUMBER), HEADING("GrdY", NUMBER), HEADING("GrdZ", NUMBER), HEADING("BlkX", NUMBER),
     HEADING("BlkY", NUMBER), HEADING("BlkZ", NUMBER), HEADING("Reg/Trd", NUMBER), HEADING("StcSMem", NUMBER),
-    HEADING("DymSMem", NUMBER), HEADING("Bytes", NUMBER), HEADING("SrcMemKd", WORD), HEADING("DstMemKd", WORD),
+    HEADING("DymSMem", NUMBER), HEADING("Bytes", NUMBER), HEADING("Thru", NUMBER),
+    HEADING("SrcMemKd", WORD), HEADING("DstMemKd", WORD),
     HEADING("Ctx", NUMBER), HEADING("GreenCtx", NUMBER), HEADING("Strm", NUMBER), HEADING("Result", NUMBER),
     HEADING("Pid", NUMBER), HEADING("Tid", NUMBER), HEADING("T-Pri", NUMBER), HEADING("Thread Name", PHRASE),
     /* clang-format on */

@@ -86,7 +86,9 @@ class EventTable(ExportTest):
         self.assertEqual(
             query(database, "SELECT pid, recorded LIKE '%um_htod%' FROM runs"), [(4242, 1), (9, 0)]
         )
-        self.assertEqual(query(database, "SELECT run, id FROM notes"), [(2, "um_not_traced")])
+        self.assertEqual(
+            query(database, "SELECT run, id FROM notes"), [(2, "ranks_inferred"), (2, "um_not_traced")]
+        )
 
     def test_names_stay_text(self):
         write_nsys(self.profile, [KERNEL._replace(name=HOSTILE)])

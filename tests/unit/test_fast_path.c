@@ -206,7 +206,7 @@ static void add_header(struct writer *writer)
     text_add(&writer->log,
              recording ? "======== umscope: format 1\n" : PICK(writer, "==7== Profiling result:\n", ""));
     writer->width = recording ? COLUMNS : CORRELATION + (!writer->aligned && chance(writer, 500));
-    writer->delimiter = writer->aligned ? ALIGNED : chance(writer, 800) ? ',' : ';';
+    writer->delimiter = (char)(writer->aligned ? ALIGNED : chance(writer, 800) ? ',' : ';');
     writer->line_end = chance(writer, 700) ? "\n" : "\r\n";
     bool shuffled = chance(writer, writer->aligned ? 100 : 300);
     writer->has_units = !writer->aligned || chance(writer, 300);

@@ -332,8 +332,9 @@ static bool rearrange(struct paste *paste)
 {
     paste->as_csv = !between(0, 4);
     paste->spacing = paste->as_csv ? "kept" : PICK("kept", "collapsed", "trimmed", "retyped", "tabs");
-    paste->margin = PICK("", "", "", "> ", "> > ", "// ", "2025-03-04T00:00:00.0000000Z ", "[00:00:00] ",
-                         "job_1  | ", "2025-03-04 00:00:00,000 - INFO - ", "#12 0.000 ", "00:00:00 3: ");
+    paste->margin =
+        PICK("", "", "", "> ", "> > ", "// ", "2025-03-04T00:00:00.0000000Z ", "[00:00:00] ", "job_1  | ",
+             "2025-03-04 00:00:00,000 - INFO - ", "#12 0.000 ", "10.0s 10 ", ">", "00:00:00 3: ");
     bool readable = true;
     for (struct pasted_table *table = paste->tables; table < paste->tables + paste->table_count; table++) {
         if (!between(0, 2))
