@@ -9,7 +9,7 @@
 #define NARROWEST_PANEL 9.0
 #define PANEL_GAP 1.1
 #define LOG_RANGE 20.0 /* values further apart than this factor get a logarithmic axis */
-#define X_MARGIN 0.06  /* of the axis, beyond the first and last values */
+#define SHORT_NUMBERS 1e5
 
 enum {
     LOOK_COUNT = 8, /* lines that can be told apart */
@@ -77,33 +77,44 @@ static bool is_logarithmic(const struct line_chart *chart, enum log_axes axis, d
            (chart->axes->logarithmic == LOG_AS_NEEDED ? suits : (chart->axes->logarithmic & axis) != 0);
 }
 
-/* Logarithmic where the values are spread more evenly so. Few values are their own ticks. */
+/* Few values are their own ticks. */
+static void tick_at_levels(struct axis *axis, const struct table_factor *factor)
+{
+    axis->tick_count = factor->level_count;
+    axis->binary = axis->high > SHORT_NUMBERS;
+    for (size_t i = 0; i < factor->level_count; i++) {
+        axis->ticks[i] = factor->levels[i].number;
+        axis->tick_labels[i] = factor->levels[i].relabelled ? factor->levels[i].label : NULL;
+        axis->binary &= fmod(axis->ticks[i], KIB) == 0 && fmod(axis->ticks[i], 1000) != 0;
+    }
+}
+
+/* Logarithmic where the values are spread more evenly so. Its margins keep the outer labels to their panel.
+ */
 static struct axis x_axis(const struct line_chart *chart, double length)
 {
     const struct table_factor *factor = chart->sweep->x;
-    double least = INFINITY;
-    double most = -INFINITY;
+    struct axis axis = {.low = INFINITY, .high = -INFINITY};
     for (size_t i = 0; i < factor->level_count; i++) {
-        least = fmin(least, factor->levels[i].number);
-        most = fmax(most, factor->levels[i].number);
+        axis.low = fmin(axis.low, factor->levels[i].number);
+        axis.high = fmax(axis.high, factor->levels[i].number);
     }
+    double least = axis.low;
+    double most = axis.high;
     size_t crowded = 0;
     for (size_t i = 0; i < factor->level_count; i++)
         crowded += factor->levels[i].number < least + (most - least) / 4;
-    struct axis axis = {.logarithmic = is_logarithmic(
-                            chart, LOG_X, least, most >= 8 * least && 2 * crowded >= factor->level_count)};
-    double margin = axis.logarithmic ? pow(fmax(2, most / least), X_MARGIN)
-                                     : X_MARGIN * (most > least ? most - least : 1);
+    axis.logarithmic =
+        is_logarithmic(chart, LOG_X, least, most >= 8 * least && 2 * crowded >= factor->level_count);
+    axis = axis_fit(axis, length);
+    if (factor->level_count <= MOST_LEVEL_TICKS)
+        tick_at_levels(&axis, factor);
+    double ems = fmin(length / 4, fmax(0.8, (axis_label_width(&axis) - PANEL_GAP) / 2 + 0.25));
+    double share = ems / (length - 2 * ems);
+    double margin =
+        axis.logarithmic ? pow(fmax(2, most / least), share) : share * (most > least ? most - least : 1);
     axis.low = axis.logarithmic ? least / margin : least - margin;
     axis.high = axis.logarithmic ? most * margin : most + margin;
-    axis = axis_fit(axis, length);
-    if (factor->level_count > MOST_LEVEL_TICKS)
-        return axis;
-    axis.tick_count = factor->level_count;
-    for (size_t i = 0; i < factor->level_count; i++) {
-        axis.ticks[i] = factor->levels[i].number;
-        axis.tick_labels[i] = factor->levels[i].relabelled ? factor->levels[i].label : NULL;
-    }
     return axis;
 }
 

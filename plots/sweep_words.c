@@ -114,9 +114,10 @@ struct name sweep_method(const struct sweep *sweep)
         [SWEEP_SPEEDUP] =
             "Speed-up is over each line's first point, and efficiency is its share of the ideal. ",
         [SWEEP_WEAK] = "Efficiency is the speed-up over each line's first point, as the work grows alike. "};
-    const char *time = sweep->metric.id != MEASURE_ACTIVE_NS ? ""
-                       : sweep->estimated                    ? "Active time, estimated from totals. "
-                                                             : "Active time. ";
+    const char *time = sweep->study->table->rows->run->window.range ? "Wall time of a named range. "
+                       : sweep->estimated                           ? "Active time, estimated from totals. "
+                                                                    : "Active time. ";
+    time = sweep->metric.id == MEASURE_ACTIVE_NS ? time : "";
     return named("%s%s", time, RATIOS[sweep->y] ? RATIOS[sweep->y] : "");
 }
 
@@ -151,7 +152,8 @@ static struct name crossings_of(const struct sweep *sweep)
             text = remark ? named("%s%s%s", text.text, count > 1 ? " " : "", remark) : text;
             free(remark);
         }
-    return count > MOST_LISTED ? named("%s Lines cross %zu more times.", text.text, count - MOST_LISTED)
+    return count > MOST_LISTED ? named("%s Lines cross %zu more time%s.", text.text, count - MOST_LISTED,
+                                       plural((int64_t)(count - MOST_LISTED)))
                                : text;
 }
 

@@ -86,6 +86,10 @@ static struct name tick_text(const struct axis *axis, size_t at)
         return name_of_text(axis->tick_labels[at]);
     double value = axis->ticks[at] / axis->unit;
     double size = fabs(value);
+    if (axis->binary) {
+        int power = fmod(size, GIB) == 0 ? 3 : fmod(size, MIB) == 0 ? 2 : 1;
+        return named("%.10g%ci", value / pow(KIB, power), " KMG"[power]);
+    }
     const char *prefix = size >= 1e9 && fmod(size, 1e8) == 0   ? "G"
                          : size >= 1e6 && fmod(size, 1e5) == 0 ? "M"
                          : size >= 1e4 && fmod(size, 1e3) == 0 ? "k"

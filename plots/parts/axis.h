@@ -46,6 +46,7 @@ struct axis {
     double ticks[AXIS_TICK_LIMIT];            /* those that most need a label come first */
     const char *tick_labels[AXIS_TICK_LIMIT]; /* in place of their numbers; or NULL */
     size_t tick_count;
+    bool binary;     /* ticks count in Ki, Mi and Gi */
     bool unlabelled; /* as its neighbour has the same ticks */
 };
 

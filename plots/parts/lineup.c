@@ -33,19 +33,24 @@ struct placed_pair {
     bool added;
 };
 
-/* Of several factors in which pairs differ, the one with most values names the programs. */
+/* Of several factors in which pairs differ, the one with most values that are not numbers names the programs.
+ */
 static void place_pairs(struct lineup *lineup, const struct study *study)
 {
     const struct run_table *table = study->table;
-    uint32_t own =
-        table->patterned && study->baseline_factors ? run_table_varying(table) & ~study->baseline_factors : 0;
+    uint32_t own = study->baseline_factors ? run_table_varying(table) & ~study->baseline_factors : 0;
     uint32_t widest = 0;
-    for (size_t i = 0, most = 0; i < table->factor_count; i++)
-        if (own & FACTOR_BIT(i) && table->factors[i].level_count > most) {
-            most = table->factors[i].level_count;
-            widest = FACTOR_BIT(i);
-        }
-    bool by_factor = own & (own - 1);
+    bool has_numbers = false;
+    for (size_t i = 0, best = 0; i < table->factor_count; i++) {
+        const struct table_factor *factor = &table->factors[i];
+        if (!(own & FACTOR_BIT(i)))
+            continue;
+        size_t claim = factor->level_count + (factor->numeric ? 0 : table->row_count);
+        widest = claim > best ? FACTOR_BIT(i) : widest;
+        best = claim > best ? claim : best;
+        has_numbers |= factor->numeric;
+    }
+    bool by_factor = own & (own - 1) && (table->patterned || has_numbers);
     bool differ = false;
     struct placed_pair *pairs = lineup->pairs;
     for (size_t i = 0; i < lineup->pair_count; i++) {

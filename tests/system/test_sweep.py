@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from harness import scratch, umscope
+from harness import ROOT, scratch, umscope
 from printed import faults_of
 from profiles import write_trace
 from test_plot import ODD_NAMES, table
@@ -47,6 +47,21 @@ class Sweep(unittest.TestCase):
         self.assertIn("page is faster than copy at size=10, and slower at 1000", done.stdout)
         self.plot("{way}_{size}", "--log", "none", "--x-title", "Size (MiB)", "--label", "size:10=tiny")
         self.assertLessEqual({"Size (MiB)", "Time (s)", "tiny"}, set(self.labels()))
+
+    def test_every_panel_of_the_sample_has_all_its_ticks_and_the_method_is_true(self):
+        umscope(
+            "plot",
+            "sweep",
+            ROOT / "samples/h200",
+            "--theme=paper",
+            "--width=3.3in",
+            "-o",
+            self.folder / "f.gp",
+        )
+        self.assertEqual(
+            [label for label in self.labels() if label.endswith("i")], ["8Ki", "64Ki", "512Ki", "4Mi"] * 3
+        )
+        self.assertIn("Wall time of a named range", (self.folder / "f.caption.txt").read_text())
 
     def test_a_failed_run_leaves_a_gap(self):
         self.crossing()
