@@ -25,7 +25,7 @@ static void adopt_warnings(struct gate *gate)
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
         if (warning->kind == WARNING_INCOMPLETE || warning->kind == WARNING_DIFFERENT_GPUS ||
-            warning->kind == WARNING_DIFFERENT_RANK_COUNTS)
+            warning->kind == WARNING_DIFFERENT_RANK_COUNTS || warning->kind == WARNING_DIFFERENT_PARTS)
             add_doubt(gate, (struct doubt){DOUBT_WARNING, .warning = warning});
     }
 }
@@ -72,21 +72,36 @@ static enum standing standing_of_estimates(const struct comparison *pair, const 
     return candidate[1] <= budget_limit(budget, baseline[0]) ? STANDING_WITHIN : STANDING_UNDECIDED;
 }
 
-static int64_t side_median(const struct side *side, enum measure_id id)
+/* The median over repeats, and the greatest. */
+static void read_side(const struct side *side, enum measure_id id, int64_t *median, int64_t *greatest)
 {
     struct metric metric = metric_of(NULL, id);
     struct sample sample =
         sample_of(&(struct run_set){.runs = side->runs, .count = side->run_count}, &metric);
+    bool fits = sample.count && sample.repeats[sample.count - 1] <= (double)(INT64_MAX / 2);
+    *median = fits ? (int64_t)sample.value : UNKNOWN;
+    *greatest = fits ? (int64_t)sample.repeats[sample.count - 1] : UNKNOWN;
     sample_free(&sample);
-    return sample.value <= (double)(INT64_MAX / 2) ? (int64_t)sample.value : UNKNOWN;
+}
+
+/*
+ * Times vary, and a median is there to pass over that. But a run that moves twice what any run of the
+ * baseline did is no repeat of them, whatever its name says.
+ */
+static bool median_hides_a_run(const struct gate_line *line)
+{
+    return line->standing == STANDING_WITHIN && !gate_line_is_timed(line) &&
+           MEASURES[line->number].unit != IN_NS && line->greatest[1] / 2 >= max64(line->greatest[0], 1) &&
+           line->greatest[1] > budget_limit(&line->budget, line->greatest[0]);
 }
 
 static struct gate_line judge(const struct comparison *pair, size_t number, const struct budget *budget)
 {
-    struct gate_line line = {number, *budget, UNKNOWN, UNKNOWN, UNKNOWN, STANDING_MISSING};
+    struct gate_line line = {number,  *budget,          UNKNOWN,           UNKNOWN,
+                             UNKNOWN, STANDING_MISSING, {UNKNOWN, UNKNOWN}};
     if (!gate_line_is_timed(&line)) {
-        line.baseline = side_median(&pair->baseline, number);
-        line.candidate = side_median(&pair->candidate, number);
+        read_side(&pair->baseline, number, &line.baseline, &line.greatest[0]);
+        read_side(&pair->candidate, number, &line.candidate, &line.greatest[1]);
     } else if (pair->basis) {
         line.baseline = pair->baseline.time.total;
         line.candidate = pair->candidate.time.total;
@@ -99,14 +114,16 @@ static struct gate_line judge(const struct comparison *pair, size_t number, cons
         line.standing = line.candidate > line.limit ? STANDING_OVER : STANDING_WITHIN;
     else if (budget->if_recorded && !known(line.baseline))
         line.standing = STANDING_LAPSED;
+    if (median_hides_a_run(&line))
+        line.standing = STANDING_UNDECIDED;
     return line;
 }
 
 struct gate gate_apply(const struct comparison *pair, const struct budgets *budgets)
 {
-    struct gate gate = {.pair = pair,
-                        .outside_bytes = {side_median(&pair->baseline, MEASURE_OUTSIDE_BYTES),
-                                          side_median(&pair->candidate, MEASURE_OUTSIDE_BYTES)}};
+    struct gate gate = {.pair = pair};
+    read_side(&pair->baseline, MEASURE_OUTSIDE_BYTES, &gate.outside_bytes[0], &(int64_t){0});
+    read_side(&pair->candidate, MEASURE_OUTSIDE_BYTES, &gate.outside_bytes[1], &(int64_t){0});
     adopt_warnings(&gate);
     doubt_silence(&gate, DOUBT_NO_KERNELS, lacks_kernels);
     doubt_silence(&gate, DOUBT_UM_NOT_TRACED, lacks_unified_memory);

@@ -17,7 +17,7 @@ enum standing {
     STANDING_OVER,
     STANDING_MISSING,
     STANDING_LAPSED,    /* see `if_recorded` */
-    STANDING_UNDECIDED, /* the bounds of estimated times allow either */
+    STANDING_UNDECIDED, /* the bounds of estimated times allow either, or one repeat is far over */
     STANDING_COUNT
 };
 
@@ -27,6 +27,7 @@ struct gate_line {
     struct budget budget;
     int64_t baseline, candidate, limit;
     enum standing standing;
+    int64_t greatest[2]; /* among the baseline's repeats and the candidate's; UNKNOWN if it is timed */
 };
 
 enum doubt_kind {

@@ -45,6 +45,7 @@ const char *warning_remark(const struct warning *warning)
 {
     static const char *const REMARKS[WARNING_KIND_COUNT] = {
         [WARNING_SAME_FILE] = "same file",
+        [WARNING_DIFFERENT_PARTS] = "windows differ",
         [WARNING_DIFFERENT_GPUS] = "different GPUs",
         [WARNING_DIFFERENT_GPU_COUNTS] = "GPU counts differ",
         [WARNING_DIFFERENT_RANK_COUNTS] = "rank counts differ",

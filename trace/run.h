@@ -110,6 +110,8 @@ void run_extend(struct run *run, struct span span);
 /* The notes on an export of a run that was limited to a window, and on one that still has the run's start. */
 #define NOTE_ID_EXPORTED_PART "exported_part"
 #define NOTE_ID_EXPORTED_START "exported_start"
+/* A total was printed with an exponent, to three digits or more. */
+#define NOTE_ID_ROUNDED_COUNTERS "rounded_counters"
 /* Whether it is limited to a window, now or when it was exported. */
 bool run_is_part(const struct run *run);
 /* Whether nothing that the profiler recorded came before what the run holds. */

@@ -38,6 +38,18 @@ static bool same_file(const struct suspect *it)
            it->side->kernel_ns == it->other->kernel_ns;
 }
 
+/*
+ * An export may hold only a window of its run. Two that do are taken as alike, since equal options give other
+ * times in other runs. A range that is asked for now cuts both alike.
+ */
+static bool different_parts(const struct suspect *it)
+{
+    const struct note *own = notes_find(&it->side->run->notes, NOTE_ID_EXPORTED_PART);
+    const struct note *other = notes_find(&it->other->run->notes, NOTE_ID_EXPORTED_PART);
+    it->warning->run = own ? it->side->run : it->other->run;
+    return !it->side->run->window.range && !own != !other;
+}
+
 static bool different_gpus(const struct suspect *it)
 {
     return gpus_differ(it->side->run, it->other->run);
@@ -236,6 +248,7 @@ static const struct {
     bool (*applies)(const struct suspect *it);
 } TESTS[WARNING_KIND_COUNT] = {
     [WARNING_SAME_FILE] = {"same_file", OF_PAIR, same_file},
+    [WARNING_DIFFERENT_PARTS] = {"different_windows", OF_PAIR, different_parts},
     [WARNING_DIFFERENT_GPUS] = {"different_gpus", OF_PAIR, different_gpus},
     [WARNING_DIFFERENT_GPU_COUNTS] = {"different_gpu_counts", OF_PAIR, different_gpu_counts},
     [WARNING_DIFFERENT_RANK_COUNTS] = {"different_rank_counts", OF_PAIR, different_rank_counts},

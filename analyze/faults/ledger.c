@@ -3,6 +3,8 @@
 #include "analyze/driver/causes.h"
 #include "analyze/faults/accounts.h"
 
+#include <stdlib.h>
+
 static const struct {
     const char *id;
     enum verdict verdict;
@@ -23,6 +25,7 @@ static const struct {
     [REASON_EVICTION] = {"eviction", VERDICT_NOT_CHECKABLE},
     [REASON_NO_RULE_FITS] = {"no_rule_fits", VERDICT_NOT_CHECKABLE},
     [REASON_RECORDS_LOST] = {"records_lost", VERDICT_NOT_CHECKABLE},
+    [REASON_ROUNDED] = {"rounded", VERDICT_NOT_CHECKABLE},
     [REASON_WINDOW] = {"window", VERDICT_NOT_CHECKABLE},
 };
 
@@ -124,6 +127,10 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
         return REASON_RECORDS_LOST;
     if (reason == REASON_CAUSES_NOT_RECORDED && unmatchable)
         return REASON_RECORDS_LOST;
+    /* Three digits are within 0.5%, and both the faults and the bytes may have no more. */
+    if (verdict == VERDICT_MISMATCH && notes_find(&run->notes, NOTE_ID_ROUNDED_COUNTERS) &&
+        llabs(ledger->product_bytes - ledger->to_cpu.bytes) <= ledger->to_cpu.bytes / 100)
+        return REASON_ROUNDED;
     return verdict == VERDICT_MISMATCH && run_is_part(run) ? REASON_WINDOW : reason;
 }
 

@@ -34,6 +34,7 @@ enum ledger_reason {
     REASON_NO_RULE_FITS,
     REASON_RECORDS_LOST,
     REASON_WINDOW,
+    REASON_ROUNDED,
 };
 
 enum ledger_basis {

@@ -7,6 +7,8 @@
 static const struct note_type NOTE_SAMPLED_COUNTERS = {"sampled_counters", NOTE_INFO,
                                                        "Check it against `nvprof --print-gpu-trace`."};
 
+static const struct note_type NOTE_ROUNDED_COUNTERS = {NOTE_ID_ROUNDED_COUNTERS, NOTE_INFO, NULL};
+
 static const struct {
     const char *name;
     enum event_kind kind;
@@ -84,6 +86,9 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     if (count > 1)
         notes_add(&reader->process->notes, &NOTE_SAMPLED_COUNTERS, 1, reader->line->number,
                   "a counter is given as samples, and the largest was taken as its total");
+    if (memchr(last.text, 'e', last.length) || memchr(last.text, 'E', last.length))
+        notes_add(&reader->process->notes, &NOTE_ROUNDED_COUNTERS, 1, reader->line->number,
+                  "a total is known only to the digits printed");
     struct total total = {.kind = (uint8_t)kind, .tally = TALLY_UNKNOWN};
     if (kind == EVENT_CPU_FAULT)
         total.tally = (struct tally){.count = value};

@@ -40,6 +40,10 @@ static char *say_unlike_work(const struct comparison *pair, const struct warning
                                    strcmp(side->run->source, other->run->source) != 0
                                ? "The two are copies of the same run."
                                : "The two are the same file.");
+    case WARNING_DIFFERENT_PARTS:
+        return string_format("The two do not hold the same stretch of their runs. In %s, %s.",
+                             run_title(warning->run),
+                             notes_find(&warning->run->notes, NOTE_ID_EXPORTED_PART)->message);
     case WARNING_DIFFERENT_KERNELS:
         if (warning->count == 1)
             return string_format("Only %s ran the kernel %s.", side->variant,

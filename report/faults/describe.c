@@ -170,6 +170,7 @@ static const char *reading_of(const struct analysis *analysis)
     case REASON_BYTES_NOT_RECORDED:
         return analysis->platform->unseen ? "cannot be seen here" : "nothing to check";
     case REASON_WITHIN_BOUNDS:
+    case REASON_ROUNDED:
         return "may be CPU faults";
     case REASON_RECORDS_LOST:
     case REASON_WINDOW:

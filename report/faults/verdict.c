@@ -160,6 +160,10 @@ static void add_reason(struct text *text, const struct analysis *analysis)
     case REASON_RECORDS_LOST:
         text_add(text, "records are missing or have no time, so the sums hold only for what is left.");
         break;
+    case REASON_ROUNDED:
+        text_addf(text, "%s and %s to the CPU agree with the page rule, but only as far as they are printed.",
+                  faults.text, bytes.text);
+        break;
     case REASON_WINDOW:
         text_add(
             text,

@@ -148,6 +148,15 @@ static char *why_undecided(const struct comparison *pair)
                          format_time(candidate[0]).text, format_time(candidate[1]).text);
 }
 
+static char *why_repeats_disagree(const struct gate_line *line)
+{
+    return string_format(
+        "The median of %s is within budget, but one run has %s, and none of the baseline over %s. If the "
+        "files are sizes or ranks and not repeats, say so with --pattern.",
+        budget_key(line->number), measure_format(line->number, line->greatest[1]).text,
+        measure_format(line->number, line->greatest[0]).text);
+}
+
 struct worded_doubts doubts_word(const struct gate *gate)
 {
     struct worded_doubts doubts = {0};
@@ -157,8 +166,15 @@ struct worded_doubts doubts_word(const struct gate *gate)
     for (size_t i = 0; i < gate->line_count; i++)
         if (gate->lines[i].standing == STANDING_MISSING && !told[i])
             add(&doubts, "not_recorded", why_missing(gate, i, told));
-    if (gate->standings[STANDING_UNDECIDED])
-        add(&doubts, "estimate_undecided", why_undecided(gate->pair));
+    bool said[2] = {false};
+    for (const struct gate_line *line = gate->lines; line < gate->lines + gate->line_count; line++) {
+        bool timed = gate_line_is_timed(line);
+        if (line->standing != STANDING_UNDECIDED || said[timed])
+            continue;
+        said[timed] = true;
+        add(&doubts, timed ? "estimate_undecided" : "repeats_disagree",
+            timed ? why_undecided(gate->pair) : why_repeats_disagree(line));
+    }
     if (gate->standings[STANDING_LAPSED] == gate->line_count)
         add(&doubts, "nothing_gated", string_copy("No budget applies to what these profiles record."));
     return doubts;

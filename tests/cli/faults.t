@@ -206,3 +206,13 @@ $ umscope faults
 umscope: faults needs a profile to read.
 See 'umscope faults --help'.
 [2]
+
+## Totals with an exponent cannot contradict the rule by less than their rounding.
+$ printf '%s\n' 'Device To Host (bytes)  2.01e+08' 'CPU Page faults  49152' >rounded.txt
+$ umscope faults rounded.txt 2>/dev/null | sed -n 2,3p
+Not checkable: 49,152 CPU faults and 191.7 MiB to the CPU agree with the page rule, but only as far
+as they are printed.
+[3]
+$ sed s/2.01e/2.05e/ rounded.txt | umscope faults --json - 2>/dev/null | jq -r '.runs[].verdict'
+mismatch
+[1]

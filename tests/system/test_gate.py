@@ -175,6 +175,23 @@ class Gate(unittest.TestCase):
                     gate = umscope_json("check", folder / before, folder / after, *options, status=(3,))
                     self.assertEqual([doubt["id"] for doubt in gate["pairs"][0]["doubts"]], ["incomplete"])
 
+    def test_a_median_does_not_hide_a_run_that_moves_twice_as_much(self) -> None:
+        folder = scratch(self)
+        for side, sizes in {"old": (4, 8, 16), "noisy": (4, 8, 31), "worse": (4, 8, 32)}.items():
+            for number, pages in enumerate(sizes, 1):
+                tiny_trace(folder / side / f"app-{number}.csv", managed=True, pages=pages)
+        umscope("check", folder / "old", folder / "noisy")
+        (pair,) = umscope_json("check", folder / "old", folder / "worse", status=(3,))["pairs"]
+        self.assertEqual([doubt["id"] for doubt in pair["doubts"]], ["repeats_disagree"])
+
+    def test_an_export_of_a_part_does_not_pass_against_a_whole_run(self) -> None:
+        folder = scratch(self)
+        whole, part = tiny_trace(folder / "run.csv", managed=True), folder / "part.csv"
+        umscope("export", "--format", "nvprof-csv", "--to", "1.5ms", whole, "-o", part)
+        umscope("check", part, part)
+        (pair,) = umscope_json("check", whole, part, status=(3,))["pairs"]
+        self.assertEqual([doubt["id"] for doubt in pair["doubts"]], ["different_windows"])
+
     def test_many_pairs_become_a_table_with_each_doubt_once(self) -> None:
         folder = scratch(self)
         for app in "abcdefgh":
