@@ -50,15 +50,18 @@ static void tick_evenly(struct axis *axis, double most)
         add_tick(axis, (first + i) * step + 0.0);
 }
 
-/* At 1, 2 and 5 where there is room, else at powers of ten, or at every second or third of those. */
+/* At 1, 2 and 5 where there is room, and 3 within a decade; else at powers of ten, or at every second or
+ * third of those. */
 static void tick_by_powers(struct axis *axis, double most)
 {
     double decades = log10(axis->high / axis->low);
     int stride = (int)fmax(1, ceil(decades / most));
     int first = (int)floor(log10(axis->low / axis->unit) / stride) * stride;
-    for (int digit = 1; digit <= (3 * decades <= most || decades < 2 ? 5 : 1); digit += digit == 2 ? 3 : 1)
+    static const int DIGITS[] = {1, 2, 5, 3};
+    size_t digits = decades < 1 ? 4 : 3 * decades <= most || decades < 2 ? 3 : 1;
+    for (size_t at = 0; at < digits; at++)
         for (int i = 0; i * stride <= decades + 2 * stride; i++)
-            add_tick(axis, digit * pow(10, first + i * stride));
+            add_tick(axis, DIGITS[at] * pow(10, first + i * stride));
 }
 
 struct axis axis_fit(struct axis axis, double length)
