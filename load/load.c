@@ -35,6 +35,7 @@ struct file_outcome {
     size_t first_sibling, next_sibling; /* the next is 0 for the last */
     struct loaded_run *runs;
     size_t run_count;
+    bool has_factors; /* of the pattern, if there is one */
     char *failure;
     int64_t failure_line;
 };
@@ -145,6 +146,15 @@ static char *title_of(const struct loader *loader, const struct input_file *file
                          piped ? "stdin" : file->path + start, run->source + strlen(file->path));
 }
 
+static bool has_factors_of(const struct run_label *label, const struct pattern *pattern)
+{
+    const char *factor;
+    for (size_t i = 0; pattern && (factor = pattern_factor(pattern, i)); i++)
+        if (!label_factor(label, factor))
+            return false;
+    return true;
+}
+
 static void keep_runs(struct loader *loader, struct opened_file *opened, struct memory_budget *budget)
 {
     const struct load_request *request = loader->request;
@@ -162,6 +172,8 @@ static void keep_runs(struct loader *loader, struct opened_file *opened, struct 
         opened->sink.runs[i] = NULL;
         input_file_label(&loader->files, file, request->pattern, &run->label);
         run->label.title = title_of(loader, file, run);
+        if (!outcome->run_count)
+            outcome->has_factors = has_factors_of(&run->label, request->pattern);
         struct loaded_run *loaded = &outcome->runs[outcome->run_count++];
         *loaded =
             (struct loaded_run){run,
@@ -287,6 +299,7 @@ static bool read_waiting(struct loader *loader)
         options->progress = NULL;
         loader->files_read = 0;
         announce(loader, "profiles");
+        threads_expect_small_survivors();
         parallel_for(loader->files.count, request->threads, read_job, loader);
         set_waiting(loader, FILE_TOO_LARGE);
     }
@@ -336,22 +349,13 @@ static void discard(const struct load *load, struct loaded_run *loaded)
     run_free(loaded->run);
 }
 
-static bool has_factors_of(const struct run_label *label, const struct pattern *pattern)
-{
-    const char *factor;
-    for (size_t i = 0; pattern && (factor = pattern_factor(pattern, i)); i++)
-        if (!label_factor(label, factor))
-            return false;
-    return true;
-}
-
 /* Only a saved baseline can have a pattern's factors without fitting it. */
 static void take_runs(struct loader *loader, size_t index)
 {
     struct load *load = loader->load;
     struct file_outcome *outcome = &loader->outcomes[index];
     const char *path = loader->files.items[index].path;
-    bool fits = !outcome->run_count || has_factors_of(&outcome->runs->run->label, loader->request->pattern);
+    bool fits = !outcome->run_count || outcome->has_factors;
     if (!fits && run_fact(outcome->runs->run, "saved from"))
         load_add_error(load, "%s: it was not saved with this --pattern; save it again from the profiles",
                        path);

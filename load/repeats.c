@@ -39,6 +39,8 @@ static uint32_t intern_label(struct names *keys, struct text *key, const struct 
 /* {repeat} and {rank} keep their meanings. Values that are no numbers, such as "a" and "b", are counted. */
 static void number_from_pattern(const struct load *load, const char *factor, bool is_rank)
 {
+    if (!label_factor(label_at(load, 0), factor))
+        return;
     bool all_numbers = true;
     for (size_t i = 0; i < load->count; i++) {
         const char *value = label_factor(label_at(load, i), factor);

@@ -46,6 +46,13 @@ void threads_spare_address_space(void)
 #endif
 }
 
+void threads_expect_small_survivors(void)
+{
+#ifdef M_MXFAST
+    mallopt(M_MXFAST, 0);
+#endif
+}
+
 static void *take_jobs(void *argument)
 {
     struct work *work = argument;

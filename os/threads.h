@@ -12,6 +12,9 @@ int64_t memory_available(void);
  * Under an address-space limit, stops glibc from reserving 64 MiB for each thread. Call it before any starts.
  */
 void threads_spare_address_space(void);
+/* For many jobs that each keep a little of what they allocate. glibc would merge the gaps late, out of the
+ * cache. */
+void threads_expect_small_survivors(void);
 
 /*
  * Calls `job` once for each index below `count`, handing them out in ascending order to at most `threads`

@@ -3,6 +3,7 @@
 #include "trace/error.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum {
@@ -149,14 +150,24 @@ static void add_shown_metrics(struct table *table, const struct shown_metrics *s
     }
 }
 
-static void add_remarks(struct table *table, const struct run *run)
+/* The NVTX range that every run is limited to, or NULL. */
+static const char *shared_range(const struct run_table *runs)
+{
+    const char *range = runs->row_count ? runs->rows->run->window.range : NULL;
+    for (size_t i = 1; range && i < runs->row_count; i++)
+        if (!runs->rows[i].run->window.range || strcmp(runs->rows[i].run->window.range, range) != 0)
+            return NULL;
+    return range;
+}
+
+static void add_remarks(struct table *table, const struct run *run, bool with_range)
 {
     struct text remarks = {0};
     if (notes_loss(&run->notes))
         text_add(&remarks, "incomplete");
     if (run->synthetic)
         text_join(&remarks, "; ", "synthetic");
-    if (run->window.range)
+    if (with_range && run->window.range)
         text_addf(&remarks, "%sin %s", remarks.length ? "; " : "", shorten(run->window.range).text);
     if (remarks.length)
         table_text(table, remarks.data);
@@ -189,7 +200,10 @@ static void describe_counts(struct document *document, const struct run_table *r
 void runs_describe(struct document *document, const struct runs_view *view, size_t most)
 {
     const struct run_table *runs = view->table;
-    describe_counts(document, runs, "");
+    const char *range = shared_range(runs);
+    char *limit = range ? string_format(", within the range %s", shorten(range).text) : NULL;
+    describe_counts(document, runs, limit ? limit : "");
+    free(limit);
     struct table *table = table_new(NULL, 0);
     bool titled;
     uint32_t factors = add_factor_columns(table, runs, &titled);
@@ -209,7 +223,7 @@ void runs_describe(struct document *document, const struct runs_view *view, size
             table_text(table, titles[i]);
         free(titles[i]);
         add_shown_metrics(table, &metrics, row);
-        add_remarks(table, row->run);
+        add_remarks(table, row->run, !range);
         document->synthetic |= row->run->synthetic != NULL;
     }
     free(titles);

@@ -153,7 +153,8 @@ static enum line_verdict add_total(struct reader *reader, struct unified_block *
         unified->run =
             nvprof_run(reader, reader->header.delimiter ? "nvprof-csv-summary" : "nvprof-text-summary",
                        PART_UNIFIED_SUMMARY, PART_UNIFIED_SUMMARY | PARTS_TRACE);
-    total->device = (uint8_t)processor_named(unified->run, device);
+    unsigned named = processor_named(unified->run, device);
+    total->device = (uint8_t)(total->device ? total->device : named);
     if (total->kind == COUNTED_ELSEWHERE)
         return LINE_TAKEN;
     unified->listed |= KIND(total->kind);
@@ -256,8 +257,9 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
         enum line_verdict verdict = read_tally(reader, unified, fields, ROWS[i].kind, &total.tally);
         struct cell device =
             unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
+        /* It is the CPU that maps this GPU's memory. */
         if (cell_is(fields[FIELD_NAME], "Remote mapping to device"))
-            device = cell_of("CPU");
+            total.device = DEVICE_CPU;
         return verdict == LINE_TAKEN ? add_total(reader, unified, &total, device) : verdict;
     }
     if (unified_row_kind(line) != EVENT_KIND_COUNT || strstr(line.text, "Transfers to Device"))

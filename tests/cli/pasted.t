@@ -145,3 +145,7 @@ umscope: standard input: it is a Parquet file, which umscope does not read; if `
 $ iconv -t UTF-16LE run.txt | umscope summary -
 umscope: standard input: it is not a profile: expected output of nvprof, nsys or `umscope record`, as a database, as UTF-8, or as UTF-16 with a byte-order mark
 [2]
+
+## A block in which only the CPU maps memory still names its GPU.
+$ sed '/To Host\|fault groups/d; s/400.0000us  Host To Device/-  Remote mapping to device/' run.txt | umscope summary --json - | jq -c '.runs[0].devices[].name'
+"Tesla T4"
