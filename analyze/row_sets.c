@@ -93,9 +93,9 @@ static uint32_t number_repeats(const struct row_set *set, uint32_t *ids, uint32_
         place = shares_place(set, i) ? place + 1 : 0;
         /* With no command to go by, two runs may be anything. */
         bool telling = run->command && !run->label.never_repeats;
-        char *key =
-            string_format("%" PRId64 "\n%s\n%zu\n%s", set->rows[i]->measures[MEASURE_KERNEL_COUNT],
-                          row_gpu(set->rows[i]), telling ? 0 : place, run->command ? run->command : "");
+        char *key = string_format(
+            "%" PRId64 " %" PRIx64 "\n%s\n%zu\n%s", set->rows[i]->measures[MEASURE_KERNEL_COUNT],
+            run->label.kernels, row_gpu(set->rows[i]), telling ? 0 : place, run->command ? run->command : "");
         ids[i] = first - 1 + names_intern_string(&keys, key);
         free(key);
     }

@@ -8,6 +8,7 @@
 #include "report/notes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const struct option INPUT_OPTIONS[] = {
     {.name = "pattern",
@@ -171,17 +172,15 @@ static void make_table(struct inputs *inputs, bool measures_only)
                                             &inputs->selection});
 }
 
-/* No output may take the place of one of these. */
-static void list_files(struct inputs *inputs, const struct arguments *arguments)
+/* No output may take the place of one of these, nor of a file that standard input comes from. */
+static void list_files(struct inputs *inputs)
 {
-    static const char *const OPTIONS[] = {"join", "pairs", "binary"};
+    static char standard_input[] = "/dev/stdin";
     const struct load *load = &inputs->load;
-    inputs->files = memory_zeroed(load->file_count + COUNT_OF(OPTIONS) + 1, sizeof(char *));
-    for (; inputs->file_count < load->file_count; inputs->file_count++)
-        inputs->files[inputs->file_count] = load->files[inputs->file_count];
-    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
-        if (option_text(arguments, OPTIONS[i]))
-            inputs->files[inputs->file_count++] = (char *)option_text(arguments, OPTIONS[i]);
+    inputs->file_count = load->file_count;
+    inputs->files = memory_zeroed(load->file_count + 1, sizeof(char *));
+    for (size_t i = 0; i < load->file_count; i++)
+        inputs->files[i] = strcmp(load->files[i], "-") == 0 ? standard_input : load->files[i];
 }
 
 static void make_lists(struct inputs *inputs)
@@ -286,7 +285,7 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
         return status;
     make_table(inputs, measures_only);
     make_lists(inputs);
-    list_files(inputs, arguments);
+    list_files(inputs);
     for (size_t i = 0; i < inputs->load.error_count; i++)
         status = refuse("%s", inputs->load.errors[i]);
     inputs->details = option_given(arguments, "details");

@@ -44,14 +44,6 @@ struct joining {
     uint32_t *key_of_run, *key_of_row; /* the second is 0 for a row that fits no run */
 };
 
-static bool is_one_of(const char *word, const char *choices)
-{
-    for (struct cell rest = cell_of(choices); rest.length;)
-        if (cell_is(cell_take_until(&rest, '|'), word))
-            return true;
-    return false;
-}
-
 static bool find_header(struct joining *joining)
 {
     const struct run_table *table = joining->table;

@@ -4,6 +4,7 @@
 #include "cli/console.h"
 #include "os/files.h"
 #include "parse/spreadsheet.h"
+#include "parse/text/cell.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -54,20 +55,33 @@ static size_t split(char *line, const char *separators, const char *fields[MOST_
     return count;
 }
 
+static bool names_a_path(const struct spreadsheet *sheet, size_t row, size_t column, const char *folder)
+{
+    const char *cell = spreadsheet_cell(sheet, row, column);
+    char *path = string_format("%s/%s", folder ? folder : ".", cell);
+    bool exists = strcasecmp(cell, "baseline") != 0 && (path_exists(path) || path_exists(cell));
+    free(path);
+    return exists;
+}
+
 /* The columns of the name, the baseline and the candidate, if the row is a header; the first may be absent.
  */
-static bool find_columns(const struct spreadsheet *sheet, size_t row, size_t columns[MOST_FIELDS])
+static bool find_columns(const struct spreadsheet *sheet, size_t row, const char *folder,
+                         size_t columns[MOST_FIELDS])
 {
-    static const char *const HEADINGS[MOST_FIELDS] = {"name", "baseline", "candidate"};
+    static const char *const HEADINGS[MOST_FIELDS] = {"name|program|app|benchmark",
+                                                      "baseline|base|before|old|reference|explicit",
+                                                      "candidate|after|new|test|managed"};
     for (size_t i = 0; i < MOST_FIELDS; i++) {
         columns[i] = SIZE_MAX;
         for (size_t column = sheet->rows[row].count; column-- > 0;)
-            if (strcasecmp(spreadsheet_cell(sheet, row, column), HEADINGS[i]) == 0)
+            if (is_one_of(spreadsheet_cell(sheet, row, column), HEADINGS[i]))
                 columns[i] = column;
     }
     if (columns[0] == SIZE_MAX && columns[1] && columns[2])
         columns[0] = 0;
-    return columns[1] != SIZE_MAX && columns[2] != SIZE_MAX;
+    /* Folders may have such names too. */
+    return columns[1] != SIZE_MAX && columns[2] != SIZE_MAX && !names_a_path(sheet, row, columns[1], folder);
 }
 
 /* Without a header: the cells that are not empty, or else the words of a typed line. `line` is to be freed.
@@ -90,7 +104,7 @@ static int read_rows(struct pair_list *list, const struct spreadsheet *sheet, co
 {
     size_t columns[MOST_FIELDS];
     size_t header = 0;
-    while (header < sheet->row_count && !find_columns(sheet, header, columns))
+    while (header < sheet->row_count && !find_columns(sheet, header, folder, columns))
         header++;
     bool headed = header < sheet->row_count;
     for (size_t row = headed ? header + 1 : 0; row < sheet->row_count; row++) {

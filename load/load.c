@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 /* Files are read side by side only while they are this small, so that memory follows the largest run. */
 #define MOST_EVENT_BYTES_IN_PARALLEL (16 * MIB)
@@ -155,6 +156,25 @@ static bool has_factors_of(const struct run_label *label, const struct pattern *
     return true;
 }
 
+/* A saved baseline lists only some, and a run that lost data may lack some. */
+static uint64_t hash_kernel_names(const struct run *run)
+{
+    uint64_t sum = 0;
+    if (run->saved || notes_loss(&run->notes))
+        return 0;
+    bool *seen = memory_zeroed(run->names.count + 1, sizeof *seen);
+    for (const struct total *row = run->totals.rows; row < run->totals.rows + run->totals.count; row++) {
+        if (row->kind != EVENT_KERNEL || row->name == NAME_NONE || seen[row->name])
+            continue;
+        seen[row->name] = true;
+        /* Profilers spell parameters differently. */
+        const char *name = names_text(&run->names, row->name);
+        sum += crc32_z(1, (const unsigned char *)name, strcspn(name, "(<"));
+    }
+    free(seen);
+    return sum;
+}
+
 static void keep_runs(struct loader *loader, struct opened_file *opened, struct memory_budget *budget)
 {
     const struct load_request *request = loader->request;
@@ -172,6 +192,7 @@ static void keep_runs(struct loader *loader, struct opened_file *opened, struct 
         opened->sink.runs[i] = NULL;
         input_file_label(&loader->files, file, request->pattern, &run->label);
         run->label.title = title_of(loader, file, run);
+        run->label.kernels = hash_kernel_names(run);
         if (!outcome->run_count)
             outcome->has_factors = has_factors_of(&run->label, request->pattern);
         struct loaded_run *loaded = &outcome->runs[outcome->run_count++];

@@ -67,7 +67,7 @@ static void notice_pids(struct load *load)
     bool *counted = memory_zeroed(load->count + 1, sizeof *counted);
     for (size_t i = 0; i < load->count; i++) {
         const struct run *run = load->runs[i].run;
-        if (run->label.patterned || run->label.rank >= 0 || run->label.repeat < 0 || !known(run->pid))
+        if (run->label.rank >= 0 || run->label.repeat < 0 || !known(run->pid))
             continue;
         ids[i] = intern_label(&sets, &key, &run->label, false);
         counted[ids[i]] |= run->label.repeat != run->pid;
@@ -87,6 +87,36 @@ static void notice_pids(struct load *load)
     free(counted);
     free(ids);
     text_free(&key);
+    names_free(&sets);
+}
+
+/* app.0 to app.3, which each record their own rank: a number that goes with the rank counts no repeats. */
+static void notice_recorded_ranks(const struct load *load)
+{
+    struct names sets = {0};
+    struct names places = {0};
+    struct text key = {0};
+    uint32_t *ids = memory_zeroed(load->count + 1, sizeof *ids);
+    int64_t *sizes =
+        memory_zeroed(load->count + 1, sizeof *sizes); /* far below 0 once a rank or number recurs */
+    for (size_t i = 0; i < load->count; i++) {
+        const struct run_label *label = label_at(load, i);
+        if (label->rank < 0 || label->repeat < 0)
+            continue;
+        ids[i] = intern_label(&sets, &key, label, false);
+        size_t had = places.count;
+        const int64_t keys[][3] = {{ids[i], label->rank, -1}, {ids[i], -1, label->repeat}};
+        names_intern(&places, (const char *)keys[0], sizeof keys[0]);
+        names_intern(&places, (const char *)keys[1], sizeof keys[1]);
+        sizes[ids[i]] += places.count == had + 2 ? 1 : -(int64_t)load->count;
+    }
+    for (size_t i = 0; i < load->count; i++)
+        if (sizes[ids[i]] > 1)
+            label_at(load, i)->repeat = -1;
+    free(sizes);
+    free(ids);
+    text_free(&key);
+    names_free(&places);
     names_free(&sets);
 }
 
@@ -182,6 +212,9 @@ static void compare_with_first(struct numbered_family *family, const struct load
         known(loaded->launches) && known(first->launches) && loaded->launches != first->launches;
     if (run->command && first->run->command && strcmp(run->command, first->run->command) != 0)
         family->difference = "their commands differ";
+    else if (run->label.kernels && first->run->label.kernels &&
+             run->label.kernels != first->run->label.kernels)
+        family->difference = "their kernels differ";
     else if (!family->difference && !same_gpus(run, first->run))
         family->difference = "their GPUs differ";
 }
@@ -300,7 +333,10 @@ void repeats_settle(struct load *load)
         number_from_pattern(load, FACTOR_REPEAT, false);
         number_from_pattern(load, FACTOR_RANK, true);
     }
-    notice_pids(load);
+    if (!patterned) {
+        notice_pids(load);
+        notice_recorded_ranks(load);
+    }
     notice_databases(load);
     rank_processes(load);
     if (!patterned)

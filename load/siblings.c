@@ -108,6 +108,31 @@ static char *key_of(const struct opened_file *opened, bool one_run)
     return string_format("%zu/%.*s", file->folder, (int)file->stem_end, file->path);
 }
 
+/* A summary and a trace of one thing may well have been told to write different files, by a last argument. */
+static bool may_name_an_output(const char *word)
+{
+    return *word != '-' && strchr(word, '.') && !strpbrk(path_base(word), "0123456789");
+}
+
+/* nsys may give a program without its folder or its arguments. */
+static bool commands_differ(const struct run *one, const struct run *other)
+{
+    if (!one || !other || !one->command || !other->command)
+        return false;
+    char *copies[] = {string_copy(one->command), string_copy(other->command)};
+    char *rests[] = {copies[0], copies[1]};
+    bool differ = strcmp(path_base(strsep(&rests[0], " ")), path_base(strsep(&rests[1], " "))) != 0;
+    while (!differ && rests[0] && rests[1]) {
+        const char *words[] = {strsep(&rests[0], " "), strsep(&rests[1], " ")};
+        differ = !rests[0] != !rests[1] ||
+                 (strcmp(words[0], words[1]) != 0 &&
+                  (rests[0] || !may_name_an_output(words[0]) || !may_name_an_output(words[1])));
+    }
+    free(copies[0]);
+    free(copies[1]);
+    return differ;
+}
+
 /* For each file, the one that it yields to or is combined into; NULL if it stands. */
 static struct opened_file **choose(struct opened_file *files, size_t count, bool one_run)
 {
@@ -125,8 +150,11 @@ static struct opened_file **choose(struct opened_file *files, size_t count, bool
             *best = &files[i];
     }
     struct opened_file **chosen = memory_zeroed(count, sizeof(struct opened_file *));
-    for (size_t i = 0; i < count; i++)
-        chosen[i] = richest[key_ids[i]] != &files[i] ? richest[key_ids[i]] : NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct opened_file *best = richest[key_ids[i]];
+        if (best && best != &files[i] && !commands_differ(first_run(best), first_run(&files[i])))
+            chosen[i] = best;
+    }
     free(richest);
     free(key_ids);
     names_free(&keys);
@@ -194,7 +222,7 @@ void siblings_read(const struct read_plan *reading, struct memory_budget *budget
 /* In words, or NULL if `other` adds nothing that an analysis would use. */
 static const char *gain_over(const struct run *run, const struct run *other)
 {
-    if (!run_shows(other, KINDS_GPU_ACTIVITY | KINDS_UM) ||
+    if (commands_differ(run, other) || !run_shows(other, KINDS_GPU_ACTIVITY | KINDS_UM) ||
         (run_has(run, DETAIL_TIMELINE) && !run_has(other, DETAIL_TIMELINE)))
         return NULL;
     unsigned details = other->details & ~run->details;

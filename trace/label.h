@@ -37,6 +37,7 @@ struct run_label {
     bool concurrent;    /* its name says that it is one process of a job */
     bool never_repeats; /* the other runs of its file are other processes, whatever their commands */
     bool patterned;
+    uint64_t kernels;       /* a hash of their names, in which repeats agree; 0 if they are not known */
     struct factor *factors; /* those of a pattern, and any other that has no field above */
     size_t factor_count;
 };

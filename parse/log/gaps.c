@@ -17,7 +17,11 @@ bool is_elision(struct cell line)
     };
     static const char *const DOTS[] = {"..", ". .", "…", "⋮"};
     static const char *const WORDS[] = {"snip", "omit", "truncat", "elid", "more"};
+    static const char *const WHOLE_LINES[] = {":", ".", "etc", "etc.", "etc...", "and so on", "snip"};
     line = cell_trim(line);
+    for (size_t i = 0; i < COUNT_OF(WHOLE_LINES); i++)
+        if (cell_is(line, WHOLE_LINES[i]))
+            return true;
     if (!line.length || *line.text == '=' || isalnum((unsigned char)*line.text))
         return false;
     struct cell inner = cell_of(line.text + strspn(line.text, "[(<{|\",; \t"));
@@ -26,8 +30,8 @@ bool is_elision(struct cell line)
         dotted |= strncmp(inner.text, DOTS[i], strlen(DOTS[i])) == 0;
     if (dotted && strspn(inner.text, ".…⋮])>}|\",; \t") == inner.length)
         return true;
-    for (size_t i = 0; i < COUNT_OF(WORDS) && line.length <= LONGEST && (dotted || strchr("[(<", *line.text));
-         i++)
+    for (size_t i = 0;
+         i < COUNT_OF(WORDS) && line.length <= LONGEST && (dotted || strchr("[(<-", *line.text)); i++)
         if (cell_contains(line, WORDS[i]))
             return true;
     return false;

@@ -225,6 +225,10 @@ static bool read_line(struct log *log, struct reader *reader)
     if (framing != FRAMING_NONE)
         return framing == FRAMING_MESSAGE || (framing == FRAMING_HEADING && close_table(reader));
     const struct section *section = recognise(&log->candidate, text);
+    /* Its rows can open that block, but a damaged one must not open it again. */
+    if (section == &NVPROF_UNIFIED && reader->section == section && verdict == LINE_DAMAGED &&
+        !cell_contains(text, " Size"))
+        section = NULL;
     if (section)
         return open_table(log, reader, section);
     if (verdict == LINE_DAMAGED && reader->row.count > COLUMN_LIMIT)

@@ -45,6 +45,7 @@ struct log_process {
     struct postponed_copies *postponed; /* see parse/nvprof/trace_flow.h */
 
     enum heading heading;
+    int64_t heading_line;
     char *heading_device; /* the GPU that a `Device "NAME"` heading named, or NULL */
     bool announced;       /* a heading has promised another table */
     bool running;         /* it has started, and its results have not */

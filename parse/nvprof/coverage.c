@@ -14,7 +14,7 @@ static const struct note_type NOTE_UNIFIED_MISSING = {
 static const struct note_type NOTE_NO_FAULT_COUNTERS = {
     "no_fault_counters", NOTE_INFO, "Windows has no fault counters; profile on Linux to count faults."};
 static const struct note_type NOTE_FAULT_TOTAL_MISSING = {"fault_total_missing", NOTE_INFO,
-                                                          "Check whether the last line was cut off."};
+                                                          "Check whether the last lines were cut off."};
 static const struct note_type NOTE_KERNELS_MISSING = {
     "kernels_missing", NOTE_PROFILER_LOSS,
     "Check that the launches succeeded, and that the program synchronises before it exits."};
@@ -47,6 +47,17 @@ static void settle_gpu_activity(struct log_process *process)
         run->recorded |= KIND(EVENT_KERNEL);
 }
 
+/* Without CPU faults, little but a prefetch or an eviction moves pages, and evictions are whole blocks. */
+static bool lacks_its_end(const struct log_process *process)
+{
+    const struct run *run = process->run;
+    bool came_back = run_shows(run, KIND(EVENT_UM_DTOH));
+    bool needs_faults = came_back ? run_tally(run, KIND(EVENT_UM_DTOH)).min_bytes < 2 * MIB
+                                  : run_shows(run, KIND(EVENT_UM_HTOD));
+    return (process->parts & PART_UNIFIED_SUMMARY) && !(process->signs & SIGN_PER_GPU) && needs_faults &&
+           !run_shows(run, KIND(EVENT_CPU_FAULT)) && !run_calls(run, "Prefetch") && !run->windows;
+}
+
 /* With no fault of either kind, only a POSIX command line shows that faults could have been counted. */
 static void settle_faults(struct log_process *process)
 {
@@ -58,14 +69,10 @@ static void settle_faults(struct log_process *process)
     }
     run->windows &= !run_shows(run, KINDS_FAULT);
     run->recorded |= KIND(EVENT_GPU_FAULT);
-    /* A paste easily lacks the last line, and without faults only a prefetch or an eviction brings pages
-     * back. */
-    if ((process->parts & PART_UNIFIED_SUMMARY) && !(process->signs & SIGN_PER_GPU) &&
-        !run_shows(run, KIND(EVENT_CPU_FAULT)) && run_shows(run, KIND(EVENT_UM_DTOH)) &&
-        run_tally(run, KIND(EVENT_UM_DTOH)).min_bytes < 2 * MIB && !run_calls(run, "Prefetch") &&
-        !run->windows) {
+    if (lacks_its_end(process)) {
         notes_add(&run->notes, &NOTE_FAULT_TOTAL_MISSING, 1, 0,
-                  "pages came back to the CPU, but no line gives the total of CPU faults");
+                  "pages moved with no prefetch, but no line gives the total of CPU faults");
+        process->gaps.possible |= KINDS_UM;
         return;
     }
     /* A summary per GPU leaves out what belongs to no GPU. */

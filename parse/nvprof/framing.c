@@ -137,6 +137,7 @@ static enum framing announce(struct reader *reader, struct log_process *process,
 {
     reader->current = process;
     process->heading = heading;
+    process->heading_line = reader->line->number;
     process->announced = true;
     process->running = false;
     return FRAMING_HEADING;

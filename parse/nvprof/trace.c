@@ -16,8 +16,9 @@ static const struct note_type NOTE_UNITS_GIVEN = {
     "units_given", NOTE_INFO, "nvprof gives each column its own unit unless it is run with -u."};
 static const struct note_type NOTE_COARSE_STARTS = {
     NOTE_ID_COARSE_STARTS, NOTE_INFO, "Gaps and overlaps are blurred; print the trace with `--csv -u ns`."};
-static const struct note_type NOTE_NO_LEGEND = {"no_legend", NOTE_INFO,
-                                                "If the file was cut there, later rows are missing."};
+static const struct note_type NOTE_NO_LEGEND = {
+    "no_legend", NOTE_READER_LOSS,
+    "It was cut, so later rows may be missing; keep the lines from `Regs:` on."};
 static const struct note_type NOTE_UNPAIRED_RANGES = {"unpaired_ranges", NOTE_INFO, NULL};
 
 enum {
@@ -367,9 +368,11 @@ static bool end(struct reader *reader, void *state)
         notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, trace->ranges.count, 0,
                   "an NVTX range lacks its start or its end, and is left out");
     if (trace->decoder.run && !trace->layout.delimiter && !trace->saw_legend &&
-        header_find(&reader->header, "Regs*") != NO_COLUMN)
+        header_find(&reader->header, "Regs*") != NO_COLUMN) {
+        reader->process->gaps.possible |= KINDS_GPU_ACTIVITY | KINDS_UM;
         notes_add(&reader->process->notes, &NOTE_NO_LEGEND, 1, 0,
                   "the trace lacks the legend with which nvprof ends it");
+    }
     flow_end(&trace->flow, reader, &trace->layout);
     open_ranges_free(&trace->ranges);
     decoder_free(&trace->decoder);

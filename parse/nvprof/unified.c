@@ -53,8 +53,11 @@ struct unified_block {
     struct run *run;
     char *device; /* from the latest `Device "NAME"` line */
     bool has_columns, has_totals;
-    unsigned listed; /* the kinds in this GPU's part of the block */
-    bool lost_rows;  /* in that part */
+    unsigned listed;             /* the kinds in this GPU's part of the block */
+    uint32_t rows_seen;          /* there, as bits by their places in ROWS */
+    bool lost_rows, interrupted; /* there; the second by a line that may stand for rows */
+    bool headless, is_over;
+    struct names devices;
     size_t positions[FIELDS], device_position;
 };
 
@@ -124,6 +127,23 @@ static bool recognise(const struct header *header)
     return is_header(header) || is_whole_row(line) || total_named(&line);
 }
 
+static void lose_unknown_rows(struct reader *reader, struct unified_block *unified, const char *why)
+{
+    reader->process->signs |= SIGN_UNIFIED_PARTIAL;
+    unified->lost_rows = true;
+    notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, reader->line->number, "%s", why);
+}
+
+/* Programs print among the rows too, which does no harm while the usual ones are all there. */
+static void doubt_missing_rows(struct reader *reader, struct unified_block *unified)
+{
+    const unsigned usual = KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH) | KIND(EVENT_GPU_FAULT);
+    if (unified->interrupted && (usual & ~unified->listed))
+        lose_unknown_rows(reader, unified,
+                          "a line among the Unified Memory results is no row, and may stand for some");
+    unified->interrupted = false;
+}
+
 static void end_device(struct reader *reader, struct unified_block *unified)
 {
     if (unified->lost_rows)
@@ -131,7 +151,7 @@ static void end_device(struct reader *reader, struct unified_block *unified)
             (KINDS_MIGRATION | KIND(EVENT_GPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP)) &
             ~unified->listed;
     unified->lost_rows = false;
-    unified->listed = 0;
+    unified->listed = unified->rows_seen = 0;
 }
 
 static bool read_device_line(struct unified_block *unified, struct cell line)
@@ -143,6 +163,7 @@ static bool read_device_line(struct unified_block *unified, struct cell line)
     struct cell name = cell_take_until(&line, '"');
     free(unified->device);
     unified->device = string_slice(name.text, name.length);
+    names_intern_string(&unified->devices, unified->device);
     return true;
 }
 
@@ -251,14 +272,20 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
     for (enum unified_field field = 0; field < FIELDS; field++)
         fields[field] = row_cell(&reader->row, unified->positions[field]);
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
-        if (!cell_is(fields[FIELD_NAME], ROWS[i].text) || reader->row.open_quote)
+        /* People add remarks behind a row. */
+        struct cell rest = fields[FIELD_NAME];
+        if (!cell_take_prefix(&rest, ROWS[i].text) || (rest.length && isalnum((unsigned char)*rest.text)) ||
+            reader->row.open_quote)
             continue;
+        if (unified->device_position == NO_COLUMN && (unified->rows_seen >> i & 1))
+            return reader_damaged(reader, "the GPU has a row \"%s\" already", ROWS[i].text);
+        unified->rows_seen |= 1U << i;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
         enum line_verdict verdict = read_tally(reader, unified, fields, ROWS[i].kind, &total.tally);
         struct cell device =
             unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
         /* It is the CPU that maps this GPU's memory. */
-        if (cell_is(fields[FIELD_NAME], "Remote mapping to device"))
+        if (strcmp(ROWS[i].text, "Remote mapping to device") == 0)
             total.device = DEVICE_CPU;
         return verdict == LINE_TAKEN ? add_total(reader, unified, &total, device) : verdict;
     }
@@ -271,35 +298,47 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
 
 static bool repeats_header(const struct reader *reader, struct cell line)
 {
-    const struct row *headings = &reader->header.headings;
-    line = cell_trim(line);
-    for (size_t i = 0; i < headings->count; i++) {
-        struct cell heading = headings->cells[i];
-        if (line.length < heading.length || memcmp(line.text, heading.text, heading.length) != 0)
+    for (enum unified_field field = 0; field < FIELD_NAME; field++)
+        if (header_find(&reader->header, HEADINGS[field]) != NO_COLUMN &&
+            !cell_contains(line, HEADINGS[field]))
             return false;
-        line = cell_trim((struct cell){line.text + heading.length, line.length - heading.length});
-    }
     return true;
+}
+
+/* Text repeats the header for each GPU. After the totals, or for the same GPU again, another run begins. */
+static bool take_next_device(struct reader *reader, struct unified_block *unified, struct cell line)
+{
+    if (!strstr(line.text, "Device \""))
+        return !unified->is_over && !unified->has_totals && repeats_header(reader, line);
+    doubt_missing_rows(reader, unified);
+    end_device(reader, unified);
+    size_t seen = unified->devices.count;
+    read_device_line(unified, line);
+    unified->is_over |= unified->has_totals || unified->devices.count == seen;
+    return !unified->is_over;
 }
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
 {
     struct unified_block *unified = state;
     const struct row_name *total = total_named(&line);
+    if (total && unified->is_over)
+        return LINE_FOREIGN;
+    if (total && unified->interrupted)
+        doubt_missing_rows(reader, unified);
     unified->has_totals |= total != NULL;
     if (!line.length && !unified->has_totals)
         return reader_damaged(reader, "it ends in the blanks before a row");
     if (total)
         return take_total(reader, unified, total->kind, line);
-    /* Text repeats the header for each GPU. */
-    if (unified->device_position == NO_COLUMN && unified->has_columns && reader->line->complete) {
-        bool next_device = read_device_line(unified, line);
-        if (next_device)
-            end_device(reader, unified);
-        if (next_device || repeats_header(reader, line))
-            return LINE_TAKEN;
-    }
-    return unified->has_columns ? take_row(reader, unified, line) : LINE_FOREIGN;
+    if (unified->device_position == NO_COLUMN && unified->has_columns && reader->line->complete &&
+        take_next_device(reader, unified, line))
+        return LINE_TAKEN;
+    enum line_verdict verdict =
+        unified->has_columns && !unified->is_over ? take_row(reader, unified, line) : LINE_FOREIGN;
+    unified->interrupted |= verdict == LINE_FOREIGN && !unified->has_totals && !unified->is_over &&
+                            strspn(line.text, " -|:+") < line.length;
+    return verdict;
 }
 
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
@@ -332,7 +371,9 @@ static void find_columns(struct reader *reader, struct unified_block *unified)
 static bool follows_other_lines(const struct reader *reader)
 {
     const struct text *previous = &reader->previous;
-    return previous->length && !strstr(previous->data, "Device \"");
+    /* Numbered lines pass for those of ranks, and so go to other readers. */
+    bool far = reader->rank == NO_RANK && reader->line->number - reader->process->heading_line > 3;
+    return far || (previous->length && !strstr(previous->data, "Device \""));
 }
 
 static bool begin(struct reader *reader, void *state)
@@ -345,7 +386,7 @@ static bool begin(struct reader *reader, void *state)
         return true;
     }
     /* nvprof lists Host To Device first, and leaves out the table only right under its heading. */
-    bool headless = is_whole_row(line);
+    bool headless = unified->headless = is_whole_row(line);
     bool from_the_top = headless ? unified_row_kind(line) == EVENT_UM_HTOD
                                  : process->announced && (process->signs & SIGN_UNIFIED_ANNOUNCED) &&
                                        !follows_other_lines(reader);
@@ -364,8 +405,12 @@ static bool begin(struct reader *reader, void *state)
 
 static bool end(struct reader *reader, void *state)
 {
-    end_device(reader, state);
-    free(((struct unified_block *)state)->device);
+    struct unified_block *unified = state;
+    if (unified->headless && !unified->has_totals)
+        lose_unknown_rows(reader, unified, "the Unified Memory results lack their header and their end");
+    end_device(reader, unified);
+    free(unified->device);
+    names_free(&unified->devices);
     return true;
 }
 

@@ -36,3 +36,11 @@ struct cell cell_take_until(struct cell *cell, char separator)
     *cell = cell_trim(after(*cell, taken.length + (end != NULL)));
     return cell_trim(taken);
 }
+
+bool is_one_of(const char *word, const char *choices)
+{
+    for (struct cell rest = cell_of(choices); rest.length;)
+        if (cell_is(cell_take_until(&rest, '|'), word))
+            return true;
+    return false;
+}

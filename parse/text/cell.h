@@ -52,5 +52,7 @@ bool cell_contains(struct cell cell, const char *string);
 bool cell_take_prefix(struct cell *cell, const char *prefix);
 /* Removes and returns all up to the first `separator`, which is removed too. Both parts are trimmed. */
 struct cell cell_take_until(struct cell *cell, char separator);
+/* Whether the word is among "one|other", in any case. */
+bool is_one_of(const char *word, const char *choices);
 
 #endif

@@ -147,5 +147,16 @@ umscope: standard input: it is not a profile: expected output of nvprof, nsys or
 [2]
 
 ## A block in which only the CPU maps memory still names its GPU.
-$ sed '/To Host\|fault groups/d; s/400.0000us  Host To Device/-  Remote mapping to device/' run.txt | umscope summary --json - | jq -c '.runs[0].devices[].name'
-"Tesla T4"
+$ sed '/To Host\|fault groups/d; s/400.0000us  Host To Device/-  Remote mapping to device/' run.txt | umscope summary --json - | jq -c '.runs[0].devices[]'
+"Tesla T4 (0)"
+
+## Any other line in the place of a row may stand for it; a remark behind one does no harm; and none counts twice.
+$ for edit in 's/.*To Host/etc./' 's/.*To Host/and back again/' '/To Host/a step 3' 's/To Host/& <-- why?/' '/To Host/p'; do sed "$edit" run.txt | ./totals -; done
+[3000000,null,4194304,null,18,"elided_rows"]
+[3000000,null,4194304,null,18,"other_output","summary_incomplete"]
+[3000000,null,4194304,2097152,18,"other_output"]
+[3000000,null,4194304,2097152,18]
+[3000000,null,4194304,null,18,"skipped_row"]
+$ (tail -6 run.txt; tail -6 run.txt) | ./totals -
+[null,null,4194304,2097152,18]
+[null,null,4194304,2097152,18]

@@ -96,3 +96,17 @@ $ for i in 1 2 3; do ./profile x $i >runs/more_$i-x.log; done; umscope summary r
 $ cp fixtures/nvprof/every-kind.summary.txt job-summary.txt; cp fixtures/nvprof/every-kind.trace.csv job-trace.csv
 $ umscope summary job-summary.txt 2>&1 | grep richer_file
 umscope: job-summary.txt: note: job-trace.csv lies beside it and has a timeline. Give that file, or the folder. [richer_file]
+
+## Files of one stem are two runs if their commands differ, and no output replaces the file on standard input.
+$ mkdir stem; ./profile 'bfs 1' 1 >stem/a.log; ./profile 'bfs 2' 2 >stem/a.txt; umscope table stem --json | jq -c '[.runs[].command]'
+["./bfs 1","./bfs 2"]
+$ umscope export --force -o job-trace.csv - <job-trace.csv 2>&1 | grep -c 'is an input'; cmp job-trace.csv fixtures/nvprof/every-kind.trace.csv
+1
+$ printf 'Program,Before,After\nbfs,stem/a.log,stem/a.txt\n' >pairs.csv; umscope compare --pairs pairs.csv --json | jq -c '.pairs[] | [.name, .slowdown]'
+["bfs",2]
+
+## Runs of other kernels are no repeats, and neither are files that record their own ranks.
+$ mkdir kernels ranks; for i in 1 2 3; do ./profile bfs 1 | sed "s/step/step$i/" >kernels/app-$i.log; ./profile bfs 1 | sed "s/^/$i: /" >ranks/app.$i.log; done
+$ for folder in kernels ranks; do umscope table $folder --json 2>/dev/null | jq -c '.runs[2].factors'; done
+{"variant":"app","number":"3"}
+{"variant":"app","rank":"3"}

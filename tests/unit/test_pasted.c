@@ -195,6 +195,7 @@ static void make_nvprof_trace(struct paste *paste)
                   "Size|Regs*|SSMem*|DSMem*|Size|Throughput|SrcMemType|DstMemType|Device|Context|Stream|"
                   "Unified Memory|Virtual Address|Name",
                   false);
+    table->after = "\nRegs: Number of registers used per CUDA thread.\n";
     const char *gpu = PICK("Test GPU (0)", "GeForce GTX 108", "TITAN Xp (");
     add_row(table,
             "310.00ms|85.120us|-|-|-|-|-|1.0000MB|11.473GB/s|Pageable|Device|%s|1|7|-|-|[CUDA memcpy HtoD]",
