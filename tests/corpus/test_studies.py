@@ -4,7 +4,7 @@ import csv
 import statistics
 import unittest
 
-from harness import SHARED, scratch, umscope, umscope_json
+from harness import ROOT, SHARED, corpus, scratch, umscope, umscope_json
 
 PATTERNS = {
     "advice": "{hint}/unified-memory-profiling",
@@ -90,3 +90,9 @@ class Twins(unittest.TestCase):
                 widths.append(high / low)
         self.assertGreaterEqual(statistics.mean(error <= 1.15 for error in errors), 0.8)
         self.assertLessEqual(statistics.median(widths), 1.6)
+
+
+class Readme(unittest.TestCase):
+    def test_its_plan_is_what_explain_prints(self):
+        shown = (ROOT / "README.md").read_text().split("```text\n")[1].split("```")[0]
+        self.assertIn(shown, umscope("explain", corpus("Jackohass/gemm_managed.nvvp")).stdout)
