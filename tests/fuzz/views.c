@@ -3,7 +3,6 @@
 #include "analyze/analysis.h"
 #include "analyze/faults/match.h"
 #include "parse/read.h"
-#include "plots/figures.h"
 #include "report/baseline.h"
 #include "report/counters.h"
 #include "report/explain.h"
@@ -12,6 +11,7 @@
 #include "report/gate.h"
 #include "report/html/overview.h"
 #include "report/render/csv.h"
+#include "report/render/latex.h"
 #include "report/render/markdown.h"
 #include "report/render/terminal.h"
 #include "report/study.h"
@@ -25,6 +25,7 @@ void render_document(struct document *document)
     struct text out = {0};
     terminal_render(&out, document, (struct terminal){.width = 80});
     markdown_render(&out, document);
+    latex_render(&out, document);
     text_free(&out);
     document_free(document);
 }
@@ -66,11 +67,9 @@ static void write_report(const struct study *study)
     struct chapter_text text = {.contents = contents_table()};
     for (size_t i = 0; i < outline.chapter_count; i++)
         chapter_write(&text, &request, i, &(struct error){0});
-    overview_describe(&text.conclusion, &outline);
+    overview_describe(&text.conclusion, &request);
     overview_add_lead_figure(&text.body, &request);
-    struct picture ratios = {.kind = "ratios"};
-    ratios.possible = study->pair_count && figure_ratios(&ratios.figure, study, &ratios.error);
-    draft_add_picture(&text.body, &ratios, "");
+    overview_add_figures(&text.body, &request);
     render_document(&text.conclusion);
     render_table(text.contents);
     draft_free(&text.body);
@@ -82,7 +81,7 @@ static void write_data(const struct study *study, struct run *const *runs,
 {
     for (size_t i = 0; i < count; i++) {
         render_json(summary_json(runs[i], SUMMARY_TOP));
-        render_json(faults_json(runs[i], analyses[i]->ledger));
+        render_json(faults_json(analyses[i]));
         render_json(explain_json(analyses[i]->explanation, EXPLAIN_TOP_ROWS));
     }
     render_table(summary_table(runs, count));
@@ -109,7 +108,7 @@ static void check(const struct study *study)
     for (size_t i = 0; i < study->pair_count; i++) {
         struct gate gate = gate_apply(&study->pairs[i], &budgets);
         struct document document = {0};
-        gate_describe(&document, &gate);
+        gates_describe(&document, &gate, 1, false);
         render_document(&document);
         render_json(gate_json(&gate));
         gate_free(&gate);
