@@ -70,6 +70,19 @@ int64_t attribution_work_ns(const struct attribution *attribution)
     return ns;
 }
 
+int64_t attribution_first_work_ns(const struct attribution *attribution)
+{
+    const struct totals *totals = &attribution->run->totals;
+    int64_t gpus = max64((int64_t)attribution->run->device_count, 1);
+    int64_t ns = 0;
+    for (const struct total *row = totals->rows; row && row < totals->rows + totals->count; row++) {
+        int64_t all_ns = KIND(row->kind) & KINDS_GPU_ACTIVITY ? max64(row->tally.ns, 0) : 0;
+        ns +=
+            known(row->tally.max_ns) && row->tally.max_ns < all_ns / gpus ? row->tally.max_ns * gpus : all_ns;
+    }
+    return ns;
+}
+
 /* Smaller migrations, and the mean that totals give, are slower than a prefetch would be. */
 double attribution_bulk_rate(const struct attribution *attribution, enum direction direction)
 {
@@ -83,7 +96,6 @@ struct prefetched_bytes usage_prefetched_bytes(const struct attribution *attribu
                                                const struct usage *usage, enum direction direction,
                                                const struct cost *cost)
 {
-    const int64_t faults_a_block = 6; /* swept in order */
     struct address_span extent = usage_extent(usage, cost);
     int64_t whole = max64((int64_t)(extent.high - extent.low), cost->bytes);
     if (!usage->array || !cost->bytes || usage_pages_piecewise(usage, direction))
@@ -94,7 +106,7 @@ struct prefetched_bytes usage_prefetched_bytes(const struct attribution *attribu
     if (!attribution_knows(attribution, EVENT_CPU_FAULT))
         return (struct prefetched_bytes){cost->bytes, whole};
     int64_t fills = usage->cpu_faults - usage->cpu_faults_after_upload;
-    return (struct prefetched_bytes){max64(min64(fills / faults_a_block * DRIVER_BLOCK, whole), cost->bytes),
+    return (struct prefetched_bytes){max64(min64(fills / FAULTS_A_BLOCK * DRIVER_BLOCK, whole), cost->bytes),
                                      max64(min64(fills * DRIVER_BLOCK, whole), cost->bytes)};
 }
 

@@ -11,6 +11,8 @@
 
 /* The most that a kernel is taken to wait for a fault before the fault's own record begins. */
 #define FAULT_DELAY (100 * MICROSECOND)
+/* The CPU's, when it sweeps the block in order. */
+#define FAULTS_A_BLOCK 6
 
 struct attribution {
     const struct run *run;
@@ -45,6 +47,9 @@ struct tally attribution_calls(const struct attribution *attribution, const char
 
 /* In kernels, copies and memsets, any of which can fault. */
 int64_t attribution_work_ns(const struct attribution *attribution);
+
+/* The most that their first launches can have taken: the longest of each, on each GPU. Only from totals. */
+int64_t attribution_first_work_ns(const struct attribution *attribution);
 
 /* What a bulk transfer can reach: as measured on large migrations, or else the link's rating. May be NaN. */
 double attribution_bulk_rate(const struct attribution *attribution, enum direction direction);

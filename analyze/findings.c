@@ -111,14 +111,15 @@ static int64_t within_run(const struct attribution *attribution, enum finding_ki
     return known(ns) && limit > 0 ? min64(ns, limit) : ns;
 }
 
-/* Where GPU faults are not timed, the copies alone leave out most of what paging to a GPU costs. */
+/* Kernels also wait before, between and after the records of paging, which only their own times bound. */
 static int64_t saving_of(const struct attribution *attribution, struct finding *finding)
 {
     if (!known(finding->cost.ns))
         return UNKNOWN;
     bool pages_in = RULES[finding->kind].claims & (CLAIM_FIRST_IN | CLAIM_REPEATS | CLAIM_EVICTIONS);
-    if (!finding->cost.unseen_ns && pages_in && takes_hints(attribution) &&
-        !known(attribution->tallies[EVENT_GPU_FAULT].ns) && !known(attribution->tallies[EVENT_KERNEL].ns)) {
+    int64_t kernel_ns = attribution->tallies[EVENT_KERNEL].ns;
+    bool untimed = !known(kernel_ns) || (!kernel_ns && run_is_part(attribution->run));
+    if (pages_in && untimed && takes_hints(attribution)) {
         finding->signs |= SIGN_UNTIMED;
         return UNKNOWN;
     }
@@ -234,7 +235,9 @@ static void bound(const struct attribution *attribution, struct finding *finding
         known_ratio(cost->ns + cost->unseen_ns, whole_ns) >= NEARLY_ALL)
         finding->signs |= SIGN_LOOSE_BOUND;
     if (!(finding->signs & SIGN_LOOSE_BOUND)) {
-        finding->rank_ns = max64(finding->at_most_ns, 0);
+        finding->rank_ns = finding->signs & SIGN_UNTIMED
+                               ? cost->ns + min64(cost->records, TIME_LIMIT / FAULT_DELAY) * FAULT_DELAY
+                               : max64(finding->at_most_ns, 0);
         finding->signs &= ~(unsigned)SIGN_LEADS;
         return;
     }
@@ -305,10 +308,12 @@ struct findings findings_detect(const struct attribution *attribution)
     for (int kind = 0; kind < FINDING_KIND_COUNT; kind++)
         apply(&findings, attribution, kind);
     rank(&findings);
+    bool classified =
+        attribution->traffic.classified || attribution->usages[attribution->arrays->count].paged_repeat_bytes;
     for (struct finding *finding = findings.items; finding && finding < findings.items + findings.count;
          finding++)
         for (const struct finding *above = findings.items; above < finding && !finding->overlaps; above++)
-            if (finding->at_most_ns && claim_same_time(finding, above, attribution->traffic.classified) &&
+            if (finding->at_most_ns && claim_same_time(finding, above, classified) &&
                 share_an_array(attribution, finding, above))
                 finding->overlaps = (size_t)(above - findings.items) + 1;
     return findings;

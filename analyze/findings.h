@@ -44,7 +44,7 @@ enum sign {
     SIGN_THROUGH_HOST = 1 << 5,     /* pages pass between GPUs by way of the host */
     SIGN_MAY_BE_RENEWED = 1 << 6,   /* these may be new allocations at old addresses */
     SIGN_INFERRED = 1 << 7,         /* no cause is recorded */
-    SIGN_UNTIMED = 1 << 8,          /* neither GPU faults nor kernels were timed */
+    SIGN_UNTIMED = 1 << 8,          /* kernels were not timed */
     SIGN_FAULTS_ONLY = 1 << 9,      /* the profile has no migrations to go by */
     SIGN_PAGE_BY_PAGE = 1 << 10,    /* the CPU faulted on every page that it filled */
     SIGN_ADVISED = 1 << 11,         /* the program gives advice that can do this */

@@ -73,7 +73,8 @@ static struct plan_step *add_prefetch(struct planning *planning, unsigned proces
                                       processor == DEVICE_CPU ? AFTER_WORK : BEFORE_WORK);
     narrow(step, usage_extent(planning->share->usage, cost));
     step->bytes = step->array ? cost->bytes : step->bytes;
-    step->place.time = cost->time.start;
+    /* Without addresses, one call stands for all that is read, so it follows the last of that. */
+    step->place.time = processor == DEVICE_CPU && !step->array ? cost->time.end : cost->time.start;
     step->timed = true;
     return step;
 }
@@ -145,6 +146,19 @@ static void plan_hand_overs(struct planning *planning)
     }
 }
 
+/* Without addresses, neither the part to move nor what that would take is known. */
+static void plan_untraced_hand_overs(struct planning *planning)
+{
+    struct hint hint = planning->share->hint;
+    hint.kind = hint.kind == HINT_PREFETCH_EACH_WAY ? HINT_PREFETCH : hint.kind;
+    for (int direction = TO_GPU; direction <= TO_CPU; direction++) {
+        hint.processor = direction == TO_CPU ? DEVICE_CPU : hint.processor;
+        struct plan_step *step = add_step(planning, hint, direction == TO_CPU ? AFTER_WORK : BEFORE_WORK);
+        step->place.repeats = true;
+        step->bytes = planning->share->usage->costs[direction][TRAFFIC_REPEAT].bytes;
+    }
+}
+
 static const struct code_action *advice_behind(const struct finding_share *share)
 {
     const struct code_action *const *advice = share->usage->advice;
@@ -166,6 +180,8 @@ static void plan_share(struct planning *planning)
     case HINT_COPY_VALUES:
         if (traced)
             plan_hand_overs(planning);
+        else if (share->usage && !share->usage->array)
+            plan_untraced_hand_overs(planning);
         return;
     case HINT_SYNCHRONISE:
         step = add_step(planning, share->hint, AFTER_WORK);
@@ -280,14 +296,24 @@ static int cuda_major_of(const struct attribution *attribution)
     return version && !too_old && strtol(version, NULL, 10) >= CUDA_13 ? CUDA_13 : CUDA_12;
 }
 
-static enum plan_verdict verdict_of(const struct change_plan *plan, int64_t active_ns, size_t timed)
+static bool is_small(int64_t saving_ns, const struct attribution *attribution)
+{
+    return known(saving_ns) && (double)saving_ns < NOISE * (double)attribution->active_ns;
+}
+
+/* Each verdict goes by the bound that is least in its favour. */
+static void judge(struct change_plan *plan, const struct attribution *attribution, size_t timed)
 {
     if (!plan->count)
-        return PLAN_NO_CHANGE;
-    int64_t saving_ns = known(plan->saving_ns) ? plan->saving_ns : plan->saving_bounds_ns[1];
-    if (known(saving_ns) && (double)saving_ns < NOISE * (double)active_ns)
-        return timed == plan->count ? PLAN_LITTLE_GAIN : PLAN_UNTIMED;
-    return known(plan->saving_ns) ? PLAN_FASTER : PLAN_UNTIMED;
+        return;
+    if (is_small(plan->saving_bounds_ns[1], attribution)) {
+        plan->verdict = timed == plan->count ? PLAN_LITTLE_GAIN : PLAN_UNTIMED;
+        return;
+    }
+    /* Inferred waits that come to nothing are no evidence that the kernels did not wait. */
+    if (is_small(plan->saving_ns, attribution) && !known(attribution->tallies[EVENT_GPU_FAULT].ns))
+        plan->kernel_ns = plan->active_ns = plan->saving_ns = UNKNOWN;
+    plan->verdict = known(plan->saving_ns) && plan->saving_bounds_ns[0] > 0 ? PLAN_FASTER : PLAN_UNTIMED;
 }
 
 static bool would_not_help(const struct change_plan *plan)
@@ -320,7 +346,7 @@ static struct change_plan draft(const struct attribution *attribution, const str
         timed += plan->steps[i].timed;
     if (timed || !plan->count)
         plan_forecast(plan, attribution, &planning.effect);
-    plan->verdict = verdict_of(plan, attribution->active_ns, timed);
+    judge(plan, attribution, timed);
     free(planning.effect.removed);
     free(planning.has_home);
     return *plan;
@@ -341,6 +367,14 @@ void plan_free(struct change_plan *plan)
 {
     free(plan->steps);
     *plan = (struct change_plan){0};
+}
+
+bool plan_needs_demand_paging(const struct change_plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        if (hint_needs_demand_paging(plan->steps[i].hint.kind))
+            return true;
+    return false;
 }
 
 const char *plan_verdict_id(enum plan_verdict verdict)

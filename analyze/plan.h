@@ -15,9 +15,9 @@ enum {
 
 enum plan_verdict {
     PLAN_NO_CHANGE,
-    PLAN_LITTLE_GAIN, /* less than one run differs from the next */
-    PLAN_FASTER,
-    PLAN_UNTIMED, /* only a measurement can tell */
+    PLAN_LITTLE_GAIN, /* at best, less than one run differs from the next */
+    PLAN_FASTER,      /* even at worst */
+    PLAN_UNTIMED,     /* only a measurement can tell, though there may be bounds */
 };
 
 enum step_position {
@@ -68,6 +68,7 @@ struct change_plan {
 /* The result borrows from the attribution's arrays. It needs the run's events, if it had any. */
 struct change_plan plan_make(const struct attribution *attribution, const struct findings *findings);
 void plan_free(struct change_plan *plan);
+bool plan_needs_demand_paging(const struct change_plan *plan);
 
 /* "no_change", "little_gain", "faster" or "untimed". */
 const char *plan_verdict_id(enum plan_verdict verdict);

@@ -227,6 +227,24 @@ static bool moved_on_demand(const struct attribution_pass *pass, const struct ev
            (event->kind == EVENT_UM_DTOH || pass->activity.working || !pass->sees_kernels);
 }
 
+/*
+ * Without addresses: once the CPU has taken pages after several launches, uploads that those can account for
+ * are taken for repeats, and so are the returns that follow. No single prefetch would remove either.
+ */
+static enum traffic_class infer_class(const struct attribution_pass *pass, const struct event *event)
+{
+    const int64_t several = 3;
+    const struct usage *usage = &pass->result->usages[pass->result->arrays->count];
+    if (!pass->activity.on_demand || usage->rounds_returned.count < several || event->kind == EVENT_UM_DTOD ||
+        run_evicted(pass->result->eviction))
+        return TRAFFIC_FIRST;
+    int64_t up_again = usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes;
+    int64_t down_again = usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes;
+    int64_t room = event->kind == EVENT_UM_DTOH ? up_again - down_again
+                                                : usage->paged[TO_CPU].bytes + down_again - up_again;
+    return event->bytes > 0 && event->bytes <= room ? TRAFFIC_REPEAT : TRAFFIC_FIRST;
+}
+
 static void see_migration(struct attribution_pass *pass, const struct event *event)
 {
     pass->ns_left = clock_in(pass, event);
@@ -237,7 +255,9 @@ static void see_migration(struct attribution_pass *pass, const struct event *eve
     pass->activity.on_demand = moved_on_demand(pass, event);
     if (!pass->result->traffic.classified) {
         unsigned to = event->kind == EVENT_UM_DTOD ? event->peer : event->device;
-        visit_piece(pass, &(struct traffic_piece){.event = event, .size = event->bytes, .to = to});
+        visit_piece(pass,
+                    &(struct traffic_piece){
+                        .event = event, .size = event->bytes, .to = to, .class = infer_class(pass, event)});
     }
 }
 

@@ -60,6 +60,73 @@ static void estimate_stalls(const struct attribution *attribution, struct usage 
                    (int64_t)fmin((double)waits * (double)attribution->gap_cap, (double)TIME_LIMIT / 4));
 }
 
+/* Moves that much of the paging from the first crossings to the repeats, with its share of the time. */
+static void count_as_repeats(struct usage *usage, enum direction direction, int64_t bytes)
+{
+    struct cost *first = &usage->costs[direction][TRAFFIC_FIRST];
+    struct cost *repeats = &usage->costs[direction][TRAFFIC_REPEAT];
+    *repeats = (struct cost){.bytes = bytes,
+                             .records = share_of(first->records, bytes, first->bytes),
+                             .ns = share_of(first->ns, bytes, first->bytes),
+                             .unseen_ns = share_of(first->unseen_ns, bytes, first->bytes)};
+    cost_add(first, &(struct cost){.bytes = -bytes,
+                                   .records = -repeats->records,
+                                   .ns = -repeats->ns,
+                                   .unseen_ns = -repeats->unseen_ns});
+    usage->paged[direction] = *first;
+    usage->paged_repeat_bytes += bytes;
+}
+
+/* Once every page has been to the GPU, later launches fault only on those that the CPU has taken back. */
+static void keep_to_first_launches(const struct attribution *attribution, struct usage *usage)
+{
+    const struct cost *first = &usage->paged[TO_GPU];
+    int64_t room_ns = attribution_first_work_ns(attribution);
+    if (!room_ns || attribution->platform->demand_paging == ABILITY_NO)
+        return;
+    int64_t ns = max64(first->ns - room_ns, 0);
+    int64_t unseen_ns = max64(first->ns + first->unseen_ns - room_ns, 0) - ns;
+    usage_add_time(usage, (struct crossing){TO_GPU, TRAFFIC_FIRST}, -ns, -unseen_ns);
+    usage_add_time(usage, (struct crossing){TO_GPU, TRAFFIC_REPEAT}, ns, unseen_ns);
+}
+
+/*
+ * A page can go up only if the CPU has it: by a first touch, which makes a block at most, or by taking it
+ * back, which leaves about two records. What the first touches cannot have supplied went up again.
+ */
+static void infer_repeats(const struct attribution *attribution, struct usage *usage)
+{
+    const int64_t many = 10;
+    const struct run *run = attribution->run;
+    const struct tally *up = &attribution->tallies[EVENT_UM_HTOD];
+    const struct tally *down = &attribution->tallies[EVENT_UM_DTOH];
+    int64_t launches = attribution->tallies[EVENT_KERNEL].count;
+    int64_t faults = usage->cpu_faults;
+    if (!faults || !usage->paged[TO_GPU].bytes || !usage->paged[TO_CPU].bytes || notes_loss(&run->notes) ||
+        run_evicted(attribution->eviction) || attribution->platform->prefetches == ABILITY_YES)
+        return;
+    int64_t takings = min64(down->count / 2, faults);
+    int64_t fills = faults - takings;
+    bool on_demand = attribution->platform->demand_paging != ABILITY_NO;
+    if (on_demand && run->device_count <= 1 && (up->bytes / 2 - down->bytes) / DRIVER_BLOCK > faults) {
+        count_as_repeats(usage, TO_GPU, up->bytes - faults * DRIVER_BLOCK);
+        return;
+    }
+    int64_t rounds = min64(min64(launches, takings), up->count);
+    /* Without demand paging a first touch moves data too, but a launch uploads all that is there in bulk. */
+    bool repeats = on_demand ? fills < up->bytes / 2 / DRIVER_BLOCK && down->bytes >= up->bytes / 2
+                             : known(up->max_bytes) && up->max_bytes <= BIG_PAGE && rounds >= launches / 2;
+    if (!repeats || rounds < many || down->count / 3 > faults)
+        return;
+    int64_t first_up = max64(on_demand ? fills * (DRIVER_BLOCK / FAULTS_A_BLOCK) : 0, up->bytes / rounds);
+    int64_t again = min64(up->bytes - first_up, down->bytes);
+    count_as_repeats(usage, TO_GPU, again);
+    count_as_repeats(usage, TO_CPU,
+                     min64(on_demand ? again : down->bytes, down->bytes - down->bytes / rounds));
+    keep_to_first_launches(attribution, usage);
+    usage->rounds_returned.count = rounds;
+}
+
 static void sort_rows(const struct attribution *attribution, struct usage *usage)
 {
     const struct totals *totals = &attribution->run->totals;
@@ -81,6 +148,7 @@ void attribute_totals(struct attribution *attribution)
     attribution->traffic = traffic_classify(run, NULL);
     estimate_paging(attribution, usage);
     estimate_stalls(attribution, usage);
+    infer_repeats(attribution, usage);
     sort_rows(attribution, usage);
     usage->thrashed = cost_of_tally(&tallies[EVENT_THRASH]);
     usage->throttled = cost_of_tally(&tallies[EVENT_THROTTLE]);

@@ -27,7 +27,7 @@ struct rounds {
 
 /* Starts as {0}. */
 struct usage {
-    const struct array *array; /* NULL for all that has no address; its traffic is all `first` */
+    const struct array *array; /* NULL for all that has no address; its repeats are inferred */
     /* A GPU fault's time goes with the crossing that serves it. */
     struct cost costs[DIRECTION_COUNT][TRAFFIC_CLASS_COUNT];
     struct cost paged[DIRECTION_COUNT]; /* the part of `first` that was moved on demand */

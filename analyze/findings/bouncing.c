@@ -19,10 +19,15 @@ static struct cost host_repeats(const struct usage *usage)
     return repeats;
 }
 
+bool uploads_do_not_return(const struct usage *usage)
+{
+    return usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes / 2 > usage_in_direction(usage, TO_CPU).bytes;
+}
+
 static enum return_cause return_cause_of(const struct attribution *attribution, const struct usage *usage)
 {
     const struct cost *returns = &usage->costs[TO_CPU][TRAFFIC_REPEAT];
-    if (usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes / 2 > usage_in_direction(usage, TO_CPU).bytes)
+    if (uploads_do_not_return(usage))
         return NOT_RETURNED;
     if (!returns->bytes || !usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes)
         return NOT_BOUNCING;
@@ -45,6 +50,9 @@ static enum return_cause return_cause_of(const struct attribution *attribution, 
 /* Moving the whole extent at each hand-over would carry mostly pages that nobody asked for. */
 static bool is_sparse(const struct usage *usage, const struct cost *repeats)
 {
+    if (!usage->array)
+        return usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes / max64(usage->rounds_returned.count, 1) <=
+               BIG_PAGE;
     uint64_t extent = repeats->high - repeats->low;
     int64_t bytes_per_hand_over = repeats->bytes / max64(usage->most_crossings - 2, 1);
     return extent <= BIG_PAGE || (uint64_t)bytes_per_hand_over < extent / 4;
@@ -66,7 +74,7 @@ static bool is_contested(const struct attribution *attribution, const struct usa
     bool by_cpu =
         attribution_knows(attribution, EVENT_CPU_FAULT) ? usage->cpu_faults > 0 : !usage->several_gpus;
     /* A rounded clock can put the odd return between launches inside one. */
-    return usage->contested.records && by_cpu && takes_hints(attribution) &&
+    return usage->array && usage->contested.records && by_cpu && takes_hints(attribution) &&
            2 * usage->contested.records >= usage->rounds_returned.count;
 }
 
@@ -160,6 +168,10 @@ bool detect_ping_pong(const struct attribution *attribution, struct finding *fin
         finding->confidence = CONFIDENCE_MEDIUM;
         finding->signs |= SIGN_NO_FAULT_RECORDS;
     }
+    if (!finding->usage->array && finding->confidence == CONFIDENCE_HIGH)
+        finding->confidence = CONFIDENCE_MEDIUM;
+    if (!known(attribution->paging_ns))
+        finding->cost.ns = UNKNOWN;
     if (attribution->renewals.count && !attribution->renewals.from_records) {
         finding->confidence = CONFIDENCE_LOW;
         finding->signs |= SIGN_MAY_BE_RENEWED;
@@ -177,9 +189,9 @@ bool detect_read_only_return(const struct attribution *attribution, struct findi
 {
     const struct usage *usage = finding->usage;
     /* A write from either side would take a fault for every page, and malloc memory ignores the hint. */
-    if (!takes_hints(attribution) || return_cause_of(attribution, usage) != RETURNED_BY_CPU ||
-        !only_reads(usage->gpu_faults) || !only_reads(usage->cpu_faults_after_return) ||
-        is_system_memory(attribution, usage->array))
+    if (!usage->array || !takes_hints(attribution) ||
+        return_cause_of(attribution, usage) != RETURNED_BY_CPU || !only_reads(usage->gpu_faults) ||
+        !only_reads(usage->cpu_faults_after_return) || is_system_memory(attribution, usage->array))
         return false;
     finding->cost = host_repeats(usage);
     finding->confidence = CONFIDENCE_LOW;
@@ -243,6 +255,13 @@ bool detect_eviction(const struct attribution *attribution, struct finding *find
 bool detect_repeated_upload(const struct attribution *attribution, struct finding *finding)
 {
     finding->cost = finding->usage->costs[TO_GPU][TRAFFIC_REPEAT];
-    finding->confidence = CONFIDENCE_LOW;
-    return return_cause_of(attribution, finding->usage) == NOT_RETURNED;
+    finding->confidence = attribution->from_totals ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
+    if (attribution->from_totals) {
+        /* Totals give only the least that was repeated. */
+        const struct cost *rest = &finding->usage->paged[TO_GPU];
+        finding->cost.unseen_ns += rest->ns + rest->unseen_ns;
+        finding->cost.ns = known(attribution->paging_ns) ? finding->cost.ns : UNKNOWN;
+        finding->signs |= SIGN_LEADS;
+    }
+    return uploads_do_not_return(finding->usage);
 }

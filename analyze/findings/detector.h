@@ -36,6 +36,8 @@ static inline bool is_system_memory(const struct attribution *attribution, const
 
 /* Whether another rule accounts for the array's GPU faults, so that a prefetch would leave them. */
 bool faults_have_another_cause(const struct attribution *attribution, const struct usage *usage);
+/* Whether far more went up again than ever came back. */
+bool uploads_do_not_return(const struct usage *usage);
 /* What the CPU's racing a kernel for the array cost; {0} if it did not. */
 struct cost race_cost(const struct attribution *attribution, const struct usage *usage);
 /* First touches stop once every page exists; these go on with the launches. */

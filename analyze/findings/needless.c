@@ -13,7 +13,7 @@ static bool copy_back_in_totals(const struct attribution *attribution, struct fi
     const struct tally *returned = &tallies[EVENT_UM_DTOH];
     int64_t uploaded = tallies[EVENT_UM_HTOD].bytes;
     if (takes_hints(attribution) || tallies[EVENT_CPU_FAULT].count == 0 || returned->bytes <= 0 ||
-        uploaded <= 0)
+        uploaded <= 0 || finding->usage->paged_repeat_bytes)
         return false;
     finding->cost.bytes = min64(uploaded, returned->bytes);
     finding->cost.ns =

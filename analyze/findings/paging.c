@@ -44,8 +44,10 @@ static bool prefetch_can_gain(const struct attribution *attribution, const struc
                               enum direction direction)
 {
     struct cost bulk = usage->paged[direction];
-    /* From totals, evictions cannot be told from the rest, and the eviction has it all. */
-    if (!takes_hints(attribution) || (!usage->array && run_evicted(attribution->eviction)))
+    /* From totals, evictions cannot be told from the rest, and data that may not fit is not to be prefetched.
+     */
+    if (!takes_hints(attribution) ||
+        (!usage->array && (run_evicted(attribution->eviction) || uploads_do_not_return(usage))))
         return false;
     if (!known(attribution->paging_ns))
         return bulk.bytes > 0;
@@ -103,8 +105,10 @@ bool detect_paging_to_cpu(const struct attribution *attribution, struct finding 
     const int64_t records_of_one_fault = 2;
     const struct usage *usage = finding->usage;
     const struct cost *paged = &usage->paged[TO_CPU];
-    if (!prefetch_can_gain(attribution, usage, TO_CPU) || paged->records <= records_of_one_fault ||
-        ruled_out(attribution, EVENT_CPU_FAULT, usage->cpu_faults))
+    /* Without addresses, the first returns of a ping-pong cannot be told from its others. */
+    bool in_ping_pong = !usage->array && paged->bytes < usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes;
+    if (in_ping_pong || !prefetch_can_gain(attribution, usage, TO_CPU) ||
+        paged->records <= records_of_one_fault || ruled_out(attribution, EVENT_CPU_FAULT, usage->cpu_faults))
         return false;
     settle_paging(attribution, finding, TO_CPU, usage->cpu_faults);
     finding->hint = (struct hint){HINT_PREFETCH, DEVICE_CPU};

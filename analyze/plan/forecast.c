@@ -1,6 +1,7 @@
 #include "analyze/plan/forecast.h"
 
 #include "analyze/active_time.h"
+#include "trace/host.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,6 +48,7 @@ struct forecast {
     const struct attribution *attribution;
     bool faults_timed;
     struct gain active, kernel;
+    bool only_bounds;  /* totals leave open how much of the paging a prefetch removes */
     double settled_ns; /* of an estimate's upper bound: waits that go, however long they were */
     int64_t removed_bytes;
     double removed_copy_ns[2];
@@ -211,7 +213,20 @@ static double replay_events(struct forecast *forecast, const uint8_t *removed)
     return at_once;
 }
 
-/* Totals make one burst of all the work. They do not show repeats, which a single prefetch leaves. */
+/*
+ * Each mapping may have taken a fault group. More groups than migrations show that some moved nothing, and
+ * under advice any number of them may be writes to read-mostly pages.
+ */
+static double share_left_by_prefetch(const struct attribution *attribution)
+{
+    const struct usage *usage = attribution->usages;
+    int64_t groups = usage_fault_groups(usage);
+    if (groups > usage_in_direction(usage, TO_GPU).records && run_calls(attribution->run, "MemAdvise"))
+        return 1;
+    return fmin((double)usage->mapped.records / (double)max64(groups, 1), 1);
+}
+
+/* Totals make one burst of all the work. Pages that came back may go up again, which one prefetch leaves. */
 static double replay_totals(struct forecast *forecast, uint8_t removed)
 {
     const struct attribution *attribution = forecast->attribution;
@@ -223,14 +238,21 @@ static double replay_totals(struct forecast *forecast, uint8_t removed)
     double stalled_ns = (double)up->ns;
     double returned_share =
         tallies[EVENT_KERNEL].count == 1 ? 0 : fmin(known_ratio(down->bytes, up->bytes), 1);
+    forecast->removed_bytes += removed & ROLE_FIRST_IN ? up->bytes : 0;
     if ((removed & ROLE_FIRST_IN) && stalled_ns > 0) {
         double work_ns = stalled_ns > kernel_ns ? (double)attribution_work_ns(attribution) : kernel_ns;
         struct work_burst all = {fmax(work_ns, stalled_ns), kernel_ns, stalled_ns, 0, (double)up->unseen_ns};
+        double first_share = up->bytes ? 1 - returned_share : 1;
+        double left_share = share_left_by_prefetch(attribution);
         forecast->active = burst_gain(&all);
-        forecast->active.least *= up->bytes ? 1 - returned_share : 1;
+        forecast->active.least *= first_share * (1 - left_share);
+        forecast->active.likely =
+            fmin(forecast->active.likely,
+                 fmax(stalled_ns * first_share, (double)attribution_first_work_ns(attribution)));
+        forecast->only_bounds = !forecast->faults_timed || 2 * left_share > 1;
         gain_add(&forecast->kernel, forecast->active, kernel_ns / all.ns);
-        forecast->removed_bytes += up->bytes;
-        forecast->removed_copy_ns[TO_GPU] = (double)max64(tallies[EVENT_UM_HTOD].ns, 0);
+        forecast->removed_copy_ns[TO_GPU] =
+            (double)share_of(max64(tallies[EVENT_UM_HTOD].ns, 0), up->bytes, tallies[EVENT_UM_HTOD].bytes);
     }
     if (removed & ROLE_FIRST_OUT) {
         /* A fault leaves about two records. */
@@ -308,9 +330,7 @@ void plan_forecast(struct change_plan *plan, const struct attribution *attributi
               less_by(now, gain.likely));
     plan->kernel_bounds_ns[0] = less_by(tallies[EVENT_KERNEL].ns, forecast.kernel.most);
     plan->kernel_bounds_ns[1] = less_by(tallies[EVENT_KERNEL].ns, forecast.kernel.least);
-    /* Totals that do not time the faults, or that show thrashing, give only bounds. */
-    bool vague = !forecast.faults_timed && (effect->removed[0] & ROLE_FIRST_IN);
-    if (estimated && plan->count && (vague || run_shows(attribution->run, KIND(EVENT_THRASH))))
+    if (forecast.only_bounds || (estimated && plan->count && run_shows(attribution->run, KIND(EVENT_THRASH))))
         return;
     plan->kernel_ns = less_by(tallies[EVENT_KERNEL].ns, forecast.kernel.likely);
     plan->active_ns = less_by(now, gain.likely);

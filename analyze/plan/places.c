@@ -51,7 +51,8 @@ static void place_step(struct placing *placing, struct plan_step *step)
     struct launch_mark work = placing->work[placing->work[gpu].event ? gpu : DEVICE_NONE];
     if (step->place.position == AFTER_WORK && placing->kernel.event)
         put_at(&step->place, placing->kernel);
-    else if (step->place.position == BEFORE_WORK && work.event && event_end(work.event) > step->place.time)
+    else if (work.event && (step->place.position == AFTER_WORK || (step->place.position == BEFORE_WORK &&
+                                                                   event_end(work.event) > step->place.time)))
         put_at(&step->place, work);
     else if (step->place.position == BEFORE_WORK)
         placing->waiting[placing->waiting_count++] = step;
@@ -75,7 +76,7 @@ static void finish_place(struct step_place *place, const struct placing *placing
 {
     const struct kernel_count *kernel = &placing->kernels[place->kernel];
     if (!place->launch && place->work == EVENT_KERNEL)
-        place->time = 0;
+        place->time = place->position == AFTER_WORK ? TIME_LIMIT : 0;
     if (!place->kernel)
         return;
     place->launches = kernel->launches;

@@ -1,7 +1,9 @@
-#include "report/explain.h"
+#include "report/explain/code.h"
+#include "report/explain/tables.h"
 #include "report/platform.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     ARRAYS_SHOWN = 4
@@ -14,7 +16,7 @@ static char *saving_of(const struct finding *finding, const struct attribution *
         return string_copy("the profile cannot tell");
     if (!finding->at_most_ns)
         return string_copy("no active time");
-    if (finding->at_most_ns > attribution->active_ns || attribution->active_ns <= 0)
+    if (finding->at_most_ns > attribution->active_ns || !active_time_is_whole(attribution))
         return string_copy(format_time(finding->at_most_ns).text);
     return string_format("%s (%s of active time)", format_time(finding->at_most_ns).text,
                          format_percent(known_ratio(finding->at_most_ns, attribution->active_ns)).text);
@@ -51,10 +53,6 @@ static void conclude(struct document *document, const struct explanation *explan
     }
     document_add(document, BLOCK_CONCLUSION, "%s.", text.data);
     text_free(&text);
-    if (known(top->at_most_ns) && (attribution->tallies[EVENT_KERNEL].count <= 0 ||
-                                   (!attribution->from_totals && !attribution->kernels.first.count)))
-        document_add(document, BLOCK_WARNING,
-                     "The profile times no kernels, so shares of active time leave them out.");
 }
 
 static void describe_slow_launch(struct document *document, const struct run *run)
@@ -82,6 +80,14 @@ static void describe_context(struct document *document, const struct explanation
     const char *blind_spot = platform_blind_spot(attribution->run, attribution->platform);
     if (blind_spot)
         document_add(document, BLOCK_WARNING, "%s", blind_spot);
+    bool inferred = false;
+    for (size_t i = 0; i < attribution->arrays->count; i++)
+        inferred |= attribution->arrays->items[i].origin == ARRAY_INFERRED;
+    if (inferred && run_is_part(attribution->run))
+        document_add(
+            document, BLOCK_WARNING,
+            "Arrays are inferred from this window alone, so their letters and bounds may not be the whole "
+            "run's. To keep those, pass them with --name.");
     bool named = false;
     for (size_t i = 0; i < explanation->findings.count; i++)
         named |= explanation->findings.items[i].kind == FINDING_EVICTION;
@@ -139,6 +145,10 @@ static void describe_finding(struct document *document, const struct explanation
     document_fact(document, "Confidence", "%s", confidence_id(finding->confidence));
     char *evidence = finding_evidence(&explanation->attribution, finding);
     char *fix = finding_fix(&explanation->attribution, finding);
+    /* The plan has said it. */
+    char *caveat = strstr(fix, " " NEEDS_DEMAND_PAGING);
+    if (caveat && plan_needs_demand_paging(&explanation->plan))
+        *caveat = '\0';
     document_fact(document, "Evidence", "%s", evidence);
     document_fact(document, "Try", "%s", fix);
     free(evidence);

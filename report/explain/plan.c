@@ -97,33 +97,48 @@ static bool has_call(const struct plan_step *step)
            kind != HINT_DROP_REMOTE_ACCESS;
 }
 
-/* Without timed faults the bounds can be too far apart for a figure between them to mean much. */
-static bool is_vague(const struct explanation *explanation)
+/* Whether a figure between the bounds means much: not if they allow no gain, or are wide for lack of faults.
+ */
+static bool has_figure(const struct explanation *explanation)
 {
     const int64_t *bounds = explanation->plan.active_bounds_ns;
     const struct attribution *attribution = &explanation->attribution;
-    return !attribution->from_totals && !known(attribution->tallies[EVENT_GPU_FAULT].ns) &&
-           bounds[1] / 4 > bounds[0];
+    return explanation->plan.verdict == PLAN_FASTER &&
+           (attribution->from_totals || known(attribution->tallies[EVENT_GPU_FAULT].ns) ||
+            bounds[1] / 4 <= bounds[0]);
+}
+
+/* Totals that time no faults allow anything from a loss to the whole run. */
+static bool has_bounds(const struct explanation *explanation)
+{
+    const struct attribution *attribution = &explanation->attribution;
+    return known(explanation->plan.saving_bounds_ns[0]) &&
+           (!attribution->from_totals || known(attribution->tallies[EVENT_GPU_FAULT].ns) ||
+            known(explanation->plan.saving_ns));
 }
 
 static char *expected_time(const struct explanation *explanation)
 {
     const struct change_plan *plan = &explanation->plan;
-    if (is_vague(explanation))
-        return string_format("anything from %s to %s instead of %s",
-                             format_time(plan->active_bounds_ns[0]).text,
-                             format_time(plan->active_bounds_ns[1]).text,
-                             format_time(explanation->attribution.active_ns).text);
+    struct formatted now = format_time(explanation->attribution.active_ns);
     /* Most of an estimate's own doubt is the same before and after. */
-    if (explanation->attribution.from_totals)
+    bool as_saving = explanation->attribution.from_totals;
+    const int64_t *bounds = as_saving ? plan->saving_bounds_ns : plan->active_bounds_ns;
+    struct formatted low = format_time(bounds[0]);
+    struct formatted high = format_time(bounds[1]);
+    if (as_saving && has_figure(explanation))
         return string_format("a saving of about %s (%s to %s) in an estimated %s",
-                             format_time(plan->saving_ns).text, format_time(plan->saving_bounds_ns[0]).text,
-                             format_time(plan->saving_bounds_ns[1]).text,
-                             format_time(explanation->attribution.active_ns).text);
-    return string_format("about %s instead of %s (%s to %s)", format_time(plan->active_ns).text,
-                         format_time(explanation->attribution.active_ns).text,
-                         format_time(plan->active_bounds_ns[0]).text,
-                         format_time(plan->active_bounds_ns[1]).text);
+                             format_time(plan->saving_ns).text, low.text, high.text, now.text);
+    if (as_saving && bounds[0] < 0)
+        return string_format("anything from a loss of %s to a saving of %s in an estimated %s",
+                             format_time(-bounds[0]).text, high.text, now.text);
+    if (as_saving)
+        return string_format("a saving of anything from %s to %s in an estimated %s", low.text, high.text,
+                             now.text);
+    if (has_figure(explanation))
+        return string_format("about %s instead of %s (%s to %s)", format_time(plan->active_ns).text, now.text,
+                             low.text, high.text);
+    return string_format("anything from %s to %s instead of %s", low.text, high.text, now.text);
 }
 
 static void conclude(struct document *document, const struct explanation *explanation)
@@ -131,31 +146,38 @@ static void conclude(struct document *document, const struct explanation *explan
     const struct change_plan *plan = &explanation->plan;
     size_t lines = 0;
     size_t timed = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        lines += has_call(&plan->steps[i]);
-        timed += plan->steps[i].timed;
+    size_t transfers = 0;
+    for (const struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        lines += has_call(step);
+        timed += step->timed;
+        transfers += step->timed || step->hint.kind == HINT_PREFETCH || step->hint.kind == HINT_COPY_VALUES;
     }
     char *changes = string_format("%zu %s%s", plan->count, lines == plan->count ? "line" : "change",
                                   plural((int64_t)plan->count));
     const char *verb = lines == plan->count ? "Add" : "Make";
     char *time = expected_time(explanation);
     if (plan->verdict == PLAN_FASTER)
-        document_add(
-            document, BLOCK_CONCLUSION, "%s %s: %s%s.%s", verb, changes, time,
-            timed < plan->count ? " from the prefetches and copies alone" : "",
-            plan->saving_bounds_ns[0] > 0 || is_vague(explanation) ? "" : " The bounds also allow no gain.");
-    else if (plan->verdict == PLAN_LITTLE_GAIN && known(plan->active_ns))
-        document_add(document, BLOCK_CONCLUSION, "There is little to gain: %s would give %s.", changes, time);
+        document_add(document, BLOCK_CONCLUSION, "%s %s: %s%s.", verb, changes, time,
+                     timed < plan->count ? " from the prefetches and copies alone" : "");
     else if (plan->verdict == PLAN_LITTLE_GAIN)
         document_add(document, BLOCK_CONCLUSION, "There is little to gain: %s would save at most %s of %s.",
                      changes, format_time(max64(plan->saving_bounds_ns[1], 0)).text,
                      format_time(explanation->attribution.active_ns).text);
+    else if (timed == plan->count && has_bounds(explanation))
+        document_add(document, BLOCK_CONCLUSION,
+                     "%s %s, then measure: the profile cannot tell the gain, and allows %s.", verb, changes,
+                     time);
     else
         document_add(document, BLOCK_CONCLUSION, "%s %s, then measure: %s.", verb, changes,
-                     timed == plan->count ? "this profile does not time what that would remove"
-                                          : "no profile can tell the time that results");
+                     transfers == plan->count ? "this profile does not time what that would remove"
+                                              : "no profile can tell the time that results");
     free(time);
     free(changes);
+}
+
+static bool print_alike(struct formatted a, struct formatted b)
+{
+    return strcmp(a.text, b.text) == 0;
 }
 
 /* A backslash would carry the comment on into the next line of code. */
@@ -233,13 +255,13 @@ static void describe_figures(struct document *document, const struct explanation
     const struct change_plan *plan = &explanation->plan;
     const struct attribution *attribution = &explanation->attribution;
     int64_t kernel_ns = attribution->tallies[EVENT_KERNEL].ns;
-    if (known(plan->kernel_ns) && plan->kernel_ns != kernel_ns && !is_vague(explanation))
+    if (has_figure(explanation) && !print_alike(format_time(plan->kernel_ns), format_time(kernel_ns)))
         document_fact(document, "Kernels", "about %s instead of %s (%s to %s)",
                       format_time(plan->kernel_ns).text, format_time(kernel_ns).text,
                       format_time(plan->kernel_bounds_ns[0]).text,
                       format_time(plan->kernel_bounds_ns[1]).text);
     int64_t moved = bytes_moved(&attribution->traffic);
-    if (known(plan->bytes) && plan->bytes != moved)
+    if (known(plan->bytes) && !print_alike(format_bytes(plan->bytes), format_bytes(moved)))
         document_fact(document, "Moved", "%s instead of %s", format_bytes(plan->bytes).text,
                       format_bytes(moved).text);
     for (enum hint_kind kind = 0; kind < HINT_KIND_COUNT; kind++) {
@@ -263,14 +285,13 @@ static void describe_caveats(struct document *document, const struct explanation
     const struct attribution *attribution = &explanation->attribution;
     bool inferred = false;
     bool two_forms = false;
-    bool needs_paging = false;
+    bool needs_paging = plan_needs_demand_paging(plan);
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++) {
         inferred |= step->array && step->array->origin == ARRAY_INFERRED && has_call(step);
         two_forms |= hint_has_two_forms(attribution, step->hint);
-        needs_paging |= hint_needs_demand_paging(step->hint.kind);
     }
     struct text text = {0};
-    if (known(plan->active_ns))
+    if (has_bounds(explanation))
         text_add(&text, "The bounds leave out noise between runs.");
     if (inferred)
         text_join(&text, " ",
@@ -279,7 +300,7 @@ static void describe_caveats(struct document *document, const struct explanation
     if (attribution->from_totals && needs_paging && attribution->eviction->evidence == EVICTION_UNKNOWN)
         text_join(&text, " ",
                   "These totals do not show whether the data fits on the GPU; if not, do not prefetch.");
-    if (!attribution->from_totals && known(plan->active_ns) && needs_paging &&
+    if (!attribution->from_totals && has_bounds(explanation) && needs_paging &&
         !known(attribution->tallies[EVENT_GPU_FAULT].ns))
         text_join(&text, " ",
                   "GPU faults were not timed, so waits are inferred, and those for first touches missed.");

@@ -12,6 +12,7 @@ struct filling {
     const struct attribution *attribution;
     size_t limit;
     bool identified;
+    bool only_seen; /* leaves out classes with no traffic */
 };
 
 static struct table *start_row(const struct filling *filling)
@@ -34,13 +35,13 @@ static void text_or_blank(struct table *table, const char *text)
         table_blank(table);
 }
 
-/* Of the costliest array, where they lie apart. */
+/* It holds all the finding's arrays even if they lie apart: a remedy for only some of them can do harm. */
 static void add_extent(struct table *table, const struct finding *finding)
 {
-    const struct cost *first = !finding->size && finding->share_count ? &finding->shares->cost : NULL;
-    int64_t size = first ? (int64_t)((first->high - first->low) & INT64_MAX) : finding->size;
+    const struct cost *cost = &finding->cost;
+    int64_t size = finding->share_count > 1 ? (int64_t)((cost->high - cost->low) & INT64_MAX) : finding->size;
     if (size)
-        table_address(table, first ? first->low : finding->address);
+        table_address(table, cost->low);
     else
         table_unknown(table);
     integer_if(table, size, size);
@@ -125,8 +126,10 @@ static void fill_classes(const struct filling *filling)
     static const char *const TITLES[] = {"first crossing", NULL, "copy-back", "eviction", "refetch"};
     const struct attribution *attribution = filling->attribution;
     for (int class = 0; class < TRAFFIC_CLASS_COUNT; class ++) {
-        struct table *table = start_row(filling);
         int64_t bytes = traffic_class_bytes(&attribution->traffic, class);
+        if (filling->only_seen && bytes <= 0)
+            continue;
+        struct table *table = start_row(filling);
         int64_t ns = 0;
         for (size_t i = 0; i <= attribution->arrays->count; i++)
             ns += usage_of_class(&attribution->usages[i], class).ns;
@@ -344,7 +347,15 @@ static const struct layout {
 struct table *explain_rows(const struct explanation *explanation, enum explain_table which, size_t limit)
 {
     struct table *table = table_new(LAYOUTS[which].columns, LAYOUTS[which].count);
-    LAYOUTS[which].fill(&(struct filling){table, explanation, &explanation->attribution, limit, false});
+    LAYOUTS[which].fill(
+        &(struct filling){table, explanation, &explanation->attribution, limit, false, false});
+    return table;
+}
+
+struct table *explain_classes_seen(const struct explanation *explanation)
+{
+    struct table *table = table_new(CLASS_COLUMNS, COUNT_OF(CLASS_COLUMNS));
+    fill_classes(&(struct filling){table, explanation, &explanation->attribution, SIZE_MAX, false, true});
     return table;
 }
 
@@ -363,6 +374,6 @@ struct table *explain_table(const struct explanation *explanations, size_t count
     struct table *table = identity_table(LAYOUTS[which].columns, LAYOUTS[which].count);
     for (size_t i = 0; i < count; i++)
         LAYOUTS[which].fill(
-            &(struct filling){table, &explanations[i], &explanations[i].attribution, SIZE_MAX, true});
+            &(struct filling){table, &explanations[i], &explanations[i].attribution, SIZE_MAX, true, false});
     return table;
 }

@@ -20,4 +20,9 @@ int64_t bytes_moved(const struct traffic *traffic);
 /* Lent by the run. */
 const char *kernel_row_name(const struct run *run, const struct kernel_traffic *row);
 
+/* The classes that have traffic. */
+NEVER_NULL struct table *explain_classes_seen(const struct explanation *explanation);
+/* Without the kernels' times, paging would seem to be all that the run did. */
+bool active_time_is_whole(const struct attribution *attribution);
+
 #endif

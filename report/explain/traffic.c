@@ -10,6 +10,12 @@ int64_t bytes_moved(const struct traffic *traffic)
                      max64(traffic->moved[BETWEEN_GPUS], 0));
 }
 
+bool active_time_is_whole(const struct attribution *attribution)
+{
+    return attribution->active_ns > 0 && attribution->tallies[EVENT_KERNEL].ns > 0 &&
+           (attribution->from_totals || attribution->kernels.first.count);
+}
+
 static void conclude(struct document *document, const struct attribution *attribution)
 {
     const struct traffic *traffic = &attribution->traffic;
@@ -30,9 +36,11 @@ static void conclude(struct document *document, const struct attribution *attrib
             format_bytes(moved).text, format_bytes(traffic->moved[TO_GPU]).text,
             format_bytes(traffic->moved[TO_CPU]).text);
     else if (!beyond)
-        document_add(document, BLOCK_CONCLUSION,
-                     "%s migrated, and no page crossed twice in the same direction.",
-                     format_bytes(moved).text);
+        document_add(
+            document, BLOCK_CONCLUSION,
+            "%s migrated: %s to the GPU and %s to the CPU. No page crossed twice in the same direction.",
+            format_bytes(moved).text, format_bytes(traffic->moved[TO_GPU]).text,
+            format_bytes(traffic->moved[TO_CPU]).text);
     else
         document_add(document, BLOCK_CONCLUSION, "%s migrated, of which %s (%s) may be avoidable.",
                      format_bytes(moved).text, format_bytes(beyond).text,
@@ -67,20 +75,17 @@ static void show_rows(struct document *document, const struct explanation *expla
 static void describe_totals(struct document *document, const struct attribution *attribution)
 {
     const struct traffic *traffic = &attribution->traffic;
-    if (traffic->most_crossings > 0) {
+    if (traffic->round_trip_bytes > 0)
         document_fact(document, "Round trips", "%s", format_bytes(traffic->round_trip_bytes).text);
-        document_fact(document, "Busiest page", "%s crossing%s, at %s",
-                      format_count(traffic->most_crossings).text, plural(traffic->most_crossings),
-                      format_address(traffic->most_crossed).text);
-    }
-    /* Without the kernels' times, paging would seem to be all that the run did. */
-    bool untimed =
-        attribution->tallies[EVENT_KERNEL].count > 0 && !known(attribution->tallies[EVENT_KERNEL].ns);
-    if (attribution->paging_ns > 0 && untimed)
-        document_fact(document, "Paging time", "%s", format_time(attribution->paging_ns).text);
-    else if (attribution->paging_ns > 0 && attribution->active_ns > 0)
-        document_fact(document, "Paging time", "%s%s of %s active", attribution->from_totals ? "about " : "",
+    if (traffic->most_crossings > 2)
+        document_fact(document, "Busiest page", "%s crossings, at %s",
+                      format_count(traffic->most_crossings).text, format_address(traffic->most_crossed).text);
+    const char *about = attribution->from_totals ? "about " : "";
+    if (attribution->paging_ns > 0 && active_time_is_whole(attribution))
+        document_fact(document, "Paging time", "%s%s of %s active", about,
                       format_time(attribution->paging_ns).text, format_time(attribution->active_ns).text);
+    else if (attribution->paging_ns > 0)
+        document_fact(document, "Paging time", "%s%s", about, format_time(attribution->paging_ns).text);
 }
 
 static void describe_arrays(struct document *document, const struct explanation *explanation, size_t limit)
@@ -93,8 +98,7 @@ static void describe_arrays(struct document *document, const struct explanation 
     show_rows(document, explanation, EXPLAIN_RANGES, limit);
     if (inferred)
         document_add(document, BLOCK_PARAGRAPH,
-                     "%s inferred from the addresses touched, and lettered in order of first use; small "
-                     "allocations show as one. --name 0xADDRESS+SIZE=label names one.",
+                     "%s inferred from the addresses touched; --name 0xADDRESS+SIZE=label names one.",
                      inferred < arrays->count ? "Some arrays are" : "Arrays are");
 }
 
@@ -135,16 +139,6 @@ static struct table *warm_up_table(const struct attribution *attribution, size_t
     return table;
 }
 
-static void describe_launches(struct document *document, const char *label, const struct launches *launches)
-{
-    if (!launches->paging_count)
-        document_fact(document, label, "none of %s paged", format_count(launches->count).text);
-    else
-        document_fact(document, label, "%s of %s paged, bringing in %s in %s",
-                      format_count(launches->paging_count).text, format_count(launches->count).text,
-                      format_bytes(launches->inbound_bytes).text, format_time(launches->inbound_ns).text);
-}
-
 static void describe_warm_up(struct document *document, const struct attribution *attribution, size_t limit)
 {
     const struct launches *first = &attribution->kernels.first;
@@ -152,13 +146,12 @@ static void describe_warm_up(struct document *document, const struct attribution
     enum paging_pattern pattern = paging_pattern_of(first, later);
     if (pattern == PAGING_NONE || pattern == PAGING_ONE_LAUNCH)
         return;
-    document_add(document, BLOCK_SUBHEADING, "First launch against steady state");
-    document_add(document, BLOCK_PARAGRAPH, "Paging to the GPU %s.",
+    document_add(document, BLOCK_PARAGRAPH, "Paging to the GPU %s: %s of %s later launches paged.",
                  pattern == PAGING_WARM_UP      ? "is a warm-up cost"
                  : pattern == PAGING_EVERY_STEP ? "is paid on most steps"
-                                                : "goes on after warm-up");
-    describe_launches(document, "First launches", first);
-    describe_launches(document, "Later launches", later);
+                                                : "goes on after warm-up",
+                 later->paging_count ? format_count(later->paging_count).text : "none",
+                 format_count(later->count).text);
     document_table(document, warm_up_table(attribution, limit));
 }
 
@@ -217,17 +210,19 @@ void traffic_describe(struct document *document, const struct explanation *expla
         !window_contains(&attribution->run->window, attribution->run->extent.start))
         document_add(document, BLOCK_WARNING,
                      "Crossings outside the window are not seen, so some first crossings may be repeats.");
-    if (attribution->traffic.classified && bytes_moved(&attribution->traffic))
-        show_rows(document, explanation, EXPLAIN_CLASSES, SIZE_MAX);
+    const struct traffic *traffic = &attribution->traffic;
+    if (traffic->classified && (traffic->moved[BETWEEN_GPUS] > 0 ||
+                                bytes_moved(traffic) > traffic_class_bytes(traffic, TRAFFIC_FIRST))) {
+        struct table *classes = explain_classes_seen(explanation);
+        hide_empty_columns(classes);
+        document_table(document, classes);
+    }
     describe_totals(document, attribution);
     if (attribution->arrays->count)
         describe_arrays(document, explanation, limit);
     if (attribution->kernels.count && attribution->kernels.first.count) {
         document_add(document, BLOCK_SUBHEADING, "By kernel");
         show_rows(document, explanation, EXPLAIN_KERNELS, limit);
-        document_add(document, BLOCK_PARAGRAPH,
-                     "Between launches, what comes to a GPU counts for the next kernel, and what leaves it "
-                     "for the last.");
         describe_warm_up(document, attribution, limit);
     }
     if (explanation->sites.count) {

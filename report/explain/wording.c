@@ -69,12 +69,10 @@ static void say_pieces(struct wording *words, const struct cost *cost, const cha
             format_bytes(cost->bytes / max64(cost->records, 1)).text);
 }
 
-static void say_paging_limits(struct wording *words, const struct cost *paged)
+static void say_paging_limits(struct wording *words)
 {
     if (shows(words, SIGN_NO_FAULT_RECORDS))
         say(&words->evidence, "Faults were not recorded: demand paging is inferred from the small sizes.");
-    if (!words->usage->array && paged->bytes)
-        say(&words->evidence, "Without addresses, this includes any pages that crossed more than once.");
 }
 
 static void word_paging_to_gpu(struct wording *words)
@@ -84,16 +82,23 @@ static void word_paging_to_gpu(struct wording *words)
     int64_t groups = usage_fault_groups(usage);
     int64_t faults = words->attribution->tallies[EVENT_GPU_FAULT].faults;
     bool moved = paged->bytes || paged->records;
-    if (shows(words, SIGN_UNCOUNTED))
+    bool apportioned = words->attribution->from_totals && usage->paged_repeat_bytes;
+    if (apportioned)
+        say(&words->evidence,
+            "About %s went up for the first time, and the longest launches bound what that took.",
+            format_bytes(paged->bytes).text);
+    else if (shows(words, SIGN_UNCOUNTED))
         say(&words->evidence,
             "Kernels raised %s fault%s, and %s came to the GPU. These totals do not say how much of it the "
             "faults brought.",
             format_count(faults).text, plural(faults), format_bytes(paged->bytes).text);
     else if (moved)
         say_pieces(words, paged, "GPU");
-    say_speed(words, faults_timed(words) ? "With the faults and waits, that took" : "The copies alone took",
-              paged, TO_GPU);
-    if (groups)
+    if (!apportioned)
+        say_speed(words,
+                  faults_timed(words) ? "With the faults and waits, that took" : "The copies alone took",
+                  paged, TO_GPU);
+    if (groups && !apportioned)
         say(&words->evidence, "The GPU raised %s fault group%s%s.", format_count(groups).text, plural(groups),
             usage->array ? " there" : "");
     if (shows(words, SIGN_RACED))
@@ -102,7 +107,9 @@ static void word_paging_to_gpu(struct wording *words)
     if (!moved)
         say(&words->evidence, "Faults that brought nothing from the CPU, such as first touches, took %s.",
             format_time(paged->ns).text);
-    say_paging_limits(words, paged);
+    say_paging_limits(words);
+    if (!usage->array && paged->bytes && usage->paged[TO_CPU].bytes && !usage->paged_repeat_bytes)
+        say(&words->evidence, "Without addresses, this includes any pages that crossed more than once.");
     say(&words->fix,
         "Call cudaMemPrefetchAsync on the kernel's stream before the first launch that uses this memory%s.",
         moved ? "" : "; it also creates pages that do not exist yet");
@@ -126,7 +133,7 @@ static void word_paging_to_cpu(struct wording *words)
               words->attribution->from_totals ? "The copies alone took"
                                               : "With the waits between them, that took",
               paged, TO_CPU);
-    say_paging_limits(words, paged);
+    say_paging_limits(words);
     if (words->attribution->platform->withholds_prefetch)
         say(&words->evidence, "This driver prefetches nothing out of a preferred location, if one is set.");
     say(&words->fix, "Call cudaMemPrefetchAsync on the part that the CPU reads, after the last kernel that "
@@ -268,6 +275,17 @@ static void word_remote_mapping(struct wording *words)
 static void say_repeats(struct wording *words)
 {
     const struct usage *usage = words->usage;
+    if (!usage->array) {
+        say(&words->evidence,
+            "The CPU seems to take pages back after %s of the %s launches, and about %s goes up again. "
+            "Without addresses, that is inferred from %s.",
+            format_count(usage->rounds_returned.count).text,
+            format_count(words->attribution->tallies[EVENT_KERNEL].count).text,
+            format_bytes(usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes).text,
+            words->attribution->from_totals ? "the counts of faults and migrations"
+                                            : "the order of the migrations");
+        return;
+    }
     say(&words->evidence,
         "%s went to the GPU and %s to the CPU in pages that had already crossed that way; the busiest "
         "crossed "
@@ -280,7 +298,7 @@ static void say_repeats(struct wording *words)
 static void say_pace(struct wording *words)
 {
     const struct usage *usage = words->usage;
-    if (usage->thrashed.records || shows(words, SIGN_FAULTS_ONLY) ||
+    if (!usage->array || usage->thrashed.records || shows(words, SIGN_FAULTS_ONLY) ||
         !attribution_knows(words->attribution, EVENT_THRASH) ||
         words->attribution->platform->demand_paging == ABILITY_NO)
         return;
@@ -412,6 +430,17 @@ static void word_eviction(struct wording *words)
 
 static void word_repeated_upload(struct wording *words)
 {
+    if (words->attribution->from_totals) {
+        say(&words->evidence,
+            "%s went to the GPU, %s more than the CPU's %s faults can have supplied at 2 MiB each. A full "
+            "GPU does this, as it drops pages that the host still has without copying them back.",
+            format_bytes(usage_in_direction(words->usage, TO_GPU).bytes).text,
+            format_bytes(words->finding->bytes).text, format_count(words->usage->cpu_faults).text);
+        say(&words->fix,
+            "Check with cudaMemGetInfo that the data fits on the GPU, and if not, work in tiles that do. "
+            "Prefetch only what fits.");
+        return;
+    }
     say(&words->evidence,
         "%s went to a GPU again, though only %s came back. Several GPUs may be taking turns, with the moves "
         "between "
@@ -546,7 +575,7 @@ static struct wording word(const struct attribution *attribution, const struct f
             "GPU faults were not timed, so up to %s more of kernel time may have gone on waiting for them.",
             format_time(finding->cost.unseen_ns).text);
     if (shows(&words, SIGN_UNTIMED))
-        say(&words.evidence, "Neither GPU faults nor kernels were timed, so the saving has no bound.");
+        say(&words.evidence, "Kernels were not timed, so the saving has no bound.");
     return words;
 }
 

@@ -3,7 +3,8 @@ $ umscope explain fixtures/explain/bouncing.csv --name 0x7f0040000000+64KiB=resi
 == fixtures/explain/bouncing.csv
   ! bouncing is synthetic, not measured: a small array bounces between three launches
 
-There is little to gain: 4 lines would give about 823 µs instead of 843 µs (256 µs to 1.74 ms).
+Add 4 lines, then measure: the profile cannot tell the gain, and allows anything from 256 µs to 1.74
+ms instead of 843 µs.
 
     // before the first launch of relax
     cudaMemPrefetchAsync(residual, 65536, 0, 0);  // 64 KiB
@@ -12,8 +13,6 @@ There is little to gain: 4 lines would give about 823 µs instead of 843 µs (25
     cudaMemcpy((char *)residual + offset, host_buffer, size, cudaMemcpyHostToDevice);  // in place of the CPU's own access
     // after each launch of relax, if the CPU uses it next
     cudaMemcpy(host_buffer, (char *)residual + offset, size, cudaMemcpyDeviceToHost);  // in place of the CPU's own access
-
-  Kernels  about 340 µs instead of 700 µs (18.0 µs to 519 µs)
 
 The bounds leave out noise between runs. Arrays are inferred from addresses: use your own pointers
 and sizes, with a call for each allocation. For CUDA 13's form of the calls, use explain --cuda 13.
@@ -45,12 +44,9 @@ and sizes, with a call for each allocation. For CUDA 13's form of the calls, use
 Traffic
 2.38 MiB migrated, of which 256 KiB (11%) may be avoidable.
 
-  Class                 To GPU        To CPU         Total   Paging time
-  first crossing      2.06 MiB        64 KiB      2.12 MiB        313 µs
-  repeat               128 KiB       128 KiB       256 KiB        146 µs
-  copy-back                0 B           0 B           0 B             0
-  eviction        not recorded  not recorded  not recorded  not recorded
-  refetch         not recorded  not recorded  not recorded  not recorded
+  Class             To GPU   To CPU     Total  Paging time
+  first crossing  2.06 MiB   64 KiB  2.12 MiB       313 µs
+  repeat           128 KiB  128 KiB   256 KiB       146 µs
 
   Round trips   192 KiB
   Busiest page  6 crossings, at 0x7f0040000000
@@ -61,20 +57,13 @@ By array
   B         0x7f0000000000   2 MiB    2 MiB      0 B        0 B           1           0                 2       240 µs
   residual  0x7f0040000000  64 KiB  192 KiB  192 KiB    256 KiB           6           3                 3       219 µs
 
-Some arrays are inferred from the addresses touched, and lettered in order of first use; small
-allocations show as one. --name 0xADDRESS+SIZE=label names one.
+Some arrays are inferred from the addresses touched; --name 0xADDRESS+SIZE=label names one.
 
 By kernel
   Kernel         Launches    To GPU   To CPU  GPU fault groups  Paging time
   relax(float*)         3  2.19 MiB  192 KiB                 5       459 µs
 
-Between launches, what comes to a GPU counts for the next kernel, and what leaves it for the last.
-
-First launch against steady state
-Paging to the GPU is paid on most steps.
-
-  First launches  1 of 1 paged, bringing in 2.06 MiB in 280 µs
-  Later launches  2 of 2 paged, bringing in 128 KiB in 80.0 µs
+Paging to the GPU is paid on most steps: 2 of 2 later launches paged.
 
   Kernel         First launch  Brought in  Later, mean  Brought in  Later paging  Pattern
   relax(float*)        400 µs    2.06 MiB       150 µs      64 KiB  2 of 2        every step
@@ -93,7 +82,7 @@ $ umscope explain samples/diffusion3d/diffusion3d-managed.csv.gz | sed '/^Traffi
   ! diffusion3d-managed is synthetic, not measured: byte totals, fault count and upload times from
     Li et al. 2015; all other times invented
 
-There is little to gain: 1 line would give about 1.60 s instead of 1.65 s (1.58 s to 1.61 s).
+There is little to gain: 1 line would save at most 72.8 ms of 1.65 s.
 
     // where the CPU fills it
     cudaMemcpy(A, host_buffer, 67108864, cudaMemcpyDefault);  // 64 MiB
@@ -133,7 +122,7 @@ $ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes
 $ umscope explain --csv fixtures/explain/bouncing.csv | cut -d, -f4-13
 id,title,waste,address,size,label,bytes,at_most_ns,overlaps,confidence
 ping_pong,Ping-pong between CPU and GPU,true,0x7f0040000000,65536,,262144,148000,,high
-demand_paging,Demand paging to the GPU,false,0x7f0000000000,2097152,,2162688,94752,,high
+demand_paging,Demand paging to the GPU,false,0x7f0000000000,1073807360,,2162688,94752,,high
 
 $ umscope explain --csv --table classes fixtures/explain/bouncing.csv | cut -d, -f4-
 class,htod_bytes,dtoh_bytes,dtod_bytes,bytes,paging_ns
@@ -152,6 +141,9 @@ $ umscope explain --from 300us fixtures/explain/bouncing.csv | grep -A1 -E '!|mi
 umscope: fixtures/explain/bouncing.csv: note: a kernel that was already running when the window began is left out. Start the window before it to count its time. [kernel_running]
   ! bouncing is synthetic, not measured: a small array bounces between three launches
 
+--
+  ! Arrays are inferred from this window alone, so their letters and bounds may not be the whole
+    run's. To keep those, pass them with --name.
 --
 320 KiB migrated, of which 192 KiB (60%) may be avoidable.
 

@@ -47,9 +47,9 @@ $ grep -v Device-to-Host times.txt | ./totals -
 $ umscope explain --json times.txt 2>/dev/null | jq -c '.runs[0].findings[] | [.id, .bytes, .at_most_ns, .confidence]'
 ["demand_paging",null,null,"low"]
 
-## With no table of kernels, the 2 ms of faults still count: less 4 MiB at PCIe 3.0's 15.75 GB/s.
+## With no table of kernels, nothing bounds how long they waited beyond the 2 ms of faults.
 $ tail -7 run.txt | umscope explain --json - | jq '.runs[0].findings[0].at_most_ns'
-1733695
+null
 
 ## A GT 730 may be Fermi or Kepler, and neither can prefetch.
 $ grep -v -i fault run.txt | sed 's/Tesla T4/GeForce GT 730/' | umscope explain - 2>/dev/null | grep -c cudaMemPrefetch

@@ -1,7 +1,9 @@
 """Findings and plans against what was measured; docs/validation.md gives the figures."""
 
 import csv
+import itertools
 import pathlib
+import re
 import subprocess
 import unittest
 from typing import Any
@@ -47,9 +49,29 @@ class Plans(unittest.TestCase):
             low, high = explain(path)["plan"]["kernel_bounds_ns"]
             self.assertTrue(low <= twin["totals"]["kernel_ns"] <= high, path)
 
+    def test_little_is_not_said_where_the_twin_gained_much(self) -> None:
+        paths = list(SHARED.glob("studies/confidential/*-cc-uvm_cuda_gpu_trace.csv"))
+        self.assertEqual(len(paths), 6)
+        for path in paths:
+            self.assertEqual(explain(path)["plan"]["verdict"], "untimed", path)
+            self.assertNotRegex(umscope("explain", path).stdout.split("//")[0], "little|about")
+
+    def test_the_bounds_hold_where_advice_on_another_array_causes_faults(self) -> None:
+        for advice, size in itertools.product("245", (256, 1024, 4096)):
+            path = str(SHARED / f"studies/sizes/output_{advice}%d_{size}.log")
+            (twin,) = umscope_json("summary", path % 0)["runs"]
+            low, high = explain(path % 1)["plan"]["kernel_bounds_ns"]
+            self.assertTrue(low <= twin["totals"]["kernel_ns"] <= high, path)
+
+    def test_a_prefetch_moves_the_same_bytes_though_they_were_not_timed(self) -> None:
+        run = explain(corpus("nanzifan/cfd-preferred-gpu-summary.csv"))
+        self.assertEqual(run["plan"]["bytes"], run["moved_bytes"]["htod"])
+
     def test_a_compute_bound_program_has_little_to_gain(self) -> None:
         for path in HINTS.glob("montecarlo-*/plain-*"):
-            self.assertEqual(explain(path)["plan"]["verdict"], "little_gain", path)
+            # The shortest run's faults could account for 7% of it.
+            verdict = "untimed" if path.parent.name.endswith("-512") else "little_gain"
+            self.assertEqual(explain(path)["plan"]["verdict"], verdict, path)
 
     def test_a_hint_is_to_be_removed_only_where_it_hurt(self) -> None:
         removed = 0
@@ -67,10 +89,35 @@ class Plans(unittest.TestCase):
 
 
 class Advice(unittest.TestCase):
+    def test_the_first_remedy_hits_and_seldom_harms(self) -> None:
+        scores = subprocess.check_output([SHARED / "check-advice", UMSCOPE, HINTS], text=True)
+        (runs, hit, harm), *_ = re.findall(r"umscope top finding +(\d+) +(\d+)% +(\d+)%", scores)
+        self.assertEqual(int(runs), 30)
+        self.assertGreaterEqual(int(hit), 80)
+        self.assertLessEqual(int(harm), 7)
+
+    def test_a_round_trip_at_each_launch_is_named_from_totals(self) -> None:
+        for number in (1, 2):
+            run = explain(f"{corpus('passlab/jacobi-k80-and-v100.txt')}#{number}")
+            self.assertEqual({step["finding"] for step in run["plan"]["steps"]}, {"ping_pong"})
+
+    def test_no_oversubscribed_run_is_told_to_prefetch(self) -> None:
+        runs = umscope_json("explain", *SHARED.glob("studies/oversubscription/*.log"))["runs"]
+        self.assertEqual([[step["hint"] for step in run["plan"]["steps"]] for run in runs], [["none"]] * 12)
+
     def test_at_most_is_not_exceeded(self) -> None:
         finding = explain(f"{TYPED}/bound-too-low.txt#1")["findings"][0]
         self.assertEqual(finding["id"], "demand_paging")
         self.assertGreaterEqual(finding["at_most_ns"], 2_868_000)
+
+    def test_at_most_holds_on_traces_but_for_noise_between_runs(self) -> None:
+        for row in rows(HINTS / "expected.tsv"):
+            (summary,) = umscope_json("summary", HINTS / row["file"])["runs"]
+            kernel_ns = summary["totals"]["kernel_ns"]
+            copy_ns = sum(each["ns"] for each in summary["transfers"] if each["kind"] == "um_htod")
+            (paging,) = (f for f in explain(HINTS / row["file"])["findings"] if f["id"] == "demand_paging")
+            saved_ns = kernel_ns - int(row["resident_kernel_ns"]) - copy_ns
+            self.assertLessEqual(saved_ns, paging["at_most_ns"] + kernel_ns / 100, row["file"])
 
     def test_a_bound_that_says_nothing_is_withheld(self) -> None:
         finding = explain(corpus("AhmetFurkanDEMIR/dli_on_demand.txt"))["findings"][0]

@@ -333,8 +333,8 @@ class BeforeAndAfter(Case):
         _, fates = self.fates(self.trace("before", 0x7F00_0000_0000), after)
         self.assertEqual({(fate, bytes_after) for fate, _, _, bytes_after in fates}, {("cannot tell", None)})
 
-    def test_a_finding_on_arrays_that_lie_apart_has_the_costliest_ones_address(self):
+    def test_a_finding_on_arrays_that_lie_apart_spans_them_all(self):
         (run,) = umscope_json("explain", self.trace("before", 0x7F00_0000_0000))["runs"]
         self.assertEqual(
-            [(each["address"], each["size"]) for each in run["findings"]], [("0x7f0004000000", 8 << 20)]
+            [(each["address"], each["size"]) for each in run["findings"]], [("0x7f0000000000", 72 << 20)]
         )

@@ -6,6 +6,96 @@ from harness import scratch, umscope, umscope_json
 from plan_traces import EVERY_KIND, MIB, A, B, Recording, between_gpus, two_gpus, with_lines
 
 
+def summary(launches, longest, up, down, groups, cpu_faults, more=""):
+    """A synthetic nvprof summary with 1 s of kernels, half of it in faults. Migrations are (count, largest, MiB)."""
+    return f"""==1== Profiling result:
+            Type  Time(%)      Time     Calls       Avg       Min       Max  Name
+ GPU activities:  100.00%  1.00000s  {launches}  {1000 / launches:.4f}ms  {500 / launches:.4f}ms  {longest}  step(float*)
+
+==1== Unified Memory profiling result:
+Device "Tesla T4 (0)"
+   Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name
+    {up[0]}  {up[2] * 1024 / up[0]:.3f}KB  4.0000KB  {up[1]}  {up[2]:.4f}MB  {up[2] / 10:.5f}ms  Host To Device
+    {down[0]}  {down[2] * 1024 / down[0]:.3f}KB  4.0000KB  {down[1]}  {down[2]:.4f}MB  {down[2] / 10:.5f}ms  Device To Host
+    {groups}         -         -         -           -  500.0000ms  Gpu page fault groups
+{more}Total CPU Page faults: {cpu_faults}
+"""
+
+
+def bare_trace(steps):
+    """A synthetic nsys trace without addresses, of 'kernel', 'memset', 'up' and 'down'. Uploads lie in the work."""
+    names = {
+        "kernel": "step(float *)",
+        "memset": "[CUDA memset]",
+        "up": "[CUDA memcpy Unified Host-to-Device]",
+        "down": "[CUDA memcpy Unified Device-to-Host]",
+    }
+    lines, now = ["Start (ns),Duration (ns),CorrId,GrdX,Bytes (B),Device,Ctx,Strm,Name"], 0
+    for step in steps.split():
+        now += 300_000 if step == "up" else 1_000_000
+        duration = 5_000 if step in ("up", "down") else 500_000
+        grid, size = ("1", "") if step == "kernel" else ("", "65536")
+        lines.append(f"{now},{duration},1,{grid},{size},Tesla T4 (0),1,7,{names[step]}")
+    return "\n".join(lines) + "\n"
+
+
+class WithoutAddresses(unittest.TestCase):
+    def explain(self, text):
+        self.path = scratch(self) / "run.txt"
+        self.path.write_text(text)
+        return umscope_json("explain", self.path)["runs"][0]
+
+    def test_uploads_that_no_first_touch_supplied_are_ping_pong(self):
+        for up, down, faults, hint in (
+            ((2048, "60.000KB", 64), (2000, "60.000KB", 62.5), 1006, "copy_values"),
+            ((12000, "0.9961MB", 2000), (12000, "0.9961MB", 2000), 6006, "prefetch_each_way"),
+        ):
+            run = self.explain(summary(1000, "3.0000ms", up, down, 1010, faults))
+            first, second = run["findings"]
+            self.assertEqual((first["id"], first["hint"], first["confidence"]), ("ping_pong", hint, "medium"))
+            self.assertEqual(second["id"], "demand_paging")
+            self.assertLessEqual(second["at_most_ns"], 3_000_000)
+            places = [step["place"].split(" of ")[0] for step in run["plan"]["steps"]]
+            self.assertEqual(places[:2], ["before each launch", "after each launch"])
+
+    def test_an_array_that_launches_go_through_slice_by_slice_is_not(self):
+        swept = (768, "0.9961MB", 128)
+        run = self.explain(summary(100, "20.000ms", swept, swept, 400, 768))
+        self.assertEqual([f["id"] for f in run["findings"]], ["demand_paging", "demand_paging_to_cpu"])
+        self.assertGreaterEqual(run["findings"][0]["at_most_ns"], 490_000_000)
+        self.assertEqual(run["plan"]["kernel_ns"], 980_000_000)
+        self.assertNotIn("about", umscope("explain", self.path).stdout.split("//")[0])
+
+    def test_more_going_up_than_the_cpu_ever_had_gets_no_prefetch(self):
+        for faults, finding in ((12, "repeated_upload"), (600, "demand_paging")):
+            run = self.explain(
+                summary(1, "1.00000s", (4000, "512.00KB", 200), (12, "0.9961MB", 2), 90, faults)
+            )
+            self.assertEqual([step["finding"] for step in run["plan"]["steps"]], [finding])
+
+    def test_a_prefetch_is_not_credited_with_faults_that_may_only_map(self):
+        mapped = (
+            "      90  1.0000MB  64.000KB  2.0000MB  90.00000MB           -  Remote mapping from device\n"
+        )
+        for more, verdict in (("", "faster"), (mapped, "untimed")):
+            text = summary(1, "1.00000s", (384, "0.9961MB", 64), (2, "60.000KB", 0.0625), 96, 193, more)
+            self.assertEqual(self.explain(text)["plan"]["verdict"], verdict)
+
+    def test_a_trace_shows_ping_pong_by_its_order(self):
+        run = self.explain(bare_trace("kernel up down " * 20))
+        self.assertEqual(run["findings"][0]["id"], "ping_pong")
+        run = self.explain(bare_trace("kernel up " * 20 + "down " * 20))
+        self.assertNotIn("ping_pong", [finding["id"] for finding in run["findings"]])
+
+    def test_steps_are_in_program_order_when_the_cpu_reads_before_any_launch(self):
+        for steps, last in (
+            ("memset up down down kernel up down", "after the launch of step"),
+            ("memset up down down down kernel up", "after the memset at 1.00 ms"),
+        ):
+            places = [step["place"] for step in self.explain(bare_trace(steps))["plan"]["steps"]]
+            self.assertEqual(places, ["before the memset at 1.00 ms", last, last])
+
+
 class Plan(unittest.TestCase):
     def explain(self, recording, *options):
         self.path = recording.write(scratch(self) / "run.csv")
@@ -46,6 +136,20 @@ class Plan(unittest.TestCase):
         self.assertEqual(self.calls(with_lines("cuda: 13.0"))[0], new)
         self.assertEqual(self.calls(with_lines("cuda: 12.4"), "--cuda", "13")[0], new)
         self.assertNotEqual(self.calls(with_lines("cuda: 13.0"), "--cuda", "12")[0], new)
+
+    def test_letters_are_said_to_be_a_windows_own(self):
+        self.explain(two_gpus())
+        self.assertNotIn("this window alone", umscope("explain", self.path).stdout)
+        self.assertIn("this window alone", umscope("explain", self.path, "--from", "1ns").stdout)
+
+    def test_a_plan_that_may_gain_much_is_kept_though_it_may_also_lose(self):
+        path = scratch(self) / "model.csv"
+        script = "array a 64MB; array c 64MB; cpu write a; gpu read a write c"
+        umscope("simulate", "--model", "on-demand", "-e", script, "-o", path)
+        plan = umscope_json("explain", path)["runs"][0]["plan"]
+        self.assertEqual(
+            (plan["verdict"], [step["array"] for step in plan["steps"]]), ("untimed", ["a", "c"])
+        )
 
     def test_each_gpu_gets_its_own_part(self):
         self.assertEqual(

@@ -537,7 +537,7 @@ TEST(untimed_faults_may_fill_the_launches_that_paged_and_slow_the_others)
     assert_true(finding->share_count == 3 && finding->shares[2].hint.processor == story.gpu);
 }
 
-TEST(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed)
+TEST(paging_has_no_bound_where_kernels_were_not_timed)
 {
     begin("Tesla T4");
     story.run->recorded = KINDS_MIGRATION;
@@ -545,6 +545,9 @@ TEST(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed)
     assert_false(known(found("demand_paging")->at_most_ns));
 
     story.run->recorded |= KIND(EVENT_GPU_FAULT);
+    assert_false(known(found("demand_paging")->at_most_ns));
+
+    story.run->recorded |= KIND(EVENT_KERNEL);
     assert_int_equal(found("demand_paging")->at_most_ns, STEP - link_ns(PIECE));
 }
 
@@ -670,7 +673,7 @@ int main(void)
         cmocka_unit_test(totals_support_demand_paging_but_no_claim_about_repeats),
         cmocka_unit_test(a_trace_without_addresses_or_faults_is_judged_by_sizes_and_kernels),
         cmocka_unit_test(untimed_faults_may_fill_the_launches_that_paged_and_slow_the_others),
-        cmocka_unit_test(paging_has_no_bound_where_neither_faults_nor_kernels_were_timed),
+        cmocka_unit_test(paging_has_no_bound_where_kernels_were_not_timed),
         cmocka_unit_test(bare_totals_give_a_finding_with_no_time),
         cmocka_unit_test(a_summarys_faults_lie_in_kernels_or_copies_and_each_may_follow_a_wait),
         cmocka_unit_test(thrashing_leads_a_summary_only_if_most_bytes_went_both_ways),

@@ -107,19 +107,33 @@ TEST(the_first_fault_stays_while_any_does)
     assert_microseconds(planned()->kernel_ns, 2800);
 }
 
-TEST(a_gain_under_five_percent_is_little_and_a_loss_is_no_plan)
+TEST(a_best_gain_under_five_percent_is_little_and_a_loss_is_no_plan)
 {
-    for (int64_t more_us = 8500; more_us <= 8700; more_us += 200) {
+    /* At best, 1,000 µs become 210. */
+    for (int64_t more_us = 14700; more_us <= 14900; more_us += 200) {
         begin("Tesla T4");
         stalled_work(EVENT_KERNEL, A, US);
         lasting((struct event){.kind = EVENT_KERNEL}, 1001 * US, more_us * US);
-        assert_int_equal(planned()->verdict, 20 * 480 > 1000 + more_us ? PLAN_FASTER : PLAN_LITTLE_GAIN);
+        assert_int_equal(planned()->verdict, 20 * 790 > 1000 + more_us ? PLAN_FASTER : PLAN_LITTLE_GAIN);
     }
     begin("Tesla T4");
     gpu_touches(A, ACCESS_READ);
+    lasting((struct event){.kind = EVENT_KERNEL}, MILLISECOND, SECOND);
     const struct explanation *explanation = analysed(story.run)->explanation;
     assert_true(explanation->findings.count == 1 && explanation->plan.verdict == PLAN_NO_CHANGE);
     assert_int_equal(explanation->plan.active_ns, explanation->attribution.active_ns);
+}
+
+TEST(a_long_kernel_with_untimed_faults_may_have_waited_throughout)
+{
+    begin("Tesla T4");
+    story.run->recorded &= ~KINDS_FAULT;
+    lasting((struct event){.kind = EVENT_KERNEL}, US, SECOND);
+    lasting((struct event){.kind = EVENT_UM_HTOD, .address = A, .bytes = MIB, .cause = CAUSE_FAULT},
+            SECOND / 2, 100 * US);
+    const struct change_plan *plan = planned();
+    assert_true(plan->verdict == PLAN_UNTIMED && plan->count == 1 && !known(plan->saving_ns));
+    assert_true(plan->saving_bounds_ns[1] > SECOND - MILLISECOND);
 }
 
 TEST(steps_go_beside_the_launch_that_needs_them)
@@ -189,7 +203,11 @@ TEST(any_plan_lies_within_its_bounds_and_its_arrays)
         struct run *run = story.run;
         if (round % 5 == 0)
             run_drop_events(run);
-        const struct change_plan *plan = &analysed(run)->explanation->plan;
+        const struct explanation *explanation = analysed(run)->explanation;
+        const struct change_plan *plan = &explanation->plan;
+        assert_true(plan->verdict != PLAN_FASTER || plan->saving_bounds_ns[0] > 0);
+        assert_true(plan->verdict != PLAN_LITTLE_GAIN ||
+                    20 * plan->saving_bounds_ns[1] < explanation->attribution.active_ns);
         if (known(plan->active_ns)) {
             assert_in_range(plan->active_ns, plan->active_bounds_ns[0], plan->active_bounds_ns[1]);
             assert_in_range(plan->kernel_ns, plan->kernel_bounds_ns[0], plan->kernel_bounds_ns[1]);
@@ -211,7 +229,8 @@ int main(void)
         cmocka_unit_test(gpus_that_work_at_once_share_the_saving_and_those_that_take_turns_add_it),
         cmocka_unit_test(a_summarys_gpus_share_the_saving),
         cmocka_unit_test(the_first_fault_stays_while_any_does),
-        cmocka_unit_test(a_gain_under_five_percent_is_little_and_a_loss_is_no_plan),
+        cmocka_unit_test(a_best_gain_under_five_percent_is_little_and_a_loss_is_no_plan),
+        cmocka_unit_test(a_long_kernel_with_untimed_faults_may_have_waited_throughout),
         cmocka_unit_test(steps_go_beside_the_launch_that_needs_them),
         cmocka_unit_test(an_array_that_the_cpu_fills_between_launches_is_prefetched_piece_by_piece),
         cmocka_unit_test(any_plan_lies_within_its_bounds_and_its_arrays),
