@@ -110,3 +110,16 @@ $ mkdir kernels ranks; for i in 1 2 3; do ./profile bfs 1 | sed "s/step/step$i/"
 $ for folder in kernels ranks; do umscope table $folder --json 2>/dev/null | jq -c '.runs[2].factors'; done
 {"variant":"app","number":"3"}
 {"variant":"app","rank":"3"}
+
+## Patterns that cannot be meant, or are past a limit, are refused at once.
+$ for pattern in '{app' '{a}{b}' 'plain' '/{a}' "$(printf '{f%d}_' $(seq 17))" "$(printf 'x%.0s' $(seq 600)){a}"; do umscope table runs --pattern "$pattern" 2>&1 | sed -n "1s/.*': //p"; done
+a { is not closed.
+nothing parts {a} from {b}, so there is no telling where it ends.
+it names no factor; put each in braces, as in '{app}-{size}'.
+it describes the path of a file below the folder, so no part may be empty.
+it has more than the limit of 16 factors.
+it is longer than the limit of 512 characters.
+[2]
+$ seq -s, 300 >wide.csv; sh study table --join wide.csv 2>&1 | sed -n 1p
+umscope: wide.csv:1: the row has more than the limit of 256 columns
+[2]
