@@ -53,7 +53,7 @@ static bool lacks_its_end(const struct log_process *process)
     const struct run *run = process->run;
     bool came_back = run_shows(run, KIND(EVENT_UM_DTOH));
     bool needs_faults = came_back ? run_tally(run, KIND(EVENT_UM_DTOH)).min_bytes < 2 * MIB
-                                  : run_shows(run, KIND(EVENT_UM_HTOD));
+                                  : run_shows(run, KIND(EVENT_UM_HTOD)) && run_shows(run, KIND(EVENT_API));
     return (process->parts & PART_UNIFIED_SUMMARY) && !(process->signs & SIGN_PER_GPU) && needs_faults &&
            !run_shows(run, KIND(EVENT_CPU_FAULT)) && !run_calls(run, "Prefetch") && !run->windows;
 }
@@ -72,7 +72,8 @@ static void settle_faults(struct log_process *process)
     if (lacks_its_end(process)) {
         notes_add(&run->notes, &NOTE_FAULT_TOTAL_MISSING, 1, 0,
                   "pages moved with no prefetch, but no line gives the total of CPU faults");
-        process->gaps.possible |= KINDS_UM;
+        /* Only a list of calls rules out the prefetch that would explain the other rows being absent. */
+        process->gaps.possible |= run_shows(run, KIND(EVENT_API)) ? KINDS_UM : 0;
         return;
     }
     /* A summary per GPU leaves out what belongs to no GPU. */
