@@ -101,6 +101,7 @@ enum warning_kind {
     WARNING_DIFFERENT_KERNELS,
     WARNING_DIFFERENT_LAUNCH_COUNTS,
     WARNING_DIFFERENT_ARGUMENTS,
+    WARNING_WORK_GROWS,
     WARNING_READS_BACK_LESS,
     WARNING_UNLIKE_REPEATS, /* this and those above: the two may not have done the same work */
     WARNING_INCOMPLETE,

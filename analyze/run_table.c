@@ -24,6 +24,15 @@ double factor_number(const char *value)
     return *value && !*end && !value[strspn(value, "0123456789.eE+-")] && isfinite(number) ? number : NAN;
 }
 
+/* Also a size with its unit, as 512MB is. */
+static double level_number(const char *value)
+{
+    int64_t bytes;
+    size_t length = strlen(value);
+    bool is_size = length && strchr("Bb", value[length - 1]) && parse_size(value, &bytes);
+    return is_size ? (double)bytes : factor_number(value);
+}
+
 /* The length of what all share at one end, in whole parts. A text that is all of it may be one of them. */
 static size_t shared_length(char *const *texts, size_t count, bool at_end)
 {
@@ -109,10 +118,10 @@ static void order_levels(struct table_builder *builder, struct table_factor *fac
     struct placed_level *order = memory_zeroed(values->count + 1, sizeof *order);
     factor->numeric = true;
     for (uint32_t id = 1; id <= values->count; id++)
-        factor->numeric &= !isnan(factor_number(names_text(values, id)));
+        factor->numeric &= !isnan(level_number(names_text(values, id)));
     for (uint32_t id = 1; id <= values->count; id++)
         order[id] =
-            (struct placed_level){0, factor->numeric ? factor_number(names_text(values, id)) : NAN, id};
+            (struct placed_level){0, factor->numeric ? level_number(names_text(values, id)) : NAN, id};
     const struct wanted_values *wanted = wanted_of(builder->selection, factor->name);
     for (size_t i = wanted ? wanted->count : 0; i-- > 0;)
         order[names_find(values, wanted->values[i])].asked = i;

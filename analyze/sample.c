@@ -1,5 +1,7 @@
 #include "analyze/sample.h"
 
+#include "trace/host.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -32,6 +34,18 @@ double metric_noise(const struct metric *metric, double value)
     return usual_noise(metric->unit_ns ? value * (double)metric->unit_ns : INFINITY);
 }
 
+struct tally routed_tally(const struct run *run, unsigned kinds)
+{
+    struct tally sum = run_tally(run, kinds);
+    if (!(kinds & KINDS_COPY) || !host_is(run, HOST_CONFIDENTIAL) || !known(sum.count))
+        return sum;
+    sum = (struct tally){0};
+    for (const struct total *row = run->totals.rows; row < run->totals.rows + run->totals.count; row++)
+        if (KIND(copy_route(run, row->kind, row->source_memory, row->target_memory)) & kinds)
+            tally_add(&sum, &row->tally);
+    return sum;
+}
+
 struct run_set run_set_of(const struct row_set *set)
 {
     struct run_set runs = {NULL, memory_zeroed(set->count, sizeof *runs.runs), set->count, set->rows};
@@ -57,10 +71,19 @@ static const struct time_estimate *estimate_of(const struct analysis *analysis, 
     return metric->id == MEASURE_ACTIVE_NS && !analysis->digest ? analysis->estimate : NULL;
 }
 
+static int64_t routed_measure(const struct analysis *analysis, enum measure_id id)
+{
+    const struct measure *measure = &MEASURES[id];
+    if (measure->source != FROM_TALLY || !(measure->kinds & KINDS_COPY))
+        return measure_read(analysis, id);
+    struct tally tally = routed_tally(analysis->run, measure->kinds);
+    return measure->unit == IN_NS ? tally.ns : tally.bytes;
+}
+
 static struct run_value read_run(const struct run_set *set, size_t index, const struct metric *metric)
 {
     const struct analysis *analysis = set->runs[index];
-    double value = metric->id < MEASURE_COUNT ? known_ratio(measure_read(analysis, metric->id), 1)
+    double value = metric->id < MEASURE_COUNT ? known_ratio(routed_measure(analysis, metric->id), 1)
                                               : row_metric(set->rows[index], metric->id);
     const struct time_estimate *estimate = estimate_of(analysis, metric);
     return (struct run_value){

@@ -22,6 +22,9 @@ struct formatted metric_format(const struct metric *metric, double value);
  * time. */
 double metric_noise(const struct metric *metric, double value);
 
+/* As run_tally(), but a copy counts as the kind that it really was: see copy_route(). */
+struct tally routed_tally(const struct run *run, unsigned kinds);
+
 /* The runs of one variant of one program: its repeats, each of which may be many ranks. */
 struct run_set {
     const char *variant;

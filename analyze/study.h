@@ -48,6 +48,7 @@ struct geometric_mean {
     double low, high; /* the same mean of the pairs' bounds */
     size_t pair_count;
     size_t doubtful_count; /* further pairs, left out since their sides may not have done the same work */
+    bool uneven;           /* the means beside it are not all over the same programs */
     bool mixed_bases;
     bool synthetic;
 };
@@ -56,7 +57,7 @@ struct contender {
     const struct side *side;
     const struct comparison *pair; /* with the baseline; NULL for the baseline itself */
     struct interval interval;      /* as sample_interval() */
-    size_t place; /* one more than the number that clearly beat it; 0 if it may not have done the same work */
+    size_t place;                  /* from 1, and shared in a tie; 0 if it may not have done the same work */
 };
 
 enum {

@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     MOST_PATHS = 2000,
@@ -95,6 +96,15 @@ static void add_literal(struct guessing *guessing, struct stretch_of_path text)
     text_add_bytes(&guessing->pattern, quotable ? text.start : "*", quotable ? length_of(text) : 1);
 }
 
+static char *name_after(struct stretch_of_path word, size_t letters)
+{
+    static const char *const REPEATS[] = {"run", "rep", "repeat", "trial", "try", "take"};
+    for (size_t i = 0; i < COUNT_OF(REPEATS); i++)
+        if (letters == strlen(REPEATS[i]) && strncasecmp(word.start, REPEATS[i], letters) == 0)
+            return string_copy(FACTOR_REPEAT);
+    return string_slice(word.start, (size_t)min64((int64_t)letters, 16));
+}
+
 /* A number is named by the word beside it, and one that only repeats the factor before it is that factor. */
 static void add_factor(struct guessing *guessing, const struct stretch_of_path *words,
                        struct stretch_of_path beside)
@@ -107,7 +117,7 @@ static void add_factor(struct guessing *guessing, const struct stretch_of_path *
         while (letters < length_of(beside) && isalpha((unsigned char)beside.start[letters]))
             letters++;
         bool numbers = are_numbers(guessing, words);
-        char *stem = numbers && letters ? string_slice(beside.start, (size_t)min64((int64_t)letters, 16))
+        char *stem = numbers && letters ? name_after(beside, letters)
                                         : string_copy(numbers             ? "n"
                                                       : guessing->texts++ ? "variant"
                                                                           : "app");

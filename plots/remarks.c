@@ -52,6 +52,7 @@ const char *warning_remark(const struct warning *warning)
         [WARNING_DIFFERENT_KERNELS] = "different kernels",
         [WARNING_DIFFERENT_LAUNCH_COUNTS] = "launch counts differ",
         [WARNING_DIFFERENT_ARGUMENTS] = "arguments differ",
+        [WARNING_WORK_GROWS] = "work grows with GPUs",
         [WARNING_READS_BACK_LESS] = "results not read",
         [WARNING_UNLIKE_REPEATS] = "repeats differ",
         [WARNING_INCOMPLETE] = "incomplete",

@@ -57,8 +57,10 @@ static void add_means(struct text *text, const struct study *study)
             text_addf(text, " (unclear: %s to %s)", format_ratio(mean->low).text,
                       format_ratio(mean->high).text);
         if (mean->doubtful_count)
-            text_addf(text, " over the %zu pairs that did the same work", mean->pair_count);
+            text_addf(text, " (%zu pairs of %zu)", mean->pair_count, mean->pair_count + mean->doubtful_count);
     }
+    if (said > 1 && study->means->uneven)
+        text_add(text, "; these are not over the same programs");
     text_add(text, said ? "." : "");
 }
 
@@ -186,11 +188,17 @@ static void explain_ranges(struct document *document, const struct study *study)
 {
     bool spreads[SPREAD_BOOTSTRAP + 1] = {false};
     bool single_runs = false;
+    bool doubtful = false;
     for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
         spreads[pair->spread] = true;
+        doubtful |= study->mean_count && comparison_is_doubtful(pair);
         single_runs |=
             !pair->obstacle && (pair->baseline.repeat_count == 1 || pair->candidate.repeat_count == 1);
     }
+    if (doubtful)
+        document_add(document, BLOCK_ITEM,
+                     "Means leave out pairs that may not have done the same work. Best and worst also leave "
+                     "out unclear ones.");
     if (spreads[SPREAD_BOOTSTRAP])
         document_add(document, BLOCK_ITEM,
                      "With repeats, values are medians and the range is a 95%% bootstrap interval.");

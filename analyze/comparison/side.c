@@ -71,18 +71,6 @@ static size_t count_ranks(const struct side *side, size_t first)
     return end - first;
 }
 
-static struct tally routed_tally(const struct run *run, unsigned kinds)
-{
-    struct tally sum = run_tally(run, kinds);
-    if (!(kinds & KINDS_COPY) || !host_is(run, HOST_CONFIDENTIAL) || !known(sum.count))
-        return sum;
-    sum = (struct tally){0};
-    for (const struct total *row = run->totals.rows; row < run->totals.rows + run->totals.count; row++)
-        if (KIND(copy_route(run, row->kind, row->source_memory, row->target_memory)) & kinds)
-            tally_add(&sum, &row->tally);
-    return sum;
-}
-
 /* Profilers say nothing of Unified Memory when a program has none. */
 static bool has_only_copies(const struct run *run)
 {

@@ -4,6 +4,7 @@
 #include "analyze/comparison/side.h"
 #include "trace/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,6 +115,14 @@ static bool numbers_differ(const struct run *a, const struct run *b)
 static bool different_arguments(const struct suspect *it)
 {
     return numbers_differ(it->side->run, it->other->run);
+}
+
+/* Strong scaling keeps summed kernel time level, and weak scaling multiplies it: this is between the two. */
+static bool work_grows(const struct suspect *it)
+{
+    double more_gpus = known_ratio((int64_t)(it->side->gpus * it->side->rank_count),
+                                   (int64_t)(it->other->gpus * it->other->rank_count));
+    return more_gpus > 1 && known_ratio(it->side->kernel_ns, it->other->kernel_ns) > pow(more_gpus, 0.75);
 }
 
 /* Against migrations, moving less is a saving; only a copy shows that the program wanted the data. */
@@ -255,6 +264,7 @@ static const struct {
     [WARNING_DIFFERENT_KERNELS] = {"different_kernels", OF_EACH_SIDE, different_kernels},
     [WARNING_DIFFERENT_LAUNCH_COUNTS] = {"different_launch_counts", OF_PAIR, different_launch_counts},
     [WARNING_DIFFERENT_ARGUMENTS] = {"different_arguments", OF_PAIR, different_arguments},
+    [WARNING_WORK_GROWS] = {"work_grows", OF_EACH_SIDE, work_grows},
     [WARNING_READS_BACK_LESS] = {"reads_back_less", OF_EACH_SIDE, reads_back_less},
     [WARNING_UNLIKE_REPEATS] = {"unlike_repeats", OF_EACH_SIDE, unlike_repeats},
     [WARNING_INCOMPLETE] = {"incomplete", OF_EACH_SIDE, incomplete},
@@ -319,6 +329,8 @@ static uint32_t needless_warnings(const struct comparison *pair, const struct co
         needless |= shown_by_level(&pair->baseline, row_level(options->table, pair->baseline_row, factor)) &
                     shown_by_level(&pair->candidate, row_level(options->table, pair->candidate_row, factor));
     }
+    if (!(needless & WARNING_BIT(WARNING_DIFFERENT_GPU_COUNTS)))
+        needless |= WARNING_BIT(WARNING_WORK_GROWS);
     if (pair->by_metric)
         needless |= ~(WARNING_BIT(WARNING_EXCEEDS_LINK + 1) - 1) & ~WARNING_BIT(WARNING_FEW_REPEATS) &
                     ~WARNING_BIT(WARNING_KERNELS_REPLAYED);

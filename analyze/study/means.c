@@ -6,6 +6,7 @@
 struct mean_in_making {
     struct geometric_mean mean; /* with sums of logarithms */
     enum basis basis;
+    uint64_t programs; /* the same for means over the same values of the other factors, in any order */
 };
 
 static bool has_ratio(const struct comparison *pair)
@@ -13,7 +14,7 @@ static bool has_ratio(const struct comparison *pair)
     return pair->slowdown > 0 && isfinite(pair->slowdown);
 }
 
-static void add_pair(struct mean_in_making *making, const struct comparison *pair)
+static void add_pair(struct mean_in_making *making, const struct comparison *pair, uint64_t program)
 {
     struct geometric_mean *mean = &making->mean;
     if (comparison_is_doubtful(pair)) {
@@ -27,6 +28,7 @@ static void add_pair(struct mean_in_making *making, const struct comparison *pai
     mean->mixed_bases |= mean->pair_count++ && making->basis != pair->basis;
     mean->synthetic |= pair->synthetic;
     making->basis = pair->basis;
+    making->programs += program;
 }
 
 static struct geometric_mean leave_logarithms(struct geometric_mean mean)
@@ -42,8 +44,30 @@ struct geometric_mean geometric_mean_of(const struct comparison *const *pairs, s
     struct mean_in_making making = {.mean.factor = NOT_IN_TABLE};
     for (size_t i = 0; i < count; i++)
         if (has_ratio(pairs[i]))
-            add_pair(&making, pairs[i]);
+            add_pair(&making, pairs[i], 0);
     return leave_logarithms(making.mean);
+}
+
+/* A fingerprint of the candidate's values of these factors: FNV-1a, squared so that sums of them differ too.
+ */
+static uint64_t program_of(const struct study *study, const struct comparison *pair, uint32_t factors)
+{
+    uint64_t hash = UINT64_C(14695981039346656037);
+    for (size_t i = 0; i < study->table->factor_count; i++)
+        if (factors & ~study->table->within_runs & FACTOR_BIT(i))
+            hash = (hash ^ pair->candidate_row->levels[i]) * UINT64_C(1099511628211);
+    return hash * hash;
+}
+
+static bool cover_other_programs(const struct mean_in_making *makings, size_t count)
+{
+    const struct mean_in_making *last = NULL;
+    for (const struct mean_in_making *it = makings; it < makings + count; it++) {
+        if (last && it->mean.pair_count && it->programs != last->programs)
+            return true;
+        last = it->mean.pair_count ? it : last;
+    }
+    return false;
 }
 
 /* Adds those of at least `fewest` pairs to the list, and frees the makings. */
@@ -51,8 +75,10 @@ static void finish(struct geometric_mean **means, size_t *count, struct mean_in_
                    size_t making_count, size_t fewest)
 {
     *means = memory_resize(*means, *count + making_count + 1, sizeof **means);
+    bool uneven = cover_other_programs(makings, making_count);
     for (size_t i = 0; i < making_count; i++) {
         struct geometric_mean mean = leave_logarithms(makings[i].mean);
+        mean.uneven = uneven;
         if (mean.pair_count + mean.doubtful_count >= fewest)
             (*means)[(*count)++] = mean;
     }
@@ -74,7 +100,9 @@ static void find_by_variant(struct study *study, bool outright)
         making->mean.group = group;
         making->mean.variant = variant;
         making->mean.factor = NOT_IN_TABLE;
-        add_pair(making, pair);
+        add_pair(
+            making, pair,
+            program_of(study, pair, ~(study->baseline_factors | run_table_bit(study->table, FACTOR_GROUP))));
     }
     finish(&study->means, &study->mean_count, makings, keys.count, 2);
     names_free(&keys);
@@ -93,7 +121,7 @@ static void find_by_factor(struct study *study, size_t factor)
         levels_used += !mean->pair_count && !mean->doubtful_count;
         mean->factor = factor;
         mean->level = level;
-        add_pair(&makings[level], pair);
+        add_pair(&makings[level], pair, program_of(study, pair, ~FACTOR_BIT(factor)));
     }
     finish(&study->factor_means, &study->factor_mean_count, makings, levels_used > 1 ? level_count : 0, 1);
 }

@@ -34,6 +34,8 @@ static bool depends_on_gaps(const struct side *lower, const struct side *higher)
  */
 static bool beats(const struct contender *lower, const struct contender *higher)
 {
+    if (lower->side->sample.value >= higher->side->sample.value)
+        return false;
     if (!lower->pair || !higher->pair)
         return lower->pair ? comparison_direction(lower->pair) < 0 : comparison_direction(higher->pair) > 0;
     const struct comparison *pair = lower->pair;
@@ -60,6 +62,7 @@ static bool is_ranked(const struct contender *contender)
     return !contender->pair || !comparison_is_doubtful(contender->pair);
 }
 
+/* They are ordered by how many beat them. Each then shares the place above, unless one there beats it. */
 static void give_places(struct standings *standings)
 {
     struct contender *all = standings->contenders;
@@ -70,6 +73,11 @@ static void give_places(struct standings *standings)
             all[i].place += is_ranked(&all[j]) && beats(&all[j], &all[i]);
     }
     qsort(all, standings->count, sizeof *all, by_place);
+    for (size_t i = 1, first = 0; i < standings->count && all[i].place; i++) {
+        for (size_t j = first; j < i; j++)
+            first = beats(&all[j], &all[i]) ? i : first;
+        all[i].place = first + 1;
+    }
     standings->best = standings->worst = all;
     for (const struct contender *it = all; it < all + standings->count && it->place; it++) {
         standings->first_count += it->place == 1;

@@ -57,6 +57,11 @@ static char *say_unlike_work(const struct comparison *pair, const struct warning
     case WARNING_DIFFERENT_ARGUMENTS:
         return string_format("The programs were given different numbers: '%s' and '%s'.",
                              shorten(run_arguments(side->run)).text, shorten(run_arguments(other->run)).text);
+    case WARNING_WORK_GROWS:
+        return string_format("%s has %s the summed kernel time of %s. That is weak scaling, whose ideal "
+                             "ratio is 1, or else its GPUs slow each other.",
+                             side->variant, format_ratio(known_ratio(side->kernel_ns, other->kernel_ns)).text,
+                             other->variant);
     case WARNING_READS_BACK_LESS:
         return string_format(
             "%s brings %s back to the CPU and %s %s, so this may not be the same work: managed "

@@ -40,6 +40,7 @@ static json_t *mean_json(const struct study *study, const struct geometric_mean 
     json_object_set_new(object, "slowdown_range", interval_json(mean->low, mean->high));
     json_set_integer(object, "pairs", (int64_t)mean->pair_count);
     json_set_integer(object, "doubtful_pairs", (int64_t)mean->doubtful_count);
+    json_object_set_new(object, "uneven", json_boolean(mean->uneven));
     json_object_set_new(object, "mixed_bases", json_boolean(mean->mixed_bases));
     json_object_set_new(object, "synthetic", json_boolean(mean->synthetic));
     return object;

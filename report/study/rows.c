@@ -205,7 +205,9 @@ static void add_mean(struct table *table, const struct geometric_mean *mean)
     table_integer(table, (int64_t)mean->pair_count);
     struct text remarks = {0};
     if (mean->doubtful_count)
-        text_addf(&remarks, "%zu more may not be the same work", mean->doubtful_count);
+        text_addf(&remarks, "%zu left out", mean->doubtful_count);
+    if (mean->uneven)
+        text_join(&remarks, "; ", "programs differ by row");
     if (mean->mixed_bases)
         text_join(&remarks, "; ", "not all timed alike");
     if (mean->synthetic)

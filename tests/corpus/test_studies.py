@@ -50,6 +50,19 @@ class Headlines(unittest.TestCase):
         self.assertTrue(0.24 < low <= 0.263 <= high < 0.28, (low, high))
         self.assertEqual((pair["warning_ids"], pair["mechanism"]), (["estimate"], "gpu_count"))
 
+    def test_weak_scaling_stays_out_of_the_mean_of_strong(self):
+        result = compare("scaling", "gpus=1")
+        for pair in result["pairs"]:
+            self.assertEqual("work_grows" in pair["warning_ids"], pair["factors"]["scaling"] == "weak")
+        self.assertAlmostEqual(result["geometric_means"][1]["slowdown"], 0.26, delta=0.01)
+
+    def test_confidential_copies_count_as_what_they_were(self):
+        pair = pair_with(
+            compare("confidential", "cc=nor", "--metric", "copy_htod_bytes", "--where", "app=3DCONV"),
+            memory="nor",
+        )
+        self.assertAlmostEqual(pair["slowdown"], 1, places=3)
+
     def test_oversubscription_costs_what_kernel_time_shows(self):
         pair = pair_with(compare("oversubscription", "percent=100"), app="nw", percent="150")
         self.assertAlmostEqual(pair["slowdown"], 9.8, delta=0.2)

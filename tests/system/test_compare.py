@@ -338,3 +338,21 @@ class BeforeAndAfter(Case):
         self.assertEqual(
             [(each["address"], each["size"]) for each in run["findings"]], [("0x7f0000000000", 72 << 20)]
         )
+
+
+class Factors(Case):
+    def test_means_over_other_programs_say_so(self):
+        for name in ("a_1", "a_2", "a_3", "b_1", "b_2", "b_3", "c_1", "c_2", "d_1", "d_3"):
+            self.plain(name, 100 * int(name[-1]))
+        options = (self.folder, "--pattern", "{app}_{n}", "--baseline", "n=1")
+        self.assertIn("not over the same programs", said(*options))
+        means = umscope_json("compare", *options, "--where", "app=a,b")["geometric_means"]
+        self.assertEqual([mean["uneven"] for mean in means], [False, False])
+
+    def test_sizes_with_units_sort_as_numbers_and_runs_are_suggested_as_repeats(self):
+        for size in ("2GB", "16GB", "512MB"):
+            for run in (1, 2):
+                self.plain(f"{size}/run{run}", 10)
+        self.assertIn("/run{repeat}'", umscope("table", self.folder).stderr)
+        runs = umscope_json("table", self.folder, "--pattern", "{size}/run{repeat}")["runs"]
+        self.assertEqual([run["factors"]["size"] for run in runs[::2]], ["512MB", "2GB", "16GB"])
