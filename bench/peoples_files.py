@@ -1,4 +1,4 @@
-"""The files that people have: nvprof's aligned text, the logs of MPI jobs, and folders of small summaries."""
+"""The files that people have: nvprof's aligned text, the logs of MPI jobs, and whole folders."""
 
 import json
 import os
@@ -18,6 +18,8 @@ MOST_TIMES_WC = 5
 MOST_TIMES_GREP = 4
 MEMORY_PER_RUN = 2048
 DISTINCT_LOGS = 25_000
+PAIR_COUNTS = (1, 4, 12)
+MOST_GROWTH = 1.5
 RANKS = 7  # odd, so that each gets rows of every kind
 CALLS = [
     "cudaMallocManaged",
@@ -141,3 +143,36 @@ def run_logs(workspace: Workspace, scorecard: Scorecard, _rows: int) -> None:
             scorecard.judge_memory(f"table of {count:,} logs", ours, BASE_MEMORY + MEMORY_PER_RUN * count),
         )
     shutil.rmtree(folder)
+
+
+def run_folder(workspace: Workspace, scorecard: Scorecard, rows: int) -> None:
+    rows = min(rows, 500_000)
+    print_header(
+        f"`report` of pairs of {rows:,} rows a side",
+        "Pairs",
+        "Wall time",
+        "A pair, × the first",
+        "Peak memory",
+    )
+    trace = workspace.csv_trace("mix", rows)
+    commands = {}
+    for count in PAIR_COUNTS:
+        folder = workspace.folder / f"pairs-{count}"
+        folder.mkdir()
+        for number in range(count):
+            for variant in ("explicit", "managed"):
+                settle(Path(shutil.copy(trace, folder / f"app{number}x-{variant}.csv")))
+        commands[str(count)] = workspace.report(folder)
+    results = measure_each(commands, workspace.repeats)
+    alone = results["1"]
+    for count in PAIR_COUNTS:
+        ours = results[str(count)]
+        growth = statistics.median(ours.ratios_to(alone)) / count
+        print_row(
+            str(count),
+            seconds_cell(ours),
+            scorecard.judge(f"report of {count} pairs, a pair", growth, MOST_GROWTH, " ×", 2),
+            scorecard.judge_memory(f"report of {count} pairs", ours, int(alone.peak_bytes * MOST_GROWTH)),
+        )
+        shutil.rmtree(workspace.folder / f"pairs-{count}")
+    trace.unlink()

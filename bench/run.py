@@ -10,13 +10,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from peoples_files import run_logs, run_text
+from peoples_files import run_folder, run_logs, run_text
 from scale import run_scale
 from scorecard import Scorecard
 from side_by_side import run_side_by_side
 from workspace import Workspace
 
-PARTS = {"side-by-side": run_side_by_side, "text": run_text, "logs": run_logs, "scale": run_scale}
+PARTS = {
+    "side-by-side": run_side_by_side,
+    "text": run_text,
+    "logs": run_logs,
+    "folder": run_folder,
+    "scale": run_scale,
+}
 
 
 def describe_machine() -> str:
