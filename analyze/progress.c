@@ -107,7 +107,8 @@ struct progress progress_of(const struct comparison *pair)
     if (!before->explanation || !after->explanation || !run_uses_managed_memory(before->run) ||
         before->run->saved || after->run->saved || pair->obstacle == OBSTACLE_UNLIKE_WINDOWS)
         return (struct progress){0};
-    struct tracking tracking = {.sides = {before, after},
+    struct tracking tracking = {.progress = {memory_zeroed(1, sizeof(struct finding_change)), .capacity = 1},
+                                .sides = {before, after},
                                 .by_array = before->arrays.count &&
                                             (after->arrays.count || !after->explanation->findings.count ||
                                              !run_uses_managed_memory(after->run)),

@@ -38,11 +38,11 @@ static size_t shared_length(char *const *texts, size_t count, bool at_end)
 {
     size_t shared = 0;
     for (size_t at = 0;; at++) {
-        char seen = '\0';
+        int seen = 0;
         size_t ended = 0;
         for (size_t i = 0; i < count; i++) {
             size_t length = strlen(texts[i]);
-            char here = at < length ? texts[i][at_end ? length - 1 - at : at] : '\0';
+            int here = at < length ? (unsigned char)texts[i][at_end ? length - 1 - at : at] : 0;
             ended += !here;
             if (here && seen && here != seen)
                 return shared;
@@ -264,13 +264,14 @@ void run_table_build(struct run_table *table, const struct table_request *reques
     for (size_t i = 0; i < table->row_count; i++, next += stride)
         table->rows[i].levels = find_levels(&builder, &table->rows[i].run->label, next);
     struct failed_row *failed = table->failed = memory_zeroed(table->failed_count + 1, sizeof *table->failed);
-    for (const struct unread *unread = request->unread; failed < table->failed + table->failed_count;
-         unread++)
+    for (size_t i = 0; i < request->unread_count && failed < table->failed + table->failed_count; i++) {
+        const struct unread *unread = &request->unread[i];
         if (unread->label.factor_count) {
             *failed++ = (struct failed_row){unread->source, unread->reason,
                                             find_levels(&builder, &unread->label, next)};
             next += stride;
         }
+    }
     bool ordered = table->patterned || run_table_factor(table, FACTOR_NUMBER) != NOT_IN_TABLE;
     if (table->row_count && ((ordered && table->rows->origin.in_folder) ||
                              (request->selection && request->selection->wanted_count)))

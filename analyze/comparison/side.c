@@ -125,12 +125,12 @@ struct side side_begin(const struct run_set *set)
 
 static struct repeat measure_repeat(const struct side *side, size_t first, const struct method *method)
 {
-    struct repeat repeat = {.first = first, .count = count_ranks(side, first)};
+    struct repeat repeat = {.first = first, .count = count_ranks(side, first), .slowest = side->runs[first]};
     for (size_t i = first; i < first + repeat.count; i++) {
         struct time_estimate timing = method_apply(method, side->runs[i]);
         int64_t low = max64(timing.low, repeat.timing.low);
         int64_t high = max64(timing.high, repeat.timing.high);
-        if (!repeat.slowest || timing.time.total > repeat.timing.time.total) {
+        if (i == first || timing.time.total > repeat.timing.time.total) {
             repeat.slowest = side->runs[i];
             repeat.timing = timing;
         }

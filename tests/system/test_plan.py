@@ -4,26 +4,32 @@ import unittest
 
 from harness import scratch, umscope, umscope_json
 from plan_traces import EVERY_KIND, MIB, A, B, Recording, between_gpus, two_gpus, with_lines
+from summaries import fault_groups, migrations
 
 
 def summary(launches, longest, up, down, groups, cpu_faults, more=""):
-    """A synthetic nvprof summary with 1 s of kernels, half of it in faults. Migrations are (count, largest, MiB)."""
+    """Synthetic, with 1 s of kernels, half of it in faults. Migrations are (count, largest, MiB)."""
+    mean = 1000 / launches
+    moved = [
+        migrations(name, count, mib, mib / 10, largest=largest)
+        for name, (count, largest, mib) in (("Host To Device", up), ("Device To Host", down))
+    ]
     return f"""==1== Profiling result:
             Type  Time(%)      Time     Calls       Avg       Min       Max  Name
- GPU activities:  100.00%  1.00000s  {launches}  {1000 / launches:.4f}ms  {500 / launches:.4f}ms  {longest}  step(float*)
+ GPU activities:  100.00%  1.00000s  {launches}  {mean:.4f}ms  {mean / 2:.4f}ms  {longest}  step(float*)
 
 ==1== Unified Memory profiling result:
 Device "Tesla T4 (0)"
    Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name
-    {up[0]}  {up[2] * 1024 / up[0]:.3f}KB  4.0000KB  {up[1]}  {up[2]:.4f}MB  {up[2] / 10:.5f}ms  Host To Device
-    {down[0]}  {down[2] * 1024 / down[0]:.3f}KB  4.0000KB  {down[1]}  {down[2]:.4f}MB  {down[2] / 10:.5f}ms  Device To Host
-    {groups}         -         -         -           -  500.0000ms  Gpu page fault groups
+    {moved[0]}
+    {moved[1]}
+    {fault_groups(groups, 500)}
 {more}Total CPU Page faults: {cpu_faults}
 """
 
 
 def bare_trace(steps):
-    """A synthetic nsys trace without addresses, of 'kernel', 'memset', 'up' and 'down'. Uploads lie in the work."""
+    """A synthetic nsys trace without addresses. Uploads lie in the work."""
     names = {
         "kernel": "step(float *)",
         "memset": "[CUDA memset]",
