@@ -115,6 +115,8 @@ static void take_ratio(struct sweep *sweep, struct sweep_point *point, const str
     if (inverse)
         interval = (struct interval){1 / interval.high, 1 / interval.low};
     set_value(point, inverse ? 1 / pair->slowdown : pair->slowdown, interval);
+    if (point->state != POINT_KNOWN && pair->baseline.sample.value == 0)
+        point->state = POINT_ZERO_BASE;
     point->estimated = pair->spread == SPREAD_ESTIMATE;
     point->synthetic |= pair->synthetic;
     sweep->repeated |= pair->baseline.repeat_count > 1 || pair->candidate.repeat_count > 1;
@@ -174,7 +176,11 @@ static void add_points(struct placing *placing)
             point->doubtful |= comparison_is_doubtful(point->pair);
         } else if (sweep->y != SWEEP_RATIO) {
             take_metric(sweep, point);
+        } else if (!is_baseline(study, set->rows[0]->levels)) {
+            point->state = POINT_NO_BASE;
         }
+        if (point->state == POINT_KNOWN && (!sweep->base || point->x->number < sweep->base->number))
+            sweep->base = point->x;
     }
     for (const struct failed_row *failed = table->failed; failed < table->failed + table->failed_count;
          failed++)
@@ -270,31 +276,26 @@ static bool work_grew(const struct comparison *pair, double more_gpus)
 
 static void make_speedups(struct sweep *sweep, struct sweep_line *line)
 {
-    struct sweep_point *first = line->points;
+    struct sweep_point *first = NULL;
     struct sweep_point *end = line->points + line->point_count;
-    while (first < end && first->state != POINT_KNOWN)
-        first++;
-    for (struct sweep_point *point = first; point < end; point++) {
-        double more_gpus = point->x->number / first->x->number;
-        point->ideal = sweep->y == SWEEP_WEAK ? 1 : more_gpus;
-        if (point == first || point->state != POINT_KNOWN)
+    for (struct sweep_point *point = line->points; point < end; point++) {
+        if (point->state != POINT_KNOWN)
             continue;
-        struct comparison pair = study_compare(sweep->study, &first->runs, &point->runs);
-        *point = (struct sweep_point){point->x,
-                                      POINT_NOT_RECORDED,
-                                      NAN,
-                                      NAN,
-                                      NAN,
-                                      point->ideal,
-                                      .evicts = point->evicts,
-                                      .doubtful = point->doubtful,
-                                      .runs = point->runs};
-        take_ratio(sweep, point, &pair, true);
-        line->work_grows = sweep->y == SWEEP_SPEEDUP && work_grew(&pair, more_gpus);
-        comparison_free(&pair);
+        point->state = first ? POINT_NOT_RECORDED : POINT_NO_BASE;
+        point->value = point->low = point->high = NAN;
+        if (point->x->number == sweep->base->number) {
+            first = point;
+            set_value(first, 1, (struct interval){NAN, NAN});
+        } else if (first) {
+            struct comparison pair = study_compare(sweep->study, &first->runs, &point->runs);
+            take_ratio(sweep, point, &pair, true);
+            line->work_grows =
+                sweep->y == SWEEP_SPEEDUP && work_grew(&pair, point->x->number / first->x->number);
+            comparison_free(&pair);
+        }
     }
-    if (first < end)
-        set_value(first, 1, (struct interval){NAN, NAN});
+    for (struct sweep_point *point = first; point && point < end && !line->work_grows; point++)
+        point->ideal = sweep->y == SWEEP_WEAK ? 1 : point->x->number / first->x->number;
 }
 
 static const struct sweep_point *find_eviction_start(const struct sweep_line *line)

@@ -8,7 +8,7 @@ enum sweep_y {
     SWEEP_CHOSEN,  /* a ratio if a baseline was given; else a speed-up against GPUs; else the metric */
     SWEEP_METRIC,  /* the study's metric */
     SWEEP_RATIO,   /* each pair's slowdown */
-    SWEEP_SPEEDUP, /* the time on a line's fewest GPUs, over each point's; ideally as the GPUs grow */
+    SWEEP_SPEEDUP, /* the time at the sweep's base, over each point's; ideally as the GPUs grow */
     SWEEP_WEAK,    /* the same ratio where the work grows with the GPUs; ideally 1 */
 };
 
@@ -22,7 +22,9 @@ struct sweep_request {
 
 enum point_state {
     POINT_KNOWN,
-    POINT_NOT_RECORDED, /* the run lacks the metric, or has no baseline to be set against */
+    POINT_NOT_RECORDED, /* the run lacks the metric */
+    POINT_NO_BASE,      /* it has no baseline, or its line has no value at the sweep's base */
+    POINT_ZERO_BASE,    /* its baseline has none of the metric */
     POINT_FAILED,       /* its file could not be read */
     POINT_AMBIGUOUS,    /* several runs that are not repeats have these factors */
 };
@@ -32,7 +34,7 @@ struct sweep_point {
     enum point_state state;
     double value;     /* NaN unless POINT_KNOWN: leave a gap */
     double low, high; /* from repeats or an estimate's bounds; NaN if there are neither */
-    double ideal;     /* of a speed-up, whose efficiency is value / ideal; otherwise NaN */
+    double ideal;     /* of a speed-up, whose efficiency is value / ideal; NaN also where the work grows */
     bool estimated, evicts, synthetic;
     bool doubtful;                 /* incomplete, or perhaps not the same work as its baseline */
     struct row_set runs;           /* lent; empty if it failed */
@@ -68,7 +70,8 @@ struct sweep_panel {
 struct sweep {
     const struct study *study;
     const struct table_factor *x;
-    enum sweep_y y; /* never SWEEP_CHOSEN */
+    enum sweep_y y;           /* never SWEEP_CHOSEN */
+    const struct level *base; /* of all speed-ups: the least x at which any line has a value */
     struct metric metric;
     struct sweep_panel *panels;
     size_t panel_count;

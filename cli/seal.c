@@ -13,10 +13,10 @@
 
 /* The first is the one that holds the seal. */
 static const struct family {
-    const char *endings[3];
+    const char *endings[4];
     const char *opening, *closing;
 } FAMILIES[] = {
-    {{".gp", ".dat", ".caption.txt"}, "# ", ""},
+    {{".gp", ".dat", ".caption.txt", ".caption.tex"}, "# ", ""},
     {{".html"}, "<!-- ", " -->"},
 };
 

@@ -2,6 +2,7 @@
 
 #include "os/files.h"
 #include "os/process.h"
+#include "plots/latex_text.h"
 #include "plots/parts/lettering.h"
 
 #include <ctype.h>
@@ -59,9 +60,18 @@ bool figure_write(const struct figure *figure, const char *folder, const char *s
     text_addf(&script, "\n%s", figure->script.data);
     struct text caption = {0};
     text_addf(&caption, "%s.\n%s\n", figure->title, figure->caption);
+    struct text latex = {0};
+    text_add(&latex, "\\caption{");
+    latex_escape(&latex, caption.data, true);
+    latex.data[--latex.length] = '\0'; /* the last line's end */
+    text_add(&latex, "}\\label{fig:");
+    latex_key(&latex, stem);
+    text_add(&latex, "}\n");
     bool written = write_file(folder, stem, "gp", &script, error) &&
                    write_file(folder, stem, "dat", &figure->data, error) &&
-                   (!figure->needs_caption || write_file(folder, stem, "caption.txt", &caption, error));
+                   (!figure->needs_caption || (write_file(folder, stem, "caption.txt", &caption, error) &&
+                                               write_file(folder, stem, "caption.tex", &latex, error)));
+    text_free(&latex);
     text_free(&caption);
     text_free(&script);
     return written;

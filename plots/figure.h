@@ -29,8 +29,8 @@ enum figure_format {
 const char *figure_format_extension(enum figure_format format);
 
 /*
- * Writes FOLDER/STEM.gp, FOLDER/STEM.dat and, if it needs one, FOLDER/STEM.caption.txt. The script finds its
- * data beside itself, so the two can be moved together; run by hand, it draws STEM in `format`.
+ * Writes FOLDER/STEM.gp, FOLDER/STEM.dat and, if it needs one, FOLDER/STEM.caption.txt and .tex. The script
+ * finds its data beside itself, so the two can be moved together; run by hand, it draws STEM in `format`.
  */
 bool figure_write(const struct figure *figure, const char *folder, const char *stem,
                   enum figure_format format, struct error *error);

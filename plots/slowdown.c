@@ -9,10 +9,12 @@
 
 #define WIDEST_BASELINE_NAME 8.0 /* in an axis title */
 
-static const struct key_entry SLICES[PIECE_LIMIT] = {
-    {"Kernel", "kernel", .shape = SHAPE_BAR},       {"GPU faults", "gpu_fault", .shape = SHAPE_BAR},
-    {"To GPU", "to_gpu", .shape = SHAPE_BAR},       {"To CPU", "to_cpu", .shape = SHAPE_BAR},
-    {"Other moves", "on_gpus", .shape = SHAPE_BAR}, {"GPU idle", "gap", .shape = SHAPE_BAR}};
+static const struct key_entry SLICES[PIECE_LIMIT] = {{"Kernel", "kernel", .shape = SHAPE_BAR},
+                                                     {"GPU faults", "gpu_fault", .shape = SHAPE_BAR},
+                                                     {"To GPU", "time_to_gpu", .shape = SHAPE_BAR},
+                                                     {"To CPU", "time_to_cpu", .shape = SHAPE_BAR},
+                                                     {"Other moves", "time_on_gpus", .shape = SHAPE_BAR},
+                                                     {"GPU idle", "gap", .shape = SHAPE_BAR}};
 
 /* What the candidates of a figure come to. */
 struct survey {
@@ -20,9 +22,10 @@ struct survey {
     const struct comparison *last; /* that has a ratio */
     const struct comparison *by_basis[BASIS_RANGE + 1];
     bool spreads[SPREAD_BOOTSTRAP + 1];
-    size_t count, doubtful;    /* with a ratio, and those of them in doubt */
-    size_t unclear, estimates; /* of the rest */
-    double least, most;        /* of those not in doubt */
+    size_t count, doubtful; /* with a ratio, and those of them in doubt */
+    size_t unclear;         /* of the rest */
+    size_t estimates;       /* of the clear ones, as is the range */
+    double least, most;
     size_t fewest_repeats, most_repeats;
     struct name measured; /* "Time", or the metric */
     bool by_metric;
@@ -50,12 +53,11 @@ static struct survey survey_of(const struct study *study, const struct lineup *l
             survey.fewest_repeats = repeats < survey.fewest_repeats ? repeats : survey.fewest_repeats;
             survey.most_repeats = repeats > survey.most_repeats ? repeats : survey.most_repeats;
         }
-        if (comparison_is_doubtful(pair)) {
-            survey.doubtful++;
+        if (comparison_is_doubtful(pair) || pair->reading == READING_UNCLEAR) {
+            ++*(comparison_is_doubtful(pair) ? &survey.doubtful : &survey.unclear);
             continue;
         }
         survey.estimates += pair->spread == SPREAD_ESTIMATE;
-        survey.unclear += pair->reading == READING_UNCLEAR;
         survey.least = fmin(survey.least, pair->slowdown);
         survey.most = fmax(survey.most, pair->slowdown);
     }
@@ -103,25 +105,15 @@ static char *title_of_one(const struct survey *survey)
 /* "managed takes", "pinned and zerocopy take", or beyond a few variants "the candidates take". */
 static struct name candidates_take(const struct survey *survey, const struct lineup *lineup)
 {
-    bool one_variant = true;
-    for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++)
-        one_variant &= !is_candidate(bar) || same_text(bar->side->variant, survey->last->candidate.variant);
-    if (one_variant)
-        return named("%s %s", name_of_text(survey->last->candidate.variant).text, verb_of(survey, false));
+    struct names variants = {0};
+    for (size_t i = 0; i < lineup->series_count; i++)
+        names_intern_string(&variants, name_of_text(lineup->series[i]->pair->candidate.variant).text);
+    size_t count = variants.count;
     struct name list = {""};
-    for (size_t i = 0, series = 0; i < lineup->count && lineup->series_count <= ROLL_NAMES; i++) {
-        if (!is_candidate(&lineup->bars[i]) || lineup->bars[i].series != series)
-            continue;
-        if (!same_text(lineup->bars[i].label, lineup->bars[i].side->variant))
-            return named("the candidates %s", verb_of(survey, true));
-        list = named("%s%s%s", list.text,
-                     !series                             ? ""
-                     : series + 1 < lineup->series_count ? ", "
-                                                         : " and ",
-                     name_of_text(lineup->bars[i].label).text);
-        series++;
-    }
-    return named("%s %s", *list.text ? list.text : "the candidates", verb_of(survey, true));
+    for (uint32_t i = 1; i <= count && count <= ROLL_NAMES; i++)
+        list = named("%s%s%s", list.text, i == 1 ? "" : i < count ? ", " : " and ", names_text(&variants, i));
+    names_free(&variants);
+    return named("%s %s", *list.text ? list.text : "the candidates", verb_of(survey, count != 1));
 }
 
 static char *title_of(const struct survey *survey, const struct lineup *lineup)
@@ -136,13 +128,15 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
             runs[count++] = bar->side->run;
         }
     struct name subject = name_of_subject(runs, count);
-    size_t sound = survey->count - survey->doubtful;
+    size_t sound = survey->count - survey->doubtful - survey->unclear;
     if (!sound)
-        return string_format("%s%zu pairs, whose sides may not have done the same work", subject.text,
-                             survey->count);
+        return string_format("%s%zu pairs, whose %s%s%s", subject.text, survey->count,
+                             survey->unclear ? "direction is unclear" : "",
+                             survey->unclear && survey->doubtful ? " or whose " : "",
+                             survey->doubtful ? "sides may not have done the same work" : "");
     struct text title = {0};
     text_addf(&title, "%s%s %s%zu pairs, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
-              survey->doubtful ? named("%zu of ", sound).text : "", survey->count,
+              sound < survey->count ? named("%zu of ", sound).text : "", survey->count,
               candidates_take(survey, lineup).text, survey->estimates == sound ? "an estimated " : "",
               sound > 1 ? format_ratio(survey->least).text : "", sound > 1 ? " to " : "",
               format_ratio(survey->most).text, in_sentence(survey->measured.text).text,
@@ -150,7 +144,7 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
     if (survey->estimates && survey->estimates < sound)
         text_addf(&title, "; %zu %s estimated", survey->estimates, survey->estimates == 1 ? "is" : "are");
     if (survey->unclear)
-        text_addf(&title, "; in %zu the direction is unclear", survey->unclear);
+        text_addf(&title, "; in %zu more the direction is unclear", survey->unclear);
     if (survey->doubtful)
         text_addf(&title, "; the other%s may not be comparable", plural((int64_t)survey->doubtful));
     return text_take(&title);
@@ -177,18 +171,17 @@ static void describe_method(struct text *guide, const struct survey *survey, con
     describe_repeats(guide, survey->fewest_repeats, survey->most_repeats);
 }
 
-static void add_mean(struct bar_chart *chart, struct bar_value *value, const struct geometric_mean *mean,
+static void add_mean(struct bar_chart *chart, struct bar_value *value, const struct lineup_bar *bar,
                      const struct survey *survey)
 {
-    value->text = string_copy(format_ratio(mean->slowdown).text);
-    if (survey->spreads[SPREAD_ESTIMATE] && !survey->spreads[SPREAD_GAP_CAPS] && is_drawable(mean->low) &&
-        is_drawable(mean->high)) {
+    const struct geometric_mean *mean = &bar->mean;
+    value->text = string_format("%s%s", format_ratio(mean->slowdown).text,
+                                bar->estimated && mixes_estimates(survey) ? "†" : "");
+    if (bar->estimated && is_drawable(mean->low) && is_drawable(mean->high)) {
         value->low = mean->low;
         value->high = mean->high;
     }
-    if (mean->doubtful_count)
-        text_join(&chart->footnotes, "\n", "Means leave out the pairs marked *.");
-    if (mean->mixed_bases && !survey->by_metric)
+    if (mean->mixed_bases && !bar->estimated && !survey->by_metric)
         text_join(&chart->footnotes, "\n", "Means are over pairs that are not all timed alike.");
 }
 
@@ -236,7 +229,7 @@ static void add_ratios(struct bar_chart *chart, const struct survey *survey, con
     for (size_t i = 0; i < lineup->count; i++) {
         const struct lineup_bar *bar = &lineup->bars[i];
         if (!bar->side)
-            add_mean(chart, &values[i], &bar->mean, survey);
+            add_mean(chart, &values[i], bar, survey);
         else if (is_candidate(bar))
             add_pair(chart, &values[i], bar->pair, survey, style);
         else
@@ -246,9 +239,10 @@ static void add_ratios(struct bar_chart *chart, const struct survey *survey, con
             chart->keyed && bar->series < lineup->series_count ? SERIES[bar->series] : "ratio";
         if (is_drawable(ratio))
             bar_add_piece(&values[i], ratio, colour);
-        if (chart->keyed && bar->side && bar->series == chart->key_count)
-            chart->key[chart->key_count++] = (struct key_entry){bar->label, colour, .shape = SHAPE_BAR};
+        if (chart->keyed && bar->side)
+            chart->key[bar->series] = (struct key_entry){bar->label, colour, .shape = SHAPE_BAR};
     }
+    chart->key_count = chart->keyed ? lineup->series_count : 0;
 }
 
 /* Returns its total. `used` gains a bit for each slice that it has. */

@@ -27,7 +27,7 @@ struct line_chart {
     size_t named_count;
     struct axis x;
     struct caveats caveats;
-    bool any_evicts, any_failed, any_interval;
+    bool any_evicts, any_failed, any_interval, any_ideal;
     struct canvas *canvas;
 };
 
@@ -73,8 +73,15 @@ static void choose_named(struct line_chart *chart)
 
 static bool is_logarithmic(const struct line_chart *chart, enum log_axes axis, double least, bool suits)
 {
-    return least > 0 &&
-           (chart->axes->logarithmic == LOG_AS_NEEDED ? suits : (chart->axes->logarithmic & axis) != 0);
+    if (chart->axes->logarithmic == LOG_AS_NEEDED)
+        return suits && least > 0;
+    bool asked = chart->axes->logarithmic & axis;
+    if (asked && least <= 0)
+        frame_note(chart->canvas,
+                   "the %s axis is linear in spite of --log, since it has a value of %s; leave such runs out "
+                   "with --where",
+                   axis == LOG_X ? "x" : "y", least < 0 ? "less than 0" : "0");
+    return asked && least > 0;
 }
 
 /* Few values are their own ticks. */
@@ -148,7 +155,8 @@ static struct panel_grid grid_of(const struct line_chart *chart, bool efficiency
     bool suits = sweep->y == SWEEP_SPEEDUP
                      ? chart->x.logarithmic
                      : most > LOG_RANGE * least || (sweep->y == SWEEP_RATIO && least < 1);
-    grid.y.logarithmic = !efficiency && is_logarithmic(chart, LOG_Y, least, suits);
+    grid.y.logarithmic =
+        (!efficiency || sweep->y == SWEEP_WEAK) && is_logarithmic(chart, LOG_Y, least, suits && !efficiency);
     double margin = pow(fmax(1.2, most / least), 0.06);
     grid.y.low = grid.y.logarithmic ? least / margin : fmin(0, least);
     grid.y.high = grid.y.logarithmic ? most * margin : most + 0.06 * (most - grid.y.low);
@@ -212,6 +220,12 @@ static double shift_of(const struct line_chart *chart, const struct sweep_line *
     return 0;
 }
 
+static double ideal_reach(const struct sweep_line *line)
+{
+    const struct sweep_point *last = &line->points[line->point_count - 1];
+    return isnan(last->ideal) ? -INFINITY : last->x->number;
+}
+
 static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
                        const struct sweep_panel *panel, struct box frame, bool first_in_row)
 {
@@ -230,17 +244,15 @@ static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
         frame.top = frame.bottom = scale_place(grid->down, 1);
         canvas_line(canvas, frame, LINE_REFERENCE);
     }
-    const struct sweep_point *ideal_start = NULL;
-    size_t ideal_count = 0;
-    for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count; line++) {
-        /* Dashes drawn twice would close each other's gaps. */
-        if (chart->sweep->y >= SWEEP_SPEEDUP &&
-            (!ideal_start || ideal_start->x != line->points->x || line->point_count > ideal_count)) {
-            grid->across = across;
-            add_line(chart, grid, line, true);
-            ideal_start = line->points;
-            ideal_count = line->point_count;
-        }
+    const struct sweep_line *end = panel->lines + panel->line_count;
+    const struct sweep_line *longest = panel->lines;
+    for (const struct sweep_line *line = panel->lines; line < end; line++)
+        longest = ideal_reach(line) > ideal_reach(longest) ? line : longest;
+    grid->across = across;
+    add_line(chart, grid, longest, true);
+    for (const struct sweep_line *line = panel->lines; line < end; line++) {
+        if (grid->efficiency && line->work_grows)
+            continue;
         double shift = shift_of(chart, line);
         grid->across = shift ? axis_scale(canvas, &chart->x,
                                           (struct box){frame.left + shift, .right = frame.right + shift})
@@ -303,13 +315,13 @@ static void draw_key(const struct line_chart *chart)
     if (sweep->series_count > chart->named_count) {
         entries[count++] = (struct key_entry){others.text, "others", .shape = SHAPE_LINE};
         frame_footnote(chart->canvas,
-                       "Of %zu lines, those named are the lowest at the largest values of %s, and the "
-                       "highest at the last.",
+                       "Of %zu lines, the key names the highest and lowest at the right, and some that are "
+                       "lowest at a smaller %s.",
                        sweep->series_count, name_of_text(sweep->x->name).text);
         frame_note(chart->canvas,
                    "only %d lines can be told apart, so most are pale; choose them with --where", LOOK_COUNT);
     }
-    if (sweep->y >= SWEEP_SPEEDUP)
+    if (chart->any_ideal)
         entries[count++] = (struct key_entry){"Ideal", "ideal", .shape = SHAPE_LINE};
     if (chart->any_evicts)
         entries[count++] = (struct key_entry){"Evicts", "ink", .shape = SHAPE_MARKER};
@@ -324,7 +336,8 @@ static bool draw(struct canvas *canvas, void *subject)
     const struct sweep *sweep = chart->sweep;
     chart->canvas = canvas;
     struct text guide = {0};
-    text_add(&guide, sweep_method(sweep).text);
+    text_add(&guide, sweep_sentence(sweep, SWEEP_GROWING_WORK).text);
+    text_join(&guide, " ", sweep_method(sweep).text);
     describe_whiskers(&guide, chart->any_interval && sweep->repeated,
                       chart->any_interval && sweep->estimated);
     if (chart->any_interval && chart->named_count > 1)
@@ -332,12 +345,12 @@ static bool draw(struct canvas *canvas, void *subject)
     text_add(&guide, sweep->repeated ? "Medians of the repeats." : "One run each.");
     frame_open(canvas, &chart->caveats, sweep_headline(sweep).text, guide.data);
     text_free(&guide);
-    for (enum sweep_topic topic = 0; topic < SWEEP_TOPIC_COUNT; topic++)
+    for (enum sweep_topic topic = SWEEP_CROSSINGS; topic < SWEEP_TOPIC_COUNT; topic++)
         frame_footnote(canvas, "%s%s",
                        topic == SWEEP_DOUBTS && *sweep_sentence(sweep, topic).text ? "* " : "",
                        sweep_sentence(sweep, topic).text);
     draw_key(chart);
-    if (sweep->y != SWEEP_SPEEDUP)
+    if (sweep->y != SWEEP_SPEEDUP || !chart->any_ideal)
         return draw_grid(chart, sweep->y == SWEEP_WEAK, canvas->left, canvas->right);
     bool beside =
         sweep->panel_count == 1 ? canvas->width > 28 : sweep->panel_count == 2 && !canvas_is_narrow(canvas);
@@ -369,6 +382,7 @@ bool figure_sweep(struct figure *figure, const struct figure_style *style, const
         bool marked = look_of(&chart, spot.line) && point->state == POINT_KNOWN;
         chart.any_evicts |= marked && point->evicts;
         chart.any_interval |= marked && point->low < point->high;
+        chart.any_ideal |= !isnan(point->ideal);
         chart.any_failed |= point->state == POINT_FAILED;
         for (size_t i = 0; i < point->runs.count; i++)
             caveats_add(&chart.caveats, point->runs.rows[i]->run);

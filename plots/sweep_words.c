@@ -24,9 +24,11 @@ bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot)
 }
 
 /* Positive if `a` has the better claim to stand for the end of the sweep. */
-static double precedence(const struct sweep_point *a, const struct sweep_point *b)
+static double precedence(const struct sweep_spot *a, const struct sweep_spot *b)
 {
-    return a->x->number != b->x->number ? a->x->number - b->x->number : b->doubtful - a->doubtful;
+    if (a->point->x->number != b->point->x->number)
+        return a->point->x->number - b->point->x->number;
+    return 2 * (b->point->doubtful - a->point->doubtful) + b->line->work_grows - a->line->work_grows;
 }
 
 bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_spot ends[2])
@@ -35,7 +37,7 @@ bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_
     for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
         if (spot.point->state != POINT_KNOWN || spot.point->x->number >= limit)
             continue;
-        double claim = ends[0].point ? precedence(spot.point, ends[0].point) : 1;
+        double claim = ends[0].point ? precedence(&spot, &ends[0]) : 1;
         if (!ends[0].point || claim > 0)
             ends[0] = ends[1] = spot;
         else if (claim == 0 && spot.point->value < ends[0].point->value)
@@ -100,25 +102,28 @@ struct name sweep_headline(const struct sweep *sweep)
     if (ends[0].point != ends[1].point)
         values = named("from %s to %s", value_at(sweep, &ends[0]).text, values.text);
     bool is_ratio = sweep->y == SWEEP_RATIO;
-    return named("At %s, %s%s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
+    return named("At %s%s, %s%s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
+                 name_of_selection(sweep->study, " with ").text,
                  ends[0].point->estimated || ends[1].point->estimated ? "estimated " : "",
                  sweep->metric.id < MEASURE_COUNT && sweep->metric.unit == IN_COUNTS ? "the number of " : "",
                  in_sentence((is_ratio ? name_of_metric(&sweep->metric) : sweep_quantity(sweep)).text).text,
                  values.text, is_ratio ? " that of " : "", is_ratio ? baseline_of(sweep).text : "",
-                 ends[0].point->doubtful ? ", but these runs are in doubt" : "");
+                 ends[0].point->doubtful    ? ", but these runs are in doubt"
+                 : ends[0].line->work_grows ? ", but the work seems to grow too"
+                                            : "");
 }
 
 struct name sweep_method(const struct sweep *sweep)
 {
-    static const char *const RATIOS[] = {
-        [SWEEP_SPEEDUP] =
-            "Speed-up is over each line's first point, and efficiency is its share of the ideal. ",
-        [SWEEP_WEAK] = "Efficiency is the speed-up over each line's first point, as the work grows alike. "};
     const char *time = sweep->study->table->rows->run->window.range ? "Wall time of a named range. "
                        : sweep->estimated                           ? "Active time, estimated from totals. "
                                                                     : "Active time. ";
     time = sweep->metric.id == MEASURE_ACTIVE_NS ? time : "";
-    return named("%s%s", time, RATIOS[sweep->y] ? RATIOS[sweep->y] : "");
+    if (sweep->y < SWEEP_SPEEDUP)
+        return named("%s", time);
+    return named(sweep->y == SWEEP_WEAK ? "%sEfficiency is the speed-up over %s, as the work grows alike. "
+                                        : "%sSpeed-up is over %s, and efficiency is its share of the ideal. ",
+                 time, level_name(sweep, sweep->base).text);
 }
 
 /* The first few of some phrases. Starts as {0}. */
@@ -174,26 +179,32 @@ static struct name place_of(const struct sweep *sweep, const struct sweep_spot *
 /* Gaps of one kind at one x are counted, since a size that is too large fails in every line. */
 static struct name gaps_of(const struct sweep *sweep)
 {
-    static const char *const CAUSES[] = {[POINT_NOT_RECORDED] = "no value",
-                                         [POINT_FAILED] = "failed",
-                                         [POINT_AMBIGUOUS] = "several runs that are not repeats"};
+    struct name no_base =
+        sweep->y == SWEEP_RATIO
+            ? named("no baseline")
+            : named("no value at %s to compare with", sweep->base ? level_name(sweep, sweep->base).text : "");
+    const char *const causes[] = {[POINT_NOT_RECORDED] = "no value",
+                                  [POINT_NO_BASE] = no_base.text,
+                                  [POINT_ZERO_BASE] = "the baseline is 0",
+                                  [POINT_FAILED] = "failed",
+                                  [POINT_AMBIGUOUS] = "several runs that are not repeats"};
     struct gap_count {
         struct sweep_spot last;
         size_t count;
-    } *gaps = memory_zeroed(sweep->x->level_count * COUNT_OF(CAUSES), sizeof *gaps);
+    } *gaps = memory_zeroed(sweep->x->level_count * COUNT_OF(causes), sizeof *gaps);
     for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
         struct gap_count *gap =
-            &gaps[(size_t)(spot.point->x - sweep->x->levels) * COUNT_OF(CAUSES) + spot.point->state];
+            &gaps[(size_t)(spot.point->x - sweep->x->levels) * COUNT_OF(causes) + spot.point->state];
         *gap = (struct gap_count){spot, gap->count + (spot.point->state != POINT_KNOWN)};
     }
     struct listing listing = {0};
-    for (const struct gap_count *gap = gaps; gap < gaps + sweep->x->level_count * COUNT_OF(CAUSES); gap++) {
+    for (const struct gap_count *gap = gaps; gap < gaps + sweep->x->level_count * COUNT_OF(causes); gap++) {
         const struct sweep_point *point = gap->last.point;
         if (gap->count == 1)
-            list(&listing, named("%s (%s)", place_of(sweep, &gap->last).text, CAUSES[point->state]));
+            list(&listing, named("%s (%s)", place_of(sweep, &gap->last).text, causes[point->state]));
         else if (gap->count)
             list(&listing, named("%zu lines at %s (%s)", gap->count, level_name(sweep, point->x).text,
-                                 CAUSES[point->state]));
+                                 causes[point->state]));
     }
     free(gaps);
     return sentence_of("Gaps: ", &listing, "");
@@ -218,14 +229,15 @@ static struct name growing_work_of(const struct sweep *sweep)
             struct name line = sweep_line_name(spot.panel, spot.line);
             list(&listing, *line.text ? line : named("this line"));
         }
-    return sentence_of("Summed kernel time grows about as fast as the GPUs in ", &listing,
-                       " If the work grows too, that is weak scaling, whose ideal is 1×.");
+    return sentence_of(
+        "Probably weak scaling, whose ideal is 1×, as summed kernel time grows with the GPUs: ", &listing,
+        " No efficiency is drawn for such lines.");
 }
 
 struct name sweep_sentence(const struct sweep *sweep, enum sweep_topic topic)
 {
     static struct name (*const WORDERS[SWEEP_TOPIC_COUNT])(const struct sweep *) = {
-        crossings_of, evictions_of, growing_work_of, doubts_of, gaps_of};
+        growing_work_of, crossings_of, evictions_of, doubts_of, gaps_of};
     return WORDERS[topic](sweep);
 }
 
@@ -254,6 +266,11 @@ bool sweep_refuse(const struct sweep *sweep, enum sweep_obstacle obstacle, struc
         return error_set(error, "a speed-up is a ratio of times, and %s is no time",
                          name_of_text(sweep->metric.key).text);
     default:
+        for (struct sweep_spot spot = {0}; sweep->panel_count && sweep_next(sweep, &spot);)
+            if (spot.point->state == POINT_ZERO_BASE)
+                return error_set(
+                    error, "there is no ratio, since %s is 0 in the baseline %s; draw it with --y value",
+                    name_of_text(sweep->metric.key).text, baseline_of(sweep).text);
         return error_set(
             error, "no point of the sweep has a value of %s; `umscope table` shows what the runs record",
             name_of_text(sweep->metric.key).text);

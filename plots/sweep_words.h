@@ -28,9 +28,9 @@ struct name sweep_headline(const struct sweep *sweep);
 struct name sweep_method(const struct sweep *sweep);
 
 enum sweep_topic {
+    SWEEP_GROWING_WORK,
     SWEEP_CROSSINGS,
     SWEEP_EVICTION,
-    SWEEP_GROWING_WORK,
     SWEEP_DOUBTS,
     SWEEP_GAPS,
     SWEEP_TOPIC_COUNT

@@ -9,7 +9,9 @@ void sweep_describe(struct document *document, const struct sweep *sweep)
     for (enum sweep_topic topic = 0; topic < SWEEP_TOPIC_COUNT; topic++) {
         struct name sentence = sweep_sentence(sweep, topic);
         if (*sentence.text)
-            document_add(document, topic <= SWEEP_EVICTION ? BLOCK_ITEM : BLOCK_WARNING, "%s%s",
-                         sentence.text, topic == SWEEP_GROWING_WORK ? " Draw it with `--y weak`." : "");
+            document_add(document,
+                         topic == SWEEP_CROSSINGS || topic == SWEEP_EVICTION ? BLOCK_ITEM : BLOCK_WARNING,
+                         "%s%s", sentence.text,
+                         topic == SWEEP_GROWING_WORK ? " `--y weak` draws that of weak scaling." : "");
     }
 }

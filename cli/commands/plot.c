@@ -198,8 +198,9 @@ static int write_figure(const struct arguments *arguments, const struct figure *
     if (result != RENDER_DONE)
         return refuse("%s. Wrote %.*s.gp and %.*s.dat; to draw %s, run: gnuplot %.*s.gp", error.message, stem,
                       path, stem, path, path, stem, path);
-    struct name caption =
-        figure->needs_caption ? named("; its caption is in %.*s.caption.txt", stem, path) : (struct name){""};
+    struct name caption = figure->needs_caption
+                              ? named("; its caption is in %.*s.caption.txt and .tex", stem, path)
+                              : (struct name){""};
     if (target->script_only)
         say("wrote %s and %.*s.dat%s; to draw the figure, run: gnuplot %s", path, stem, path, caption.text,
             path);

@@ -246,28 +246,31 @@ static double name_rows(const struct bar_layout *layout)
     return left;
 }
 
-/* Each clause of the remarks is said once, with the bars that it is about. */
+/* Each clause of the remarks is said once, with its bar, or the number of them. */
 static void footnote_remarks(const struct bar_layout *layout, const struct bar_panel *panel)
 {
+    const struct lineup *lineup = layout->lineup;
     struct names clauses = {0};
     struct {
-        struct text titles;
-        size_t count;
+        size_t last, count;
+        const char *program; /* if they share one */
     } bars[MOST_FOOTNOTED_REMARKS] = {0};
-    for (size_t i = 0; i < layout->lineup->count; i++)
+    for (size_t i = 0; i < lineup->count; i++)
         for (const char *rest = panel->values[i].remark; rest && *rest;) {
             size_t length = strcspn(rest, ";");
             size_t at = names_intern(&clauses, rest, length) - 1;
-            if (at < MOST_FOOTNOTED_REMARKS && bars[at].count++ < ROLL_NAMES)
-                text_join(&bars[at].titles, "; ", lineup_title(layout->lineup, i).text);
+            const char *program = lineup->groups[lineup->bars[i].group].name;
+            if (at < MOST_FOOTNOTED_REMARKS) {
+                bars[at].program = !bars[at].count++ || same_text(bars[at].program, program) ? program : NULL;
+                bars[at].last = i;
+            }
             rest += length + strspn(rest + length, "; ");
         }
     for (uint32_t i = 0; i < clauses.count && i < MOST_FOOTNOTED_REMARKS; i++) {
-        frame_footnote(layout->canvas, "%s (%s%s).",
-                       capitalise(named("%s", names_text(&clauses, i + 1)).text), bars[i].titles.data,
-                       bars[i].count > ROLL_NAMES ? named("; and %zu more", bars[i].count - ROLL_NAMES).text
-                                                  : "");
-        text_free(&bars[i].titles);
+        struct name which = named("%zu bars%s%s", bars[i].count, bars[i].program ? " of " : "",
+                                  name_of_text(bars[i].program).text);
+        frame_footnote(layout->canvas, "%s (%s).", capitalise(named("%s", names_text(&clauses, i + 1)).text),
+                       bars[i].count > 1 ? which.text : lineup_title(lineup, bars[i].last).text);
     }
     if (clauses.count > MOST_FOOTNOTED_REMARKS)
         frame_note(layout->canvas, "the caption has %d of %zu remarks; `umscope compare` gives them all",
@@ -472,6 +475,12 @@ static bool draw_columns(struct bar_layout *layout)
     return true;
 }
 
+static void add_footnotes(struct canvas *canvas, const char *lines)
+{
+    for (; lines && *lines; lines += strcspn(lines, "\n"), lines += *lines != '\0')
+        frame_footnote(canvas, "%.*s", (int)strcspn(lines, "\n"), lines);
+}
+
 static bool draw(struct canvas *canvas, void *subject)
 {
     const struct bar_chart *chart = subject;
@@ -479,10 +488,12 @@ static bool draw(struct canvas *canvas, void *subject)
     bool suits_columns = chart->keyed || (!on_screen(canvas) && !canvas_is_narrow(canvas) &&
                                           lineup->count > MOST_ROWS_IN_PRINT);
     struct bar_layout layout = {canvas, chart, lineup, .upright = suits_columns != canvas->second_choice};
-    frame_open(canvas, &lineup->caveats, chart->title, chart->guide.data);
-    for (const char *line = chart->footnotes.data; line && *line;
-         line += strcspn(line, "\n"), line += *line != '\0')
-        frame_footnote(canvas, "%.*s", (int)strcspn(line, "\n"), line);
+    char *title =
+        *lineup->selection.text ? string_format("%s (%s)", chart->title, lineup->selection.text) : NULL;
+    frame_open(canvas, &lineup->caveats, title ? title : chart->title, chart->guide.data);
+    free(title);
+    add_footnotes(canvas, chart->footnotes.data);
+    add_footnotes(canvas, lineup->footnotes.data);
     if (lineup->left_out) {
         frame_footnote(canvas, "%zu more are left out for want of room.", lineup->left_out);
         frame_note(

@@ -58,6 +58,7 @@ static struct box put_label(struct canvas *canvas, struct label label, const cha
     struct box box = box_of(label, text);
     if (!*text)
         return box;
+    canvas->rare_letters |= lettering_is_rare(text);
     text_add(&canvas->layout, "set label ");
     lettering_quote(&canvas->layout, text);
     text_addf(&canvas->layout, " at %g, %g%s%s @%s\n", rounded(label.x), rounded(label.y),
@@ -210,16 +211,17 @@ void canvas_add(struct canvas *canvas, enum shape shape, struct reach x, struct 
     text_add(rows, about ? "  " : "\n");
     if (about)
         canvas_comment(canvas, shape, about);
+    canvas->in_line |= shape == SHAPE_LINE;
     if (shape >= SHAPE_LINE)
         list_once(shape == SHAPE_LINE ? &canvas->line_colours : &canvas->marker_colours, colour);
 }
 
-/* One blank line ends a line, and two would end the table. */
+/* One blank line ends a line, and two would end the table, even with a comment between them. */
 void canvas_break_line(struct canvas *canvas)
 {
-    struct text *rows = &canvas->tables[SHAPE_LINE];
-    if (rows->length && rows->data[rows->length - 2] != '\n')
-        text_add(rows, "\n");
+    if (canvas->in_line)
+        text_add(&canvas->tables[SHAPE_LINE], "\n");
+    canvas->in_line = false;
 }
 
 void canvas_write(const struct canvas *canvas, struct text *script, struct text *data)

@@ -40,6 +40,8 @@ struct canvas {
 
     struct text layout, scales, tables[SHAPE_COUNT];
     struct text line_colours, marker_colours;
+    bool in_line;      /* the next point goes on from the last */
+    bool rare_letters; /* in some label */
     size_t scale_count;
     struct box *taken;
     size_t taken_count, taken_capacity;

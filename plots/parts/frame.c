@@ -234,6 +234,10 @@ static void close_frame(struct canvas *canvas)
         text_join(&canvas->caption, " ", note);
     }
     canvas->y += 0.6 * canvas->left;
+    if (canvas->rare_letters)
+        frame_note(canvas,
+                   "a name has letters that Arial lacks, and a PDF or PNG is blotted unless some installed "
+                   "font has them; install one, such as Noto, or rename it with --label");
 }
 
 static struct figure_style settled(struct figure_style style)

@@ -70,6 +70,15 @@ static double character_width(const char *at, enum text_style style)
     return size * 1.1;
 }
 
+/* Latin, Greek, Cyrillic, signs and the replacement character come with any system's fonts. */
+bool lettering_is_rare(const char *text)
+{
+    for (; *text; text += character_length(text))
+        if ((unsigned char)*text >= 0xD5 && (unsigned char)*text != 0xE2 && strncmp(text, "\uFFFD", 3) != 0)
+            return true;
+    return false;
+}
+
 double lettering_width(const char *text, enum text_style style)
 {
     double width = 0;

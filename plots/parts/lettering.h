@@ -4,6 +4,8 @@
 
 #include "trace/text.h"
 
+#include <stdbool.h>
+
 /* Each is a macro in setup.gp. */
 enum text_style {
     TEXT_BODY,
@@ -33,5 +35,7 @@ void lettering_quote(struct text *script, const char *raw);
 
 /* Adds a string that runs nothing and keeps every byte, as a file's name must. */
 void lettering_quote_bytes(struct text *script, const char *bytes);
+/* Whether clean text may need a font that is not installed. */
+bool lettering_is_rare(const char *text);
 
 #endif

@@ -15,23 +15,13 @@ static void add_bar(struct lineup *lineup, struct lineup_bar bar, const char *va
     bar.label =
         string_format("%s%s%s", variant ? variant : "", variant && folder ? ", " : "", folder ? folder : "");
     bar.group = lineup->group_count - 1;
-    bar.series = lineup->series_count;
-    for (size_t i = 0; i < lineup->count; i++)
-        if (is_candidate(&lineup->bars[i]) && same_text(lineup->bars[i].label, bar.label))
-            bar.series = lineup->bars[i].series;
-    lineup->series_count += is_candidate(&bar) && bar.series == lineup->series_count;
+    if (bar.side && !is_candidate(&bar))
+        bar.series = lineup->series_count;
     lineup->groups[bar.group].count++;
     lineup->bars[lineup->count++] = bar;
     for (size_t i = 0; bar.side && i < bar.side->run_count; i++)
         caveats_add(&lineup->caveats, bar.side->runs[i]->run);
 }
-
-/* A pair, by the program that it is grouped under and what else tells it from that program's others. */
-struct placed_pair {
-    const struct comparison *pair;
-    char *program, *setting; /* the latter is a folder or other factors; NULL if all pairs share it */
-    bool added;
-};
 
 /* Of several factors in which pairs differ, the one with most values that are not numbers names the programs.
  */
@@ -51,13 +41,14 @@ static void place_pairs(struct lineup *lineup, const struct study *study)
         has_numbers |= factor->numeric;
     }
     bool by_factor = own & (own - 1) && (table->patterned || has_numbers);
+    lineup->setting_factors = by_factor ? own & ~widest : 0;
     bool differ = false;
     struct placed_pair *pairs = lineup->pairs;
     for (size_t i = 0; i < lineup->pair_count; i++) {
         const struct comparison *pair = pairs[i].pair = &study->pairs[i];
         pairs[i].program = by_factor ? row_name(table, pair->candidate_row, widest) : string_copy(pair->name);
-        pairs[i].setting =
-            by_factor ? row_name(table, pair->candidate_row, own & ~widest) : string_copy(pair->group);
+        pairs[i].setting = by_factor ? row_name(table, pair->candidate_row, lineup->setting_factors)
+                                     : string_copy(pair->group);
         differ |= !same_text(pairs[i].setting, pairs[0].setting);
         lineup->baseline =
             !i || same_text(pair->baseline.variant, lineup->baseline) ? pair->baseline.variant : NULL;
@@ -66,6 +57,43 @@ static void place_pairs(struct lineup *lineup, const struct study *study)
         free(pairs[i].setting);
         pairs[i].setting = NULL;
     }
+}
+
+static int compare_levels(const uint32_t *left, const uint32_t *right, uint32_t factors)
+{
+    for (size_t i = 0; i < FACTOR_LIMIT; i++)
+        if (factors & FACTOR_BIT(i) && left[i] != right[i])
+            return left[i] < right[i] ? -1 : 1;
+    return 0;
+}
+
+static size_t series_of(const struct lineup *lineup, const struct placed_pair *placed)
+{
+    size_t i = 0;
+    while (i < lineup->series_count &&
+           !(same_text(lineup->series[i]->setting, placed->setting) &&
+             same_text(lineup->series[i]->pair->candidate.variant, placed->pair->candidate.variant)))
+        i++;
+    return i;
+}
+
+static void find_series(struct lineup *lineup, const struct study *study)
+{
+    uint32_t factors = study->table->patterned ? study->baseline_factors | lineup->setting_factors : 0;
+    struct placed_pair *end = lineup->pairs + lineup->pair_count;
+    for (const struct placed_pair *placed = lineup->pairs; placed < end; placed++) {
+        if (series_of(lineup, placed) < lineup->series_count)
+            continue;
+        size_t at = lineup->series_count++;
+        for (; at && factors &&
+               compare_levels(lineup->series[at - 1]->pair->candidate_row->levels,
+                              placed->pair->candidate_row->levels, factors) > 0;
+             at--)
+            lineup->series[at] = lineup->series[at - 1];
+        lineup->series[at] = placed;
+    }
+    for (struct placed_pair *placed = lineup->pairs; placed < end; placed++)
+        placed->series = series_of(lineup, placed);
 }
 
 static bool joins_group(const struct lineup *lineup, const struct placed_pair *placed, unsigned parts)
@@ -80,8 +108,7 @@ static bool joins_group(const struct lineup *lineup, const struct placed_pair *p
                same_text(leader->setting, placed->setting) &&
                leader->pair->baseline.time.total == pair->baseline.time.total;
     for (const struct lineup_bar *bar = leader; bar < lineup->bars + lineup->count; bar++)
-        if (same_text(bar->side->variant, pair->candidate.variant) &&
-            same_text(bar->setting, placed->setting))
+        if (bar->series == placed->series)
             return false;
     return same_text(leader->pair->baseline.variant, pair->baseline.variant);
 }
@@ -103,7 +130,9 @@ static void add_pairs(struct lineup *lineup, unsigned parts)
                 if (placed->added || (placed > first && !joins_group(lineup, placed, parts)))
                     continue;
                 placed->added = true;
-                add_bar(lineup, (struct lineup_bar){&pair->candidate, pair, .setting = placed->setting},
+                add_bar(lineup,
+                        (struct lineup_bar){&pair->candidate, pair, .setting = placed->setting,
+                                            .series = placed->series},
                         pair->candidate.variant, parts & LINEUP_BASELINES ? NULL : placed->setting);
                 for (size_t i = 0; i < pair->baseline.run_count; i++)
                     caveats_add(&lineup->caveats, pair->baseline.runs[i]->run);
@@ -152,43 +181,130 @@ static void add_single(struct lineup *lineup, const struct run_table *table, con
     free(variant);
 }
 
-/* One for each variant in each setting; or one of all, for pairs that were named outright. */
+static bool is_sound(const struct comparison *pair)
+{
+    return geometric_mean_of(&pair, 1).pair_count;
+}
+
+static bool has_every_series(const struct lineup *lineup, const char *program)
+{
+    bool has[PAIR_LIMIT] = {false};
+    size_t count = 0;
+    for (const struct placed_pair *placed = lineup->pairs; placed < lineup->pairs + lineup->pair_count;
+         placed++)
+        if (same_text(placed->program, program) && is_sound(placed->pair) && !has[placed->series]) {
+            has[placed->series] = true;
+            count++;
+        }
+    return count == lineup->series_count;
+}
+
+/* Over the pairs that `counts` marks: those of a series, or all of them for series_count. */
+static struct lineup_bar mean_bar(const struct lineup *lineup, const bool *counts, size_t series)
+{
+    struct lineup_bar bar = {.series = series};
+    struct comparison *copies = memory_zeroed(lineup->pair_count, sizeof *copies);
+    const struct comparison *pairs[PAIR_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < lineup->pair_count; i++) {
+        if (!counts[i] || (series < lineup->series_count && lineup->pairs[i].series != series))
+            continue;
+        copies[i] = *lineup->pairs[i].pair;
+        if (copies[i].spread == SPREAD_GAP_CAPS)
+            copies[i].low = copies[i].high = NAN;
+        bar.estimated |= copies[i].spread == SPREAD_ESTIMATE;
+        pairs[count++] = &copies[i];
+    }
+    bar.mean = geometric_mean_of(pairs, count);
+    free(copies);
+    return bar;
+}
+
+/* One for each series, over the programs that all have; or one of all, for pairs that were named outright. */
 static void add_means(struct lineup *lineup, bool outright, unsigned parts)
 {
-    size_t before = lineup->count;
-    bool counted[PAIR_LIMIT] = {false};
-    for (const struct placed_pair *first = lineup->pairs; first < lineup->pairs + lineup->pair_count;
-         first++) {
-        const struct comparison *alike[PAIR_LIMIT];
-        size_t count = 0;
-        for (size_t i = 0; i < lineup->pair_count; i++) {
-            const struct placed_pair *other = &lineup->pairs[i];
-            if (counted[i] ||
-                !(outright || (same_text(other->setting, first->setting) &&
-                               same_text(other->pair->candidate.variant, first->pair->candidate.variant))))
-                continue;
-            counted[i] = true;
-            alike[count++] = other->pair;
-        }
-        struct geometric_mean mean = geometric_mean_of(alike, count);
-        if (mean.pair_count < 2)
-            continue;
-        const char *setting = outright ? NULL : first->setting;
-        bool apart = parts & LINEUP_BASELINES;
-        if (lineup->count == before ||
-            (apart && !same_text(lineup->bars[lineup->count - 1].setting, setting)))
-            add_group(lineup, apart && setting ? "Geomean" : "Geometric mean");
-        add_bar(lineup, (struct lineup_bar){.mean = mean, .setting = setting},
-                outright && lineup->series_count > 1 ? "all" : first->pair->candidate.variant,
-                apart ? NULL : setting);
+    bool counts[PAIR_LIMIT] = {false};
+    bool one_variant = true;
+    struct names programs = {0};
+    struct names shared = {0};
+    struct text list = {0};
+    for (size_t i = 0; i < lineup->pair_count; i++) {
+        const struct placed_pair *placed = &lineup->pairs[i];
+        const char *program = placed->program ? placed->program : "";
+        one_variant &= same_text(placed->pair->candidate.variant, lineup->pairs->pair->candidate.variant);
+        counts[i] = is_sound(placed->pair) && (outright || has_every_series(lineup, placed->program));
+        names_intern_string(&programs, program);
+        size_t before = shared.count;
+        if (counts[i] && names_intern_string(&shared, program) > before)
+            text_join(&list, ", ", name_of_text(program).text);
     }
+    size_t series_count = outright ? 1 : lineup->series_count;
+    size_t only = lineup->series_count > 1 ? lineup->series_count : 0;
+    bool enough = mean_bar(lineup, counts, outright ? only : 0).mean.pair_count > 1;
+    if (!enough && programs.count > 1 && series_count > 1)
+        text_add(&lineup->footnotes,
+                 "No means, as fewer than two programs are comparable in every series.\n");
+    else if (enough && shared.count < programs.count)
+        text_addf(&lineup->footnotes, "Means are over the %zu of %zu programs that are comparable%s%s%s.\n",
+                  shared.count, programs.count, series_count > 1 ? " in every series" : "",
+                  shared.count <= ROLL_NAMES ? ": " : "", shared.count <= ROLL_NAMES ? list.data : "");
+    /* Beside baselines, settings head the groups if each has several bars, and otherwise label the bars. */
+    bool apart = parts & LINEUP_BASELINES && !outright;
+    bool added[PAIR_LIMIT] = {false};
+    for (size_t first = 0; enough && first < series_count; first++) {
+        const char *heading = apart && !one_variant ? lineup->series[first]->setting : NULL;
+        if (!added[first])
+            add_group(lineup, "Geomean");
+        for (size_t i = first; i < series_count; i++) {
+            const char *setting = outright ? NULL : lineup->series[i]->setting;
+            const char *variant = outright && only ? "all" : lineup->series[i]->pair->candidate.variant;
+            if (added[i] || (heading && !same_text(setting, heading)))
+                continue;
+            added[i] = true;
+            struct lineup_bar bar = mean_bar(lineup, counts, outright ? only : i);
+            bar.setting = heading;
+            add_bar(lineup, bar, apart && one_variant && setting ? NULL : variant, heading ? NULL : setting);
+        }
+    }
+    text_free(&list);
+    names_free(&programs);
+    names_free(&shared);
+}
+
+/* Each is counted under its program's name, and listed unless the figure is of one other program. */
+static void mark_failures(struct lineup *lineup, const struct study *study, unsigned parts)
+{
+    const struct run_table *table = study->table;
+    uint32_t all = (uint32_t)((1ULL << table->factor_count) - 1) & ~table->within_runs;
+    uint32_t own = all & ~study->baseline_factors & ~(parts & LINEUP_BASELINES ? 0 : lineup->setting_factors);
+    struct text list = {0};
+    size_t count = 0;
+    for (const struct failed_row *failed = table->failed; failed < table->failed + table->failed_count;
+         failed++) {
+        bool listed = lineup->group_count > 1;
+        for (struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
+             group++) {
+            const struct comparison *pair = lineup->bars[group->first].pair;
+            bool its = pair && !compare_levels(pair->candidate_row->levels, failed->levels, own);
+            group->failed_count += its;
+            listed |= its;
+        }
+        char *name = row_name(table, &(struct run_row){.levels = failed->levels}, all);
+        if (listed && count++ < ROLL_NAMES)
+            text_join(&list, "; ", name_of_text(name).text);
+        free(name);
+    }
+    if (count)
+        text_addf(&lineup->footnotes, "Failed runs, left out: %s%s.\n", list.data,
+                  count > ROLL_NAMES ? named("; and %zu more", count - ROLL_NAMES).text : "");
+    text_free(&list);
 }
 
 static char *detail_of(const struct lineup *lineup, const struct lineup_bar *bar, unsigned parts, bool by_gpu)
 {
     struct text detail = {0};
     if (!bar->side)
-        return string_copy(parts & LINEUP_BASELINES && bar->setting ? bar->setting : "");
+        return bar->setting ? string_copy(bar->setting) : string_format("of %zu", bar->mean.pair_count);
     bool alone = !bar->pair || (parts & LINEUP_BASELINES);
     if (lineup->caveats.any_measured &&
         (bar->pair ? bar->pair->synthetic : bar->side->run->synthetic != NULL))
@@ -199,6 +315,8 @@ static char *detail_of(const struct lineup *lineup, const struct lineup_bar *bar
         text_join(&detail, ", ", bar->setting);
     else if (alone && by_gpu && *name_of_gpus(bar->side->run).text)
         text_join(&detail, ", ", name_of_gpus(bar->side->run).text);
+    if (lineup->groups[bar->group].failed_count)
+        text_join(&detail, ", ", named("%zu failed", lineup->groups[bar->group].failed_count).text);
     return text_take(&detail);
 }
 
@@ -226,9 +344,12 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
                             .pairs = memory_zeroed(PAIR_LIMIT, sizeof *lineup.pairs),
                             .pair_count = pairs,
                             .singles = memory_zeroed(SINGLE_LIMIT, sizeof *lineup.singles),
+                            .selection = name_of_selection(study, ""),
                             .left_out = all - pairs};
-    if (pairs)
+    if (pairs) {
         place_pairs(&lineup, study);
+        find_series(&lineup, study);
+    }
     add_pairs(&lineup, parts);
     for (size_t i = 0; i < count && !lineup.left_out; i++)
         if (is_paired(study, runs[i]))
@@ -237,6 +358,8 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
             add_single(&lineup, study ? study->table : NULL, runs[i]);
         else
             lineup.left_out = count - i;
+    if (study && study->table)
+        mark_failures(&lineup, study, parts);
     if (pairs && (parts & LINEUP_MEANS) && !lineup.left_out)
         add_means(&lineup, study->mean_count && !study->means->variant, parts);
     bool by_gpu = groups_differ_in_gpu(&lineup);
@@ -259,6 +382,7 @@ void lineup_free(struct lineup *lineup)
         free(lineup->pairs[i].program);
         free(lineup->pairs[i].setting);
     }
+    text_free(&lineup->footnotes);
     free(lineup->pairs);
     free(lineup->bars);
     free(lineup->groups);

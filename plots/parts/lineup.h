@@ -19,17 +19,27 @@ enum lineup_part {
 struct lineup_bar {
     const struct side *side;       /* NULL for a mean */
     const struct comparison *pair; /* NULL for a mean or a single run */
-    struct geometric_mean mean;
-    const char *setting; /* its folder or other factors, where programs have several; or NULL */
+    struct geometric_mean mean;    /* whose bounds leave out sensitivity to the gap cap */
+    bool estimated;                /* some pair of the mean is */
+    const char *setting;           /* its folder or other factors, where programs have several; or NULL */
     char *label;
     size_t group;
-    size_t series; /* the same for candidates with the same label, counted as they first appear */
+    size_t series; /* of a candidate or its mean; otherwise the lineup's series_count */
 };
 
 struct lineup_group {
     const char *name;
     char *detail; /* what else tells it from the others; may be "" */
     size_t first, count;
+    size_t failed_count;
+};
+
+/* A pair, by the program that it is grouped under and what else tells it from that program's others. */
+struct placed_pair {
+    const struct comparison *pair;
+    char *program, *setting; /* the latter is a folder or other factors; NULL if all pairs share it */
+    size_t series;
+    bool added;
 };
 
 struct lineup {
@@ -38,6 +48,11 @@ struct lineup {
     size_t count, group_count, series_count;
     struct placed_pair *pairs;
     size_t pair_count;
+    const struct placed_pair
+        *series[PAIR_LIMIT]; /* one of each variant and setting, in the order of their levels */
+    uint32_t setting_factors;
+    struct name selection; /* for the title */
+    struct text footnotes; /* on means and failed runs, one on each line */
     struct single_run *singles;
     size_t single_count, left_out;
     const char *baseline; /* what all baselines are called; NULL if they differ */

@@ -77,6 +77,19 @@ struct name name_of_gpus(const struct run *run)
     return count > 1 && *gpu.name ? named("%zu × %s", count, gpu.name) : named("%s", gpu.name);
 }
 
+struct name name_of_selection(const struct study *study, const char *lead)
+{
+    struct name all = {""};
+    const struct run_table *table = study ? study->table : NULL;
+    for (size_t i = 0; table && table->patterned && i < table->factor_count; i++) {
+        const struct table_factor *factor = &table->factors[i];
+        if (factor->level_count == 1 && !((table->within_runs | study->baseline_factors) & FACTOR_BIT(i)))
+            all = named("%s%s%s=%s", all.text, *all.text ? " " : lead, name_of_text(factor->name).text,
+                        name_of_text(factor->levels->label).text);
+    }
+    return all;
+}
+
 struct name name_of_subject(const struct run *const *runs, size_t count)
 {
     struct name program = count == 1 ? name_of_run(runs[0]) : name_of_text(runs[0]->label.name);

@@ -3,6 +3,7 @@
 #define UMSCOPE_PLOTS_PARTS_NAMING_H
 
 #include "analyze/sample.h"
+#include "analyze/study.h"
 
 /* Returned by value, like struct formatted. */
 struct name {
@@ -31,5 +32,8 @@ struct name in_sentence(const char *title);
 
 /* Whether both are NULL or equal. */
 bool same_text(const char *a, const char *b);
+/* `lead` and then "cc=nor", for the factors of a pattern that have one value, as --where leaves them; or "".
+ */
+struct name name_of_selection(const struct study *study, const char *lead);
 
 #endif

@@ -18,6 +18,11 @@ static const char *how_to_trace(const struct run *run)
     return "Collect a trace with `umscope record`";
 }
 
+static bool never_migrates(const struct run *run)
+{
+    return run->event_count && run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).count <= 0;
+}
+
 bool panels_choose(struct panels *panels, const struct analysis *const *analyses, size_t count,
                    const char *(*lack)(const struct run *run), struct error *error)
 {
@@ -37,9 +42,12 @@ bool panels_choose(struct panels *panels, const struct analysis *const *analyses
         return true;
     if (!count)
         return error_set(error, "there is no run to draw");
-    /* A trace that saw no migrations gains nothing from being collected again. */
+    /* A trace that saw no migrations gains nothing from being collected again, so another is named if it can
+     * be. */
     const struct run *run = analyses[0]->run;
-    if (run->event_count && run_tally(run, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)).count == 0)
+    for (size_t i = 1; i < count && never_migrates(run); i++)
+        run = never_migrates(analyses[i]->run) ? run : analyses[i]->run;
+    if (never_migrates(run) && known(run_tally(run, KIND(EVENT_UM_HTOD)).count))
         return error_set(error, "%s %s", name_of_run(run).text, lack(run));
     if (run->window.limited && run_has(run, DETAIL_TIMELINE | DETAIL_ADDRESSES))
         return error_set(error, "%s %s in the chosen stretch of time", name_of_run(run).text, lack(run));

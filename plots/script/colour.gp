@@ -11,6 +11,7 @@ thrash    = 0xD55E00;  thrash_tint    = 0xF5D7BF
 ratio     = 0x8A8F98;  ratio_tint     = 0xDCDDE0
 gap       = 0xDDDDDD
 
+time_to_gpu = to_gpu;  time_to_cpu = to_cpu;  time_on_gpus = on_gpus
 moved_to_gpu = to_gpu;  on_gpu = to_gpu_tint;  moved_both_ways = 0x6A4C93
 moved_to_cpu = to_cpu;  on_cpu = to_cpu_tint;  moved_between_gpus = on_gpus
 

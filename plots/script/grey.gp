@@ -11,6 +11,8 @@ thrash    = 0x000000;  thrash_tint    = 0xDDDDDD
 ratio     = 0x999999;  ratio_tint     = 0xDDDDDD
 gap       = 0xFFFFFF
 
+time_to_gpu = to_gpu;   time_to_cpu = 0xD4D4D4;  time_on_gpus = 0xFFFFFF
+time_to_gpu_hatch = 1;  time_to_cpu_hatch = 2;   time_on_gpus_hatch = 3
 moved_to_gpu = 0x000000;  on_gpu = 0xD4D4D4;  moved_both_ways = 0x484848
 moved_to_cpu = 0x808080;  on_cpu = 0xF6F6F6;  moved_between_gpus = 0xA8A8A8;  on_cpu_texture = 1
 

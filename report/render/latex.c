@@ -1,15 +1,19 @@
 #include "report/render/latex.h"
 
+#include "plots/latex_text.h"
+#include "plots/parts/naming.h"
 #include "report/render/sheet.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
-    MOST_LINES = 44,     /* of a tabular's body, to fit a page with its caption */
-    MOST_FLOATS = 16,    /* LaTeX holds back only so many */
-    LONGEST_UNBROKEN = 8 /* characters of a long name between the places where it may wrap */
+    MOST_LINES = 44,  /* of a tabular's body, to fit a page with its caption */
+    FEWEST_LINES = 8, /* likewise, above long notes */
+    NOTE_LINE = 60,   /* characters in a column */
+    MOST_FLOATS = 16, /* LaTeX holds back only so many */
 };
 
 static const char PREAMBLE[] =
@@ -23,84 +27,11 @@ static const char PREAMBLE[] =
 struct paper {
     struct text *out;
     const char *heading, *subheading, *conclusion; /* for the next caption */
-    bool concluded;                                /* a caption has given the conclusion */
+    struct text notes; /* on all that is under this heading, until a table has printed them */
+    char *noted;       /* that table's label */
     bool synthetic;
     size_t floats;
 };
-
-static const char *symbol_for(const char *character)
-{
-    static const char *const SYMBOLS[][2] = {
-        {"\\", "\\textbackslash{}"},
-        {"~", "\\textasciitilde{}"},
-        {"^", "\\textasciicircum{}"},
-        {"<", "\\textless{}"},
-        {">", "\\textgreater{}"},
-        {"|", "\\textbar{}"},
-        {"`", "\\texttt{\\char18}"},
-        {"\"", "\\texttt{\\char34}"},
-        {"$", "$\\$$"}, /* in text it would come from a bitmap font */
-        {"[", "{[}"},   /* these two would be read as part of the \\ before them */
-        {"*", "{*}"},
-        {"×", "$\\times$"},
-        {"µ", "$\\mu$"},
-        {"→", "$\\rightarrow$"},
-        {"↔", "$\\leftrightarrow$"},
-        {"≤", "$\\leq$"},
-        {"≥", "$\\geq$"},
-        {"≈", "$\\approx$"},
-        {"±", "$\\pm$"},
-        {"÷", "$\\div$"},
-        {"−", "$-$"},
-        {"·", "$\\cdot$"},
-        {"–", "--"},
-        {"—", "---"},
-        {"…", "\\dots{}"},
-    };
-    for (size_t i = 0; i < COUNT_OF(SYMBOLS); i++)
-        if (strncmp(character, SYMBOLS[i][0], strlen(SYMBOLS[i][0])) == 0)
-            return SYMBOLS[i][1];
-    return NULL;
-}
-
-/* Of valid UTF-8. Returns its length in bytes. */
-static size_t add_character(struct text *out, const char *at)
-{
-    size_t length = 1;
-    while ((at[length] & 0xC0) == 0x80)
-        length++;
-    unsigned code = (unsigned char)*at & (length > 1 ? 0x7FU >> length : 0x7FU);
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | (at[i] & 0x3FU);
-    /* pdflatex's default fonts have Latin-1's letters but for eth and thorn, and stop at a letter they lack.
-     */
-    bool is_letter = code >= 0xC0 && code <= 0xFF && (code | 0x20) != 0xF0 && (code | 0x20) != 0xFE;
-    if (symbol_for(at))
-        text_add(out, symbol_for(at));
-    else if (length > 1 && !is_letter)
-        text_addf(out, "{\\tiny U+%04X}", code);
-    else if (strchr("#%&_{}", *at))
-        text_addf(out, "\\%c", *at);
-    else
-        text_add_bytes(out, at, length);
-    if (strchr("-',", *at) && at[1] == *at)
-        text_add(out, "{}"); /* no ligature */
-    return length;
-}
-
-static void add_escaped(struct text *out, const char *text, bool breakable)
-{
-    size_t unbroken = 0;
-    for (const char *at = text; *at;) {
-        bool separates = strchr("_/:<,(", *at) != NULL;
-        unbroken = *at == ' ' ? 0 : unbroken + 1;
-        at += add_character(out, at);
-        if (breakable && *at && *at != ' ' && unbroken >= (separates ? 1U : 2U) * LONGEST_UNBROKEN) {
-            text_add(out, "\\allowbreak{}");
-            unbroken = 0;
-        }
-    }
-}
 
 static void add_cell(struct text *out, const struct sheet_column *column, const char *cell)
 {
@@ -108,16 +39,16 @@ static void add_cell(struct text *out, const struct sheet_column *column, const 
         bool has_sign = *cell == '-' || *cell == '+';
         if (has_sign)
             text_addf(out, "$%c$", *cell);
-        add_escaped(out, cell + has_sign, false);
+        latex_escape(out, cell + has_sign, false);
         int missing = column->decimals - sheet_decimals(cell);
         if (*cell && missing > 0 && strcmp(cell, SHEET_UNKNOWN) != 0)
             text_addf(out, "\\phantom{%s%0*d}", missing == column->decimals ? "." : "", missing, 0);
     } else if (sheet_text_width(cell) > column->width) {
         text_addf(out, "\\parbox[t]{%.0fpt}{\\raggedright ", column->width);
-        add_escaped(out, cell, true);
+        latex_escape(out, cell, true);
         text_add(out, "\\strut}");
     } else {
-        add_escaped(out, cell, false);
+        latex_escape(out, cell, false);
     }
 }
 
@@ -151,7 +82,7 @@ static void add_titles(struct text *out, const struct piece *piece)
                 rest = strchr(rest, '\n') + 1;
             char *line = string_slice(rest, count_lines(rest) == left ? strcspn(rest, "\n") : 0);
             text_add(out, i ? " & " : "");
-            add_escaped(out, line, false);
+            latex_escape(out, line, false);
             free(line);
         }
         text_add(out, " \\\\\n");
@@ -159,19 +90,73 @@ static void add_titles(struct text *out, const struct piece *piece)
     text_add(out, height ? "\\midrule\n" : "");
 }
 
-static void add_caption(struct paper *paper, bool continued)
+static struct name title_of(const struct sheet_column *column)
+{
+    struct name title = named("%s", column->title);
+    char *unit = strstr(title.text, "\n(");
+    for (char *at = title.text; *at; at++)
+        *at = *at == '\n' ? ' ' : *at;
+    return named("%.*s", (int)(unit ? unit - title.text : (long)strlen(title.text) - (*title.text != 0)),
+                 title.text);
+}
+
+/* "Slowdown and range", from the titles of its numbers. */
+static void describe_columns(struct text *caption, const struct sheet *sheet)
+{
+    struct name last = {""};
+    for (size_t i = sheet->key_count; i < sheet->column_count; i++) {
+        if (!sheet->columns[i].numeric)
+            continue;
+        if (*last.text)
+            text_join(caption, ", ", last.text);
+        last = *last.text ? in_sentence(title_of(&sheet->columns[i]).text) : title_of(&sheet->columns[i]);
+    }
+    text_join(caption, " and ", last.text);
+}
+
+/* It goes by the titles and the names of the rows, so it outlasts new measurements. */
+static char *label_of(const struct paper *paper, const struct sheet *sheet)
+{
+    struct text words = {0};
+    text_addf(&words, "%s\n%s", paper->heading ? paper->heading : "",
+              paper->subheading ? paper->subheading : "");
+    for (size_t i = 0; i < sheet->column_count; i++)
+        text_add(&words, title_of(&sheet->columns[i]).text);
+    for (size_t row = 0; row < sheet->row_count; row++)
+        text_add(&words, sheet->columns->cells[row]);
+    char *label = string_format("tab:%08lx", crc32_z(0, (const Bytef *)words.data, words.length));
+    text_free(&words);
+    return label;
+}
+
+static void add_caption(struct paper *paper, const struct sheet *sheet, bool continued)
 {
     struct text caption = {0};
     if (paper->heading)
         text_join(&caption, ": ", paper->heading);
     if (paper->subheading)
         text_join(&caption, ": ", paper->subheading);
+    if (!caption.length)
+        describe_columns(&caption, sheet);
     if (continued)
         text_join(&caption, " ", "(continued)");
     else if (paper->conclusion)
         text_join(&caption, ". ", paper->conclusion);
-    add_escaped(paper->out, caption.length ? caption.data : "", true);
+    else if (caption.length)
+        text_add(&caption, ".");
+    latex_escape(paper->out, caption.length ? caption.data : "", true);
     text_free(&caption);
+    paper->conclusion = NULL;
+    if (continued)
+        return;
+    char *label = label_of(paper, sheet);
+    if (paper->noted)
+        text_addf(paper->out, " See the notes to Table~\\ref{%s}.", paper->noted);
+    text_addf(paper->out, "\\label{%s}", label);
+    if (paper->notes.length)
+        paper->noted = label;
+    else
+        free(label);
 }
 
 static void add_footnote(struct text *out, const struct piece *piece, const char *note)
@@ -187,7 +172,7 @@ static void add_piece(struct paper *paper, const struct piece *piece, bool conti
     if (continued)
         text_add(out, "\\ifinner\\else\\addtocounter{table}{-1}\\fi\n");
     text_addf(out, "\\umscopetable{table%s}{", piece->width > SHEET_COLUMN ? "*" : "");
-    add_caption(paper, continued);
+    add_caption(paper, piece->sheet, continued);
     text_add(out, "}{%\n");
     if (piece->sheet->gutter < SHEET_GUTTER)
         text_addf(out, "\\setlength{\\tabcolsep}{%gpt}%%\n", piece->sheet->gutter / 2);
@@ -211,13 +196,21 @@ static void add_piece(struct paper *paper, const struct piece *piece, bool conti
         add_footnote(out, piece, SHEET_UNKNOWN ": " NOT_RECORDED ".");
     if (paper->synthetic)
         add_footnote(out, piece, "Includes synthetic data.");
-    text_add(out, "\\end{tabular}}\n");
+    text_add(out, "\\end{tabular}");
+    if (paper->notes.length) {
+        text_add(out, "\\par\\smallskip\\raggedright\n");
+        latex_escape(out, paper->notes.data, true);
+        text_add(out, "\\par");
+    }
+    text_free(&paper->notes);
+    text_add(out, "}\n");
 }
 
-static size_t end_of_page(const struct piece *piece)
+static size_t end_of_page(const struct paper *paper, const struct piece *piece)
 {
+    double most = fmax(FEWEST_LINES, MOST_LINES - (double)paper->notes.length / NOTE_LINE);
     size_t row = piece->first_row;
-    for (double lines = 0; row < piece->sheet->row_count && lines < MOST_LINES; row++) {
+    for (double lines = 0; row < piece->sheet->row_count && lines < most; row++) {
         double tallest = 1;
         for (size_t i = 0; i < piece->column_count; i++)
             tallest =
@@ -241,12 +234,11 @@ static void render_table(struct paper *paper, const struct table *table)
                 piece.columns[piece.column_count++] = &sheet.columns[i];
         piece.width = sheet_width(&sheet, first, end);
         for (piece.first_row = 0; end && piece.first_row < sheet.row_count; piece.first_row = piece.end_row) {
-            piece.end_row = end_of_page(&piece);
+            piece.end_row = end_of_page(paper, &piece);
             add_piece(paper, &piece, piece.first_row || first > sheet.key_count);
         }
         first = end;
     } while (first < sheet.column_count);
-    paper->concluded = true;
     free((void *)piece.columns);
     sheet_free(&sheet);
 }
@@ -273,13 +265,24 @@ static void render_words(struct paper *paper, const struct block *block)
         paper->subheading = paper->conclusion = NULL;
     } else if (block->kind == BLOCK_SUBHEADING) {
         paper->subheading = block->text;
-        paper->conclusion = paper->concluded ? NULL : paper->conclusion;
     } else if (block->kind == BLOCK_CONCLUSION) {
-        paper->concluded = false;
         paper->conclusion = block->text;
     }
     const char *label = block->kind == BLOCK_WARNING ? "Warning" : block->label;
     text_addf(paper->out, "%% %s%s%s\n", label ? label : "", label ? ": " : "", block->text);
+}
+
+/* Up to the next heading: the warnings, and the items that follow a table. */
+static void gather_notes(struct paper *paper, const struct block *block, const struct block *end)
+{
+    text_free(&paper->notes);
+    free(paper->noted);
+    paper->noted = NULL;
+    for (bool follows = false; block < end && block->kind != BLOCK_HEADING; block++) {
+        follows = block->kind == BLOCK_TABLE || (follows && block->kind == BLOCK_ITEM);
+        if (block->kind == BLOCK_WARNING || (follows && block->kind == BLOCK_ITEM))
+            text_join(&paper->notes, " ", block->text);
+    }
 }
 
 void latex_render(struct text *out, const struct document *document)
@@ -291,6 +294,8 @@ void latex_render(struct text *out, const struct document *document)
     text_add(out, PREAMBLE);
     for (size_t i = 0; i < document->count; i++) {
         const struct block *block = &document->blocks[i];
+        if (!i || block->kind == BLOCK_HEADING)
+            gather_notes(&paper, block + (block->kind == BLOCK_HEADING), document->blocks + document->count);
         if (block->kind == BLOCK_TABLE)
             render_table(&paper, block->table);
         else if (block->kind == BLOCK_FACT && !has_table)
@@ -298,4 +303,6 @@ void latex_render(struct text *out, const struct document *document)
         else
             render_words(&paper, block);
     }
+    text_free(&paper.notes);
+    free(paper.noted);
 }
