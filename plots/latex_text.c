@@ -75,7 +75,7 @@ void latex_escape(struct text *out, const char *text, bool breakable)
     size_t unbroken = 0;
     for (const char *at = text; *at;) {
         bool separates = strchr("_/:<,(", *at) != NULL;
-        unbroken = *at == ' ' ? 0 : unbroken + 1;
+        unbroken = *at == ' ' || *at == '\n' ? 0 : unbroken + 1;
         at += add_character(out, at);
         if (breakable && *at && *at != ' ' && unbroken >= (separates ? 1U : 2U) * LONGEST_UNBROKEN) {
             text_add(out, "\\allowbreak{}");

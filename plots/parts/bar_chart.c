@@ -489,7 +489,7 @@ static bool draw(struct canvas *canvas, void *subject)
                                           lineup->count > MOST_ROWS_IN_PRINT);
     struct bar_layout layout = {canvas, chart, lineup, .upright = suits_columns != canvas->second_choice};
     char *title =
-        *lineup->selection.text ? string_format("%s (%s)", chart->title, lineup->selection.text) : NULL;
+        *lineup->selection.text ? string_format("For %s. %s", lineup->selection.text, chart->title) : NULL;
     frame_open(canvas, &lineup->caveats, title ? title : chart->title, chart->guide.data);
     free(title);
     add_footnotes(canvas, chart->footnotes.data);

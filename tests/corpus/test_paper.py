@@ -40,11 +40,7 @@ STUDIES = {
         ["slowdown", "ratios", "breakdown", "timeline --where app=hotspot3D"],
     ),
 }
-FLOAT = r"\begin{%s}\centering\includegraphics{%s}\caption{%s}\end{%s}"
-ESCAPES = str.maketrans(
-    {"_": r"\_", "%": r"\%", "×": r"$\times$", "÷": r"$\div$", "…": r"\dots{}", "→": r"$\to$", "µ": r"$\mu$"}
-    | {"†": r"$\dagger$", "‡": r"$\ddagger$", "§": r"$\mathsection$"}
-)
+FLOAT = r"\begin{%s}\centering\includegraphics{%s}\input{%s}\end{%s}"
 
 
 @unittest.skipUnless(
@@ -59,7 +55,17 @@ class Paper(unittest.TestCase):
         caption = pdf.with_suffix(".caption.txt").read_text()
         self.assertNotRegex(caption, "umscope|--")
         kind = "figure" if inches < 7 else "figure*"
-        return FLOAT % (kind, pdf.name, caption.translate(ESCAPES), kind)
+        return FLOAT % (kind, pdf.name, pdf.with_suffix(".caption.tex").name, kind)
+
+    def test_titles_and_means_say_no_more_than_the_bounds_allow(self):
+        out = scratch(self) / "f.gp"
+        study = [SHARED / "studies/confidential", "--pattern", "{app}-{cc}-{memory}", "-o", out]
+        umscope("plot", "slowdown", *study, "--baseline", "memory=nor", "--theme=grey")
+        self.assertIn("takes 1.26× to 165×", out.with_suffix(".caption.txt").read_text())
+        for words in ("'21.2×†'", "'1.44×†'", "time_to_gpu_hatch = 1", "time_to_cpu_hatch = 2"):
+            self.assertIn(words, out.read_text())
+        refusal = umscope("plot", "pages", *study, "--where", "app=hotspot3D", status=(2,)).stderr
+        self.assertIn("uvm does not record the addresses", refusal)
 
     def test_it_compiles_and_all_of_it_fits(self):
         folder = pathlib.Path(os.environ["PAPER"]) if "PAPER" in os.environ else scratch(self)

@@ -60,6 +60,18 @@ class Latex(unittest.TestCase):
         text = self.compile(table, around=r"\begin{table*}\caption{Mine}\input{%s}\end{table*}")
         self.assertEqual(re.findall(r"Table \d+: \w+", text), ["Table 1: Mine"])
 
+    def test_caveats_are_printed_and_each_table_has_its_own_caption_and_label(self):
+        table = latex("compare", self.pairs([10**6] * 5))
+        self.assertIn("cannot measure noise", " ".join(self.compile(table).split()))
+        captions = re.findall(r"^.umscopetable{.*?}{(.*)\\label{(.*?)}", table, re.MULTILINE)
+        self.assertEqual([len(set(parts)) for parts in zip(*captions)], [2, 2])
+
+    def test_the_caption_of_a_figure_can_be_input(self):
+        names = ("--label", "variant:managed=5%_&#{")
+        umscope("plot", "slowdown", SAMPLE, *names, "--theme=paper", "-o", self.folder / "f.gp")
+        text = self.compile(r"\begin{figure*}\input{f.caption.tex}\end{figure*}")
+        self.assertRegex(text, "Figure 1: .*5%.&#{ takes 1.068")
+
     def test_a_column_has_one_unit_in_its_title_and_aligned_points(self):
         table = latex("compare", self.pairs([2_480_000, 31_980_000, 1_549_980_000]))
         self.assertIn("(ms) & (ms) & ($\\times$)", table)

@@ -132,7 +132,7 @@ class Plot(unittest.TestCase):
         for (*_, low, high, _), (ratio, _) in zip(whiskers, columns):
             self.assertTrue(float(low) < ratio < float(high))
         self.assertEqual(len(whiskers), 4)
-        self.assertLessEqual({"managed, old", "managed, new", "Geometric mean"}, set(texts(out)))
+        self.assertLessEqual({"managed, old", "managed, new", "Geomean", "of 2"}, set(texts(out)))
 
     def test_a_thousand_ranks_name_their_outlier(self) -> None:
         for rank in range(1000):

@@ -73,6 +73,61 @@ class Sweep(unittest.TestCase):
         self.assertEqual([x for x, _ in self.points("thrash")], [100])
         self.assertIn("size=100 (failed)", done.stdout)
 
+    def fail_run(self, name):
+        (self.runs / f"{name}.csv").write_text("==1== Error: Application received signal 11\n")
+
+    def draw(self, kind, pattern, *options):
+        """Returns the picture, the caption and what was said."""
+        svg = self.folder / "f.svg"
+        done = umscope("plot", kind, self.runs, "--pattern", pattern, "--theme=paper", *options, "-o", svg)
+        return svg.read_text(), (self.folder / "f.caption.txt").read_text(), done.stderr
+
+    def test_lines_are_drawn_after_one_that_starts_with_a_gap(self):
+        self.study({f"{app}_{size}": ms * size for app, ms in zip("abc", (1, 2, 3)) for size in (1, 2, 3)})
+        self.fail_run("a_1")
+        self.fail_run("b_1")
+        svg = self.draw("sweep", "{app}_{size}")[0]
+        for colour, steps in (("51, +34, +136", 1), ("68, +170, +153", 1), ("204, +102, +119", 2)):
+            paths = re.findall(rf"<path stroke='rgb\( *{colour}\)' +d='([^']*)'", svg)
+            self.assertEqual("".join(paths).count("L"), 1 + steps, "the key's stroke, and the line's")
+
+    def test_all_speed_ups_have_one_base(self):
+        self.study({"a_1": 800, "a_2": 400, "a_4": 250, "b_2": 400, "b_4": 200})
+        caption = self.draw("sweep", "{app}_{gpus}")[1]
+        self.assertEqual((self.points("line_1")[2], self.points("line_2")), ((4, 3.2), []))
+        self.assertIn("b at gpus=4 (no value at gpus=1", caption)
+
+    def test_work_that_grows_gets_no_efficiency(self):
+        self.study({"fixed_1": 800, "fixed_4": 250, "grows_1": 200, "grows_4": 800})
+        title, rest = self.draw("sweep", "{work}_{gpus}")[1].splitlines()
+        self.assertEqual(self.points("line_1"), [(1, 1), (4, 3.2), (1, 100), (4, 80)])
+        self.assertEqual(self.points("line_2"), [(1, 1), (4, 0.25)])
+        self.assertNotIn("grows", title)
+        self.assertRegex(rest, "^Probably weak scaling[^.]*: grows")
+
+    def test_what_cannot_be_drawn_as_asked_is_said(self):
+        self.study({"a_0": 1, "a_1": 2})
+        said = self.draw("sweep", "{app}_{size}", "--log", "xy", "--x-title", "行列")[2]
+        self.assertRegex(said, "(?s)x axis is linear in spite of --log.*letters that Arial lacks")
+        self.assertNotIn("note:", self.draw("sweep", "{app}_{size}", "--x-title", "Größe, µ ≤ λ")[2])
+        for size in (0, 1):
+            write_trace(self.runs / f"b_{size}.csv", managed=True)
+        done = self.plot("{app}_{size}", "--baseline", "app=a", "--metric", "um_htod_bytes", status=(2,))
+        self.assertIn("is 0 in the baseline a", done.stderr)
+
+    def test_means_of_bars_share_their_programs_and_failures_are_marked(self):
+        times = {"a": (10, 0, 900), "b": (10, 20, 40), "c": (10, 80, 160)}
+        self.study({f"{app}_{n}_x": ms for app in times for n, ms in enumerate(times[app], 1) if ms})
+        self.fail_run("a_2_x")
+        caption = self.draw("ratios", "{app}_{n}_{gpu}", "--baseline", "n=1")[1]
+        means = re.findall(r"(\S+) +(series_\d) +# 'Geomean", (self.folder / "f.dat").read_text())
+        self.assertEqual(self.labels()[1:3], ["n=2", "n=3"])
+        self.assertEqual([colour for _, colour in means], ["series_1", "series_2"])
+        self.assertEqual([label for label in self.labels() if ".0" in label][-2:], ["4.00×", "8.00×"])
+        self.assertLessEqual({"1 failed", "of 2"}, set(self.labels()))
+        for words in ("For gpu=x.", "2 of 3 programs", "Failed runs, left out: a n=2"):
+            self.assertIn(words, caption)
+
     def test_repeats_give_medians_and_intervals(self):
         self.study({f"n{size}_{run}": size * (10 + run) for size in (1, 2) for run in range(1, 6)})
         self.plot("n{size}_{repeat}")
