@@ -39,12 +39,12 @@ $ umscope plot slowdown samples/diffusion3d -o out/slow.gp 2>/dev/null; grep -v 
 # Columns: scale across, from, to; scale down, from, to, colour. The script gives each scale's unit.
 1 1 1.0683014211  0 8.04 9.24  ratio  # 'managed'
 2 0 1500  0 6.54 7.74  kernel  # 'explicit'
-2 1500 1520.796  0 6.54 7.74  to_gpu  # 'explicit'
-2 1520.796 1541.796  0 6.54 7.74  to_cpu  # 'explicit'
+2 1500 1520.796  0 6.54 7.74  time_to_gpu  # 'explicit'
+2 1520.796 1541.796  0 6.54 7.74  time_to_cpu  # 'explicit'
 2 1541.796 1548.8  0 6.54 7.74  gap  # 'explicit'
 2 0 1500  0 8.04 9.24  kernel  # 'managed'
-2 1500 1502.066  0 8.04 9.24  to_gpu  # 'managed'
-2 1502.066 1542.730847  0 8.04 9.24  to_cpu  # 'managed'
+2 1500 1502.066  0 8.04 9.24  time_to_gpu  # 'managed'
+2 1502.066 1542.730847  0 8.04 9.24  time_to_cpu  # 'managed'
 2 1542.730847 1654.585241  0 8.04 9.24  gap  # 'managed'
 diffusion3d on K40m: managed takes 1.068× the time of explicit, which may be noise
 
