@@ -129,7 +129,7 @@ static char *expected_time(const struct explanation *explanation)
     if (as_saving && has_figure(explanation))
         return string_format("a saving of about %s (%s to %s) in an estimated %s",
                              format_time(plan->saving_ns).text, low.text, high.text, now.text);
-    if (as_saving && bounds[0] < 0)
+    if (as_saving && known(bounds[0]) && bounds[0] < 0)
         return string_format("anything from a loss of %s to a saving of %s in an estimated %s",
                              format_time(-bounds[0]).text, high.text, now.text);
     if (as_saving)
