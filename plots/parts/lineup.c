@@ -220,55 +220,71 @@ static struct lineup_bar mean_bar(const struct lineup *lineup, const bool *count
     return bar;
 }
 
-/* One for each series, over the programs that all have; or one of all, for pairs that were named outright. */
-static void add_means(struct lineup *lineup, bool outright, unsigned parts)
+/* Marks the pairs that means are over, and says which if not all. False if there are too few. */
+static bool choose_for_means(struct lineup *lineup, bool outright, bool *counts)
 {
-    bool counts[PAIR_LIMIT] = {false};
-    bool one_variant = true;
     struct names programs = {0};
     struct names shared = {0};
     struct text list = {0};
+    size_t count = 0;
     for (size_t i = 0; i < lineup->pair_count; i++) {
         const struct placed_pair *placed = &lineup->pairs[i];
         const char *program = placed->program ? placed->program : "";
-        one_variant &= same_text(placed->pair->candidate.variant, lineup->pairs->pair->candidate.variant);
         counts[i] = is_sound(placed->pair) && (outright || has_every_series(lineup, placed->program));
+        count += counts[i] && (outright || !placed->series);
         names_intern_string(&programs, program);
         size_t before = shared.count;
         if (counts[i] && names_intern_string(&shared, program) > before)
-            text_join(&list, ", ", name_of_text(program).text);
+            text_addf(&list, "%s%s", before ? ", " : ": ", name_of_text(program).text);
     }
-    size_t series_count = outright ? 1 : lineup->series_count;
-    size_t only = lineup->series_count > 1 ? lineup->series_count : 0;
-    bool enough = mean_bar(lineup, counts, outright ? only : 0).mean.pair_count > 1;
-    if (!enough && programs.count > 1 && series_count > 1)
+    bool several = !outright && lineup->series_count > 1;
+    if (count < 2 && programs.count > 1 && several)
         text_add(&lineup->footnotes,
                  "No means, as fewer than two programs are comparable in every series.\n");
-    else if (enough && shared.count < programs.count)
-        text_addf(&lineup->footnotes, "Means are over the %zu of %zu programs that are comparable%s%s%s.\n",
-                  shared.count, programs.count, series_count > 1 ? " in every series" : "",
-                  shared.count <= ROLL_NAMES ? ": " : "", shared.count <= ROLL_NAMES ? list.data : "");
-    /* Beside baselines, settings head the groups if each has several bars, and otherwise label the bars. */
-    bool apart = parts & LINEUP_BASELINES && !outright;
-    bool added[PAIR_LIMIT] = {false};
-    for (size_t first = 0; enough && first < series_count; first++) {
-        const char *heading = apart && !one_variant ? lineup->series[first]->setting : NULL;
-        if (!added[first])
-            add_group(lineup, "Geomean");
-        for (size_t i = first; i < series_count; i++) {
-            const char *setting = outright ? NULL : lineup->series[i]->setting;
-            const char *variant = outright && only ? "all" : lineup->series[i]->pair->candidate.variant;
-            if (added[i] || (heading && !same_text(setting, heading)))
-                continue;
-            added[i] = true;
-            struct lineup_bar bar = mean_bar(lineup, counts, outright ? only : i);
-            bar.setting = heading;
-            add_bar(lineup, bar, apart && one_variant && setting ? NULL : variant, heading ? NULL : setting);
-        }
-    }
+    else if (count > 1 && shared.count < programs.count)
+        text_addf(&lineup->footnotes, "Means are over the %zu of %zu programs that are comparable%s%s.\n",
+                  shared.count, programs.count, several ? " in every series" : "",
+                  shared.count <= ROLL_NAMES ? list.data : "");
     text_free(&list);
     names_free(&programs);
     names_free(&shared);
+    return count > 1;
+}
+
+/* One for each series, over the programs that all have; or one of all, for pairs that were named outright. */
+static void add_means(struct lineup *lineup, bool outright, bool apart)
+{
+    bool counts[PAIR_LIMIT] = {false};
+    if (!choose_for_means(lineup, outright, counts))
+        return;
+    if (outright && lineup->series_count > 1) {
+        add_group(lineup, "Geomean");
+        add_bar(lineup, mean_bar(lineup, counts, lineup->series_count), "all", NULL);
+        return;
+    }
+    /* Beside baselines, settings head the groups if each has several bars, and otherwise label the bars. */
+    bool one_variant = true;
+    for (size_t i = 0; i < lineup->series_count; i++)
+        one_variant &=
+            same_text(lineup->series[i]->pair->candidate.variant, lineup->pairs->pair->candidate.variant);
+    bool added[PAIR_LIMIT] = {false};
+    for (size_t first = 0; first < lineup->series_count; first++) {
+        if (added[first])
+            continue;
+        const char *heading = apart && !one_variant ? lineup->series[first]->setting : NULL;
+        add_group(lineup, "Geomean");
+        for (size_t i = first; i < lineup->series_count; i++) {
+            const char *setting = lineup->series[i]->setting;
+            if (added[i] || (heading && !same_text(setting, heading)))
+                continue;
+            added[i] = true;
+            struct lineup_bar bar = mean_bar(lineup, counts, i);
+            bar.setting = heading;
+            add_bar(lineup, bar,
+                    apart && one_variant && setting ? NULL : lineup->series[i]->pair->candidate.variant,
+                    heading ? NULL : setting);
+        }
+    }
 }
 
 /* Each is counted under its program's name, and listed unless the figure is of one other program. */
@@ -361,7 +377,7 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
     if (study && study->table)
         mark_failures(&lineup, study, parts);
     if (pairs && (parts & LINEUP_MEANS) && !lineup.left_out)
-        add_means(&lineup, study->mean_count && !study->means->variant, parts);
+        add_means(&lineup, study->mean_count && !study->means->variant, parts & LINEUP_BASELINES);
     bool by_gpu = groups_differ_in_gpu(&lineup);
     for (size_t i = 0; i < lineup.group_count; i++)
         lineup.groups[i].detail = detail_of(&lineup, &lineup.bars[lineup.groups[i].first], parts, by_gpu);

@@ -94,8 +94,8 @@ static struct name title_of(const struct sheet_column *column)
 {
     struct name title = named("%s", column->title);
     char *unit = strstr(title.text, "\n(");
-    for (char *at = title.text; *at; at++)
-        *at = *at == '\n' ? ' ' : *at;
+    for (char *at = title.text; (at = strchr(at, '\n'));)
+        *at = ' ';
     return named("%.*s", (int)(unit ? unit - title.text : (long)strlen(title.text) - (*title.text != 0)),
                  title.text);
 }
