@@ -347,7 +347,7 @@ bool chapter_write(struct chapter_text *text, const struct report_request *reque
                               .index = index,
                               .single = outline_is_single(outline),
                               .level = outline_is_single(outline) ? 2 : 3,
-                              .explorer = {chapter->runs, chapter->run_count, EXPLORER_BYTES / on_page}};
+                              .explorer = {chapter->runs, chapter->run_count, EXPLORER_BYTES / on_page, 0}};
     for (size_t i = 0; i < chapter->pair_count; i++) {
         comparison_describe(&writing.comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
         counter_changes_describe(&writing.comparisons[i], chapter->pairs[i], COUNTERS_TOP);

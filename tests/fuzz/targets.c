@@ -4,6 +4,7 @@
 #include "analyze/gate/budgets.h"
 #include "analyze/simulation/simulation.h"
 #include "cli/pair_list.h"
+#include "load/pattern.h"
 #include "parse/database/formats.h"
 #include "parse/text/splitter.h"
 #include "report/simulation.h"
@@ -148,6 +149,16 @@ static void try_budgets(const char *text)
 }
 
 /* Each line is tried as the value of every option that has a syntax of its own. */
+static void try_pattern(const char *text, const char *path)
+{
+    struct pattern *pattern = pattern_parse(text, &(struct error){0});
+    struct run_label label = LABEL_NONE;
+    if (pattern)
+        pattern_apply(pattern, path, &label);
+    label_free(&label);
+    pattern_free(pattern);
+}
+
 static void fuzz_arguments(const char *data, size_t length)
 {
     char *text = string_slice(data, length);
@@ -161,6 +172,7 @@ static void fuzz_arguments(const char *data, size_t length)
             format_time(value);
         arrays_add_name(&names, line, &(struct error){0});
         try_budgets(line);
+        try_pattern(line, rest ? rest : "");
         /* Anything else would be opened as a file. */
         if (strchr(line, ':') && !strchr(line, '/')) {
             struct pair_list pairs = {0};
