@@ -341,13 +341,14 @@ bool chapter_write(struct chapter_text *text, const struct report_request *reque
     const struct chapter *chapter = &outline->chapters[index];
     size_t on_page = (size_t)min64(CHAPTERS_PER_PAGE,
                                    (int64_t)(outline->chapter_count - index + index % CHAPTERS_PER_PAGE));
-    struct writing writing = {.text = text,
-                              .request = request,
-                              .chapter = chapter,
-                              .index = index,
-                              .single = outline_is_single(outline),
-                              .level = outline_is_single(outline) ? 2 : 3,
-                              .explorer = {chapter->runs, chapter->run_count, EXPLORER_BYTES / on_page, 0}};
+    struct writing writing = {
+        .text = text,
+        .request = request,
+        .chapter = chapter,
+        .index = index,
+        .single = outline_is_single(outline),
+        .level = outline_is_single(outline) ? 2 : 3,
+        .explorer = {chapter->runs, chapter->run_count, .budget = EXPLORER_BYTES / on_page}};
     for (size_t i = 0; i < chapter->pair_count; i++) {
         comparison_describe(&writing.comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
         counter_changes_describe(&writing.comparisons[i], chapter->pairs[i], COUNTERS_TOP);
