@@ -130,7 +130,22 @@ static void follow_cpu_faults(struct making *making)
     }
 }
 
-/* The two passes share nothing that they write. */
+static void survey(void *context, size_t pass)
+{
+    const struct making *making = context;
+    struct analysis *analysis = making->analysis;
+    const struct run *run = analysis->run;
+    if (pass && analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
+        analysis->arrays = arrays_find(run, making->options->names);
+    if (pass || !(analysis->parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)))
+        return;
+    analysis->platform = memory_zeroed(1, sizeof *analysis->platform);
+    *analysis->platform = platform_of_run(run);
+    if ((analysis->parts & ANALYSIS_LEDGER) || causes_matter(run, analysis->platform))
+        analysis->causes = causes_infer(run, analysis->platform);
+    analysis->eviction = eviction_of_run(run, analysis->platform, analysis->causes);
+}
+
 static void make_pass(void *context, size_t pass)
 {
     struct making *making = context;
@@ -141,6 +156,18 @@ static void make_pass(void *context, size_t pass)
     if (making->analysis->parts & ANALYSIS_TIMING)
         time_run(making);
     follow_traffic(making);
+}
+
+/* A job's two passes share nothing that they write. */
+static void run_both(struct making *making, void (*job)(void *context, size_t pass))
+{
+    const struct analysis_options *options = making->options;
+    if (options->for_each && making->analysis->event_count && (making->analysis->parts & ~ANALYSIS_DIGEST)) {
+        options->for_each(2, options->threads, job, making);
+    } else {
+        job(making, 0);
+        job(making, 1);
+    }
 }
 
 static int64_t span_of(const struct analysis *analysis)
@@ -160,22 +187,9 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
                                   .matches.clock_offset = UNKNOWN};
     if (parts & ANALYSIS_EXPLANATION)
         analysis->explanation = memory_zeroed(1, sizeof *analysis->explanation);
-    if (parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)) {
-        analysis->platform = memory_zeroed(1, sizeof *analysis->platform);
-        *analysis->platform = platform_of_run(run);
-        if ((parts & ANALYSIS_LEDGER) || causes_matter(run, analysis->platform))
-            analysis->causes = causes_infer(run, analysis->platform);
-        analysis->eviction = eviction_of_run(run, analysis->platform, analysis->causes);
-    }
-    if (parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
-        analysis->arrays = arrays_find(run, options->names);
     struct making making = {analysis, options, NULL};
-    if (options->for_each && run->event_count && (parts & ~ANALYSIS_DIGEST)) {
-        options->for_each(2, options->threads, make_pass, &making);
-    } else {
-        make_pass(&making, 0);
-        make_pass(&making, 1);
-    }
+    run_both(&making, survey);
+    run_both(&making, make_pass);
     analysis->span_ns = span_of(analysis);
     return analysis;
 }
