@@ -2,11 +2,16 @@
 
 #include "os/files.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
 
 struct tracked {
     struct tracked *next;
@@ -38,27 +43,34 @@ static void remove_tracked(void)
     }
 }
 
-/* A thread rather than a handler, since removing a folder is not async-signal-safe. */
-static void *await_signals(void *unused)
+/* Acts on a signal that has come. If another thread is doing so, it waits for that. */
+static void take_signal(void)
 {
-    for (;;) {
-        siginfo_t signal_info;
-        int number = sigwaitinfo(&handled, &signal_info);
-        if (number < 0)
-            continue;
+    static pthread_mutex_t taking = PTHREAD_MUTEX_INITIALIZER;
+    siginfo_t signal_info;
+    pthread_mutex_lock(&taking);
+    int number = sigtimedwait(&handled, &signal_info, &(struct timespec){0});
+    pid_t child = watched_child;
+    if (number > 0)
         received = number;
-        pid_t child = watched_child;
-        if (child && signal_info.si_code != SI_KERNEL)
-            kill(child, number);
-        if (deferring)
-            continue;
+    if (number > 0 && child && signal_info.si_code != SI_KERNEL)
+        kill(child, number);
+    if (number > 0 && !deferring) {
         pthread_mutex_lock(&lock); /* never released: nothing may be published from here on */
         remove_tracked();
         farewell();
         pthread_sigmask(SIG_UNBLOCK, &handled, NULL);
         raise(number);
-        return unused;
     }
+    pthread_mutex_unlock(&taking);
+}
+
+/* A thread rather than a handler, since removing a folder is not async-signal-safe. */
+static void *await_signals(void *arrivals)
+{
+    while (poll(arrivals, 1, -1) >= 0 || errno == EINTR)
+        take_signal();
+    return NULL;
 }
 
 void interrupt_install(void (*last_step)(void))
@@ -77,8 +89,13 @@ void interrupt_install(void (*last_step)(void))
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    /* It must not take the place of a standard stream that is closed. */
+    static struct pollfd arrivals = {.events = POLLIN};
+    int lowest = signalfd(-1, &handled, 0);
+    arrivals.fd = fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(lowest);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, await_signals, NULL) == 0)
+    if (arrivals.fd >= 0 && pthread_create(&thread, NULL, await_signals, &arrivals) == 0)
         pthread_detach(thread);
     else
         pthread_sigmask(SIG_UNBLOCK, &handled, NULL);
@@ -147,4 +164,6 @@ int interrupt_received(void)
 void interrupt_watch_child(pid_t child)
 {
     watched_child = child;
+    if (!child)
+        take_signal();
 }

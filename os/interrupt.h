@@ -31,7 +31,10 @@ void interrupt_release(void);
 void interrupt_defer(bool deferred);
 /* The signal remembered while deferred, or 0. */
 int interrupt_received(void);
-/* For os/process.c: the child to pass signals to, or 0. */
+/*
+ * For os/process.c: the child to pass signals to, or 0 once it has ended. A signal that ended it and reached
+ * us too takes effect before this returns, so that the child's end is not taken for a failure of its own.
+ */
 void interrupt_watch_child(pid_t child);
 
 #endif

@@ -176,13 +176,15 @@ static void reap(struct child *child, int options)
 
 static void stop(struct child *child)
 {
-    int64_t kill_at = now_ms() + GRACE_MS;
     size_t left = descendants_signal(&child->descendants, SIGTERM);
     /* One that is stuck in the driver cannot be killed, and is given up. */
-    while ((left || !child->ended) && now_ms() < kill_at + GRACE_MS) {
-        capture_for(&child->capture, POLL_MS);
-        reap(child, WNOHANG);
-        left = descendants_signal(&child->descendants, now_ms() < kill_at ? 0 : SIGKILL);
+    for (int killing = 0; killing <= 1; killing++) {
+        const int64_t until_ms = now_ms() + GRACE_MS;
+        for (bool late = false; (left || !child->ended) && !late; late = now_ms() >= until_ms) {
+            capture_for(&child->capture, POLL_MS);
+            reap(child, WNOHANG);
+            left = descendants_signal(&child->descendants, killing ? SIGKILL : 0);
+        }
     }
     reap(child, WNOHANG);
     if (!child->ended)

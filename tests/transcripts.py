@@ -19,7 +19,8 @@ def matches(expected, actual):
 
 
 def execute(command, folder):
-    environment = {**os.environ, "PATH": f"{UMSCOPE.parent}{os.pathsep}{os.environ['PATH']}"}
+    path = f"{UMSCOPE.parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "LC_ALL": "C.UTF-8"}  # for the order of `ls` and wildcards
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", command],
         cwd=folder,

@@ -49,7 +49,7 @@ Migration that changed, by array
 [1]
 
 ## As a comment on a pull request.
-$ umscope check --markdown --no-defaults --max um_htod_bytes=+1MiB baseline.json relax-evicting.csv | head -12
+$ umscope check --markdown --no-defaults --max um_htod_bytes=+1MiB baseline.json relax-evicting.csv | sed -n 1,12p
 **Pass: 1 budget checked, and none exceeded.**
 
 - **Warning:** This data is synthetic, not measured: the second kernel evicts a block and fetches it again.
@@ -76,7 +76,7 @@ relax,true,regression,cpu_faults,baseline+5%,1,1,1,within
 [1]
 
 ## A profile that was cut short moved less, and does not pass.
-$ head -n -3 relax-managed.csv > cut.csv; umscope check baseline.json cut.csv 2>/dev/null | head -3
+$ head -n -3 relax-managed.csv > cut.csv; umscope check baseline.json cut.csv 2>/dev/null | sed -n 1,3p
 Inconclusive: these profiles cannot show whether there is a regression.
 
   ! cut is incomplete (note truncated), so its figures may be too low.
@@ -88,13 +88,13 @@ $ umscope check --bisect baseline.json cut.csv >/dev/null 2>&1
 
 ## Nor does one that did not trace what is gated.
 $ sed 's/ cpu-faults//; /CPU page faults/d; s/end: 8/end: 7/' relax-managed.csv > faultless.csv
-$ umscope check baseline.json faultless.csv | head -4
+$ umscope check baseline.json faultless.csv | sed -n 1,4p
 Inconclusive: these profiles cannot show whether there is a regression.
 
   ! cpu_faults is not recorded in the candidate. Profile with Unified Memory tracing on, or leave it
     out with --max cpu_faults=off.
 [3]
-$ umscope check baseline.json faultless.csv --max cpu_faults=off | head -1
+$ umscope check baseline.json faultless.csv --max cpu_faults=off | sed -n 1p
 Pass: 6 budgets checked, and none exceeded.
 
 ## The baseline gives the profile's slowdown, for the standard gap caps.

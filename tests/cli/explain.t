@@ -105,7 +105,7 @@ and sizes, with a call for each allocation.
   Try            Initialise it on the GPU, with a kernel or cudaMemset. If the data comes from the
                  CPU, fill a host buffer and copy it in with cudaMemcpy.
 
-$ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes"/,/"paging_ns"/p' | head -13
+$ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes"/,/"paging_ns"/p' | sed -n 1,13p
       "traffic_bytes": {
         "first": 2228224,
         "repeat": 262144,

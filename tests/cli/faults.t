@@ -41,16 +41,16 @@ leaving 16 KiB.
 The page rule is CUDA 6's. Later drivers prefetch around each fault: try --rule tree, or give the
 profile itself.
 [1]
-$ umscope faults --count 9 --bytes 32KB | head -2
+$ umscope faults --count 9 --bytes 32KB | sed -n 1,2p
 Mismatch: by the page rule, 9 CPU faults would move 36 KiB to the CPU, which is 4 KiB more than the
 32 KiB that moved.
 [1]
 
 ## The tree rule takes six faults for 2 MiB.
-$ umscope faults --count 384 --bytes 128MB --rule tree | head -2
+$ umscope faults --count 384 --bytes 128MB --rule tree | sed -n 1,2p
 Explained (inferred from totals): 384 CPU faults moved 128 MiB to the CPU, each as the tree rule
 predicts.
-$ umscope faults --count 383 --bytes 128MB --rule tree | head -2
+$ umscope faults --count 383 --bytes 128MB --rule tree | sed -n 1,2p
 Mismatch: by the tree rule, 383 CPU faults account for 127.1 MiB of the 128 MiB that moved to the
 CPU, leaving 920 KiB.
 [1]

@@ -14,7 +14,7 @@ $ umscope report relax-uvm.csv -o report.html
 umscope: -o takes a folder, such as out/, for index.html and its figures.
 See 'umscope report --help'.
 [2]
-$ for command in summary faults explain; do umscope $command --markdown relax-uvm.csv | head -1; done
+$ for command in summary faults explain; do umscope $command --markdown relax-uvm.csv | sed -n 1p; done
 ### relax-uvm.csv
 ### relax-uvm.csv
 ### relax-uvm.csv

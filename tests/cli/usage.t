@@ -30,7 +30,7 @@ input.
 
 ## Every command has help with an example.
 $ for command in $(umscope --help | sed -n 's/^  \([a-z]*\)  .*/\1/p'); do
->     umscope $command --help | sed -n '/^Examples:/,$p' | grep -q "umscope $command" || echo "$command has none"
+>     umscope $command --help | sed -n '/^Examples:/,$p' | grep "umscope $command" >/dev/null || echo "$command has none"
 > done; echo checked
 checked
 

@@ -1,15 +1,15 @@
 """`umscope collect`: order, failures, interruption and resuming."""
 
+import contextlib
 import os
 import re
 import shlex
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
-from harness import UMSCOPE, umscope_json
+from harness import PATIENCE_SECONDS, UMSCOPE, umscope_json, umscope_until
 from mock_collect import MOCKS, PROGRAM, CollectCase
 
 TWO_BY_TWO = ("alpha", "--variants", "explicit,managed", "--repeats", "2")
@@ -121,30 +121,44 @@ class Ending(CollectCase):
     def pair(self, script: str) -> tuple[str, ...]:
         """The first command runs the script after its work. Pids written to `pids` are ended afterwards."""
         (self.folder / "script").write_text(f"{shlex.quote(str(PROGRAM))}\n{script}\n")
-        self.addCleanup(lambda: [os.kill(pid, signal.SIGKILL) for pid in self.survivors()])
+        self.addCleanup(self.end_survivors)
         return ("--pair", "own", "sh script", shlex.quote(str(PROGRAM)), "--repeats", "1", "--warmups", "0")
 
     def survivors(self) -> list[int]:
-        pids = self.folder / "pids"
-        states = {pid: Path(f"/proc/{pid}/stat") for pid in pids.read_text().split()} if pids.exists() else {}
-        return [int(pid) for pid, stat in states.items() if stat.exists() and ") Z " not in stat.read_text()]
+        pids, running = self.folder / "pids", []
+        for pid in pids.read_text().split() if pids.exists() else ():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it may end at any moment
+                if not re.search(r"\) [ZX] ", Path(f"/proc/{pid}/stat").read_text()):
+                    running.append(int(pid))
+        return running
+
+    def end_survivors(self) -> None:
+        for pid in self.survivors():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     STUBBORN = "trap '' TERM; setsid sh -c 'sleep 600 & echo $! >>pids'; echo $$ >>pids; echo up; sleep 600"
 
     def test_a_timeout_stops_all_that_the_run_started_and_the_rest_go_on(self) -> None:
-        said = self.collect(*self.pair(self.STUBBORN), "--timeout", "3s", status=1).stderr
-        self.assertIn("own-explicit-1 failed: stopped at the --timeout of 3.00 s", said)
+        # The limit must outlast both programs' own work, however slow this machine is.
+        log = self.runs / "logs/own-explicit-1.log"
+        for limit, shown in (("3s", "3.00 s"), ("15s", "15.0 s"), ("90s", "90.0 s")):
+            shutil.rmtree(self.runs, ignore_errors=True)
+            said = self.collect(*self.pair(self.STUBBORN), "--timeout", limit, status=1).stderr
+            self.assertIn(f"own-explicit-1 failed: stopped at the --timeout of {shown}", said)
+            if "\nup\n" in log.read_text() and "own-managed-1 failed: stopped" not in said:
+                break
         self.assertEqual((self.profiles(), self.hidden(), self.survivors()), (["own-managed-1"], [], []))
-        self.assertTrue((self.runs / "logs/own-explicit-1.log").read_text().endswith("up\n"))
+        self.assertTrue(log.read_text().endswith("up\n"))
 
     def test_sigterm_to_umscope_alone_ends_a_program_that_ignores_it(self) -> None:
-        command = [UMSCOPE, *self.arguments(*self.pair(self.STUBBORN))]
-        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL) as child:
-            while len(self.survivors()) < 2 and child.poll() is None:
-                time.sleep(0.01)
+        arguments = self.arguments(*self.pair(self.STUBBORN))
+        with umscope_until(
+            lambda: len(self.survivors()) == 2, *arguments, cwd=self.folder, stderr=subprocess.DEVNULL
+        ) as child:
             child.terminate()
-            self.assertEqual(child.wait(60), 128 + signal.SIGTERM)
-        self.assertEqual((self.profiles(), self.hidden(), self.survivors()), ([], [], []))
+            self.assertEqual(child.wait(PATIENCE_SECONDS), 128 + signal.SIGTERM)
+            self.assertEqual((self.profiles(), self.hidden(), self.survivors()), ([], [], []))
 
     def test_a_process_left_holding_the_output_is_not_waited_for(self) -> None:
         self.collect(*self.pair("sleep 600 & echo $! >>pids; yes & echo $! >>pids"))
@@ -227,17 +241,14 @@ class Parameters(CollectCase):
 
 class Resuming(CollectCase):
     def interrupt_fifth_run(self, number: signal.Signals) -> int:
-        hanging = self.folder / "journal.hanging"
-        with subprocess.Popen(
-            [UMSCOPE, *self.arguments(*TWO_BY_TWO)],
+        with umscope_until(
+            (self.folder / "journal.hanging").exists,
+            *self.arguments(*TWO_BY_TWO),
             env=self.environment(MOCK_HANG="5"),
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
         ) as child:
-            while not hanging.exists() and child.poll() is None:
-                time.sleep(0.01)
             os.killpg(child.pid, number)
-        return child.returncode
+            return child.wait(PATIENCE_SECONDS)
 
     def assert_resumes(self) -> None:
         self.assertEqual(self.profiles(), ["alpha-explicit-1", "alpha-managed-1"])

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import FIXTURES, UMSCOPE, scratch, umscope, umscope_json
+from harness import FIXTURES, PATIENCE_SECONDS, UMSCOPE, scratch, umscope, umscope_json
 
 STANDINS = FIXTURES / "record"
 TURING, HOPPER, KEPLER = "75 12040 0", "90 13000 0", "37 11040 0"
@@ -68,7 +68,7 @@ class RecordTest(unittest.TestCase):
             input="typed\n",
             capture_output=True,
             text=True,
-            timeout=60,
+            timeout=PATIENCE_SECONDS,
             check=False,
         )
         self.assertEqual(done.returncode, status, done.stderr)

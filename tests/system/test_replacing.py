@@ -5,10 +5,9 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 import unittest
 
-from harness import FIXTURES, ROOT, UMSCOPE, scratch, umscope
+from harness import FIXTURES, PATIENCE_SECONDS, ROOT, UMSCOPE, scratch, umscope, umscope_until
 
 PAIR = ROOT / "samples/diffusion3d"
 RECORDING = FIXTURES / "recording/every-row.csv"
@@ -32,7 +31,7 @@ class InTheWay(unittest.TestCase):
             ("simulate", "--preset", "micro1", "-o", "a.csv"),
         ]
         for command in commands:
-            for profile in (next(PAIR.glob("*managed*")), FIXTURES / "released/recording.csv"):
+            for profile in (min(PAIR.glob("*managed*")), FIXTURES / "released/recording.csv"):
                 with self.subTest(command=command[0], profile=profile.name):
                     shutil.copyfile(profile, self.folder / "a.csv")
                     self.assertIn("a.csv, which is a profile", self.run_here(*command, status=(2,)).stderr)
@@ -138,12 +137,13 @@ class HalfWritten(unittest.TestCase):
             for number in numbers:
                 signal.signal(number, signal.SIG_DFL)
 
+        def staged():
+            return os.listdir(self.folder)
+
         numbers = (signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU)
         for number in numbers:
-            command = [UMSCOPE, "plot", "timeline", "-", "-o", self.folder / "f.svg"]
-            with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=prepare) as process:
-                while not os.listdir(self.folder) and process.poll() is None:
-                    time.sleep(0.01)
+            plot = ("plot", "timeline", "-", "-o", self.folder / "f.svg")
+            with umscope_until(staged, *plot, stdin=subprocess.PIPE, preexec_fn=prepare) as process:
                 process.send_signal(number)
-                self.assertEqual(process.wait(), -number)
+                self.assertEqual(process.wait(PATIENCE_SECONDS), -number)
             self.assertEqual(os.listdir(self.folder), [])

@@ -5,10 +5,9 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 import unittest
 
-from harness import ROOT, SANITIZED, UMSCOPE, scratch, umscope, umscope_json
+from harness import PATIENCE_SECONDS, ROOT, SANITIZED, UMSCOPE, scratch, umscope, umscope_json, umscope_until
 from tiny_trace import tiny_trace
 
 
@@ -181,16 +180,11 @@ class Report(unittest.TestCase):
         self.assertEqual((list(self.out.iterdir()), trace.read_text()), ([trace], before))
 
     def interrupt_drawing(self, out):
-        started = self.folder / "started"
-        started.unlink(missing_ok=True)
-        environment = self.with_gnuplot(f": >{started}; exec /bin/sleep 60")
-        with subprocess.Popen(
-            [UMSCOPE, "report", *self.pair, "-o", out], env=environment, start_new_session=True
-        ) as child:
-            while not started.exists() and child.poll() is None:
-                time.sleep(0.01)
+        started = scratch(self) / "started"
+        environment = self.with_gnuplot(f": >{started}; exec /bin/sleep 600")
+        with umscope_until(started.exists, "report", *self.pair, "-o", out, env=environment) as child:
             os.killpg(child.pid, signal.SIGTERM)
-        self.assertEqual(child.returncode, -signal.SIGTERM)
+            self.assertEqual(child.wait(PATIENCE_SECONDS), -signal.SIGTERM)
 
     def test_an_interrupt_removes_the_folders_made_for_the_report_and_no_others(self):
         self.out.mkdir()
