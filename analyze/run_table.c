@@ -366,6 +366,14 @@ uint32_t run_table_varying(const struct run_table *table)
     return varying & ~table->within_runs;
 }
 
+uint32_t rows_differ_in(const struct run_table *table, const struct run_row *a, const struct run_row *b)
+{
+    uint32_t differing = 0;
+    for (size_t i = 0; i < table->factor_count; i++)
+        differing |= a->levels[i] != b->levels[i] ? FACTOR_BIT(i) : 0;
+    return differing & ~table->within_runs;
+}
+
 char *row_name(const struct run_table *table, const struct run_row *row, uint32_t factors)
 {
     struct text name = {0};

@@ -106,6 +106,8 @@ uint32_t factor_level(const struct table_factor *factor, const char *value);
 const struct level *row_level(const struct run_table *table, const struct run_row *row, size_t factor);
 /* The factors with more than one value, less `within_runs`. */
 uint32_t run_table_varying(const struct run_table *table);
+/* The factors in which two rows have other values, less `within_runs`. */
+uint32_t rows_differ_in(const struct run_table *table, const struct run_row *a, const struct run_row *b);
 /* The row's labels of these factors, as "gemm uvm size=256"; "" if it has none of them. */
 NEVER_NULL char *row_name(const struct run_table *table, const struct run_row *row, uint32_t factors);
 

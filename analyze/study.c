@@ -2,7 +2,6 @@
 
 #include "analyze/study/links.h"
 #include "analyze/study/matching.h"
-#include "analyze/study/means.h"
 #include "analyze/study/standings.h"
 #include "trace/text.h"
 
@@ -143,8 +142,7 @@ static char *program_name(const struct study *study, const struct link *link)
         further |= run_table_bit(table, candidate->run->label.factors[i].name);
     if (same_text(candidate->run->label.group, link->baseline->rows[0]->run->label.group))
         further &= ~run_table_bit(table, FACTOR_FOLDER);
-    for (size_t i = 0; i < table->factor_count; i++)
-        further &= candidate->levels[i] == link->baseline->rows[0]->levels[i] ? ~0U : ~FACTOR_BIT(i);
+    further &= ~rows_differ_in(table, candidate, link->baseline->rows[0]);
     char *rest = row_name(table, candidate, further);
     if (*rest)
         text_join(&text, " ", rest);
@@ -167,10 +165,8 @@ static struct comparison compare_sets(const struct study *study, const struct ro
 struct comparison study_compare(const struct study *study, const struct row_set *baseline,
                                 const struct row_set *candidate)
 {
-    uint32_t differing = 0;
-    for (size_t i = 0; i < study->table->factor_count; i++)
-        differing |= baseline->rows[0]->levels[i] != candidate->rows[0]->levels[i] ? FACTOR_BIT(i) : 0;
-    return compare_sets(study, baseline, candidate, differing & ~study->table->within_runs);
+    return compare_sets(study, baseline, candidate,
+                        rows_differ_in(study->table, baseline->rows[0], candidate->rows[0]));
 }
 
 bool study_has_one_candidate(const struct study *study)
@@ -267,6 +263,37 @@ static void give_titles(const struct study *study)
     }
 }
 
+static void take_variant_means(struct study *study)
+{
+    struct names keys = {0};
+    for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
+        char *key = string_format("%s\n%s", pair->group ? pair->group : "", pair->candidate.variant);
+        means_add(&study->means, pair, study->outright ? 0 : names_intern_string(&keys, key) - 1, pair->name);
+        free(key);
+    }
+    names_free(&keys);
+    means_take(&study->means);
+}
+
+static void take_factor_means(struct study *study)
+{
+    const struct run_table *table = study->table;
+    uint32_t differing = 0;
+    for (size_t i = 1; i < study->pair_count; i++)
+        differing |= rows_differ_in(table, study->pairs[i].candidate_row, study->pairs->candidate_row);
+    for (size_t factor = 0; factor < table->factor_count; factor++) {
+        if (!(differing & run_table_varying(table) & FACTOR_BIT(factor)))
+            continue;
+        for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
+            char *program = row_name(table, pair->candidate_row, differing & ~FACTOR_BIT(factor));
+            if (pair->candidate_row->levels[factor] != NO_LEVEL)
+                means_add(&study->factor_means[factor], pair, pair->candidate_row->levels[factor], program);
+            free(program);
+        }
+        means_take(&study->factor_means[factor]);
+    }
+}
+
 static enum unpaired_reason why_unpaired(const struct builder *builder, size_t index)
 {
     const struct study_options *options = builder->options;
@@ -292,6 +319,8 @@ void study_build(struct study *study, const struct run_table *table, const struc
                        .baseline = LABEL_NONE,
                        .metric = options->metric ? *options->metric : metric_of(table, MEASURE_ACTIVE_NS),
                        .gap_cap = options->gap_cap,
+                       .outright = options->pair_count > 0,
+                       .factor_means = memory_zeroed(FACTOR_LIMIT, sizeof *study->factor_means),
                        .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
     for (size_t i = 0; i < options->baseline_count; i++)
         label_set_factor(&study->baseline, options->baseline[i].name, options->baseline[i].value);
@@ -307,9 +336,11 @@ void study_build(struct study *study, const struct run_table *table, const struc
     if (!study->pairs)
         return;
     give_titles(study);
-    means_find(study, options->pair_count > 0);
-    if (!options->pair_count)
-        standings_find(study);
+    take_variant_means(study);
+    if (study->outright)
+        return;
+    take_factor_means(study);
+    standings_find(study);
 }
 
 void study_free(struct study *study)
@@ -322,7 +353,9 @@ void study_free(struct study *study)
     free(study->standings);
     free(study->pairs);
     free(study->unpaired);
-    free(study->means);
+    means_free(&study->means);
+    for (size_t i = 0; study->factor_means && i < FACTOR_LIMIT; i++)
+        means_free(&study->factor_means[i]);
     free(study->factor_means);
     *study = (struct study){0};
 }

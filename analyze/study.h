@@ -2,8 +2,7 @@
 #ifndef UMSCOPE_ANALYZE_STUDY_H
 #define UMSCOPE_ANALYZE_STUDY_H
 
-#include "analyze/comparison.h"
-#include "analyze/run_table.h"
+#include "analyze/means.h"
 
 /* Two operands that the user paired outright. */
 struct named_pair {
@@ -38,21 +37,6 @@ struct unpaired {
     enum unpaired_reason reason;
 };
 
-/* Over pairs that can be compared, and whose sides are not in doubt of having done the same work. */
-struct geometric_mean {
-    const char *group;   /* or NULL */
-    const char *variant; /* NULL where the pairs were named outright */
-    size_t factor;       /* of a mean by factor, which is over the candidates that have this level of it */
-    uint32_t level;
-    double slowdown;  /* NaN if every pair is in doubt */
-    double low, high; /* the same mean of the pairs' bounds */
-    size_t pair_count;
-    size_t doubtful_count; /* further pairs, left out since their sides may not have done the same work */
-    bool uneven;           /* the means beside it are not all over the same programs */
-    bool mixed_bases;
-    bool synthetic;
-};
-
 struct contender {
     const struct side *side;
     const struct comparison *pair; /* with the baseline; NULL for the baseline itself */
@@ -84,10 +68,9 @@ struct study {
     size_t pair_count;
     struct unpaired *unpaired;
     size_t unpaired_count;
-    struct geometric_mean *means; /* by group and candidate variant, where there are two pairs or more */
-    size_t mean_count;
-    struct geometric_mean *factor_means; /* for each level of each factor in which the candidates differ */
-    size_t factor_mean_count;
+    bool outright;      /* the user named the pairs */
+    struct means means; /* a series for each group and candidate variant, or one of all pairs if outright */
+    struct means *factor_means; /* by factor: a series for each level, if the candidates differ in it */
     struct standings
         *standings; /* for each baseline with several candidates, unless they differ in a quantity */
     size_t standings_count;
@@ -97,7 +80,6 @@ struct study {
 void study_build(struct study *study, const struct run_table *table, const struct study_options *options);
 void study_free(struct study *study);
 
-struct geometric_mean geometric_mean_of(const struct comparison *const *pairs, size_t count);
 /* Two other sets of its table, by its metric. The result has no names. */
 struct comparison study_compare(const struct study *study, const struct row_set *baseline,
                                 const struct row_set *candidate);

@@ -1,5 +1,6 @@
 #include "plots/remarks.h"
 
+#include "plots/parts/naming.h"
 #include "trace/text.h"
 
 #include <string.h>
@@ -139,6 +140,23 @@ char *comparison_obstacle(const struct comparison *comparison)
 static void add_line_name(struct text *text, const struct sweep_panel *panel, const struct sweep_line *line)
 {
     text_addf(text, "%s%s%s", panel->name, *panel->name && *line->name ? " " : "", line->name);
+}
+
+char *shared_programs_remark(const struct means *means, const char *noun, const char *place)
+{
+    enum {
+        MOST_NAMED = 6
+    };
+    size_t count = means->shared.count;
+    struct text text = {0};
+    text_addf(&text, "the %zu of %zu %s that are comparable", count, means->programs.count, noun);
+    if (means->count > 1)
+        text_addf(&text, " in every %s", place);
+    for (uint32_t id = 1; id <= count && id <= MOST_NAMED; id++)
+        text_addf(&text, "%s%s", id > 1 ? ", " : ": ", name_of_text(names_text(&means->shared, id)).text);
+    if (count > MOST_NAMED)
+        text_addf(&text, " and %zu more", count - MOST_NAMED);
+    return text_take(&text);
 }
 
 char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,

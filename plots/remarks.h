@@ -17,6 +17,9 @@ NEVER_NULL char *comparison_remark(const struct comparison *comparison);
 /* Why the runs' times cannot be compared, and what to collect instead; NULL if they can. */
 char *comparison_obstacle(const struct comparison *comparison);
 
+/* "the 3 of 7 NOUN that are comparable in every PLACE: a, b, c", for means that leave some out. */
+NEVER_NULL char *shared_programs_remark(const struct means *means, const char *noun, const char *place);
+
 /* "managed is slower than explicit at size=256, and faster at 1024." */
 NEVER_NULL char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
                                        const struct sweep_crossing *crossing);

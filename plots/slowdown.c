@@ -176,12 +176,12 @@ static void add_mean(struct bar_chart *chart, struct bar_value *value, const str
 {
     const struct geometric_mean *mean = &bar->mean;
     value->text = string_format("%s%s", format_ratio(mean->slowdown).text,
-                                bar->estimated && mixes_estimates(survey) ? "†" : "");
-    if (bar->estimated && is_drawable(mean->low) && is_drawable(mean->high)) {
-        value->low = mean->low;
-        value->high = mean->high;
+                                mean->estimated && mixes_estimates(survey) ? "†" : "");
+    if (mean->estimated && is_drawable(mean->uncertainty.low) && is_drawable(mean->uncertainty.high)) {
+        value->low = mean->uncertainty.low;
+        value->high = mean->uncertainty.high;
     }
-    if (mean->mixed_bases && !bar->estimated && !survey->by_metric)
+    if (mean->mixed_bases && !mean->estimated && !survey->by_metric)
         text_join(&chart->footnotes, "\n", "Means are over pairs that are not all timed alike.");
 }
 

@@ -37,6 +37,23 @@ static void describe_window(struct document *document, const struct run *run)
                      (double)window->spans[0].end / SECOND);
 }
 
+char *identity_window_options(const struct window *window)
+{
+    if (!window->limited)
+        return string_copy("the whole run");
+    bool asked = window->has_request;
+    int64_t from = asked ? window->from : window->range ? UNKNOWN : window->spans[0].start;
+    int64_t to = asked ? window->to : window->range ? UNKNOWN : window->spans[window->count - 1].end;
+    struct text text = {0};
+    if (window->range)
+        text_addf(&text, "--range %s", window->range);
+    if (known(from))
+        text_addf(&text, "%s--from %.12gms", text.length ? " " : "", (double)from / MILLISECOND);
+    if (known(to))
+        text_addf(&text, "%s--to %.12gms", text.length ? " " : "", (double)to / MILLISECOND);
+    return text_take(&text);
+}
+
 void identity_caveats(struct document *document, const struct run *run)
 {
     if (run->synthetic) {

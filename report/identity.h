@@ -25,6 +25,9 @@ json_t *identity_json(const struct run *run);
 NEVER_NULL struct table *identity_table(const struct column *columns, size_t count);
 void identity_cells(struct table *table, const struct run *run);
 
+/* The options that would give this window, or "the whole run". */
+NEVER_NULL char *identity_window_options(const struct window *window);
+
 /* "Tesla V100 (0)", "CPU", or NULL if the record names no processor. */
 char *identity_processor(const struct run *run, unsigned processor);
 

@@ -43,23 +43,28 @@ static void add_counts(struct text *text, const struct study *study)
 
 static void add_means(struct text *text, const struct study *study)
 {
+    const struct means *means = &study->means;
+    size_t listed = 0;
+    for (size_t i = 0; i < means->count; i++)
+        listed += series_is_listed(&means->series[i]);
     size_t said = 0;
-    for (size_t i = 0; study->mean_count <= MOST_MEANS_IN_CONCLUSION && i < study->mean_count; i++) {
-        const struct geometric_mean *mean = &study->means[i];
+    for (size_t i = 0; listed <= MOST_MEANS_IN_CONCLUSION && i < means->count; i++) {
+        const struct series *series = &means->series[i];
+        const struct geometric_mean *mean = &series->mean;
         if (mean->pair_count < 2)
             continue;
         text_addf(text, "%s%s", said++ ? ", " : " Geometric mean: ", format_ratio(mean->slowdown).text);
-        if (mean->variant)
-            text_addf(text, " for %s", shorten(mean->variant).text);
-        if (mean->group)
-            text_addf(text, " in %s", shorten(mean->group).text);
-        if (mean->low < 1 && mean->high > 1)
-            text_addf(text, " (unclear: %s to %s)", format_ratio(mean->low).text,
-                      format_ratio(mean->high).text);
-        if (mean->doubtful_count)
-            text_addf(text, " (%zu pairs of %zu)", mean->pair_count, mean->pair_count + mean->doubtful_count);
+        if (!study->outright)
+            text_addf(text, " for %s", shorten(series->first->candidate.variant).text);
+        if (!study->outright && series->first->group)
+            text_addf(text, " in %s", shorten(series->first->group).text);
+        if (mean->range.low < 1 && mean->range.high > 1)
+            text_addf(text, " (unclear: %s to %s)", format_ratio(mean->range.low).text,
+                      format_ratio(mean->range.high).text);
+        if (series_pair_count(series) > mean->pair_count)
+            text_addf(text, " (%zu pairs of %zu)", mean->pair_count, series_pair_count(series));
     }
-    if (said > 1 && study->means->uneven)
+    if (said > 1 && means->uneven)
         text_add(text, "; these are not over the same programs");
     text_add(text, said ? "." : "");
 }
@@ -187,11 +192,14 @@ static void describe_pairs(struct document *document, const struct study *study,
 static void explain_ranges(struct document *document, const struct study *study)
 {
     bool spreads[SPREAD_BOOTSTRAP + 1] = {false};
+    bool means_listed = false;
+    for (size_t i = 0; i < study->means.count; i++)
+        means_listed |= series_is_listed(&study->means.series[i]);
     bool single_runs = false;
     bool doubtful = false;
     for (const struct comparison *pair = study->pairs; pair < study->pairs + study->pair_count; pair++) {
         spreads[pair->spread] = true;
-        doubtful |= study->mean_count && comparison_is_doubtful(pair);
+        doubtful |= means_listed && comparison_is_doubtful(pair);
         single_runs |=
             !pair->obstacle && (pair->baseline.repeat_count == 1 || pair->candidate.repeat_count == 1);
     }
@@ -223,7 +231,7 @@ void study_describe(struct document *document, const struct study *study, struct
     if (study->standings_count != 1 || study->standings->count <= study->pair_count)
         describe_extremes(document, study, view.links);
     describe_sweep(document, study);
-    document_table(document, study_means_table(study));
+    study_describe_means(document, study);
     describe_pairs(document, study, view);
     explain_ranges(document, study);
 }

@@ -110,6 +110,8 @@ void run_extend(struct run *run, struct span span);
 /* The notes on an export of a run that was limited to a window, and on one that still has the run's start. */
 #define NOTE_ID_EXPORTED_PART "exported_part"
 #define NOTE_ID_EXPORTED_START "exported_start"
+/* Its message is the same for exports that were limited by the same options. Version 0.1 did not write it. */
+#define NOTE_ID_EXPORTED_WITH "exported_with"
 /* A total was printed with an exponent, to three digits or more. */
 #define NOTE_ID_ROUNDED_COUNTERS "rounded_counters"
 /* Whether it is limited to a window, now or when it was exported. */

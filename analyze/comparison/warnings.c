@@ -40,15 +40,19 @@ static bool same_file(const struct suspect *it)
 }
 
 /*
- * An export may hold only a window of its run. Two that do are taken as alike, since equal options give other
- * times in other runs. A range that is asked for now cuts both alike.
+ * An export may hold only a window of its run. Equal options give other times in other runs, so two exports
+ * are held to their options, where they say them. A range that is asked for now cuts both alike.
  */
 static bool different_parts(const struct suspect *it)
 {
-    const struct note *own = notes_find(&it->side->run->notes, NOTE_ID_EXPORTED_PART);
-    const struct note *other = notes_find(&it->other->run->notes, NOTE_ID_EXPORTED_PART);
-    it->warning->run = own ? it->side->run : it->other->run;
-    return !it->side->run->window.range && !own != !other;
+    const struct notes *own = &it->side->run->notes;
+    const struct notes *other = &it->other->run->notes;
+    const struct note *options[] = {notes_find(own, NOTE_ID_EXPORTED_WITH),
+                                    notes_find(other, NOTE_ID_EXPORTED_WITH)};
+    if (it->side->run->window.range)
+        return false;
+    return !notes_find(own, NOTE_ID_EXPORTED_PART) != !notes_find(other, NOTE_ID_EXPORTED_PART) ||
+           (options[0] && options[1] && strcmp(options[0]->message, options[1]->message) != 0);
 }
 
 static bool different_gpus(const struct suspect *it)

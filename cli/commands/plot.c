@@ -143,7 +143,7 @@ static int choose_runs(struct job *job)
             add_run(job, inputs->analyses[i]);
 
     job->study = *all;
-    job->study.mean_count = only ? 0 : all->mean_count;
+    job->study.outright = all->outright && !only;
     job->study.pairs = memory_zeroed(all->pair_count, sizeof *all->pairs);
     job->study.pair_count = 0;
     for (const struct comparison *pair = all->pairs; pair && pair < all->pairs + all->pair_count; pair++) {

@@ -1,6 +1,7 @@
 #include "plots/parts/lineup.h"
 
 #include "analyze/comparison/side.h"
+#include "plots/remarks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -181,85 +182,27 @@ static void add_single(struct lineup *lineup, const struct run_table *table, con
     free(variant);
 }
 
-static bool is_sound(const struct comparison *pair)
+/* Says which programs the means are over, if not all. False if there are too few. */
+static bool describe_means(struct lineup *lineup, const struct means *means)
 {
-    return geometric_mean_of(&pair, 1).pair_count;
-}
-
-static bool has_every_series(const struct lineup *lineup, const char *program)
-{
-    bool has[PAIR_LIMIT] = {false};
-    size_t count = 0;
-    for (const struct placed_pair *placed = lineup->pairs; placed < lineup->pairs + lineup->pair_count;
-         placed++)
-        if (same_text(placed->program, program) && is_sound(placed->pair) && !has[placed->series]) {
-            has[placed->series] = true;
-            count++;
-        }
-    return count == lineup->series_count;
-}
-
-/* Over the pairs that `counts` marks: those of a series, or all of them for series_count. */
-static struct lineup_bar mean_bar(const struct lineup *lineup, const bool *counts, size_t series)
-{
-    struct lineup_bar bar = {.series = series};
-    struct comparison *copies = memory_zeroed(lineup->pair_count, sizeof *copies);
-    const struct comparison *pairs[PAIR_LIMIT];
-    size_t count = 0;
-    for (size_t i = 0; i < lineup->pair_count; i++) {
-        if (!counts[i] || (series < lineup->series_count && lineup->pairs[i].series != series))
-            continue;
-        copies[i] = *lineup->pairs[i].pair;
-        if (copies[i].spread == SPREAD_GAP_CAPS)
-            copies[i].low = copies[i].high = NAN;
-        bar.estimated |= copies[i].spread == SPREAD_ESTIMATE;
-        pairs[count++] = &copies[i];
-    }
-    bar.mean = geometric_mean_of(pairs, count);
-    free(copies);
-    return bar;
-}
-
-/* Marks the pairs that means are over, and says which if not all. False if there are too few. */
-static bool choose_for_means(struct lineup *lineup, bool outright, bool *counts)
-{
-    struct names programs = {0};
-    struct names shared = {0};
-    struct text list = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < lineup->pair_count; i++) {
-        const struct placed_pair *placed = &lineup->pairs[i];
-        const char *program = placed->program ? placed->program : "";
-        counts[i] = is_sound(placed->pair) && (outright || has_every_series(lineup, placed->program));
-        count += counts[i] && (outright || !placed->series);
-        names_intern_string(&programs, program);
-        size_t before = shared.count;
-        if (counts[i] && names_intern_string(&shared, program) > before)
-            text_addf(&list, "%s%s", before ? ", " : ": ", name_of_text(program).text);
-    }
-    bool several = !outright && lineup->series_count > 1;
-    if (count < 2 && programs.count > 1 && several)
+    bool enough = means->count > 1 ? means->shared.count > 1 : means->series->mean.pair_count > 1;
+    if (!enough && means->programs.count > 1 && means->count > 1)
         text_add(&lineup->footnotes,
                  "No means, as fewer than two programs are comparable in every series.\n");
-    else if (count > 1 && shared.count < programs.count)
-        text_addf(&lineup->footnotes, "Means are over the %zu of %zu programs that are comparable%s%s.\n",
-                  shared.count, programs.count, several ? " in every series" : "",
-                  shared.count <= ROLL_NAMES ? list.data : "");
-    text_free(&list);
-    names_free(&programs);
-    names_free(&shared);
-    return count > 1;
+    if (enough && means->shared.count < means->programs.count) {
+        char *programs = shared_programs_remark(means, "programs", "series");
+        text_addf(&lineup->footnotes, "Means are over %s.\n", programs);
+        free(programs);
+    }
+    return enough;
 }
 
-/* One for each series, over the programs that all have; or one of all, for pairs that were named outright. */
-static void add_means(struct lineup *lineup, bool outright, bool apart)
+static void add_mean_bars(struct lineup *lineup, const struct means *means, bool apart)
 {
-    bool counts[PAIR_LIMIT] = {false};
-    if (!choose_for_means(lineup, outright, counts))
-        return;
-    if (outright && lineup->series_count > 1) {
+    if (means->count < lineup->series_count) {
         add_group(lineup, "Geomean");
-        add_bar(lineup, mean_bar(lineup, counts, lineup->series_count), "all", NULL);
+        add_bar(lineup, (struct lineup_bar){.mean = means->series->mean, .series = lineup->series_count},
+                "all", NULL);
         return;
     }
     /* Beside baselines, settings head the groups if each has several bars, and otherwise label the bars. */
@@ -268,6 +211,8 @@ static void add_means(struct lineup *lineup, bool outright, bool apart)
         one_variant &=
             same_text(lineup->series[i]->pair->candidate.variant, lineup->pairs->pair->candidate.variant);
     bool added[PAIR_LIMIT] = {false};
+    for (size_t i = 0; i < lineup->series_count; i++)
+        added[i] = means->series[i].mean.pair_count < 2;
     for (size_t first = 0; first < lineup->series_count; first++) {
         if (added[first])
             continue;
@@ -278,13 +223,24 @@ static void add_means(struct lineup *lineup, bool outright, bool apart)
             if (added[i] || (heading && !same_text(setting, heading)))
                 continue;
             added[i] = true;
-            struct lineup_bar bar = mean_bar(lineup, counts, i);
-            bar.setting = heading;
-            add_bar(lineup, bar,
+            add_bar(lineup,
+                    (struct lineup_bar){.mean = means->series[i].mean, .setting = heading, .series = i},
                     apart && one_variant && setting ? NULL : lineup->series[i]->pair->candidate.variant,
                     heading ? NULL : setting);
         }
     }
+}
+
+/* One for each series; or one of all, for pairs that were named outright. */
+static void add_means(struct lineup *lineup, bool outright, bool apart)
+{
+    struct means means = {0};
+    for (const struct placed_pair *it = lineup->pairs; it < lineup->pairs + lineup->pair_count; it++)
+        means_add(&means, it->pair, outright ? 0 : it->series, it->program);
+    means_take(&means);
+    if (describe_means(lineup, &means))
+        add_mean_bars(lineup, &means, apart);
+    means_free(&means);
 }
 
 /* Each is counted under its program's name, and listed unless the figure is of one other program. */
@@ -377,7 +333,7 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
     if (study && study->table)
         mark_failures(&lineup, study, parts);
     if (pairs && (parts & LINEUP_MEANS) && !lineup.left_out)
-        add_means(&lineup, study->mean_count && !study->means->variant, parts & LINEUP_BASELINES);
+        add_means(&lineup, study->outright, parts & LINEUP_BASELINES);
     bool by_gpu = groups_differ_in_gpu(&lineup);
     for (size_t i = 0; i < lineup.group_count; i++)
         lineup.groups[i].detail = detail_of(&lineup, &lineup.bars[lineup.groups[i].first], parts, by_gpu);

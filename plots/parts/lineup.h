@@ -19,9 +19,8 @@ enum lineup_part {
 struct lineup_bar {
     const struct side *side;       /* NULL for a mean */
     const struct comparison *pair; /* NULL for a mean or a single run */
-    struct geometric_mean mean;    /* whose bounds leave out sensitivity to the gap cap */
-    bool estimated;                /* some pair of the mean is */
-    const char *setting;           /* its folder or other factors, where programs have several; or NULL */
+    struct geometric_mean mean;
+    const char *setting; /* its folder or other factors, where programs have several; or NULL */
     char *label;
     size_t group;
     size_t series; /* of a candidate or its mean; otherwise the lineup's series_count */

@@ -30,6 +30,13 @@ static char *say_unlike_machines(const struct comparison *pair, enum warning_kin
                          b->rank_count);
 }
 
+static const char *part_held(const struct run *run)
+{
+    const struct note *note = notes_find(&run->notes, NOTE_ID_EXPORTED_WITH);
+    note = note ? note : notes_find(&run->notes, NOTE_ID_EXPORTED_PART);
+    return note ? note->message : "it holds the whole run";
+}
+
 static char *say_unlike_work(const struct comparison *pair, const struct warning *warning,
                              const struct side *side, const struct side *other)
 {
@@ -41,9 +48,9 @@ static char *say_unlike_work(const struct comparison *pair, const struct warning
                                ? "The two are copies of the same run."
                                : "The two are the same file.");
     case WARNING_DIFFERENT_PARTS:
-        return string_format("The two do not hold the same stretch of their runs. In %s, %s.",
-                             run_title(warning->run),
-                             notes_find(&warning->run->notes, NOTE_ID_EXPORTED_PART)->message);
+        return string_format("The two do not hold the same stretch of their runs. %s: %s. %s: %s.",
+                             run_title(side->run), part_held(side->run), run_title(other->run),
+                             part_held(other->run));
     case WARNING_DIFFERENT_KERNELS:
         if (warning->count == 1)
             return string_format("Only %s ran the kernel %s.", side->variant,

@@ -1,5 +1,6 @@
 #include "report/export/preamble.h"
 
+#include "report/identity.h"
 #include "trace/code_lines.h"
 #include "trace/recorded_words.h"
 #include "trace/text.h"
@@ -64,16 +65,24 @@ static void put_device(struct writer *out, const struct device *device)
 
 static void put_notes(struct writer *out, const struct run *run)
 {
+    const struct note *earlier = notes_find(&run->notes, NOTE_ID_EXPORTED_WITH);
     for (size_t i = 0; i < run->notes.count; i++) {
         const struct note *note = &run->notes.items[i];
         bool raised_again = run->untimed_count && strcmp(note->id, NOTE_UNTIMED_RECORDS.id) == 0;
-        if (!raised_again && strcmp(note->id, NOTE_ID_EXPORTED_START) != 0)
+        if (!raised_again && strcmp(note->id, NOTE_ID_EXPORTED_START) != 0 &&
+            (note != earlier || !run->window.limited))
             put_line(out, KEY("%s") "%s: %" PRId64 ": %s", note->severity == NOTE_INFO ? "note" : "loss",
                      note->id, note->count, note->message);
     }
     char *window = describe_window(run);
-    if (window)
+    if (window) {
+        char *options = identity_window_options(&run->window);
         put_line(out, KEY("note") NOTE_ID_EXPORTED_PART ": 1: this export holds only %s", window);
+        put_line(out, KEY("note") NOTE_ID_EXPORTED_WITH ": 1: %s %s %s",
+                 earlier ? earlier->message : "it was exported", earlier ? "and again with" : "with",
+                 options);
+        free(options);
+    }
     if (run_is_part(run) && run_has_its_start(run))
         put_line(out, KEY("note") NOTE_ID_EXPORTED_START ": 1: nothing was recorded before that");
     free(window);

@@ -13,28 +13,10 @@ static void add(struct worded_doubts *doubts, const char *id, char *message)
     doubts->items[doubts->count++].message = message;
 }
 
-/* The options that would give this window. */
-static char *options_of(const struct window *window)
-{
-    if (!window->limited)
-        return string_copy("the whole run");
-    bool asked = window->has_request;
-    int64_t from = asked ? window->from : window->range ? UNKNOWN : window->spans[0].start;
-    int64_t to = asked ? window->to : window->range ? UNKNOWN : window->spans[window->count - 1].end;
-    struct text text = {0};
-    if (window->range)
-        text_addf(&text, "--range %s", window->range);
-    if (known(from))
-        text_addf(&text, "%s--from %.12gms", text.length ? " " : "", (double)from / MILLISECOND);
-    if (known(to))
-        text_addf(&text, "%s--to %.12gms", text.length ? " " : "", (double)to / MILLISECOND);
-    return text_take(&text);
-}
-
 static char *unlike_windows(const struct comparison *pair)
 {
-    char *baseline = options_of(&pair->baseline.run->window);
-    char *candidate = options_of(&pair->candidate.run->window);
+    char *baseline = identity_window_options(&pair->baseline.run->window);
+    char *candidate = identity_window_options(&pair->candidate.run->window);
     char *message = string_format("The two are not limited to the same range: the baseline has %s, and the "
                                   "candidate %s. A saved baseline keeps the options that it was saved with; "
                                   "give the same ones here.",

@@ -1,5 +1,5 @@
 #include "report/comparison.h"
-#include "report/study.h"
+#include "report/study/rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,25 +25,56 @@ static json_t *pair_json(const struct study *study, const struct comparison *pai
     return object;
 }
 
-static json_t *mean_json(const struct study *study, const struct geometric_mean *mean)
+static json_t *add_mean(json_t *object, const struct geometric_mean *mean, bool uneven)
 {
-    json_t *object = json_object();
-    if (mean->factor == NOT_IN_TABLE) {
-        json_set_text(object, "group", mean->group);
-        json_set_text(object, "variant", mean->variant);
-    } else {
-        const struct table_factor *factor = &study->table->factors[mean->factor];
-        json_set_text(object, "factor", factor->name);
-        json_set_text(object, "value", factor->levels[mean->level].value);
-    }
     json_set_real(object, "slowdown", mean->slowdown);
-    json_object_set_new(object, "slowdown_range", interval_json(mean->low, mean->high));
+    json_object_set_new(object, "slowdown_range", interval_json(mean->range.low, mean->range.high));
     json_set_integer(object, "pairs", (int64_t)mean->pair_count);
     json_set_integer(object, "doubtful_pairs", (int64_t)mean->doubtful_count);
-    json_object_set_new(object, "uneven", json_boolean(mean->uneven));
+    json_object_set_new(object, "uneven", json_boolean(uneven));
     json_object_set_new(object, "mixed_bases", json_boolean(mean->mixed_bases));
     json_object_set_new(object, "synthetic", json_boolean(mean->synthetic));
     return object;
+}
+
+/* As tables and figures show it. */
+static json_t *add_shown_mean(json_t *object, const struct means *means, const struct series *series)
+{
+    add_mean(object, &series->mean, series_is_uneven(means, series));
+    json_t *programs = means->narrowed ? json_set_array(object, "programs") : NULL;
+    for (uint32_t id = 1; programs && id <= means->shared.count; id++)
+        json_array_append_new(programs, json_of_text(names_text(&means->shared, id)));
+    return object;
+}
+
+/* Scripts know a variant's `slowdown` as that of all its own pairs. */
+static void add_variant_means(json_t *list, const struct study *study)
+{
+    const struct means *means = &study->means;
+    for (size_t i = 0; i < means->count; i++) {
+        const struct series *series = &means->series[i];
+        if (!series_is_listed(series))
+            continue;
+        json_t *object = json_object();
+        json_set_text(object, "group", study->outright ? NULL : series->first->group);
+        json_set_text(object, "variant", study->outright ? NULL : series->first->candidate.variant);
+        json_array_append_new(
+            list, add_mean(object, &series->own, means->narrowed || series_is_uneven(means, series)));
+        if (means->narrowed)
+            add_shown_mean(json_set_object(object, "shared"), means, series);
+    }
+}
+
+static void add_factor_means(json_t *list, const struct table_factor *factor, const struct means *means)
+{
+    for (size_t level = 0; level < means->count; level++) {
+        if (!means->series[level].first)
+            continue;
+        json_t *object = json_object();
+        json_set_text(object, "factor", factor->name);
+        json_set_text(object, "value", factor->levels[level].value);
+        json_array_append_new(list, add_shown_mean(object, means, &means->series[level]));
+    }
 }
 
 static json_t *standings_json(const struct study *study, const struct standings *standings)
@@ -82,12 +113,10 @@ json_t *study_json(const struct study *study)
     json_t *pairs = json_set_array(json, "pairs");
     for (size_t i = 0; i < study->pair_count; i++)
         json_array_append_new(pairs, pair_json(study, &study->pairs[i]));
-    json_t *means = json_set_array(json, "geometric_means");
-    for (size_t i = 0; i < study->mean_count; i++)
-        json_array_append_new(means, mean_json(study, &study->means[i]));
-    means = json_set_array(json, "factor_means");
-    for (size_t i = 0; i < study->factor_mean_count; i++)
-        json_array_append_new(means, mean_json(study, &study->factor_means[i]));
+    add_variant_means(json_set_array(json, "geometric_means"), study);
+    json_t *means = json_set_array(json, "factor_means");
+    for (size_t i = 0; i < study->table->factor_count; i++)
+        add_factor_means(means, &study->table->factors[i], &study->factor_means[i]);
     json_t *rankings = json_set_array(json, "rankings");
     for (size_t i = 0; i < study->standings_count; i++)
         json_array_append_new(rankings, standings_json(study, &study->standings[i]));

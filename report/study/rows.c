@@ -2,6 +2,7 @@
 
 #include "report/comparison.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -199,14 +200,15 @@ struct table *study_winners_table(const struct study *study)
     return table;
 }
 
-static void add_mean(struct table *table, const struct geometric_mean *mean)
+static void add_mean(struct table *table, const struct means *means, const struct series *series)
 {
-    add_ratio(table, mean->slowdown, mean->low, mean->high);
+    const struct geometric_mean *mean = &series->mean;
+    add_ratio(table, mean->slowdown, mean->range.low, mean->range.high);
     table_integer(table, (int64_t)mean->pair_count);
     struct text remarks = {0};
-    if (mean->doubtful_count)
-        text_addf(&remarks, "%zu left out", mean->doubtful_count);
-    if (mean->uneven)
+    if (series_pair_count(series) > mean->pair_count)
+        text_addf(&remarks, "%zu left out", series_pair_count(series) - mean->pair_count);
+    if (series_is_uneven(means, series))
         text_join(&remarks, "; ", "programs differ by row");
     if (mean->mixed_bases)
         text_join(&remarks, "; ", "not all timed alike");
@@ -216,14 +218,42 @@ static void add_mean(struct table *table, const struct geometric_mean *mean)
     text_free(&remarks);
 }
 
+static void say_programs(struct document *notes, const struct means *means, const char *by, const char *noun)
+{
+    char *programs = shared_programs_remark(means, noun, "row");
+    if (means->narrowed)
+        document_add(notes, BLOCK_ITEM, "Means by %s are over %s.", by, programs);
+    free(programs);
+}
+
 /* Those with no ratio come last. */
 static int by_slowdown(const void *a, const void *b)
 {
-    double left = fmin((*(const struct geometric_mean *const *)a)->slowdown, INFINITY);
-    double right = fmin((*(const struct geometric_mean *const *)b)->slowdown, INFINITY);
-    return left != right                                       ? (left > right) - (left < right)
-           : *(const char *const *)a < *(const char *const *)b ? -1
-                                                               : 1;
+    const struct series *left = *(const struct series *const *)a;
+    const struct series *right = *(const struct series *const *)b;
+    double difference = fmin(left->mean.slowdown, DBL_MAX) - fmin(right->mean.slowdown, DBL_MAX);
+    return difference != 0 ? (difference > 0) - (difference < 0) : left < right ? -1 : 1;
+}
+
+static void add_variant_means(struct table *table, const struct study *study)
+{
+    const struct series **listed = memory_zeroed(study->means.count + 1, sizeof *listed);
+    size_t count = 0;
+    for (size_t i = 0; i < study->means.count; i++)
+        if (series_is_listed(&study->means.series[i]))
+            listed[count++] = &study->means.series[i];
+    if (count > MOST_MEANS_UNSORTED && study->standings_count)
+        qsort(listed, count, sizeof *listed, by_slowdown);
+    for (size_t i = 0; i < count; i++) {
+        const struct comparison *pair = listed[i]->first;
+        if (study->outright)
+            table_text(table, "all");
+        else
+            table_textf(table, "%s%s%s", pair->candidate.variant, pair->group ? " in " : "",
+                        pair->group ? pair->group : "");
+        add_mean(table, &study->means, listed[i]);
+    }
+    free(listed);
 }
 
 /* Not if the means by variant and group have said it, or if each of its means is of a single pair. */
@@ -232,14 +262,13 @@ static bool is_worth_means(const struct study *study, size_t factor)
     if (study->baseline_factors == FACTOR_BIT(factor) ||
         (FACTOR_BIT(factor) == run_table_bit(study->table, FACTOR_GROUP) && study_has_one_candidate(study)))
         return false;
-    for (const struct geometric_mean *it = study->factor_means;
-         it < study->factor_means + study->factor_mean_count; it++)
-        if (it->factor == factor && it->pair_count > 1)
+    for (size_t level = 0; level < study->factor_means[factor].count; level++)
+        if (study->factor_means[factor].series[level].mean.pair_count > 1)
             return true;
     return false;
 }
 
-struct table *study_means_table(const struct study *study)
+void study_describe_means(struct document *document, const struct study *study)
 {
     static const struct column COLUMNS[] = {{NULL, "Pairs with", COLUMN_TEXT},
                                             {NULL, "Geometric mean", COLUMN_RATIO},
@@ -247,27 +276,21 @@ struct table *study_means_table(const struct study *study)
                                             {NULL, "Pairs", COLUMN_COUNT},
                                             {NULL, "Remarks", COLUMN_TEXT}};
     struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
-    const struct geometric_mean **means = memory_zeroed(study->mean_count + 1, sizeof *means);
-    for (size_t i = 0; i < study->mean_count; i++)
-        means[i] = &study->means[i];
-    if (study->mean_count > MOST_MEANS_UNSORTED && study->standings_count)
-        qsort(means, study->mean_count, sizeof *means, by_slowdown);
-    for (size_t i = 0; i < study->mean_count; i++) {
-        table_textf(table, "%s%s%s", means[i]->variant ? means[i]->variant : "all",
-                    means[i]->group ? " in " : "", means[i]->group ? means[i]->group : "");
-        add_mean(table, means[i]);
-    }
-    free(means);
-    bool wanted = false;
-    for (const struct geometric_mean *it = study->factor_means;
-         it < study->factor_means + study->factor_mean_count; it++) {
-        const struct table_factor *factor = &study->table->factors[it->factor];
-        if (it == study->factor_means || it[-1].factor != it->factor)
-            wanted = is_worth_means(study, it->factor);
-        if (!wanted || !it->pair_count)
+    struct document notes = {0};
+    add_variant_means(table, study);
+    say_programs(&notes, &study->means, "variant", "programs");
+    for (size_t i = 0; i < study->table->factor_count; i++) {
+        const struct table_factor *factor = &study->table->factors[i];
+        const struct means *means = &study->factor_means[i];
+        if (!is_worth_means(study, i))
             continue;
-        table_textf(table, "%s=%s", factor->name, factor->levels[it->level].label);
-        add_mean(table, it);
+        for (size_t level = 0; level < means->count; level++)
+            if (means->series[level].mean.pair_count) {
+                table_textf(table, "%s=%s", factor->name, factor->levels[level].label);
+                add_mean(table, means, &means->series[level]);
+            }
+        say_programs(&notes, means, factor->name, "cases");
     }
-    return table;
+    document_table(document, table);
+    document_move(document, &notes);
 }

@@ -10,6 +10,13 @@ NEVER_NULL struct table *study_ranking_table(const struct study *study, const st
                                              const char *const *links);
 /* A row for each ranking. */
 NEVER_NULL struct table *study_winners_table(const struct study *study);
-NEVER_NULL struct table *study_means_table(const struct study *study);
+/* The means by variant and by factor, and which programs they are over. */
+void study_describe_means(struct document *document, const struct study *study);
+
+/* A variant with a single pair has no mean to give. */
+static inline bool series_is_listed(const struct series *series)
+{
+    return series_pair_count(series) > 1;
+}
 
 #endif

@@ -72,6 +72,26 @@ class Headlines(unittest.TestCase):
         (mean,) = compare("confidential", "memory=nor")["geometric_means"]
         self.assertEqual((mean["pairs"], mean["doubtful_pairs"]), (7, 7))
 
+    def test_compare_the_report_and_the_figure_give_one_mean(self):
+        study = [
+            SHARED / "studies/confidential",
+            "--pattern",
+            PATTERNS["confidential"],
+            "--baseline=memory=nor",
+        ]
+        folder = scratch(self)
+        umscope("plot", "ratios", *study, "-o", folder / "f.gp")
+        umscope("report", *study, "-o", folder / "report")
+        page = (folder / "report/index.html").read_text()
+        for text in (umscope("compare", *study).stdout, (folder / "f.gp").read_text(), page):
+            self.assertIn("1.44×", text)
+            self.assertNotIn("2.42×", text)
+            self.assertIn("over the 3 of 7", text)
+        means = umscope_json("compare", *study)["factor_means"]
+        (mean,) = [each for each in means if (each["factor"], each["value"]) == ("cc", "nor")]
+        self.assertAlmostEqual(mean["slowdown"], (3.10 * 1.26 * 0.765) ** (1 / 3), delta=0.01)
+        self.assertEqual(mean["programs"], ["hotspot3D", "particlefilter", "streamcluster"])
+
     def test_a_saved_baseline_gives_the_measures_and_bounds_of_its_profiles(self):
         for study, pattern in PATTERNS.items():
             saved = scratch(self) / "saved.json"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unittest
 
 from harness import scratch, umscope, umscope_json
@@ -341,13 +342,29 @@ class BeforeAndAfter(Case):
 
 
 class Factors(Case):
-    def test_means_over_other_programs_say_so(self):
-        for name in ("a_1", "a_2", "a_3", "b_1", "b_2", "b_3", "c_1", "c_2", "d_1", "d_3"):
-            self.plain(name, 100 * int(name[-1]))
+    def test_means_are_over_the_programs_that_all_share_or_say_that_they_are_not(self):
+        times = {"a": (10, 20, 40), "b": (10, 80, 160), "c": (10, 640, 0), "d": (10, 0, 10)}
+        for app, each in times.items():
+            for n, ms in enumerate(each, 1):
+                if ms:
+                    self.plain(f"{app}_{n}", 100 * ms)
         options = (self.folder, "--pattern", "{app}_{n}", "--baseline", "n=1")
-        self.assertIn("not over the same programs", said(*options))
+        text = said(*options)
+        self.assertIn("Geometric mean: 4.00× for n=2 (2 pairs of 3), 8.00× for n=3 (2 pairs of 3).", text)
+        self.assertIn("over the 2 of 4 programs that are comparable in every row: a, b.", text)
+        umscope("plot", "ratios", *options, "-o", self.folder / "f.gp")
+        script = (self.folder / "f.gp").read_text()
+        self.assertEqual(re.findall(r"'([\d.]+)×'", script)[-2:], ["4.00", "8.00"])
+        self.assertIn("2 of 4 programs", script)
+
+        means = umscope_json("compare", *options)["geometric_means"]
+        self.assertEqual([round(mean["slowdown"], 1) for mean in means], [10.1, 4.0])
+        self.assertEqual([round(mean["shared"]["slowdown"], 1) for mean in means], [4.0, 8.0])
+        self.assertEqual(means[0]["shared"]["programs"], ["a", "b"])
+
+        self.assertIn("not over the same programs", said(*options, "--where", "app=a,c,d"))
         means = umscope_json("compare", *options, "--where", "app=a,b")["geometric_means"]
-        self.assertEqual([mean["uneven"] for mean in means], [False, False])
+        self.assertEqual([(mean["uneven"], "shared" in mean) for mean in means], [(False, False)] * 2)
 
     def test_sizes_with_units_sort_as_numbers_and_runs_are_suggested_as_repeats(self):
         for size in ("2GB", "16GB", "512MB"):

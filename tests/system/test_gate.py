@@ -192,6 +192,26 @@ class Gate(unittest.TestCase):
         (pair,) = umscope_json("check", whole, part, status=(3,))["pairs"]
         self.assertEqual([doubt["id"] for doubt in pair["doubts"]], ["different_windows"])
 
+    def test_exports_pass_only_if_they_were_limited_by_the_same_options(self) -> None:
+        folder = scratch(self)
+
+        def export(name, source, *options):
+            umscope("export", "--format", "nvprof-csv", *options, source, "-o", folder / name)
+            return folder / name
+
+        run = tiny_trace(folder / "run.csv", managed=True)
+        first = export("first.csv", run, "--from", "1us")
+        # It ends at another time, as two real runs do.
+        shorter = tiny_trace(folder / "shorter.csv", managed=True, pages=2)
+        umscope("check", first, export("alike.csv", shorter, "--from", "0.001ms"))
+        umscope("check", first, export("copy.csv", first))
+        umscope("check", "--save", folder / "first.json", first)
+        for other in (export("later.csv", run, "--from", "2us"), export("twice.csv", first, "--to", "9s")):
+            for baseline in (first, folder / "first.json"):
+                (pair,) = umscope_json("check", baseline, other, status=(3,))["pairs"]
+                self.assertEqual([doubt["id"] for doubt in pair["doubts"]], ["different_windows"])
+                self.assertIn("--from 0.001ms", pair["doubts"][0]["message"])
+
     def test_many_pairs_become_a_table_with_each_doubt_once(self) -> None:
         folder = scratch(self)
         for app in "abcdefgh":

@@ -47,14 +47,20 @@ TEST(a_geometric_mean_takes_the_root_of_as_many_as_did_the_same_work)
                                        {.slowdown = 36, .low = 9, .high = 144},
                                        {.slowdown = 1000, .warnings = &unlike, .warning_count = 1},
                                        {.slowdown = NAN}};
-    const struct comparison *all[] = {pairs, pairs + 1, pairs + 2, pairs + 3, pairs + 4};
-    struct geometric_mean mean = geometric_mean_of(all, COUNT_OF(all));
+    struct means means = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        means_add(&means, &pairs[i], 0, format_count((int64_t)i).text);
+    means_add(&means, &pairs[3], 1, "3");
+    means_add(&means, &pairs[4], 1, "4");
+    means_take(&means);
+    struct geometric_mean mean = means.series[0].mean;
     assert_float_equal(mean.slowdown, 6, 1e-6);
-    assert_float_equal(mean.low, 3, 1e-6);
-    assert_float_equal(mean.high, 12, 1e-6);
+    assert_float_equal(mean.range.low, 3, 1e-6);
+    assert_float_equal(mean.range.high, 12, 1e-6);
     assert_int_equal(mean.pair_count, 3);
     assert_int_equal(mean.doubtful_count, 1);
-    assert_true(isnan(geometric_mean_of(all + 3, 2).slowdown));
+    assert_true(isnan(means.series[1].mean.slowdown));
+    means_free(&means);
 }
 
 /* Iglewicz and Hoaglin write the score as 0.6745 × distance / MAD, so 3.5 is reached at 5.189 MADs. */

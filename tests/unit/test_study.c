@@ -52,8 +52,9 @@ static void expect(struct shelf *shelf, struct study_options options, const char
     struct text text = {0};
     for (size_t i = 0; i < study.pair_count; i++)
         text_addf(&text, "%s=%g, ", study.pairs[i].title, study.pairs[i].slowdown);
-    for (size_t i = 0; i < study.mean_count; i++)
-        text_addf(&text, "~%g, ", study.means[i].slowdown);
+    for (size_t i = 0; i < study.means.count; i++)
+        if (study.means.series[i].mean.pair_count > 1)
+            text_addf(&text, "~%g, ", study.means.series[i].mean.slowdown);
     for (size_t i = 0; i < study.unpaired_count; i++)
         text_addf(&text, "!%s, ", run_title(study.unpaired[i].run));
     char *found = text_take(&text);
