@@ -50,10 +50,10 @@ $(BUILD)/obj/%.o: %.c | $(EMBEDDED) $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# An asset becomes the initialiser of a string: static const char STYLE[] = { #include "plots/parts/style.gp.inc" };
-$(BUILD)/generated/%.inc: %
+# An asset becomes the initialiser of a string: static const char STYLE[] = { #include "plots/script/setup.gp.inc" };
+$(BUILD)/generated/%.inc: % Makefile
 	@mkdir -p $(@D)
-	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g"; echo 0; } >$@
+	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g"; echo 0,; } >$@
 
 demo: $(PROGRAM) ## write the reports for samples/ to out/
 	$(PROGRAM) report samples/diffusion3d --array-size 256x256x256x4 -o out

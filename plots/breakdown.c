@@ -1,11 +1,9 @@
+#include "analyze/moved.h"
 #include "plots/figures.h"
 #include "plots/parts/bar_chart.h"
-#include "plots/parts/traffic_reading.h"
 #include "plots/remarks.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define SAME_WITHIN 0.01
 #define KINDS_MOVING (KINDS_MIGRATION | KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH) | KIND(EVENT_COPY_DTOD))
@@ -19,56 +17,23 @@ static const struct key_entry PIECES[2 * ROUTE_COUNT] = {
     {"Within or between GPUs", "on_gpus", .shape = SHAPE_BAR},
     {"Repeat between GPUs", "on_gpus_again", .shape = SHAPE_BAR}};
 
-/* A side's bytes, over its ranks. */
-struct moved {
-    int64_t bytes[ROUTE_COUNT];     /* may be UNKNOWN */
-    int64_t avoidable[ROUTE_COUNT]; /* part of those; 0 where it cannot be told */
-    bool migrates, unchecked;       /* the latter if its migrations cannot be classified */
-    bool without_copies;            /* whose sizes are not recorded */
-};
-
-static int64_t total_of(const int64_t bytes[ROUTE_COUNT])
+static struct name compare_bytes(const struct side *side, const struct side *baseline)
 {
-    return known_sum(known_sum(bytes[ROUTE_TO_GPU], bytes[ROUTE_TO_CPU]), max64(0, bytes[ROUTE_OTHER]));
-}
-
-static struct moved moved_by(const struct side *side)
-{
-    struct moved moved = {.bytes = {side->bytes[0], side->bytes[1], side->bytes[2]}};
-    for (size_t i = 0; i < side->rank_count; i++) {
-        const struct traffic *traffic = side->ranks[i]->traffic;
-        if (!run_shows(side->ranks[i]->run, KINDS_MIGRATION))
-            continue;
-        moved.migrates = true;
-        moved.unchecked |= !traffic->classified;
-        for (int route = 0; route < ROUTE_COUNT && traffic->classified; route++)
-            moved.avoidable[route] += max64(0, traffic_avoidable_bytes(traffic, (enum direction)route));
-    }
-    int64_t migrated[ROUTE_COUNT];
-    for (unsigned route = 0; route < ROUTE_COUNT; route++)
-        migrated[route] = side_tally(side, KIND(EVENT_UM_HTOD + route)).bytes;
-    moved.without_copies =
-        run_shows(side->run, KINDS_UM) && !known(total_of(moved.bytes)) && known(total_of(migrated));
-    if (moved.without_copies)
-        memcpy(moved.bytes, migrated, sizeof migrated);
-    return moved;
-}
-
-static void compare_bytes(struct text *reading, const struct side *side, const struct side *baseline)
-{
-    double ratio = known_ratio(total_of(side->bytes), total_of(baseline->bytes));
+    double ratio = known_ratio(routes_sum(side->bytes), routes_sum(baseline->bytes));
     if (!(ratio > 0))
-        return;
+        return (struct name){""};
     bool same = fabs(ratio - 1) <= SAME_WITHIN;
     for (int route = ROUTE_TO_GPU; route <= ROUTE_TO_CPU; route++)
         same &= fabs((double)(side->bytes[route] - baseline->bytes[route])) <=
                 SAME_WITHIN * (double)baseline->bytes[route];
-    text_addf(reading, same ? "same bytes" : "%s the bytes", format_ratio(ratio).text);
+    if (!same)
+        return named("%s the bytes", format_ratio(ratio).text);
     int64_t pieces = side_tally(side, KINDS_MOVING & side->run->recorded).count;
     int64_t before = side_tally(baseline, KINDS_MOVING & baseline->run->recorded).count;
-    if (same && known_ratio(pieces, before) >= 2)
-        text_addf(reading, ", in %s pieces instead of %s", format_count(pieces).text,
-                  format_count(before).text);
+    if (known_ratio(pieces, before) >= 2)
+        return named("same bytes, in %s pieces instead of %s", format_count(pieces).text,
+                     format_count(before).text);
+    return named("same bytes");
 }
 
 static bool is_doubtful(const struct lineup_bar *bar)
@@ -76,131 +41,122 @@ static bool is_doubtful(const struct lineup_bar *bar)
     return is_candidate(bar) && comparison_is_doubtful(bar->pair);
 }
 
-/* What makes the bar less than the whole truth, and `in_full` what it shows too. NULL for nothing. */
-static char *reading_of(const struct lineup_bar *bar, const struct moved *moved, bool in_full)
+/* What makes the bar less than the whole truth, and `in_full` what it shows too. May be "". */
+static struct name reading_of(const struct lineup_bar *bar, const struct moved *moved, bool in_full)
 {
     const struct side *side = bar->side;
-    bool avoidable = total_of(moved->avoidable);
-    struct text reading = {0};
-    for (size_t i = 0; is_doubtful(bar) && !reading.length && i < bar->pair->warning_count; i++)
+    bool avoidable = routes_sum(moved->avoidable);
+    struct name first = {""};
+    for (size_t i = 0; is_doubtful(bar) && !*first.text && i < bar->pair->warning_count; i++)
         if (bar->pair->warnings[i].unlike_work)
-            text_addf(&reading, "%s, so may not be comparable", warning_remark(&bar->pair->warnings[i]));
-    if (in_full && is_candidate(bar) && !reading.length && !avoidable)
-        compare_bytes(&reading, side, &bar->pair->baseline);
+            first = named("%s, so may not be comparable", warning_remark(&bar->pair->warnings[i]));
+    if (in_full && is_candidate(bar) && !*first.text && !avoidable)
+        first = compare_bytes(side, &bar->pair->baseline);
     if (run_shows(side->run, KIND(EVENT_REMOTE_MAP)) && !avoidable)
-        text_join(&reading, "; ", "remote access is unseen");
-    else if (!total_of(moved->bytes) && run_shows(side->run, KIND(EVENT_KERNEL)))
-        text_join(&reading, "; ", "any zero-copy access is unseen");
-    else if (side->rank_count > 1)
-        text_join(&reading, "; ", named("%zu ranks together", side->rank_count).text);
-    else if (moved->migrates && (in_full || moved->unchecked))
-        text_join(&reading, "; ", traffic_reading(side->analysis).text);
-    return reading.length ? text_take(&reading) : NULL;
+        return joined(first.text, "; ", "remote access is unseen");
+    if (!routes_sum(moved->bytes) && run_shows(side->run, KIND(EVENT_KERNEL)))
+        return joined(first.text, "; ", "any zero-copy access is unseen");
+    if (side->rank_count > 1)
+        return joined(first.text, "; ", named("%zu ranks together", side->rank_count).text);
+    if (moved->migrates && (in_full || moved->unchecked))
+        return joined(first.text, "; ", traffic_reading(side->analysis).text);
+    return first;
 }
 
 /* Each way where there is room, as "64 MiB + 128 MiB". */
-static char *amount_of(const struct lineup_bar *bar, const struct moved *moved, bool each_way)
+static struct name amount_of(const struct moved *moved, bool each_way)
 {
-    struct text amount = {0};
-    int64_t total = total_of(moved->bytes);
-    for (size_t i = 0; i < ROUTE_COUNT && each_way && total > 0; i++)
+    int64_t total = routes_sum(moved->bytes);
+    if (!each_way || total <= 0)
+        return named("%s", total ? format_bytes(total).text : "none");
+    struct name amount = {""};
+    for (size_t i = 0; i < ROUTE_COUNT; i++)
         if (i != ROUTE_OTHER || moved->bytes[i] > 0)
-            text_join(&amount, " + ", moved->bytes[i] ? format_bytes(moved->bytes[i]).text : "0");
-    text_addf(&amount, "%s%s%s",
-              amount.length ? ""
-              : total       ? format_bytes(total).text
-                            : "none",
-              is_doubtful(bar) ? "*" : "", moved->without_copies ? " §" : "");
-    return text_take(&amount);
+            amount = joined(amount.text, " + ", moved->bytes[i] ? format_bytes(moved->bytes[i]).text : "0");
+    return amount;
 }
 
-static char *title_of(const struct lineup *lineup)
+static struct name title_of(const struct lineup *lineup)
 {
+    const struct lineup_bar *last = &lineup->bars[lineup->count - 1];
+    struct moved moved = moved_by(last->side);
+    struct name reading = reading_of(last, &moved, true);
+    if (lineup->count == 1U + is_candidate(last) && !moved.unchecked && *reading.text)
+        return named("%s: %s", name_of_run(last->side->run).text, reading.text);
     size_t migrating = 0;
     size_t checked = 0;
     size_t wasteful = 0;
     const struct run *worst = NULL;
     double worst_share = 0;
-    for (const struct lineup_bar *bar = lineup->bars; bar < lineup->bars + lineup->count; bar++) {
+    for (const struct lineup_bar *bar = lineup->bars; bar <= last; bar++) {
         const struct lineup_bar *first = lineup->bars;
         while (first->side->run != bar->side->run)
             first++;
         if (first < bar)
             continue;
-        struct moved moved = moved_by(bar->side);
-        double share = known_ratio(total_of(moved.avoidable), total_of(moved.bytes));
+        moved = moved_by(bar->side);
+        double share = known_ratio(routes_sum(moved.avoidable), routes_sum(moved.bytes));
         migrating += moved.migrates;
         checked += moved.migrates && !moved.unchecked;
         wasteful += share > 0;
         worst = share > worst_share ? bar->side->run : worst;
         worst_share = fmax(worst_share, share);
     }
-    const struct lineup_bar *last = &lineup->bars[lineup->count - 1];
-    struct moved moved = moved_by(last->side);
-    char *reading =
-        lineup->count == 1U + is_candidate(last) && !moved.unchecked ? reading_of(last, &moved, true) : NULL;
-    char *title = reading ? string_format("%s: %s", name_of_run(last->side->run).text, reading) : NULL;
-    free(reading);
-    if (title)
-        return title;
     if (worst)
-        return string_format(
-            "Avoidable traffic shows in %zu of %zu run%s checked: up to %s of the bytes, in %s", wasteful,
-            checked, plural((int64_t)checked), format_percent(worst_share).text, name_of_run(worst).text);
+        return named("Avoidable traffic shows in %zu of %zu run%s checked: up to %s of the bytes, in %s",
+                     wasteful, checked, plural((int64_t)checked), format_percent(worst_share).text,
+                     name_of_run(worst).text);
     if (checked)
-        return string_format("No page crosses twice the same way in the %s%s",
-                             checked == 1 ? "run" : named("%zu runs", checked).text,
-                             checked < migrating ? " that can be checked" : " with migrations");
-    return string_copy("Bytes moved to the GPU and back");
+        return named("No page crosses twice the same way in the %s%s",
+                     checked == 1 ? "run" : named("%zu runs", checked).text,
+                     checked < migrating ? " that can be checked" : " with migrations");
+    return named("Bytes moved to the GPU and back");
 }
 
-/* Returns a bit for each of PIECES that it has. */
-static unsigned fill_bar(struct bar_chart *chart, struct bar_value *value, const struct lineup_bar *bar,
-                         bool roomy)
+static void fill_bar(struct bar_chart *chart, size_t at, const struct moved *moved, bool roomy)
 {
-    struct moved moved = moved_by(bar->side);
-    unsigned used = 0;
-    for (unsigned i = 0; i < COUNT_OF(PIECES) && known(total_of(moved.bytes)); i++) {
-        int64_t bytes =
-            i % 2 ? moved.avoidable[i / 2] : max64(0, moved.bytes[i / 2]) - moved.avoidable[i / 2];
-        bar_add_piece(value, (double)bytes, PIECES[i].colour);
-        used |= (unsigned)(bytes > 0) << i;
+    const struct lineup_bar *bar = &chart->lineup.bars[at];
+    struct bar_value *value = &chart->panels->values[at];
+    for (size_t i = 0; i < ROUTE_COUNT && known(routes_sum(moved->bytes)); i++) {
+        bar_add_piece(value, (double)(max64(0, moved->bytes[i]) - moved->avoidable[i]), PIECES[2 * i].colour);
+        bar_add_piece(value, (double)moved->avoidable[i], PIECES[2 * i + 1].colour);
     }
-    value->text = amount_of(bar, &moved, roomy);
-    value->remark = reading_of(bar, &moved, roomy);
+    value->text = amount_of(moved, roomy);
+    value->remark = reading_of(bar, moved, roomy);
     if (is_doubtful(bar))
-        text_join(&chart->footnotes, "\n", "* It may not have done the same work as its baseline.");
-    if (moved.without_copies)
-        text_join(&chart->footnotes, "\n", "§ Migrations only: the sizes of copies are not recorded.");
-    return used;
+        bar_chart_mark(chart, value, "*", "It may not have done the same work as its baseline.");
+    if (moved->without_copies)
+        bar_chart_mark(chart, value, " §", "Migrations only: the sizes of copies are not recorded.");
 }
 
 bool figure_breakdown(struct figure *figure, const struct figure_style *style, const struct study *study,
                       const struct analysis *const *runs, size_t count, struct error *error)
 {
     struct bar_chart chart = {.lineup = lineup_of(study, runs, count, LINEUP_BASELINES)};
-    struct bar_value *values = bar_chart_add_panel(&chart, "Data moved", QUANTITY_BYTES);
-    unsigned used = 0;
+    bar_chart_add_panel(&chart, "Data moved", QUANTITY_BYTES);
     bool any_known = false;
-    for (size_t i = 0; i < chart.lineup.count; i++) {
-        used |= fill_bar(&chart, &values[i], &chart.lineup.bars[i], style_is_roomy(style));
-        any_known |= known(total_of(moved_by(chart.lineup.bars[i].side).bytes));
-    }
     bool hatched = false;
-    for (unsigned i = 0; i < COUNT_OF(PIECES); i++)
-        if (used & 1U << i) {
-            chart.key[chart.key_count++] = PIECES[i];
-            hatched |= i % 2;
-        }
+    for (size_t i = 0; i < chart.lineup.count; i++) {
+        struct moved moved = moved_by(chart.lineup.bars[i].side);
+        fill_bar(&chart, i, &moved, style_is_roomy(style));
+        any_known |= known(routes_sum(moved.bytes));
+        hatched |= known(routes_sum(moved.bytes)) && routes_sum(moved.avoidable);
+    }
+    bar_chart_key(&chart, PIECES, COUNT_OF(PIECES));
     text_addf(&chart.guide, "Bytes copied and migrated.%s",
               hatched ? " Hatched bytes are candidates for removal, not proven waste." : "");
-    chart.title = used ? title_of(&chart.lineup) : NULL;
-    bool drawn =
-        used ? bar_chart_compose(figure, style, &chart, error)
-        : any_known
-            ? error_set(error, "no recorded bytes were copied or migrated, so there is nothing to break down")
-            : error_set(error, "the bytes moved are not recorded; collect a trace, with `nvprof "
-                               "--print-gpu-trace`, `nsys profile` or `umscope record`");
+    bool drawn = false;
+    if (chart.key_count) {
+        chart.title = title_of(&chart.lineup);
+        drawn = bar_chart_compose(figure, style, &chart, error);
+    } else if (any_known) {
+        error_record(error, 0,
+                     "no recorded bytes were copied or migrated, so there is nothing to break down");
+    } else {
+        error_record(error, 0,
+                     "the bytes moved are not recorded; collect a trace, with `nvprof "
+                     "--print-gpu-trace`, `nsys profile` or `umscope record`");
+    }
     bar_chart_free(&chart);
     return drawn;
 }

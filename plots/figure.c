@@ -6,7 +6,6 @@
 #include "plots/parts/lettering.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,21 +30,16 @@ const char *figure_format_extension(enum figure_format format)
     return EXTENSIONS[format];
 }
 
-static bool write_file(const char *folder, const char *stem, const char *extension, const struct text *text,
-                       struct error *error)
+static bool write_file(const struct staging *staging, const char *stem, const char *extension,
+                       const struct text *text, struct error *error)
 {
-    char *path = string_format("%s/%s.%s", folder, stem, extension);
-    FILE *file = fopen(path, "wbe");
-    bool written = file && (!text->length || fwrite(text->data, text->length, 1, file) == 1);
-    if (file && fclose(file) != 0)
-        written = false;
-    if (!written)
-        error_record(error, 0, "cannot write %s.%s: %s", stem, extension, strerror(errno));
-    free(path);
-    return written;
+    char *name = string_format("%s.%s", stem, extension);
+    int failure = staging_write(staging, name, text->data, text->length);
+    free(name);
+    return !failure || error_set(error, "cannot write %s.%s: %s", stem, extension, strerror(failure));
 }
 
-bool figure_write(const struct figure *figure, const char *folder, const char *stem,
+bool figure_write(const struct figure *figure, const struct staging *staging, const char *stem,
                   enum figure_format format, struct error *error)
 {
     struct text script = {0};
@@ -67,10 +61,10 @@ bool figure_write(const struct figure *figure, const char *folder, const char *s
     text_add(&latex, "}\\label{fig:");
     latex_key(&latex, stem);
     text_add(&latex, "}\n");
-    bool written = write_file(folder, stem, "gp", &script, error) &&
-                   write_file(folder, stem, "dat", &figure->data, error) &&
-                   (!figure->needs_caption || (write_file(folder, stem, "caption.txt", &caption, error) &&
-                                               write_file(folder, stem, "caption.tex", &latex, error)));
+    bool written = write_file(staging, stem, "gp", &script, error) &&
+                   write_file(staging, stem, "dat", &figure->data, error) &&
+                   (!figure->needs_caption || (write_file(staging, stem, "caption.txt", &caption, error) &&
+                                               write_file(staging, stem, "caption.tex", &latex, error)));
     text_free(&latex);
     text_free(&caption);
     text_free(&script);

@@ -2,6 +2,7 @@
 #ifndef UMSCOPE_PLOTS_FIGURE_H
 #define UMSCOPE_PLOTS_FIGURE_H
 
+#include "os/staging.h"
 #include "trace/error.h"
 #include "trace/text.h"
 
@@ -29,10 +30,10 @@ enum figure_format {
 const char *figure_format_extension(enum figure_format format);
 
 /*
- * Writes FOLDER/STEM.gp, FOLDER/STEM.dat and, if it needs one, FOLDER/STEM.caption.txt and .tex. The script
- * finds its data beside itself, so the two can be moved together; run by hand, it draws STEM in `format`.
+ * Writes STEM.gp, STEM.dat and, if it needs one, STEM.caption.txt and .tex. The script finds its
+ * data beside itself, so the two can be moved together; run by hand, it draws STEM in `format`.
  */
-bool figure_write(const struct figure *figure, const char *folder, const char *stem,
+bool figure_write(const struct figure *figure, const struct staging *staging, const char *stem,
                   enum figure_format format, struct error *error);
 
 enum render_result {

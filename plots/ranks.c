@@ -104,7 +104,7 @@ static void name_outliers(struct chart *chart, const struct row *row, struct poi
         double x = fmax(chart->left + half, fmin(scale_place(chart->across, furthest->number),
                                                  chart->canvas->right - half - 0.01));
         canvas_try_label(chart->canvas, (struct label){x, row->top - 0.8, TEXT_SMALL, .align = ALIGN_CENTRE},
-                         "%s", text.text);
+                         text.text);
         *furthest = points[--count];
     }
 }
@@ -118,23 +118,22 @@ static void draw_row(struct chart *chart, size_t measure)
     struct axis axis = axis_fit((struct axis){quantity_of(MEASURES[measure].unit), 0,
                                               plotted(&row, dispersion->max), .upright = true},
                                 height);
-    canvas_section(canvas, "%s", MEASURES[measure].title);
+    canvas_section(canvas, MEASURES[measure].title);
     canvas->y += canvas_stretched(canvas, 0.55, 0.9);
     struct label label = {canvas->left, canvas->y + LINE / 2, .style = TEXT_STRONG};
-    label.x = canvas_label(canvas, label, "%s", axis_title(&axis, MEASURES[measure].title).text).right + 0.6;
+    label.x = canvas_label(canvas, label, axis_title(&axis, MEASURES[measure].title).text).right + 0.6;
     label.style = TEXT_MUTED;
     struct name median = named("median %s", measure_format(measure, dispersion->median).text);
-    if (!canvas_try_label(canvas, label, "%s, from %s to %s", median.text,
-                          measure_format(measure, dispersion->min).text,
-                          measure_format(measure, dispersion->max).text))
-        canvas_try_label(canvas, label, "%s", median.text);
+    struct name whole = named("%s, from %s to %s", median.text, measure_format(measure, dispersion->min).text,
+                              measure_format(measure, dispersion->max).text);
+    if (!canvas_try_label(canvas, label, whole.text))
+        canvas_try_label(canvas, label, median.text);
     row.top = canvas->y + LINE + (dispersion->outlier_count && canvas->stretch > 0.3 ? 1.35 : 0.55);
     canvas->y = row.top + height;
     struct box frame = {chart->left, row.top, chart->right, canvas->y};
     row.scale = axis_scale(canvas, &axis, frame);
     axis_draw(canvas, &axis, row.scale, frame);
-    frame.top = frame.bottom = scale_place(row.scale, plotted(&row, dispersion->median));
-    canvas_line(canvas, frame, LINE_AXIS);
+    canvas_rule(canvas, frame, true, scale_place(row.scale, plotted(&row, dispersion->median)), LINE_AXIS);
     canvas_comment(canvas, SHAPE_AREA, MEASURES[measure].key);
 
     struct point outliers[BAR_LIMIT];

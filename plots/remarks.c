@@ -1,13 +1,9 @@
 #include "plots/remarks.h"
 
-#include "plots/parts/naming.h"
 #include "trace/text.h"
 
-#include <string.h>
-
 enum {
-    MOST_REMARKS = 2,
-    MOST_NAMED_LINES = 6
+    MOST_REMARKS = 2
 };
 
 const char *part_title(enum part part)
@@ -88,21 +84,22 @@ char *comparison_remark(const struct comparison *comparison)
     return text_take(&text);
 }
 
-static char *unlike_windows(const struct run *run, const struct run *first)
+static struct name unlike_windows(const struct run *run, const struct run *first, const char **advice)
 {
     const struct run *ranged = run->window.range ? run : first;
-    const struct run *other = ranged == run ? first : run;
-    if (!ranged->window.range)
-        return string_format(
-            "%s and %s are not limited to the same stretch of time. Give both the same --from and "
-            "--to; a saved baseline keeps those that it was saved with.",
-            run_title(first), run_title(run));
-    return string_format("%s is limited to the range '%s' and %s is not. Give both the same --range; a saved "
-                         "baseline keeps the range that it was saved with.",
-                         run_title(ranged), ranged->window.range, run_title(other));
+    if (!ranged->window.range) {
+        *advice =
+            ". Give both the same --from and --to; a saved baseline keeps those that it was saved with.";
+        return named("%s and %s are not limited to the same stretch of time", run_title(first),
+                     run_title(run));
+    }
+    *advice = ". Give both the same --range; a saved baseline keeps the range that it was saved with.";
+    return named("%s is limited to the range '%s' and %s is not", run_title(ranged), ranged->window.range,
+                 run_title(ranged == run ? first : run));
 }
 
-char *comparison_obstacle(const struct comparison *comparison)
+/* `advice` goes on from where the result ends. */
+static struct name word_obstacle(const struct comparison *comparison, const char **advice)
 {
     static const char *const LACKS[] = {
         [OBSTACLE_ONLY_COUNTERS] = "holds hardware counters but no kernel times",
@@ -110,36 +107,34 @@ char *comparison_obstacle(const struct comparison *comparison)
         [OBSTACLE_ONLY_CALLS] = "holds only API calls, and nothing that the GPU did",
         [OBSTACLE_KERNELS_NOT_RECORDED] = "does not record kernels",
     };
-    if (!comparison->obstacle)
-        return NULL;
     const struct run *run = comparison->obstructed->run;
     switch (comparison->obstacle) {
     case OBSTACLE_UNLIKE_WINDOWS:
-        return unlike_windows(run, comparison->baseline.runs[0]->run);
+        return unlike_windows(run, comparison->baseline.runs[0]->run, advice);
     case OBSTACLE_EMPTY_WINDOW:
-        return string_format("%s has no kernel in the chosen stretch of time.", run_title(run));
+        return named("%s has no kernel in the chosen stretch of time", run_title(run));
     case OBSTACLE_NO_KERNEL:
-        return string_format("%s holds no kernel, so there is no GPU work to time.", run_title(run));
+        return named("%s holds no kernel, so there is no GPU work to time", run_title(run));
     case OBSTACLE_METRIC_NOT_RECORDED:
-        return string_format("%s does not record %s; `umscope table` shows what each run does.",
-                             run_title(run), comparison->metric.key);
+        *advice = "; `umscope table` shows what each run does.";
+        return named("%s does not record %s", run_title(run), comparison->metric.key);
     case OBSTACLE_CAP_NOT_SAVED:
-        return string_format(
-            "%s was saved with a gap cap of %s, and cannot give %s. Save it again with this --gap.",
-            run_title(run), format_time(comparison->obstructed->digest->timing.gap_cap).text,
-            format_time(comparison->gap_cap).text);
+        *advice = ". Save it again with this --gap.";
+        return named("%s was saved with a gap cap of %s, and cannot give %s", run_title(run),
+                     format_time(comparison->obstructed->digest->timing.gap_cap).text,
+                     format_time(comparison->gap_cap).text);
     default:
-        return string_format(
-            "%s %s. %s", run_title(run), LACKS[comparison->obstacle],
+        *advice =
             run->profiler == PROFILER_NSYS
-                ? "Export the whole report with `nsys export --type sqlite`, or its cuda_gpu_trace table."
-                : "Profile it again with `nvprof --print-gpu-trace`, `nsys profile` or `umscope record`.");
+                ? ". Export the whole report with `nsys export --type sqlite`, or its cuda_gpu_trace table."
+                : ". Profile it again with `nvprof --print-gpu-trace`, `nsys profile` or `umscope record`.";
+        return named("%s %s", run_title(run), LACKS[comparison->obstacle]);
     }
 }
 
-static void add_line_name(struct text *text, const struct sweep_panel *panel, const struct sweep_line *line)
+struct name obstacle_remark(const struct comparison *comparison)
 {
-    text_addf(text, "%s%s%s", panel->name, *panel->name && *line->name ? " " : "", line->name);
+    return comparison->obstacle ? word_obstacle(comparison, &(const char *){0}) : (struct name){""};
 }
 
 char *shared_programs_remark(const struct means *means, const char *noun, const char *place)
@@ -159,45 +154,47 @@ char *shared_programs_remark(const struct means *means, const char *noun, const 
     return text_take(&text);
 }
 
-char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
-                            const struct sweep_crossing *crossing)
+char *comparison_obstacle(const struct comparison *comparison)
 {
-    const struct comparison *pair = sweep->study->pairs;
-    const char *other = crossing->other ? crossing->other->name : pair->baseline.variant;
-    struct text text = {0};
-    add_line_name(&text, panel, crossing->line);
-    if (!crossing->other && study_has_one_candidate(sweep->study))
-        text_join(&text, ": ", pair->candidate.variant);
-    text_addf(&text, " is %s than %s at %s=%s, and %s at %s.",
-              reading_text(crossing->falls ? READING_SLOWER : READING_FASTER, &sweep->metric), other,
-              sweep->x->name, crossing->before->label,
-              reading_text(crossing->falls ? READING_FASTER : READING_SLOWER, &sweep->metric),
-              crossing->after->label);
-    return text_take(&text);
+    if (!comparison->obstacle)
+        return NULL;
+    const char *advice = ".";
+    struct name cause = word_obstacle(comparison, &advice);
+    return string_format("%s%s", cause.text, advice);
 }
 
-char *sweep_eviction_remark(const struct sweep *sweep)
+static struct name repeats(const struct analysis *analysis, int64_t bytes)
 {
-    struct text text = {0};
-    for (const struct level *x = sweep->x->levels; x < sweep->x->levels + sweep->x->level_count; x++) {
-        struct text names = {0};
-        size_t count = 0;
-        for (const struct sweep_panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count;
-             panel++)
-            for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count;
-                 line++)
-                if (line->eviction_start && line->eviction_start->x == x && count++ < MOST_NAMED_LINES) {
-                    text_add(&names, count > 1 ? ", " : "");
-                    add_line_name(&names, panel, line);
-                }
-        if (count > MOST_NAMED_LINES)
-            text_addf(&names, " and %zu more", count - MOST_NAMED_LINES);
-        if (count)
-            text_addf(&text, "%s at %s=%s%s%s", text.length ? ";" : "Eviction is first seen", sweep->x->name,
-                      x->label, names.length ? " for " : "", names.length ? names.data : "");
-        text_free(&names);
-    }
-    if (text.length)
-        text_add(&text, ".");
-    return text.data;
+    int64_t moved = 0;
+    for (size_t i = 0; i < DIRECTION_COUNT; i++)
+        moved += max64(0, analysis->traffic->moved[i]);
+    bool may_be_eviction = !known(traffic_class_bytes(analysis->traffic, TRAFFIC_EVICTION)) &&
+                           analysis->eviction.evidence != EVICTION_NONE;
+    return named("%s (%s) crosses again%s", format_bytes(bytes).text,
+                 format_percent(known_ratio(bytes, moved)).text,
+                 may_be_eviction ? ": repeat or eviction" : "");
+}
+
+struct name traffic_reading(const struct analysis *analysis)
+{
+    const struct traffic *traffic = analysis->traffic;
+    if (!run_shows(analysis->run, KINDS_MIGRATION))
+        return named("no page migrates");
+    if (!traffic->classified)
+        return named("repeats cannot be checked");
+    int64_t repeated = traffic_class_bytes(traffic, TRAFFIC_REPEAT);
+    int64_t copied_back = traffic_class_bytes(traffic, TRAFFIC_COPY_BACK);
+    int64_t evicted = traffic_class_bytes(traffic, TRAFFIC_EVICTION);
+    int64_t refetched = traffic_class_bytes(traffic, TRAFFIC_REFETCH);
+    if (evicted > 0 && evicted + refetched >= max64(repeated, copied_back))
+        return refetched ? named("%s evicted, %s fetched again", format_bytes(evicted).text,
+                                 format_bytes(refetched).text)
+                         : named("%s evicted, none fetched again", format_bytes(evicted).text);
+    if (copied_back > 0 && copied_back >= repeated)
+        return named("%s copied back before any GPU work", format_bytes(copied_back).text);
+    if (repeated > 0)
+        return repeats(analysis, repeated);
+    if (traffic->round_trip_bytes > 0)
+        return named("%s goes there and back, only once", format_bytes(traffic->round_trip_bytes).text);
+    return named("no page crosses twice%s", traffic->most_crossings > 1 ? " the same way" : "");
 }

@@ -1,8 +1,9 @@
-/* The few words on a comparison that figures and tables share. report/comparison.h has the full sentences. */
+/* The few words on a pair or a run that figures and tables share. report/comparison.h has the full sentences.
+ */
 #ifndef UMSCOPE_PLOTS_REMARKS_H
 #define UMSCOPE_PLOTS_REMARKS_H
 
-#include "analyze/sweep.h"
+#include "plots/parts/naming.h"
 
 /* "GPU faults" */
 const char *part_title(enum part part);
@@ -16,14 +17,13 @@ const char *warning_remark(const struct warning *warning);
 NEVER_NULL char *comparison_remark(const struct comparison *comparison);
 /* Why the runs' times cannot be compared, and what to collect instead; NULL if they can. */
 char *comparison_obstacle(const struct comparison *comparison);
+/* Only why, with no full stop; "" if they can. */
+struct name obstacle_remark(const struct comparison *comparison);
 
 /* "the 3 of 7 NOUN that are comparable in every PLACE: a, b, c", for means that leave some out. */
 NEVER_NULL char *shared_programs_remark(const struct means *means, const char *noun, const char *place);
 
-/* "managed is slower than explicit at size=256, and faster at 1024." */
-NEVER_NULL char *sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
-                                       const struct sweep_crossing *crossing);
-/* "Eviction is first seen at percent=125 for bfs, nw."; NULL if no line shows where it starts. */
-char *sweep_eviction_remark(const struct sweep *sweep);
+/* What stands out in a run's migrations, as a short phrase without a capital. */
+struct name traffic_reading(const struct analysis *analysis);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define WIDEST_BASELINE_NAME 8.0 /* in an axis title */
 
@@ -84,7 +83,7 @@ static const char *verb_of(const struct survey *survey, bool several)
     return several ? "have" : "has";
 }
 
-static char *title_of_one(const struct survey *survey)
+static struct name title_of_one(const struct survey *survey)
 {
     const struct comparison *pair = survey->last;
     const char *doubt = survey->doubtful                         ? ", but the two may not be comparable"
@@ -93,7 +92,7 @@ static char *title_of_one(const struct survey *survey)
                         : pair->within_noise                     ? ", which may be noise"
                                                                  : "";
     bool estimate = pair->spread == SPREAD_ESTIMATE;
-    return string_format(
+    return named(
         "%s%s %s %s%s%s the %s of %s%s",
         name_of_subject((const struct run *[]){pair->baseline.run, pair->candidate.run}, 2).text,
         name_of_text(pair->candidate.variant).text, verb_of(survey, false), estimate ? "an estimated " : "",
@@ -110,13 +109,13 @@ static struct name candidates_take(const struct survey *survey, const struct lin
         names_intern_string(&variants, name_of_text(lineup->series[i]->pair->candidate.variant).text);
     size_t count = variants.count;
     struct name list = {""};
-    for (uint32_t i = 1; i <= count && count <= ROLL_NAMES; i++)
+    for (uint32_t i = 1; i <= count && count <= MOST_LISTED; i++)
         list = named("%s%s%s", list.text, i == 1 ? "" : i < count ? ", " : " and ", names_text(&variants, i));
     names_free(&variants);
     return named("%s %s", *list.text ? list.text : "the candidates", verb_of(survey, count != 1));
 }
 
-static char *title_of(const struct survey *survey, const struct lineup *lineup)
+static struct name title_of(const struct survey *survey, const struct lineup *lineup)
 {
     if (survey->count == 1)
         return title_of_one(survey);
@@ -130,24 +129,25 @@ static char *title_of(const struct survey *survey, const struct lineup *lineup)
     struct name subject = name_of_subject(runs, count);
     size_t sound = survey->count - survey->doubtful - survey->unclear;
     if (!sound)
-        return string_format("%s%zu pairs, whose %s%s%s", subject.text, survey->count,
-                             survey->unclear ? "direction is unclear" : "",
-                             survey->unclear && survey->doubtful ? " or whose " : "",
-                             survey->doubtful ? "sides may not have done the same work" : "");
-    struct text title = {0};
-    text_addf(&title, "%s%s %s%zu pairs, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
+        return named("%s%zu pairs, whose %s%s%s", subject.text, survey->count,
+                     survey->unclear ? "direction is unclear" : "",
+                     survey->unclear && survey->doubtful ? " or whose " : "",
+                     survey->doubtful ? "sides may not have done the same work" : "");
+    struct name title =
+        named("%s%s %s%zu pairs, %s %s%s%s%s the %s of %s", subject.text, *subject.text ? "in" : "In",
               sound < survey->count ? named("%zu of ", sound).text : "", survey->count,
               candidates_take(survey, lineup).text, survey->estimates == sound ? "an estimated " : "",
               sound > 1 ? format_ratio(survey->least).text : "", sound > 1 ? " to " : "",
               format_ratio(survey->most).text, in_sentence(survey->measured.text).text,
               lineup->baseline ? name_of_text(lineup->baseline).text : "their baselines");
     if (survey->estimates && survey->estimates < sound)
-        text_addf(&title, "; %zu %s estimated", survey->estimates, survey->estimates == 1 ? "is" : "are");
+        title = named("%s; %zu %s estimated", title.text, survey->estimates,
+                      survey->estimates == 1 ? "is" : "are");
     if (survey->unclear)
-        text_addf(&title, "; in %zu more the direction is unclear", survey->unclear);
+        title = named("%s; in %zu more the direction is unclear", title.text, survey->unclear);
     if (survey->doubtful)
-        text_addf(&title, "; the other%s may not be comparable", plural((int64_t)survey->doubtful));
-    return text_take(&title);
+        title = named("%s; the other%s may not be comparable", title.text, plural((int64_t)survey->doubtful));
+    return title;
 }
 
 static bool mixes_estimates(const struct survey *survey)
@@ -168,50 +168,51 @@ static void describe_method(struct text *guide, const struct survey *survey, con
     describe_whiskers(guide, survey->spreads[SPREAD_BOOTSTRAP], survey->spreads[SPREAD_ESTIMATE]);
     if (survey->spreads[SPREAD_GAP_CAPS] && style->gap_whiskers)
         text_add(guide, "Whiskers on single traces: gaps clipped at 0 to 1 ms (sensitivity, not noise). ");
-    describe_repeats(guide, survey->fewest_repeats, survey->most_repeats);
+    if (survey->most_repeats == 1)
+        text_add(guide, "One run each.");
+    else
+        text_addf(guide, "Medians of %s%zu runs each.",
+                  survey->fewest_repeats < survey->most_repeats
+                      ? named("%zu to ", survey->fewest_repeats).text
+                      : "",
+                  survey->most_repeats);
 }
 
 static void add_mean(struct bar_chart *chart, struct bar_value *value, const struct lineup_bar *bar,
                      const struct survey *survey)
 {
     const struct geometric_mean *mean = &bar->mean;
-    value->text = string_format("%s%s", format_ratio(mean->slowdown).text,
-                                mean->estimated && mixes_estimates(survey) ? "†" : "");
+    value->text = named("%s%s", format_ratio(mean->slowdown).text,
+                        mean->estimated && mixes_estimates(survey) ? "†" : "");
     if (mean->estimated && is_drawable(mean->uncertainty.low) && is_drawable(mean->uncertainty.high)) {
         value->low = mean->uncertainty.low;
         value->high = mean->uncertainty.high;
     }
     if (mean->mixed_bases && !mean->estimated && !survey->by_metric)
-        text_join(&chart->footnotes, "\n", "Means are over pairs that are not all timed alike.");
+        text_add(&chart->footnotes, "Means are over pairs that are not all timed alike.\n");
 }
 
 static void add_pair(struct bar_chart *chart, struct bar_value *value, const struct comparison *pair,
                      const struct survey *survey, const struct figure_style *style)
 {
     if (!is_drawable(pair->slowdown)) {
-        char *why = pair->obstacle ? comparison_obstacle(pair) : string_copy("");
-        value->text = string_copy(pair->slowdown == 0                    ? "0×"
-                                  : !pair->obstacle && survey->by_metric ? "from 0"
-                                                                         : "no ratio");
-        value->remark =
-            *why ? string_slice(why, strstr(why, ". ") ? (size_t)(strstr(why, ". ") - why) : strlen(why) - 1)
-                 : NULL;
-        free(why);
+        value->text = named(pair->slowdown == 0                    ? "0×"
+                            : !pair->obstacle && survey->by_metric ? "from 0"
+                                                                   : "no ratio");
+        value->remark = obstacle_remark(pair);
         return;
     }
-    bool doubtful = comparison_is_doubtful(pair);
-    value->text = string_format("%s%s%s", format_ratio(pair->slowdown).text,
-                                pair->basis == BASIS_SUMMARY && mixes_estimates(survey) ? "†" : "",
-                                doubtful ? "*" : "");
-    if (doubtful)
-        text_join(&chart->footnotes, "\n", "* The two sides may not have done the same work.");
+    value->text = named("%s%s", format_ratio(pair->slowdown).text,
+                        pair->basis == BASIS_SUMMARY && mixes_estimates(survey) ? "†" : "");
+    if (comparison_is_doubtful(pair))
+        bar_chart_mark(chart, value, "*", "The two sides may not have done the same work.");
     if ((pair->spread != SPREAD_GAP_CAPS || style->gap_whiskers) && is_drawable(pair->low) &&
         is_drawable(pair->high)) {
         value->low = pair->low;
         value->high = pair->high;
     }
     char *remark = comparison_remark(pair);
-    value->remark = *remark ? string_copy(remark) : NULL;
+    value->remark = named("%s", remark);
     free(remark);
 }
 
@@ -245,9 +246,7 @@ static void add_ratios(struct bar_chart *chart, const struct survey *survey, con
     chart->key_count = chart->keyed ? lineup->series_count : 0;
 }
 
-/* Returns its total. `used` gains a bit for each slice that it has. */
-static char *slice_time(struct bar_chart *chart, struct bar_value *value, const struct side *side,
-                        unsigned *used)
+static void slice_time(struct bar_chart *chart, struct bar_value *value, const struct side *side)
 {
     const struct active_time *time = &side->time;
     const int64_t slices[PIECE_LIMIT] = {time->parts[PART_KERNEL],
@@ -256,35 +255,26 @@ static char *slice_time(struct bar_chart *chart, struct bar_value *value, const 
                                          time->migration[ROUTE_TO_CPU] + time->copy[ROUTE_TO_CPU],
                                          time->migration[ROUTE_OTHER] + time->copy[ROUTE_OTHER],
                                          time->parts[PART_GAP]};
-    for (unsigned i = 0; i < PIECE_LIMIT; i++) {
+    for (size_t i = 0; i < PIECE_LIMIT; i++)
         bar_add_piece(value, in_ms(slices[i]), SLICES[i].colour);
-        *used |= (unsigned)(slices[i] > 0) << i;
-    }
-    const char *mark = "";
-    if (!side->part_recorded[PART_MIGRATION] || !side->part_recorded[PART_COPY]) {
-        mark = " §";
-        text_join(
-            &chart->footnotes, "\n",
-            "§ Migrations or copies were not recorded: their time is missing, or inside the other parts.");
-    } else if (!side->part_recorded[PART_GPU_FAULT]) {
-        mark = " ‡";
-        text_join(&chart->footnotes, "\n", "‡ GPU faults were not recorded: their time is inside Kernel.");
-    }
-    return string_format("%s%s", format_time(time->total).text, mark);
+    value->text = named("%s", format_time(time->total).text);
+    if (!side->part_recorded[PART_MIGRATION] || !side->part_recorded[PART_COPY])
+        bar_chart_mark(
+            chart, value, " §",
+            "Migrations or copies were not recorded: their time is missing, or inside the other parts.");
+    else if (!side->part_recorded[PART_GPU_FAULT])
+        bar_chart_mark(chart, value, " ‡", "GPU faults were not recorded: their time is inside Kernel.");
 }
 
 static void add_times(struct bar_chart *chart)
 {
     struct bar_value *values = bar_chart_add_panel(chart, "Time", QUANTITY_MS);
-    unsigned used = 0;
     for (size_t i = 0; i < chart->lineup.count; i++) {
         const struct lineup_bar *bar = &chart->lineup.bars[i];
         if (bar->pair && bar->pair->basis != BASIS_NONE)
-            values[i].text = slice_time(chart, &values[i], bar->side, &used);
+            slice_time(chart, &values[i], bar->side);
     }
-    for (unsigned i = 0; i < PIECE_LIMIT; i++)
-        if (used & 1U << i)
-            chart->key[chart->key_count++] = SLICES[i];
+    bar_chart_key(chart, SLICES, PIECE_LIMIT);
 }
 
 /* Returns whether any side has some. */
@@ -295,7 +285,7 @@ static bool add_values(struct bar_chart *chart, const struct metric *metric)
     bool any = false;
     for (size_t i = 0; i < chart->lineup.count && chart->lineup.bars[i].side; i++) {
         const struct sample *sample = &chart->lineup.bars[i].side->sample;
-        values[i].text = string_copy(metric_format(metric, sample->value).text);
+        values[i].text = named("%s", metric_format(metric, sample->value).text);
         if (!(sample->value > 0))
             continue;
         any = true;
@@ -322,7 +312,7 @@ static bool compose(struct figure *figure, const struct figure_style *style, con
         describe_method(&chart.guide, &survey, style);
         add_ratios(&chart, &survey, style);
     } else {
-        chart.title = string_copy(survey.measured.text);
+        chart.title = survey.measured;
         text_add(&chart.guide,
                  "There is no ratio to draw, since one side of each pair has none or does not record it.");
     }

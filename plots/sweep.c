@@ -23,6 +23,7 @@ static const char *const LOOKS[LOOK_COUNT] = {"line_1", "line_2", "line_3", "lin
 struct line_chart {
     const struct sweep *sweep;
     const struct sweep_axes *axes;
+    struct sweep_words words;
     const struct sweep_line *named[LOOK_COUNT]; /* one line of each series that has a look of its own */
     size_t named_count;
     struct axis x;
@@ -240,10 +241,8 @@ static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
                (struct label){(frame.left + frame.right) / 2, frame.top - 0.75, TEXT_BODY, ALIGN_CENTRE,
                               .width = frame.right - frame.left},
                panel->name);
-    if (chart->sweep->y == SWEEP_RATIO) {
-        frame.top = frame.bottom = scale_place(grid->down, 1);
-        canvas_line(canvas, frame, LINE_REFERENCE);
-    }
+    if (chart->sweep->y == SWEEP_RATIO)
+        canvas_rule(canvas, frame, true, scale_place(grid->down, 1), LINE_REFERENCE);
     const struct sweep_line *end = panel->lines + panel->line_count;
     const struct sweep_line *longest = panel->lines;
     for (const struct sweep_line *line = panel->lines; line < end; line++)
@@ -336,19 +335,19 @@ static bool draw(struct canvas *canvas, void *subject)
     const struct sweep *sweep = chart->sweep;
     chart->canvas = canvas;
     struct text guide = {0};
-    text_add(&guide, sweep_sentence(sweep, SWEEP_GROWING_WORK).text);
-    text_join(&guide, " ", sweep_method(sweep).text);
+    text_add(&guide, chart->words.growing_work.text);
+    text_join(&guide, " ", chart->words.method.text);
     describe_whiskers(&guide, chart->any_interval && sweep->repeated,
                       chart->any_interval && sweep->estimated);
     if (chart->any_interval && chart->named_count > 1)
         text_add(&guide, "Lines are set slightly apart to show them. ");
     text_add(&guide, sweep->repeated ? "Medians of the repeats." : "One run each.");
-    frame_open(canvas, &chart->caveats, sweep_headline(sweep).text, guide.data);
+    frame_open(canvas, &chart->caveats, chart->words.headline.text, guide.data);
     text_free(&guide);
-    for (enum sweep_topic topic = SWEEP_CROSSINGS; topic < SWEEP_TOPIC_COUNT; topic++)
-        frame_footnote(canvas, "%s%s",
-                       topic == SWEEP_DOUBTS && *sweep_sentence(sweep, topic).text ? "* " : "",
-                       sweep_sentence(sweep, topic).text);
+    frame_footnote(canvas, "%s", chart->words.crossings.text);
+    frame_footnote(canvas, "%s", chart->words.eviction.text);
+    frame_footnote(canvas, "%s%s", *chart->words.doubts.text ? "* " : "", chart->words.doubts.text);
+    frame_footnote(canvas, "%s", chart->words.gaps.text);
     draw_key(chart);
     if (sweep->y != SWEEP_SPEEDUP || !chart->any_ideal)
         return draw_grid(chart, sweep->y == SWEEP_WEAK, canvas->left, canvas->right);
@@ -375,7 +374,7 @@ bool figure_sweep(struct figure *figure, const struct figure_style *style, const
         if (sweep->x->levels[i].number <= 0)
             return error_set(error, "a speed-up is against counts above 0; leave out %s=%s with --where",
                              name_of_text(sweep->x->name).text, name_of_text(sweep->x->levels[i].value).text);
-    struct line_chart chart = {sweep, .axes = axes};
+    struct line_chart chart = {sweep, axes, .words = sweep_words_of(sweep)};
     choose_named(&chart);
     for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
         const struct sweep_point *point = spot.point;

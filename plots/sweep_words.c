@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_LISTED = 3
+    MOST_EVICTING_LINES = 6 /* that are named at one x */
 };
 
 bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot)
@@ -63,8 +63,7 @@ struct name sweep_quantity(const struct sweep *sweep)
 
 struct name sweep_line_name(const struct sweep_panel *panel, const struct sweep_line *line)
 {
-    return named("%s%s%s", name_of_text(panel->name).text, *panel->name && *line->name ? " " : "",
-                 name_of_text(line->name).text);
+    return joined(name_of_text(panel->name).text, " ", name_of_text(line->name).text);
 }
 
 /* "size=256", or what --label gave. */
@@ -88,12 +87,11 @@ static struct name value_at(const struct sweep *sweep, const struct sweep_spot *
                                             : format_ratio(numbers[i]);
     struct name asides = sweep_line_name(spot->panel, spot->line);
     if (bounded)
-        asides =
-            named("%s%sbounds %s to %s", asides.text, *asides.text ? "; " : "", shown[1].text, shown[2].text);
+        asides = joined(asides.text, "; ", named("bounds %s to %s", shown[1].text, shown[2].text).text);
     return *asides.text ? named("%s (%s)", shown[0].text, asides.text) : named("%s", shown[0].text);
 }
 
-struct name sweep_headline(const struct sweep *sweep)
+static struct name headline_of(const struct sweep *sweep)
 {
     struct sweep_spot ends[2];
     if (!sweep_extremes_below(sweep, INFINITY, ends))
@@ -113,7 +111,7 @@ struct name sweep_headline(const struct sweep *sweep)
                                             : "");
 }
 
-struct name sweep_method(const struct sweep *sweep)
+static struct name method_of(const struct sweep *sweep)
 {
     const char *time = sweep->study->table->rows->run->window.range ? "Wall time of a named range. "
                        : sweep->estimated                           ? "Active time, estimated from totals. "
@@ -126,24 +124,18 @@ struct name sweep_method(const struct sweep *sweep)
                  time, level_name(sweep, sweep->base).text);
 }
 
-/* The first few of some phrases. Starts as {0}. */
-struct listing {
-    struct name text;
-    size_t count;
-};
-
-static void list(struct listing *listing, struct name phrase)
+struct name sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
+                                  const struct sweep_crossing *crossing)
 {
-    if (listing->count++ < MOST_LISTED)
-        listing->text = named("%s%s%s", listing->text.text, listing->count > 1 ? "; " : "", phrase.text);
-}
-
-static struct name sentence_of(const char *lead, const struct listing *listing, const char *ending)
-{
-    struct name more = named("; and %zu more", listing->count - MOST_LISTED);
-    return listing->count ? named("%s%s%s.%s", lead, listing->text.text,
-                                  listing->count > MOST_LISTED ? more.text : "", ending)
-                          : named("%s", "");
+    struct name line = sweep_line_name(panel, crossing->line);
+    if (!crossing->other && study_has_one_candidate(sweep->study))
+        line = joined(line.text, ": ", name_of_text(sweep->study->pairs->candidate.variant).text);
+    return named("%s is %s than %s at %s=%s, and %s at %s.", line.text,
+                 reading_text(crossing->falls ? READING_SLOWER : READING_FASTER, &sweep->metric),
+                 (crossing->other ? name_of_text(crossing->other->name) : baseline_of(sweep)).text,
+                 sweep->x->name, crossing->before->label,
+                 reading_text(crossing->falls ? READING_FASTER : READING_SLOWER, &sweep->metric),
+                 crossing->after->label);
 }
 
 static struct name crossings_of(const struct sweep *sweep)
@@ -151,29 +143,39 @@ static struct name crossings_of(const struct sweep *sweep)
     struct name text = {""};
     size_t count = 0;
     for (const struct sweep_panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count; panel++)
-        for (size_t i = 0; i < panel->crossing_count; i++) {
-            char *remark =
-                count++ < MOST_LISTED ? sweep_crossing_remark(sweep, panel, &panel->crossings[i]) : NULL;
-            text = remark ? named("%s%s%s", text.text, count > 1 ? " " : "", remark) : text;
-            free(remark);
-        }
+        for (size_t i = 0; i < panel->crossing_count; i++)
+            if (count++ < MOST_LISTED)
+                text = joined(text.text, " ", sweep_crossing_remark(sweep, panel, &panel->crossings[i]).text);
     return count > MOST_LISTED ? named("%s Lines cross %zu more time%s.", text.text, count - MOST_LISTED,
                                        plural((int64_t)(count - MOST_LISTED)))
                                : text;
 }
 
-static struct name evictions_of(const struct sweep *sweep)
+struct name sweep_eviction_remark(const struct sweep *sweep)
 {
-    char *remark = sweep_eviction_remark(sweep);
-    struct name text = named("%s", remark ? remark : "");
-    free(remark);
-    return text;
+    struct name text = {""};
+    for (const struct level *x = sweep->x->levels; x < sweep->x->levels + sweep->x->level_count; x++) {
+        struct name lines = {""};
+        size_t count = 0;
+        for (const struct sweep_panel *panel = sweep->panels; panel < sweep->panels + sweep->panel_count;
+             panel++)
+            for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count;
+                 line++)
+                if (line->eviction_start && line->eviction_start->x == x && count++ < MOST_EVICTING_LINES)
+                    lines = joined(lines.text, ", ", sweep_line_name(panel, line).text);
+        if (count > MOST_EVICTING_LINES)
+            lines = named("%s and %zu more", lines.text, count - MOST_EVICTING_LINES);
+        if (count)
+            text = joined(text.text, "; ",
+                          joined(named("at %s=%s", sweep->x->name, x->label).text, " for ", lines.text).text);
+    }
+    return *text.text ? named("Eviction is first seen %s.", text.text) : text;
 }
 
 static struct name place_of(const struct sweep *sweep, const struct sweep_spot *spot)
 {
-    struct name line = sweep_line_name(spot->panel, spot->line);
-    return named("%s%s%s", line.text, *line.text ? " at " : "", level_name(sweep, spot->point->x).text);
+    return joined(sweep_line_name(spot->panel, spot->line).text, " at ",
+                  level_name(sweep, spot->point->x).text);
 }
 
 /* Gaps of one kind at one x are counted, since a size that is too large fails in every line. */
@@ -197,48 +199,45 @@ static struct name gaps_of(const struct sweep *sweep)
             &gaps[(size_t)(spot.point->x - sweep->x->levels) * COUNT_OF(causes) + spot.point->state];
         *gap = (struct gap_count){spot, gap->count + (spot.point->state != POINT_KNOWN)};
     }
-    struct listing listing = {0};
+    struct phrases phrases = {0};
     for (const struct gap_count *gap = gaps; gap < gaps + sweep->x->level_count * COUNT_OF(causes); gap++) {
         const struct sweep_point *point = gap->last.point;
-        if (gap->count == 1)
-            list(&listing, named("%s (%s)", place_of(sweep, &gap->last).text, causes[point->state]));
-        else if (gap->count)
-            list(&listing, named("%zu lines at %s (%s)", gap->count, level_name(sweep, point->x).text,
-                                 causes[point->state]));
+        if (!gap->count)
+            continue;
+        struct name where = gap->count == 1
+                                ? place_of(sweep, &gap->last)
+                                : named("%zu lines at %s", gap->count, level_name(sweep, point->x).text);
+        phrases_add(&phrases, named("%s (%s)", where.text, causes[point->state]).text);
     }
     free(gaps);
-    return sentence_of("Gaps: ", &listing, "");
+    return phrases_sentence(&phrases, "Gaps");
 }
 
-static struct name doubts_of(const struct sweep *sweep)
+struct sweep_words sweep_words_of(const struct sweep *sweep)
 {
-    struct listing listing = {0};
-    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
+    struct phrases doubtful = {0};
+    struct phrases growing = {0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
         if (spot.point->state == POINT_KNOWN && spot.point->doubtful)
-            list(&listing, place_of(sweep, &spot));
-    return sentence_of(sweep->y == SWEEP_RATIO ? "Incomplete, or perhaps not the same work as its baseline: "
-                                               : "Incomplete: ",
-                       &listing, "");
-}
-
-static struct name growing_work_of(const struct sweep *sweep)
-{
-    struct listing listing = {0};
-    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
-        if (spot.point == spot.line->points && spot.line->work_grows) {
-            struct name line = sweep_line_name(spot.panel, spot.line);
-            list(&listing, *line.text ? line : named("this line"));
-        }
-    return sentence_of(
-        "Probably weak scaling, whose ideal is 1×, as summed kernel time grows with the GPUs: ", &listing,
-        " No efficiency is drawn for such lines.");
-}
-
-struct name sweep_sentence(const struct sweep *sweep, enum sweep_topic topic)
-{
-    static struct name (*const WORDERS[SWEEP_TOPIC_COUNT])(const struct sweep *) = {
-        growing_work_of, crossings_of, evictions_of, doubts_of, gaps_of};
-    return WORDERS[topic](sweep);
+            phrases_add(&doubtful, place_of(sweep, &spot).text);
+        if (spot.point == spot.line->points && spot.line->work_grows)
+            phrases_add(&growing, *spot.panel->name || *spot.line->name
+                                      ? sweep_line_name(spot.panel, spot.line).text
+                                      : "this line");
+    }
+    struct name weak = phrases_sentence(
+        &growing, "Probably weak scaling, whose ideal is 1×, as summed kernel time grows with the GPUs");
+    return (struct sweep_words){
+        .headline = headline_of(sweep),
+        .method = method_of(sweep),
+        .growing_work = growing.count ? named("%s No efficiency is drawn for such lines.", weak.text) : weak,
+        .crossings = crossings_of(sweep),
+        .eviction = sweep_eviction_remark(sweep),
+        .doubts = phrases_sentence(&doubtful, sweep->y == SWEEP_RATIO
+                                                  ? "Incomplete, or perhaps not the same work as its baseline"
+                                                  : "Incomplete"),
+        .gaps = gaps_of(sweep),
+    };
 }
 
 bool sweep_refuse(const struct sweep *sweep, enum sweep_obstacle obstacle, struct error *error)

@@ -22,22 +22,20 @@ bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_
 struct name sweep_quantity(const struct sweep *sweep);
 /* With its panel; "" if it is the only line. */
 struct name sweep_line_name(const struct sweep_panel *panel, const struct sweep_line *line);
-/* Has no full stop. */
-struct name sweep_headline(const struct sweep *sweep);
-/* Ends in a blank. */
-struct name sweep_method(const struct sweep *sweep);
+/* "managed is slower than explicit at size=256, and faster at 1024." */
+struct name sweep_crossing_remark(const struct sweep *sweep, const struct sweep_panel *panel,
+                                  const struct sweep_crossing *crossing);
+/* "Eviction is first seen at percent=125 for bfs, nw."; "" if no line shows where it starts. */
+struct name sweep_eviction_remark(const struct sweep *sweep);
 
-enum sweep_topic {
-    SWEEP_GROWING_WORK,
-    SWEEP_CROSSINGS,
-    SWEEP_EVICTION,
-    SWEEP_DOUBTS,
-    SWEEP_GAPS,
-    SWEEP_TOPIC_COUNT
+/* Each of the last five is "" if there is nothing to say. */
+struct sweep_words {
+    struct name headline; /* has no full stop */
+    struct name method;   /* ends in a blank */
+    struct name growing_work, crossings, eviction, doubts, gaps;
 };
 
-/* "" if there is nothing to say. */
-struct name sweep_sentence(const struct sweep *sweep, enum sweep_topic topic);
+struct sweep_words sweep_words_of(const struct sweep *sweep);
 /* Says why sweep_make() failed, and what to give instead. Returns false. */
 bool sweep_refuse(const struct sweep *sweep, enum sweep_obstacle obstacle, struct error *error);
 

@@ -1,5 +1,4 @@
 #include "analyze/timeline/lanes.h"
-#include "plots/parts/naming.h"
 #include "plots/parts/panels.h"
 #include "plots/parts/time_axis.h"
 
@@ -20,20 +19,20 @@ static const struct lane_words {
     const char *title, *colour, *one, *many;
     /* Beside a lane of this kind it needs a fuller title. */
     const char *full_title;
-    enum lane_kind sibling;
-} LANE_WORDS[LANE_KIND_COUNT] = {
-    {"To GPU", "to_gpu", "copy", "copies", "Copied to GPU", LANE_MIGRATION_TO_GPU},
-    {"To GPU", "to_gpu", "piece", "pieces", "Migrated to GPU", LANE_COPY_TO_GPU},
-    {"GPU faults", "gpu_fault", "group", .many = "groups"},
-    {"Kernel", "kernel", "launch", .many = "launches"},
-    {"Set or copy", "kernel", "call", .many = "calls"},
-    {"GPU to GPU", "on_gpus", "piece", .many = "pieces"},
-    {"To CPU", "to_cpu", "copy", "copies", "Copied to CPU", LANE_MIGRATION_TO_CPU},
-    {"To CPU", "to_cpu", "piece", "pieces", "Migrated to CPU", LANE_COPY_TO_CPU},
-    {"CPU faults", "cpu_fault", "fault", .many = "faults"},
-    {"Thrashing", "thrash", "report", .many = "reports"},
-    {"Throttling", "thrash", "stall", .many = "stalls"},
-    {"Remote maps", "ratio", "mapping", .many = "mappings"},
+    enum event_kind sibling;
+} LANE_WORDS[EVENT_KIND_COUNT] = {
+    [EVENT_COPY_HTOD] = {"To GPU", "to_gpu", "copy", "copies", "Copied to GPU", EVENT_UM_HTOD},
+    [EVENT_UM_HTOD] = {"To GPU", "to_gpu", "piece", "pieces", "Migrated to GPU", EVENT_COPY_HTOD},
+    [EVENT_GPU_FAULT] = {"GPU faults", "gpu_fault", "group", .many = "groups"},
+    [EVENT_KERNEL] = {"Kernel", "kernel", "launch", .many = "launches"},
+    [EVENT_MEMSET] = {"Set or copy", "kernel", "call", .many = "calls"},
+    [EVENT_UM_DTOD] = {"GPU to GPU", "on_gpus", "piece", .many = "pieces"},
+    [EVENT_COPY_DTOH] = {"To CPU", "to_cpu", "copy", "copies", "Copied to CPU", EVENT_UM_DTOH},
+    [EVENT_UM_DTOH] = {"To CPU", "to_cpu", "piece", "pieces", "Migrated to CPU", EVENT_COPY_DTOH},
+    [EVENT_CPU_FAULT] = {"CPU faults", "cpu_fault", "fault", .many = "faults"},
+    [EVENT_THRASH] = {"Thrashing", "thrash", "report", .many = "reports"},
+    [EVENT_THROTTLE] = {"Throttling", "thrash", "stall", .many = "stalls"},
+    [EVENT_REMOTE_MAP] = {"Remote maps", "ratio", "mapping", .many = "mappings"},
 };
 
 struct timeline {
@@ -58,14 +57,14 @@ static const char *lack(const struct run *run)
     return run_holds(run, KINDS_IN_LANES) ? NULL : "has no timed kernels, transfers or faults";
 }
 
-static char *title_of_one(const struct run *run, const struct active_time *time)
+static struct name title_of_one(const struct run *run, const struct active_time *time)
 {
     int64_t paging = time->parts[PART_MIGRATION] + time->parts[PART_GPU_FAULT];
     /* A share of the active time means little while the kernels are missing from it. */
     if (!run_holds(run, KIND(EVENT_KERNEL)))
-        return string_copy("transfers and faults over time, with no timed kernels");
+        return named("transfers and faults over time, with no timed kernels");
     if (!time->total || run->untimed_count)
-        return string_copy("activity over time");
+        return named("activity over time");
     const char *what = "kernels";
     int64_t ns = time->parts[PART_KERNEL];
     if (time->parts[PART_COPY] > paging) {
@@ -76,18 +75,19 @@ static char *title_of_one(const struct run *run, const struct active_time *time)
         what = time->parts[PART_GPU_FAULT] ? with_faults : "migrations";
         ns = paging;
     }
-    return string_format("%s take %s of the %s %s", what, format_percent(known_ratio(ns, time->total)).text,
-                         format_time(time->total).text,
-                         run->window.range ? "in the range" : "of active time");
+    return named("%s take %s of the %s %s", what, format_percent(known_ratio(ns, time->total)).text,
+                 format_time(time->total).text, run->window.range ? "in the range" : "of active time");
 }
 
-static char *title_of_pair(const struct timeline *timeline)
+static struct name title_of_pair(const struct timeline *timeline)
 {
     const struct run *const *runs = timeline->panels.runs;
     bool by_variant = same_text(runs[0]->label.name, runs[1]->label.name) &&
                       !same_text(runs[0]->label.variant, runs[1]->label.variant);
-    struct name baseline = by_variant ? name_of_variant(runs[0]) : name_of_run(runs[0]);
-    struct name candidate = by_variant ? name_of_variant(runs[1]) : name_of_run(runs[1]);
+    struct name names[2];
+    for (size_t i = 0; i < 2; i++)
+        names[i] = by_variant && runs[i]->label.variant ? name_of_text(runs[i]->label.variant)
+                                                        : name_of_run(runs[i]);
     struct tally before = run_tally(runs[0], KIND(EVENT_KERNEL));
     struct tally after = run_tally(runs[1], KIND(EVENT_KERNEL));
     int64_t migrated = run_tally(runs[1], KIND(EVENT_UM_HTOD)).bytes;
@@ -95,15 +95,15 @@ static char *title_of_pair(const struct timeline *timeline)
                         known_ratio(timeline->lanes[1].upload_in_kernels, migrated) > 0.5 &&
                         known_ratio(migrated, run_tally(runs[0], KIND(EVENT_COPY_HTOD)).bytes) > 0.25;
     if (upload_moved && before.count == after.count && known_ratio(after.ns, before.ns) > 1.05)
-        return string_format("%s moves the upload into the kernel%s (kernel time %s → %s)", candidate.text,
-                             plural(after.count), format_time(before.ns).text, format_time(after.ns).text);
-    return string_format("%s %s %s, against %s for %s", candidate.text,
-                         runs[1]->window.range ? "takes" : "is active for",
-                         format_time(active_of(timeline, 1)->total).text,
-                         format_time(active_of(timeline, 0)->total).text, baseline.text);
+        return named("%s moves the upload into the kernel%s (kernel time %s → %s)", names[1].text,
+                     plural(after.count), format_time(before.ns).text, format_time(after.ns).text);
+    return named("%s %s %s, against %s for %s", names[1].text,
+                 runs[1]->window.range ? "takes" : "is active for",
+                 format_time(active_of(timeline, 1)->total).text,
+                 format_time(active_of(timeline, 0)->total).text, names[0].text);
 }
 
-static char *title_of_many(const struct timeline *timeline)
+static struct name title_of_many(const struct timeline *timeline)
 {
     int64_t least = INT64_MAX;
     int64_t most = 0;
@@ -111,9 +111,9 @@ static char *title_of_many(const struct timeline *timeline)
         least = min64(least, active_of(timeline, i)->total);
         most = max64(most, active_of(timeline, i)->total);
     }
-    return string_format("%zu runs %s %s to %s", timeline->panels.count,
-                         timeline->panels.runs[0]->window.range ? "take" : "are active for",
-                         format_time(least).text, format_time(most).text);
+    return named("%zu runs %s %s to %s", timeline->panels.count,
+                 timeline->panels.runs[0]->window.range ? "take" : "are active for", format_time(least).text,
+                 format_time(most).text);
 }
 
 static const char *zero_of(const struct panels *panels)
@@ -129,13 +129,12 @@ static const char *zero_of(const struct panels *panels)
 static void open_frame(struct timeline *timeline)
 {
     const struct panels *panels = &timeline->panels;
-    char *finding = panels->count == 1   ? title_of_one(panels->runs[0], active_of(timeline, 0))
-                    : panels->count == 2 ? title_of_pair(timeline)
-                                         : title_of_many(timeline);
+    struct name finding = panels->count == 1   ? title_of_one(panels->runs[0], active_of(timeline, 0))
+                          : panels->count == 2 ? title_of_pair(timeline)
+                                               : title_of_many(timeline);
     struct name subject = name_of_subject(panels->runs, panels->count);
     if (!*subject.text && panels->count == 1)
-        capitalise(finding);
-    char *title = string_format("%s%s", subject.text, finding);
+        capitalise(finding.text);
     struct text guide = {0};
     if (panels->count > 1)
         text_addf(&guide, "The runs share one time scale, aligned at %s. ", zero_of(panels));
@@ -144,8 +143,8 @@ static void open_frame(struct timeline *timeline)
     bool by_context = false;
     bool too_many = false;
     for (size_t i = 0; i < panels->count; i++) {
-        by_context |= timeline->lanes[i].roster.by_context;
-        too_many |= timeline->lanes[i].roster.too_many;
+        by_context |= panels->tracks[i].roster.by_context;
+        too_many |= panels->tracks[i].roster.too_many;
     }
     if (by_context)
         text_add(&guide,
@@ -153,23 +152,9 @@ static void open_frame(struct timeline *timeline)
                  "name none, and share their lanes.");
     if (too_many)
         text_addf(&guide, " Over %d GPUs share their lanes.", ROSTER_LIMIT);
-    frame_open(timeline->canvas, &panels->caveats, title, guide.data);
+    frame_open(timeline->canvas, &panels->caveats, named("%s%s", subject.text, finding.text).text,
+               guide.data);
     text_free(&guide);
-    free(title);
-    free(finding);
-}
-
-static const char *title_of_lane(const struct run_lanes *lanes, const struct lane *lane)
-{
-    const struct lane_words *words = &LANE_WORDS[lane->kind];
-    return words->full_title && lanes->shown[words->sibling] ? words->full_title : words->title;
-}
-
-static struct name name_of_place(const struct roster *roster, size_t place)
-{
-    if (place == roster->count)
-        return named("%s", roster->count ? "Shared" : "");
-    return named("%s %d", roster->items[place].context ? "Context" : "GPU", roster->items[place].number);
 }
 
 /* The length of a kernel's name before its list of parameters. */
@@ -187,7 +172,7 @@ static struct name duration_of(const struct lane *lane)
 {
     if (!lane->drawn_count)
         return named(", with no times recorded");
-    if (lane->kind == LANE_GPU_FAULT && lane->busy_ns > 0) /* groups wait together, as in the ledger */
+    if (lane->kind == EVENT_GPU_FAULT && lane->busy_ns > 0) /* groups wait together, as in the ledger */
         return named(", %s", format_time(lane->busy_ns).text);
     if (lane->instants || lane->tally.ns <= 0)
         return named("%s", "");
@@ -213,27 +198,27 @@ static void summarise(struct name wordings[WORDING_COUNT], const struct run *run
     struct name count =
         named("%s %s", format_count(tally->count).text, tally->count == 1 ? words->one : words->many);
     struct name amount = count;
-    if (lane->kind == LANE_GPU_FAULT && known(tally->faults))
+    if (lane->kind == EVENT_GPU_FAULT && known(tally->faults))
         amount = named("%s fault%s", format_count(tally->faults).text, plural(tally->faults));
     else if (tally->bytes > 0)
         amount = named("%s", format_bytes(tally->bytes).text);
     struct name whole =
         strcmp(amount.text, count.text) != 0 ? named("%s in %s", amount.text, count.text) : count;
     const char *kernel =
-        lane->kind == LANE_KERNEL && !lane->several_names ? names_text(&run->names, lane->name) : "";
+        lane->kind == EVENT_KERNEL && !lane->several_names ? names_text(&run->names, lane->name) : "";
     char *bare = string_slice(kernel, (size_t)without_parameters(kernel));
     if (*bare)
         whole = named("%s of %s", whole.text, name_of_text(bare).text);
     free(bare);
-    if (lane->kind == LANE_CPU_FAULT && lanes->idle_faults == tally->count)
+    if (lane->kind == EVENT_CPU_FAULT && lanes->idle_faults == tally->count)
         whole = named("%s that moved nothing", whole.text);
-    else if (lane->kind == LANE_CPU_FAULT && lanes->idle_faults)
+    else if (lane->kind == EVENT_CPU_FAULT && lanes->idle_faults)
         whole = named("%s, of which %s moved nothing", whole.text, format_count(lanes->idle_faults).text);
     struct name duration = duration_of(lane);
     wordings[0] = named("%s%s", whole.text, duration.text);
     wordings[1] = named("%s%s", amount.text, duration.text);
     wordings[2] =
-        lane->kind == LANE_KERNEL && *duration.text ? named("%s", duration.text + strlen(", ")) : amount;
+        lane->kind == EVENT_KERNEL && *duration.text ? named("%s", duration.text + strlen(", ")) : amount;
 }
 
 /* A part of a lane that can hold its summary. */
@@ -264,8 +249,8 @@ static void find_clearings(struct clearing found[3], const struct time_axis *axi
             bool goes_on = bar.style == TEXT_INVERSE && left - bar.right < 1e-3;
             x = time_axis_x(axis, phase, stretch->span.end);
             bar = (struct clearing){goes_on ? bar.left : left, x, ALIGN_CENTRE,
-                                    lane->kind == LANE_KERNEL && stretch->busy >= NEARLY_FULL ? TEXT_INVERSE
-                                                                                              : TEXT_SMALL};
+                                    lane->kind == EVENT_KERNEL && stretch->busy >= NEARLY_FULL ? TEXT_INVERSE
+                                                                                               : TEXT_SMALL};
             if (bar.style == TEXT_INVERSE)
                 offer(&found[0], bar);
         }
@@ -283,7 +268,7 @@ static bool label_in_lane(struct canvas *canvas, const struct clearing clearings
         double width = at->right - at->left - 2 * LABEL_GAP;
         struct label label = {at->left + LABEL_GAP + width * at->align / 2, y, at->style, at->align,
                               .width = width};
-        if (width > 0 && canvas_try_label(canvas, label, "%s", text))
+        if (width > 0 && canvas_try_label(canvas, label, text))
             return true;
     }
     return false;
@@ -304,7 +289,7 @@ static void label_lane(struct timeline *timeline, const struct name wordings[WOR
             fmin(frame->left + LABEL_GAP, canvas->right - lettering_width(wordings[i].text, TEXT_SMALL));
         if (left >= timeline->chart_left &&
             canvas_try_label(canvas, (struct label){left, canvas->y + SMALL_LINE / 2, .style = TEXT_SMALL},
-                             "%s", wordings[i].text)) {
+                             wordings[i].text)) {
             canvas->y += SMALL_LINE;
             return;
         }
@@ -357,20 +342,20 @@ static double draw_lane(struct timeline *timeline, size_t panel, const struct la
     find_clearings(clearings, &timeline->axis, lane, stretches, count);
     label_lane(timeline, wordings, clearings, height);
     double base = canvas->y += height;
-    const char *title = title_of_lane(lanes, lane);
-    canvas_label(canvas, (struct label){timeline->titles_left, base - height / 2, .style = TEXT_SMALL}, "%s",
+    const struct lane_words *words = &LANE_WORDS[lane->kind];
+    const char *title =
+        words->full_title && lanes->kinds & KIND(words->sibling) ? words->full_title : words->title;
+    canvas_label(canvas, (struct label){timeline->titles_left, base - height / 2, .style = TEXT_SMALL},
                  title);
     canvas_line(canvas, (struct box){timeline->chart_left, base, canvas->right, base}, LINE_GRID);
 
-    struct name place = name_of_place(&lanes->roster, lane->place);
-    canvas_comment(
-        canvas, SHAPE_AREA,
-        named("%s: %s%s%s", name_of_run(run).text, place.text, *place.text ? ", " : "", title).text);
+    struct name place = name_of_place(&timeline->panels.tracks[panel].roster, lane->place);
+    canvas_comment(canvas, SHAPE_AREA,
+                   named("%s: %s", name_of_run(run).text, joined(place.text, ", ", title).text).text);
     struct scale scale =
         canvas_scale(canvas, (double[]){0, 1}, (double[]){base, base - height}, false, "share of a lane");
-    const char *colour = LANE_WORDS[lane->kind].colour;
-    add_boxes(timeline, scale, named("%s_tint", colour).text, stretches, count, 1);
-    add_boxes(timeline, scale, colour, stretches, count, lane->instants ? 0.07 : 0.02);
+    add_boxes(timeline, scale, named("%s_tint", words->colour).text, stretches, count, 1);
+    add_boxes(timeline, scale, words->colour, stretches, count, lane->instants ? 0.07 : 0.02);
     free(stretches);
     return base - height / 2;
 }
@@ -380,7 +365,7 @@ static void draw_panel(struct timeline *timeline, size_t at)
     struct canvas *canvas = timeline->canvas;
     const struct run *run = timeline->panels.runs[at];
     const struct run_lanes *lanes = &timeline->lanes[at];
-    canvas_section(canvas, "Run %zu", at + 1);
+    canvas_section(canvas, named("Run %zu", at + 1).text);
     panel_heading(canvas, run,
                   named("%s %s", format_time(active_of(timeline, at)->total).text,
                         run->window.range ? "in the range" : "active")
@@ -395,8 +380,8 @@ static void draw_panel(struct timeline *timeline, size_t at)
         canvas->y += first ? gap : gap / 2;
         double y = draw_lane(timeline, at, lane);
         if (first)
-            canvas_label(canvas, (struct label){canvas->left, y, .style = TEXT_MUTED}, "%s",
-                         name_of_place(&lanes->roster, lane->place).text);
+            canvas_label(canvas, (struct label){canvas->left, y, .style = TEXT_MUTED},
+                         name_of_place(&timeline->panels.tracks[at].roster, lane->place).text);
     }
     canvas->y += gap / 2;
     time_axis_grid(canvas, &timeline->axis, top + gap / 2, canvas->y);
@@ -411,8 +396,8 @@ static void name_host_phases(struct timeline *timeline, double y)
         struct label label = {(frame->left + frame->right) / 2, y, .align = ALIGN_CENTRE};
         const char *name = phase->span.end <= 0 ? "Set-up" : "On the CPU";
         if (phase->host && frame->right - frame->left > 3 &&
-            !canvas_try_label(timeline->canvas, label, "%s (own scale)", name))
-            canvas_try_label(timeline->canvas, label, "%s", name);
+            !canvas_try_label(timeline->canvas, label, named("%s (own scale)", name).text))
+            canvas_try_label(timeline->canvas, label, name);
     }
 }
 
@@ -423,16 +408,14 @@ static void set_margins(struct timeline *timeline)
     double titles = lettering_width("GPU faults", TEXT_SMALL);
     for (size_t i = 0; i < timeline->panels.count; i++) {
         const struct run *run = timeline->panels.runs[i];
-        struct roster roster = roster_of(run);
-        for (size_t place = 0; roster.count && place <= roster.count; place++)
-            places =
-                fmax(places, lettering_width(name_of_place(&roster, place).text, TEXT_MUTED) + LABEL_GAP);
-        bool copies = run_shows(run, KINDS_COPY);
-        if (copies && run_shows(run, KINDS_MIGRATION))
-            titles = fmax(titles, lettering_width(LANE_WORDS[LANE_MIGRATION_TO_GPU].full_title, TEXT_SMALL));
+        const struct roster *roster = &timeline->panels.tracks[i].roster;
+        for (size_t place = 0; roster->count && place <= roster->count; place++)
+            places = fmax(places, lettering_width(name_of_place(roster, place).text, TEXT_MUTED) + LABEL_GAP);
+        if (run_shows(run, KINDS_COPY) && run_shows(run, KINDS_MIGRATION))
+            titles = fmax(titles, lettering_width(LANE_WORDS[EVENT_UM_HTOD].full_title, TEXT_SMALL));
         else if (run_shows(run, KINDS_THRASH_CONTROL | KIND(EVENT_UM_DTOD) | KIND(EVENT_MEMSET) |
                                     KIND(EVENT_COPY_DTOD)))
-            titles = fmax(titles, lettering_width(LANE_WORDS[LANE_REMOTE_MAP].title, TEXT_SMALL));
+            titles = fmax(titles, lettering_width(LANE_WORDS[EVENT_REMOTE_MAP].title, TEXT_SMALL));
     }
     timeline->titles_left = timeline->canvas->left + places;
     timeline->chart_left = timeline->titles_left + titles + LABEL_GAP;
@@ -457,7 +440,7 @@ static bool draw(struct canvas *canvas, void *subject)
     open_frame(timeline);
     for (size_t i = 0; i < panels->count; i++) {
         draw_panel(timeline, i);
-        if (i + 1 < panels->count && on_screen(canvas) && !canvas_is_narrow(canvas))
+        if (i + 1 < panels->count && on_wide_screen(canvas))
             time_axis_draw(canvas, &timeline->axis, NULL);
         canvas->y += i + 1 < panels->count ? canvas_stretched(canvas, 0.1, 0.6) : 0;
     }

@@ -1,5 +1,6 @@
 #include "report/study.h"
 
+#include "plots/sweep_words.h"
 #include "report/comparison.h"
 #include "report/study/rows.h"
 
@@ -134,19 +135,16 @@ static void describe_sweep(struct document *document, const struct study *study)
     struct sweep_request request = SWEEP_AS_CHOSEN;
     request.y = SWEEP_RATIO;
     if (sweep_make(&sweep, study, request) == SWEEP_MADE) {
-        char *remark = sweep_eviction_remark(&sweep);
-        if (remark)
-            document_add(document, BLOCK_ITEM, "%s", remark);
-        free(remark);
+        struct name eviction = sweep_eviction_remark(&sweep);
+        if (*eviction.text)
+            document_add(document, BLOCK_ITEM, "%s", eviction.text);
         size_t count = 0;
         for (const struct sweep_panel *panel = sweep.panels; panel < sweep.panels + sweep.panel_count;
              panel++)
             for (size_t i = 0; i < panel->crossing_count; i++)
-                if (count++ < MOST_CROSSINGS) {
-                    remark = sweep_crossing_remark(&sweep, panel, &panel->crossings[i]);
-                    document_add(document, BLOCK_ITEM, "%s", remark);
-                    free(remark);
-                }
+                if (count++ < MOST_CROSSINGS)
+                    document_add(document, BLOCK_ITEM, "%s",
+                                 sweep_crossing_remark(&sweep, panel, &panel->crossings[i]).text);
         if (count > MOST_CROSSINGS)
             document_add(document, BLOCK_ITEM,
                          "There are %zu more such crossings; --where picks the variants to follow.",

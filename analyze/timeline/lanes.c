@@ -1,32 +1,20 @@
 #include "analyze/timeline/lanes.h"
 
-#include "trace/host.h"
-
 #include <stdlib.h>
 
 #define KINDS_INSTANT (KIND(EVENT_CPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP))
 
-static const unsigned KINDS[LANE_KIND_COUNT] = {KIND(EVENT_COPY_HTOD),
-                                                KIND(EVENT_UM_HTOD),
-                                                KIND(EVENT_GPU_FAULT),
-                                                KIND(EVENT_KERNEL),
-                                                KIND(EVENT_MEMSET) | KIND(EVENT_COPY_DTOD),
-                                                KIND(EVENT_UM_DTOD),
-                                                KIND(EVENT_COPY_DTOH),
-                                                KIND(EVENT_UM_DTOH),
-                                                KIND(EVENT_CPU_FAULT),
-                                                KIND(EVENT_THRASH),
-                                                KIND(EVENT_THROTTLE),
-                                                KIND(EVENT_REMOTE_MAP)};
+/* The lanes of each place, from the top. */
+static const enum event_kind ORDER[] = {EVENT_COPY_HTOD, EVENT_UM_HTOD, EVENT_GPU_FAULT, EVENT_KERNEL,
+                                        EVENT_MEMSET,    EVENT_UM_DTOD, EVENT_COPY_DTOH, EVENT_UM_DTOH,
+                                        EVENT_CPU_FAULT, EVENT_THRASH,  EVENT_THROTTLE,  EVENT_REMOTE_MAP};
 
-static bool is_expected(const struct track *track, enum lane_kind kind)
+static bool is_expected(const struct track *track, enum event_kind kind)
 {
-    if (kind == LANE_KERNEL)
-        return true;
-    if (kind == LANE_GPU_FAULT && track->analysis->platform->demand_paging == ABILITY_NO)
+    if (kind == EVENT_GPU_FAULT && track->analysis->platform->demand_paging == ABILITY_NO)
         return false;
-    return (KINDS[kind] & KINDS_FAULT) && !(track->run->recorded & KINDS[kind]) &&
-           run_shows(track->run, KINDS_MIGRATION);
+    return kind == EVENT_KERNEL ||
+           (KIND(kind) & KINDS_FAULT & ~track->run->recorded && run_shows(track->run, KINDS_MIGRATION));
 }
 
 static void count_event(struct lane *lane, const struct event *event)
@@ -43,21 +31,19 @@ static void count_event(struct lane *lane, const struct event *event)
 static void sort_events(struct run_lanes *lanes, const struct track *track, const struct binning *binnings[2])
 {
     const struct run *run = track->run;
-    enum lane_kind kind_of[EVENT_KIND_COUNT] = {0};
-    for (unsigned i = 0; i < EVENT_KIND_COUNT * LANE_KIND_COUNT; i++)
-        if (KINDS[i / EVENT_KIND_COUNT] & KIND(i % EVENT_KIND_COUNT))
-            kind_of[i % EVENT_KIND_COUNT] = i / EVENT_KIND_COUNT;
+    size_t position[EVENT_KIND_COUNT] = {0};
+    for (size_t i = 0; i < COUNT_OF(ORDER); i++)
+        position[ORDER[i]] = i;
+    position[EVENT_COPY_DTOD] = position[EVENT_MEMSET];
     bool knows_idle = (run->recorded & KIND(EVENT_UM_DTOH)) && !run->untimed_count;
-    bool rerouted = host_is(run, HOST_CONFIDENTIAL);
     int64_t kernels_until = INT64_MIN;
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
         if (!event_is(event, KINDS_IN_LANES))
             continue;
-        enum event_kind kind =
-            rerouted ? copy_route(run, event->kind, event->source_memory, event->target_memory) : event->kind;
-        size_t place = lanes->roster.count ? roster_place(&lanes->roster, event) : 0;
-        struct lane *lane = &lanes->items[place * LANE_KIND_COUNT + kind_of[kind]];
+        enum event_kind kind = track_kind(track, event);
+        size_t place = track->roster.count ? roster_place(&track->roster, event) : 0;
+        struct lane *lane = &lanes->items[place * COUNT_OF(ORDER) + position[kind]];
         count_event(lane, event);
         if (i >= run->event_count)
             continue;
@@ -77,32 +63,31 @@ static void sort_events(struct run_lanes *lanes, const struct track *track, cons
 /* Whether to keep a lane that got no events: some records are known only by their totals. */
 static bool fill_empty(struct lane *lane, const struct track *track)
 {
-    unsigned kinds = KINDS[lane->kind] & track->run->recorded;
-    lane->tally = kinds ? run_tally(track->run, kinds) : TALLY_UNKNOWN;
+    lane->tally = run_tally(track->run, KIND(lane->kind));
     lane->several_names = true;
-    return is_expected(track, lane->kind) || (lane->tally.count > 0 && lane->kind != LANE_GPU_WRITE);
+    return is_expected(track, lane->kind) || (lane->tally.count > 0 && lane->kind != EVENT_MEMSET);
 }
 
 struct run_lanes run_lanes_fill(const struct track *track, const struct binning *coarse,
                                 const struct binning *fine)
 {
-    struct run_lanes lanes = {.roster = roster_of(track->run)};
-    size_t all = (lanes.roster.count + 1) * LANE_KIND_COUNT;
+    struct run_lanes lanes = {0};
+    size_t all = (track->roster.count + 1) * COUNT_OF(ORDER);
     lanes.items = memory_zeroed(all, sizeof *lanes.items);
     for (size_t i = 0; i < all; i++)
-        lanes.items[i] = (struct lane){i % LANE_KIND_COUNT, i / LANE_KIND_COUNT,
-                                       .instants = KINDS[i % LANE_KIND_COUNT] & KINDS_INSTANT};
+        lanes.items[i] = (struct lane){ORDER[i % COUNT_OF(ORDER)], i / COUNT_OF(ORDER),
+                                       .instants = KIND(ORDER[i % COUNT_OF(ORDER)]) & KINDS_INSTANT};
     sort_events(&lanes, track, (const struct binning *[]){coarse, fine});
     for (size_t i = 0; i < all; i++) {
         struct lane lane = lanes.items[i];
         if (!lane.tally.count &&
-            (lane.place < lanes.roster.count || lanes.shown[lane.kind] || !fill_empty(&lane, track)))
+            (lane.place < track->roster.count || lanes.kinds & KIND(lane.kind) || !fill_empty(&lane, track)))
             continue;
         if (!lane.drawn_count)
             lane.occupancy = occupancy_begin(coarse);
         for (size_t bin = 0; bin < bin_count(lane.occupancy.binning); bin++)
             lane.busy_ns += lane.occupancy.bins[bin].busy_ns;
-        lanes.shown[lane.kind] = true;
+        lanes.kinds |= KIND(lane.kind);
         lanes.items[lanes.count++] = lane;
     }
     return lanes;
@@ -113,5 +98,4 @@ void run_lanes_free(struct run_lanes *lanes)
     for (size_t i = 0; i < lanes->count; i++)
         occupancy_free(&lanes->items[i].occupancy);
     free(lanes->items);
-    *lanes = (struct run_lanes){0};
 }

@@ -91,13 +91,6 @@ static void follow(struct grid_fill *fill, struct replay *replay, const struct e
                                            .to = event->kind == EVENT_UM_DTOH ? DEVICE_CPU : DEVICE_NONE});
 }
 
-static enum mark mark_of(unsigned kind)
-{
-    if (kind == EVENT_GPU_FAULT || kind == EVENT_CPU_FAULT)
-        return kind == EVENT_GPU_FAULT ? MARK_GPU_FAULT : MARK_CPU_FAULT;
-    return kind == EVENT_THRASH ? MARK_THRASH : MARK_REMOTE_MAP;
-}
-
 static void add_kernel(struct page_grid *map, struct occupancy *kernels, struct span span)
 {
     const struct phases *phases = &map->binning.phases;
@@ -115,8 +108,6 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
     size_t row_count = rows->first[rows->bands.count];
     size_t cell_count = row_count * bin_count(binning);
     struct page_grid map = {*binning, *rows, .cells = memory_zeroed(cell_count, sizeof *map.cells)};
-    for (size_t i = 0; i < MARK_COUNT; i++)
-        map.marks[i] = memory_zeroed(cell_count, sizeof *map.marks[i]);
     struct grid_fill fill = {&map, memory_zeroed(row_count, sizeof *fill.states), row_count, 0, 0};
     const struct traffic_visitor observer = {.piece = move, .freed = move, .context = &fill};
     struct replay *replay = replay_possible(track->run) ? replay_begin(track->run, &observer, 1) : NULL;
@@ -141,9 +132,9 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
         if (event_is(event, KINDS_MIGRATION))
             continue;
         size_t row = rows->first[band] + (touched.low - rows->bands.items[band].low) / rows->row_bytes[band];
-        uint32_t *mark =
-            &map.marks[mark_of(event->kind)][bin_in_phase(binning, phase, span.start) * row_count + row];
-        map.kinds_marked |= KIND(event->kind);
+        if (!map.marks[event->kind])
+            map.marks[event->kind] = memory_zeroed(cell_count, sizeof(uint32_t));
+        uint32_t *mark = &map.marks[event->kind][bin_in_phase(binning, phase, span.start) * row_count + row];
         *mark = *mark ? *mark : (uint32_t)i + 1;
     }
     if (replay)
@@ -159,7 +150,7 @@ void page_grid_free(struct page_grid *map)
 {
     free(map->cells);
     free(map->kernels);
-    for (size_t i = 0; i < MARK_COUNT; i++)
+    for (size_t i = 0; i < EVENT_KIND_COUNT; i++)
         free(map->marks[i]);
 }
 

@@ -26,21 +26,14 @@ enum page_cell {
     CELL_BETWEEN_GPUS = 1 << 4,
 };
 
-enum mark {
-    MARK_GPU_FAULT,
-    MARK_CPU_FAULT,
-    MARK_THRASH,
-    MARK_REMOTE_MAP,
-    MARK_COUNT
-};
-
 /* Cells are stored a bin at a time: bin × rows + row. */
 struct page_grid {
     struct binning binning;
     struct rows rows;
     uint8_t *cells;
-    uint32_t *marks[MARK_COUNT]; /* for each cell, 1 + the index of its first such event, or 0 */
-    unsigned kinds_marked;
+    /* For each cell, 1 + the index of its first fault or report of a kind, or 0. NULL where there are none.
+     */
+    uint32_t *marks[EVENT_KIND_COUNT];
     int64_t outside_count;          /* faults in no band */
     unsigned kinds_in[PHASE_LIMIT]; /* what starts in each phase */
     struct stretch *kernels;

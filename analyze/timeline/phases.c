@@ -31,11 +31,6 @@ struct cursor {
     struct span span; /* of the event before `next` */
 };
 
-struct merge {
-    struct cursor *cursors;
-    size_t count;
-};
-
 static bool advance(struct cursor *cursor)
 {
     const struct run *run = cursor->track->run;
@@ -53,32 +48,6 @@ static bool advance(struct cursor *cursor)
     return false;
 }
 
-static struct merge merge_begin(const struct track *tracks, size_t count, unsigned kinds)
-{
-    const unsigned streams[] = {kinds & ~KIND(EVENT_CPU_FAULT), kinds & KIND(EVENT_CPU_FAULT)};
-    struct merge merge = {memory_zeroed(count * COUNT_OF(streams), sizeof *merge.cursors), 0};
-    for (size_t i = 0; i < count * COUNT_OF(streams); i++) {
-        struct cursor cursor = {&tracks[i / COUNT_OF(streams)], .kinds = streams[i % COUNT_OF(streams)]};
-        if (run_shows(cursor.track->run, cursor.kinds) && advance(&cursor))
-            merge.cursors[merge.count++] = cursor;
-    }
-    return merge;
-}
-
-static bool merge_next(struct merge *merge, struct span *span)
-{
-    if (!merge->count)
-        return false;
-    struct cursor *earliest = merge->cursors;
-    for (size_t i = 1; i < merge->count; i++)
-        if (merge->cursors[i].span.start < earliest->span.start)
-            earliest = &merge->cursors[i];
-    *span = earliest->span;
-    if (!advance(earliest))
-        *earliest = merge->cursors[--merge->count];
-    return true;
-}
-
 static void gaps_offer(struct gaps *gaps, struct span gap)
 {
     size_t at = gaps->count < CANDIDATES ? gaps->count++ : CANDIDATES;
@@ -89,15 +58,34 @@ static void gaps_offer(struct gaps *gaps, struct span gap)
         gaps->items[at] = gap;
 }
 
-/* Offers each gap between events to the pause that holds it. False if there are no events. */
-static bool survey(struct merge merge, struct pause *pauses, size_t pause_count, struct span *extent)
+/* Takes the tracks' events in order, and offers each gap between them to the pause that holds it. */
+static bool survey(const struct track *tracks, size_t track_count, unsigned kinds, struct pause *pauses,
+                   size_t pause_count, struct span *extent)
 {
-    bool any = merge_next(&merge, extent);
-    for (struct span span; merge_next(&merge, &span); extent->end = max64(extent->end, span.end))
+    struct cursor *cursors = memory_zeroed(2 * track_count, sizeof *cursors);
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * track_count; i++) {
+        cursors[count] = (struct cursor){
+            &tracks[i / 2], .kinds = kinds & (i % 2 ? KIND(EVENT_CPU_FAULT) : ~KIND(EVENT_CPU_FAULT))};
+        count += run_shows(tracks[i / 2].run, cursors[count].kinds) && advance(&cursors[count]);
+    }
+    bool any = false;
+    for (; count; any = true) {
+        struct cursor *earliest = cursors;
+        for (size_t i = 1; i < count; i++)
+            if (cursors[i].span.start < earliest->span.start)
+                earliest = &cursors[i];
+        struct span span = earliest->span;
+        if (!any)
+            *extent = span;
         for (size_t i = 0; span.start - extent->end >= SHORTEST_CUT && i < pause_count; i++)
             if (pauses[i].span.start <= extent->end && span.start <= pauses[i].span.end)
                 gaps_offer(&pauses[i].idle, (struct span){extent->end, span.start});
-    free(merge.cursors);
+        extent->end = max64(extent->end, span.end);
+        if (!advance(earliest))
+            *earliest = cursors[--count];
+    }
+    free(cursors);
     return any;
 }
 
@@ -197,7 +185,7 @@ static bool find_outline(struct outline *outline, const struct track *tracks, si
                          unsigned gpu_kinds)
 {
     struct pause always = {.span = {INT64_MIN, INT64_MAX}};
-    if (!survey(merge_begin(tracks, count, gpu_kinds), &always, 1, &outline->work))
+    if (!survey(tracks, count, gpu_kinds, &always, 1, &outline->work))
         return false;
     outline->gaps = always.idle;
     outline->pauses[0].span = (struct span){INT64_MIN, outline->work.start};
@@ -205,7 +193,7 @@ static bool find_outline(struct outline *outline, const struct track *tracks, si
     for (size_t i = 0; i < outline->gaps.count; i++)
         outline->pauses[2 + i].span = outline->gaps.items[i];
     struct span extent = outline->work;
-    survey(merge_begin(tracks, count, kinds), outline->pauses, 2 + outline->gaps.count, &extent);
+    survey(tracks, count, kinds, outline->pauses, 2 + outline->gaps.count, &extent);
     outline->pauses[0].span.start = extent.start;
     outline->pauses[1].span.end = extent.end;
     return true;

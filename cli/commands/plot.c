@@ -14,8 +14,29 @@
 #include <string.h>
 #include <strings.h>
 
+/* In the order of the command's first words. */
+enum kind {
+    TIMELINE,
+    SLOWDOWN,
+    RATIOS,
+    BREAKDOWN,
+    PAGES,
+    RANKS,
+    SWEEP
+};
+
+/* Of the analysis. The figures that need the matches are those that need the events. */
+static const unsigned PARTS[SWEEP + 1] = {
+    [TIMELINE] = ANALYSIS_MATCHES | ANALYSIS_PLATFORM,
+    [BREAKDOWN] = ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM,
+    [PAGES] = ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS | ANALYSIS_PLATFORM,
+};
+
 struct job {
     const struct arguments *arguments;
+    const char *path;
+    enum figure_format format;
+    bool script_only;
     struct figure_style style;
     struct sweep_request sweep;
     struct sweep_axes axes;
@@ -57,26 +78,6 @@ static bool build_timeline(struct figure *figure, struct job *job, struct error 
     return figure_timeline(figure, &job->style, job->runs, job->run_count, error);
 }
 
-static bool build_pages(struct figure *figure, struct job *job, struct error *error)
-{
-    return figure_pages(figure, &job->style, job->runs, job->run_count, error);
-}
-
-static bool build_slowdown(struct figure *figure, struct job *job, struct error *error)
-{
-    return figure_slowdown(figure, &job->style, &job->study, error);
-}
-
-static bool build_ratios(struct figure *figure, struct job *job, struct error *error)
-{
-    return figure_ratios(figure, &job->style, &job->study, error);
-}
-
-static bool build_breakdown(struct figure *figure, struct job *job, struct error *error)
-{
-    return figure_breakdown(figure, &job->style, &job->study, job->runs, job->run_count, error);
-}
-
 static bool build_ranks(struct figure *figure, struct job *job, struct error *error)
 {
     const char *only = option_text(job->arguments, "only");
@@ -116,20 +117,25 @@ static bool build_sweep(struct figure *figure, struct job *job, struct error *er
     return built;
 }
 
-/* In the order of the command's first words. */
-static const struct kind {
-    bool needs_events;
-    unsigned parts;
-    bool (*build)(struct figure *figure, struct job *job, struct error *error);
-} KINDS[] = {
-    {true, ANALYSIS_MATCHES | ANALYSIS_PLATFORM, build_timeline},
-    {false, 0, build_slowdown},
-    {false, 0, build_ratios},
-    {false, ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM, build_breakdown},
-    {true, ANALYSIS_MATCHES | ANALYSIS_TRAFFIC | ANALYSIS_ARRAYS | ANALYSIS_PLATFORM, build_pages},
-    {false, 0, build_ranks},
-    {false, 0, build_sweep},
-};
+static bool build(struct figure *figure, enum kind kind, struct job *job, struct error *error)
+{
+    switch (kind) {
+    case TIMELINE:
+        return build_timeline(figure, job, error);
+    case SLOWDOWN:
+        return figure_slowdown(figure, &job->style, &job->study, error);
+    case RATIOS:
+        return figure_ratios(figure, &job->style, &job->study, error);
+    case BREAKDOWN:
+        return figure_breakdown(figure, &job->style, &job->study, job->runs, job->run_count, error);
+    case PAGES:
+        return figure_pages(figure, &job->style, job->runs, job->run_count, error);
+    case RANKS:
+        return build_ranks(figure, job, error);
+    default:
+        return build_sweep(figure, job, error);
+    }
+}
 
 /* Files named one by one are all drawn; a folder's repeats and ranks are stood for by one run each. */
 static int choose_runs(struct job *job)
@@ -160,48 +166,38 @@ static int choose_runs(struct job *job)
                           : refuse("--only %s: no program has that name; `umscope compare` lists them", only);
 }
 
-struct target {
-    const char *path;
-    char *stem; /* of the file's name */
-    enum figure_format format;
-    bool script_only;
-};
-
-static bool parse_target(struct target *target, const char *path)
+static bool choose_format(struct job *job)
 {
-    const char *name = path_base(path);
-    const char *dot = strrchr(name, '.');
-    if (!dot)
-        return false;
-    *target = (struct target){.path = path, .script_only = strcasecmp(dot, ".gp") == 0};
-    while (!target->script_only && strcmp(dot + 1, figure_format_extension(target->format)) != 0)
-        if (++target->format == FIGURE_FORMAT_COUNT)
+    const char *dot = job->path ? strrchr(path_base(job->path), '.') : NULL;
+    job->script_only = dot && strcasecmp(dot, ".gp") == 0;
+    while (dot && !job->script_only && strcmp(dot + 1, figure_format_extension(job->format)) != 0)
+        if (++job->format == FIGURE_FORMAT_COUNT)
             return false;
-    target->stem = string_slice(name, (size_t)(dot - name));
-    return true;
+    return dot;
 }
 
-static int write_figure(const struct arguments *arguments, const struct figure *figure,
-                        const struct target *target, const struct inputs *inputs, struct staging *staging)
+static int write_figure(const struct job *job, const struct figure *figure, struct staging *staging)
 {
+    const char *path = job->path;
+    int stem = (int)(strrchr(path, '.') - path);
+    char *name = string_slice(path_base(path), (size_t)(path + stem - path_base(path)));
     struct error error = {0};
-    if (!figure_write(figure, staging->folder, target->stem, target->format, &error))
-        return refuse_error(NULL, &error);
-    enum render_result result = target->script_only
-                                    ? RENDER_DONE
-                                    : figure_render(staging->folder, target->stem, target->format, &error);
-    int status = output_publish(staging, arguments, inputs->files, inputs->file_count);
+    bool written = figure_write(figure, staging, name, job->format, &error);
+    bool drawn = written && (job->script_only ||
+                             figure_render(staging->folder, name, job->format, &error) == RENDER_DONE);
+    free(name);
+    const struct inputs *inputs = &job->loaded.inputs;
+    int status = written ? output_publish(staging, job->arguments, inputs->files, inputs->file_count)
+                         : refuse_error(NULL, &error);
     if (status != STATUS_OK)
         return status;
-    const char *path = target->path;
-    int stem = (int)(strrchr(path, '.') - path);
-    if (result != RENDER_DONE)
+    if (!drawn)
         return refuse("%s. Wrote %.*s.gp and %.*s.dat; to draw %s, run: gnuplot %.*s.gp", error.message, stem,
                       path, stem, path, path, stem, path);
     struct name caption = figure->needs_caption
                               ? named("; its caption is in %.*s.caption.txt and .tex", stem, path)
                               : (struct name){""};
-    if (target->script_only)
+    if (job->script_only)
         say("wrote %s and %.*s.dat%s; to draw the figure, run: gnuplot %s", path, stem, path, caption.text,
             path);
     else
@@ -212,30 +208,39 @@ static int write_figure(const struct arguments *arguments, const struct figure *
     return STATUS_OK;
 }
 
-static int plot(const struct arguments *arguments, const struct kind *kind, const struct target *target)
+static int run_plot(const struct arguments *arguments)
 {
-    struct job job = {.arguments = arguments};
+    enum kind kind = (enum kind)choice_position(arguments->command->first_words, arguments->operands[0]);
+    struct job job = {arguments, .path = option_text(arguments, "output")};
+    if (arguments->operand_count < 2 && !option_given(arguments, "pairs"))
+        return refuse_usage(arguments, "name the profiles to draw, or a folder of them");
+    if (kind != SWEEP && sweep_option_given(arguments))
+        return refuse_usage(arguments, "--%s is for `plot sweep`", sweep_option_given(arguments));
+    if (kind == SWEEP && option_given(arguments, "only"))
+        return refuse_usage(arguments, "choose a sweep's runs with --where FACTOR=VALUE, not --only");
+    if (!choose_format(&job))
+        return refuse_usage(arguments, "give -o with a name that ends in .svg, .png, .pdf or .gp");
+
     struct staging staging = {0};
     struct figure figure = {0};
     struct error error = {0};
     struct study_request request = {.operands = arguments->operands + 1,
                                     .operand_count = arguments->operand_count - 1,
-                                    .keep_events = kind->needs_events,
-                                    .parts = kind->parts};
+                                    .keep_events = PARTS[kind] & ANALYSIS_MATCHES,
+                                    .parts = PARTS[kind]};
     int status = read_figure_options(arguments, &job.style);
     if (status == STATUS_OK)
-        status = output_begin_beside(&staging, target->path);
+        status = output_begin_beside(&staging, job.path);
     if (status == STATUS_OK)
         status = study_load(&job.loaded, arguments, &request);
-    if (status == STATUS_OK && kind->build == build_sweep)
+    if (status == STATUS_OK && kind == SWEEP)
         status = read_sweep_options(arguments, &job.loaded.inputs.table, &job.sweep, &job.axes);
-    else if (status == STATUS_OK && kind->build != build_ranks)
+    else if (status == STATUS_OK && kind != RANKS)
         status = choose_runs(&job);
     if (status == STATUS_OK) {
         progress_step("Drawing");
-        status = kind->build(&figure, &job, &error)
-                     ? write_figure(arguments, &figure, target, &job.loaded.inputs, &staging)
-                     : refuse_error(NULL, &error);
+        status = build(&figure, kind, &job, &error) ? write_figure(&job, &figure, &staging)
+                                                    : refuse_error(NULL, &error);
     }
     if (status == STATUS_OK && job.result.count)
         status = print_document(arguments, &job.result);
@@ -245,25 +250,6 @@ static int plot(const struct arguments *arguments, const struct kind *kind, cons
     free(job.study.pairs);
     free((void *)job.runs);
     study_unload(&job.loaded);
-    return status;
-}
-
-static int run_plot(const struct arguments *arguments)
-{
-    const struct kind *kind =
-        &KINDS[choice_position(arguments->command->first_words, arguments->operands[0])];
-    if (arguments->operand_count < 2 && !option_given(arguments, "pairs"))
-        return refuse_usage(arguments, "name the profiles to draw, or a folder of them");
-    if (kind->build != build_sweep && sweep_option_given(arguments))
-        return refuse_usage(arguments, "--%s is for `plot sweep`", sweep_option_given(arguments));
-    if (kind->build == build_sweep && option_given(arguments, "only"))
-        return refuse_usage(arguments, "choose a sweep's runs with --where FACTOR=VALUE, not --only");
-    const char *path = option_text(arguments, "output");
-    struct target target;
-    if (!path || !parse_target(&target, path))
-        return refuse_usage(arguments, "give -o with a name that ends in .svg, .png, .pdf or .gp");
-    int status = plot(arguments, kind, &target);
-    free(target.stem);
     return status;
 }
 

@@ -13,16 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct report {
-    const struct arguments *arguments;
-    struct loaded_study loaded;
-    struct report_request request;
-    struct outline outline;
-    struct sweep sweep;
-    struct gallery gallery;
-    struct staging staging;
-};
-
 /* Only a trace is read again: all else was kept whole. */
 static const struct analysis *borrow(void *context, const struct analysis *reduced, size_t held_events,
                                      struct error *error)
@@ -61,9 +51,8 @@ static bool is_read_once(const struct arguments *arguments)
     return once;
 }
 
-static int load(struct report *report)
+static int load(struct loaded_study *loaded, const struct arguments *arguments)
 {
-    const struct arguments *arguments = report->arguments;
     struct analysis_options options = ANALYSIS_DEFAULTS;
     bool once = is_read_once(arguments);
 #ifdef M_MMAP_THRESHOLD
@@ -79,61 +68,46 @@ static int load(struct report *report)
                                     .options = &options,
                                     .may_read_again = !once};
     int status = read_ledger_options(arguments, &options.ledger);
-    return status == STATUS_OK ? study_load(&report->loaded, arguments, &request) : status;
+    return status == STATUS_OK ? study_load(loaded, arguments, &request) : status;
 }
 
 /* A study that can be swept is, unasked. */
-static int make_sweep(struct report *report)
+static int make_sweep(struct report *report, struct sweep *sweep, const struct arguments *arguments)
 {
     struct sweep_request request;
-    int status =
-        read_sweep_options(report->arguments, &report->loaded.inputs.table, &request, &report->request.axes);
+    int status = read_sweep_options(arguments, report->study->table, &request, &report->axes);
     if (status != STATUS_OK)
         return status;
-    enum sweep_obstacle obstacle = sweep_make(&report->sweep, &report->loaded.study, request);
-    report->request.sweep = obstacle ? NULL : &report->sweep;
-    if (!obstacle || !sweep_option_given(report->arguments))
+    enum sweep_obstacle obstacle = sweep_make(sweep, report->study, request);
+    report->sweep = obstacle ? NULL : sweep;
+    if (!obstacle || !sweep_option_given(arguments))
         return STATUS_OK;
-    struct error error = {0};
-    sweep_refuse(&report->sweep, obstacle, &error);
-    return refuse_error(NULL, &error);
+    sweep_refuse(sweep, obstacle, &report->error);
+    return refuse_error(NULL, &report->error);
 }
 
 static int announce(const struct report *report, const char *folder)
 {
-    if (report->gallery.lacks_gnuplot)
+    if (report->lacks_gnuplot)
         say("gnuplot is not installed, so the page has no figures. Install it (Debian: gnuplot-nox) and run "
             "this again, or draw each script in %s with: gnuplot NAME.gp",
             folder);
     char *page = path_join(folder, page_file(0).text);
     say("wrote %s", page ? page : folder);
     free(page);
-    return *report->gallery.failure.message ? refuse_error(NULL, &report->gallery.failure) : STATUS_OK;
+    return *report->undrawn.message ? refuse_error(NULL, &report->undrawn) : STATUS_OK;
 }
 
-static int write_pages(struct report *report)
+static int write_pages(struct report *report, const struct inputs *inputs, const struct arguments *arguments)
 {
     progress_step("Writing the report");
-    const struct inputs *inputs = &report->loaded.inputs;
-    outline_make(&report->outline, &report->loaded.study);
-    struct report_request *request = &report->request;
-    request->outline = &report->outline;
-    request->lender = (struct run_lender){borrow, give_back, &report->loaded.inputs};
-    request->threads = inputs_threads(report->arguments);
-    report->gallery.folder = report->staging.folder;
-    report->gallery.extra_format = (enum figure_format)option_number(report->arguments, "format", FIGURE_SVG);
-    report->gallery.threads = request->threads;
     struct document conclusion = {0};
-    struct error error = {0};
-    int status = pages_write(&report->staging, request, &report->gallery, &conclusion, &error)
-                     ? STATUS_OK
-                     : refuse_error(NULL, &error);
-    outline_free(&report->outline);
+    int status = pages_write(report, &conclusion) ? STATUS_OK : refuse_error(NULL, &report->error);
     char *leftovers = leftovers_find(&report->staging);
     if (status == STATUS_OK)
-        status = output_publish(&report->staging, report->arguments, inputs->files, inputs->file_count);
+        status = output_publish(&report->staging, arguments, inputs->files, inputs->file_count);
     if (status == STATUS_OK)
-        status = print_document(report->arguments, &conclusion);
+        status = print_document(arguments, &conclusion);
     if (status == STATUS_OK && leftovers)
         say("note: the folder also holds earlier figures or pages, which are not of this report: %s",
             leftovers);
@@ -150,22 +124,28 @@ static int run_report(const struct arguments *arguments)
     const char *extension = strrchr(path_base(folder), '.');
     if (extension && strcmp(extension, ".html") == 0 && !path_is_folder(folder))
         return refuse_usage(arguments, "-o takes a folder, such as out/, for index.html and its figures.");
-    struct report report = {.arguments = arguments};
-    int status = read_figure_options(arguments, &report.request.style);
+    struct loaded_study loaded = {0};
+    struct sweep sweep = {0};
+    struct report report = {&loaded.study,
+                            {borrow, give_back, &loaded.inputs},
+                            .extra_format =
+                                (enum figure_format)option_number(arguments, "format", FIGURE_SVG),
+                            .threads = inputs_threads(arguments)};
+    int status = read_figure_options(arguments, &report.style);
     if (status == STATUS_OK)
-        status = load(&report);
+        status = load(&loaded, arguments);
     if (status == STATUS_OK)
-        status = make_sweep(&report);
+        status = make_sweep(&report, &sweep, arguments);
     if (status == STATUS_OK)
         status = output_begin(&report.staging, folder);
     if (status == STATUS_OK)
-        status = write_pages(&report);
+        status = write_pages(&report, &loaded.inputs, arguments);
     if (status == STATUS_OK)
         status = announce(&report, folder);
 
     staging_end(&report.staging);
-    sweep_free(&report.sweep);
-    study_unload(&report.loaded);
+    sweep_free(&sweep);
+    study_unload(&loaded);
     return status;
 }
 

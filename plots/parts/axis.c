@@ -112,10 +112,8 @@ double axis_label_width(const struct axis *axis)
 
 struct name axis_title(const struct axis *axis, const char *title)
 {
-    if (!axis->unit_name && !axis->logarithmic)
-        return named("%s", title);
-    return named("%s (%s%s%s)", title, axis->unit_name ? axis->unit_name : "",
-                 axis->unit_name && axis->logarithmic ? ", " : "", axis->logarithmic ? "log" : "");
+    struct name aside = joined(axis->unit_name ? axis->unit_name : "", ", ", axis->logarithmic ? "log" : "");
+    return *aside.text ? named("%s (%s)", title, aside.text) : named("%s", title);
 }
 
 struct scale axis_scale(struct canvas *canvas, const struct axis *axis, struct box frame)
@@ -130,25 +128,17 @@ struct scale axis_scale(struct canvas *canvas, const struct axis *axis, struct b
 void axis_draw(struct canvas *canvas, const struct axis *axis, struct scale scale, struct box frame)
 {
     bool upright = axis->upright;
-    canvas_line(canvas,
-                (struct box){frame.left, upright ? frame.top : frame.bottom,
-                             upright ? frame.left : frame.right, frame.bottom},
-                LINE_AXIS);
+    struct box ticks = {frame.left - TICK, frame.bottom, frame.left, frame.bottom + TICK};
+    canvas_rule(canvas, frame, !upright, upright ? frame.left : frame.bottom, LINE_AXIS);
     for (size_t i = 0; i < axis->tick_count; i++) {
         double at = scale_place(scale, axis->ticks[i]);
         struct label label =
             upright ? (struct label){frame.left - TICK - 0.2, at, TEXT_SMALL, .align = ALIGN_RIGHT}
                     : (struct label){at, frame.bottom + TICK + LINE / 2, TEXT_SMALL, .align = ALIGN_CENTRE};
-        if (!axis->unlabelled && !canvas_try_label(canvas, label, "%s", tick_text(axis, i).text))
+        if (!axis->unlabelled && !canvas_try_label(canvas, label, tick_text(axis, i).text))
             continue;
-        canvas_line(canvas,
-                    upright ? (struct box){frame.left - TICK, at, frame.left, at}
-                            : (struct box){at, frame.bottom, at, frame.bottom + TICK},
-                    LINE_AXIS);
-        canvas_line(canvas,
-                    upright ? (struct box){frame.left, at, frame.right, at}
-                            : (struct box){at, frame.top, at, frame.bottom},
-                    LINE_GRID);
+        canvas_rule(canvas, ticks, upright, at, LINE_AXIS);
+        canvas_rule(canvas, frame, upright, at, LINE_GRID);
     }
 }
 
@@ -190,6 +180,6 @@ void axis_name(struct canvas *canvas, struct label label, const char *title)
     label.align = ALIGN_CENTRE;
     for (int i = 0; i < 2; i++) {
         *(label.upright ? &label.x : &label.y) += i ? LINE : LINE / 2;
-        canvas_label(canvas, label, "%s", lines[i].text);
+        canvas_label(canvas, label, lines[i].text);
     }
 }

@@ -45,6 +45,25 @@ void bar_add_piece(struct bar_value *value, double amount, const char *colour)
     value->colours[value->piece_count++] = colour;
 }
 
+void bar_chart_mark(struct bar_chart *chart, struct bar_value *value, const char *mark, const char *footnote)
+{
+    value->text = named("%s%s", value->text.text, mark);
+    text_addf(&chart->footnotes, "%s %s\n", mark + (*mark == ' '), footnote);
+}
+
+void bar_chart_key(struct bar_chart *chart, const struct key_entry *entries, size_t count)
+{
+    const struct bar_value *values = chart->panels[chart->panel_count - 1].values;
+    for (const struct key_entry *entry = entries; entry < entries + count; entry++) {
+        bool used = false;
+        for (size_t bar = 0; bar < chart->lineup.count; bar++)
+            for (size_t piece = 0; piece < values[bar].piece_count; piece++)
+                used |= values[bar].colours[piece] == entry->colour;
+        if (used)
+            chart->key[chart->key_count++] = *entry;
+    }
+}
+
 static double middle_of(const struct bar_layout *layout, size_t bar)
 {
     return layout->start + layout->pitch * ((double)bar + 0.5) +
@@ -102,14 +121,15 @@ static struct name title_of(const struct bar_layout *layout, const struct bar_pa
 
 static double text_width(const char *raw, enum text_style style)
 {
-    return raw ? lettering_width(name_of_text(raw).text, style) : 0;
+    return lettering_width(name_of_text(raw).text, style);
 }
 
 static double widest_value(const struct lineup *lineup, const struct bar_panel *panel)
 {
     double width = 0;
     for (size_t i = 0; i < lineup->count; i++)
-        width = fmax(width, panel->values[i].piece_count ? text_width(panel->values[i].text, TEXT_SMALL) : 0);
+        width = fmax(width,
+                     panel->values[i].piece_count ? text_width(panel->values[i].text.text, TEXT_SMALL) : 0);
     return width;
 }
 
@@ -135,14 +155,14 @@ static void write_value(const struct bar_layout *layout, size_t bar, const struc
     double at = middle_of(layout, bar);
     enum text_style style = value->piece_count ? TEXT_SMALL : TEXT_MUTED;
     struct label label = {end + 0.3, at, style, .width = limit - end};
-    if (layout->upright && level && text_width(value->text, style) < layout->pitch)
+    if (layout->upright && level && text_width(value->text.text, style) < layout->pitch)
         label = (struct label){at, end - 0.65, style, .align = ALIGN_CENTRE};
     else if (layout->upright)
         label = (struct label){at, end - 0.3, style, .width = end - limit, .upright = true};
     if (layout->pitch >= SMALL_LINE)
-        canvas_label(layout->canvas, label, "%s", value->text);
+        canvas_label(layout->canvas, label, value->text.text);
     else if (!value->piece_count)
-        frame_footnote(layout->canvas, "%s: %s.", lineup_title(layout->lineup, bar).text, value->text);
+        frame_footnote(layout->canvas, "%s: %s.", lineup_title(layout->lineup, bar).text, value->text.text);
 }
 
 /* The values may go on from the frame as far as `limit`. */
@@ -157,11 +177,7 @@ static void draw_panel(const struct bar_layout *layout, const struct bar_panel *
     struct scale scale = axis_scale(canvas, &axis, frame);
     axis_draw(canvas, &axis, scale, frame);
     double origin = panel->quantity == QUANTITY_RATIO;
-    double base = scale_place(scale, origin);
-    canvas_line(canvas,
-                layout->upright ? (struct box){frame.left, base, frame.right, base}
-                                : (struct box){base, frame.top, base, frame.bottom},
-                LINE_AXIS);
+    canvas_rule(canvas, frame, layout->upright, scale_place(scale, origin), LINE_AXIS);
     double half = layout->pitch * (layout->chart->keyed ? 0.46 : 0.4);
     canvas->whisker_cap = fmin(0.25, 0.6 * half);
     bool level = widest_value(lineup, panel) < layout->pitch;
@@ -180,7 +196,7 @@ static void draw_panel(const struct bar_layout *layout, const struct bar_panel *
         if (value->low < value->high)
             add_shape(layout, SHAPE_WHISKER, (struct reach){scale, value->low, value->high}, on_page(at, at),
                       "ink", i);
-        if (value->text)
+        if (*value->text.text)
             write_value(layout, i, value, scale_place(scale, fmax(origin, fmax(bar_end(value), value->high))),
                         limit, level);
     }
@@ -256,7 +272,7 @@ static void footnote_remarks(const struct bar_layout *layout, const struct bar_p
         const char *program; /* if they share one */
     } bars[MOST_FOOTNOTED_REMARKS] = {0};
     for (size_t i = 0; i < lineup->count; i++)
-        for (const char *rest = panel->values[i].remark; rest && *rest;) {
+        for (const char *rest = panel->values[i].remark.text; *rest;) {
             size_t length = strcspn(rest, ";");
             size_t at = names_intern(&clauses, rest, length) - 1;
             const char *program = lineup->groups[lineup->bars[i].group].name;
@@ -283,14 +299,14 @@ static void write_remarks(const struct bar_layout *layout, const struct bar_pane
                           double width)
 {
     for (size_t i = 0; i < layout->lineup->count; i++) {
-        char *text = text_clean(panel->values[i].remark ? panel->values[i].remark : "", 0);
+        char *text = text_clean(panel->values[i].remark.text, 0);
         const char *more = "";
         for (char *last;
              lettering_width(text, TEXT_MUTED) > width - (*more ? 2 : 0) && (last = strrchr(text, ';'));
              more = "; …")
             *last = '\0';
         canvas_label(layout->canvas, (struct label){left, middle_of(layout, i), TEXT_MUTED, .width = width},
-                     "%s%s", text, more);
+                     named("%s%s", text, more).text);
         free(text);
     }
 }
@@ -309,9 +325,7 @@ static bool draw_rows(struct bar_layout *layout)
     double left = name_rows(layout);
     double remarks = 0;
     for (size_t i = 0; i < layout->lineup->count && style_is_roomy(&canvas->style); i++)
-        remarks = fmax(remarks, chart->panels[0].values[i].remark
-                                    ? lettering_width(chart->panels[0].values[i].remark, TEXT_MUTED)
-                                    : 0);
+        remarks = fmax(remarks, lettering_width(chart->panels[0].values[i].remark.text, TEXT_MUTED));
     remarks = fmin(remarks, (canvas->right - left) / (chart->panel_count > 1 ? 4 : 2.2));
     double spare = canvas->right - left - (remarks ? remarks + PANEL_GAP : 0) + PANEL_GAP;
     for (size_t i = 0; i < chart->panel_count; i++)
@@ -485,12 +499,12 @@ static bool draw(struct canvas *canvas, void *subject)
 {
     const struct bar_chart *chart = subject;
     const struct lineup *lineup = &chart->lineup;
-    bool suits_columns = chart->keyed || (!on_screen(canvas) && !canvas_is_narrow(canvas) &&
-                                          lineup->count > MOST_ROWS_IN_PRINT);
+    bool suits_columns = chart->keyed || (!on_wide_screen(canvas) && lineup->count > MOST_ROWS_IN_PRINT);
     struct bar_layout layout = {canvas, chart, lineup, .upright = suits_columns != canvas->second_choice};
-    char *title =
-        *lineup->selection.text ? string_format("For %s. %s", lineup->selection.text, chart->title) : NULL;
-    frame_open(canvas, &lineup->caveats, title ? title : chart->title, chart->guide.data);
+    char *title = *lineup->selection.text
+                      ? string_format("For %s. %s", lineup->selection.text, chart->title.text)
+                      : NULL;
+    frame_open(canvas, &lineup->caveats, title ? title : chart->title.text, chart->guide.data);
     free(title);
     add_footnotes(canvas, chart->footnotes.data);
     add_footnotes(canvas, lineup->footnotes.data);
@@ -515,14 +529,8 @@ bool bar_chart_compose(struct figure *figure, const struct figure_style *style, 
 
 void bar_chart_free(struct bar_chart *chart)
 {
-    for (const struct bar_panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
-        for (size_t i = 0; i < chart->lineup.count; i++) {
-            free(panel->values[i].text);
-            free(panel->values[i].remark);
-        }
-        free(panel->values);
-    }
-    free(chart->title);
+    for (size_t i = 0; i < chart->panel_count; i++)
+        free(chart->panels[i].values);
     text_free(&chart->guide);
     text_free(&chart->footnotes);
     lineup_free(&chart->lineup);

@@ -5,12 +5,6 @@
 #include <string.h>
 
 #define CLEARANCE 0.3 /* beside a label */
-#define NARROW 45.0
-
-bool canvas_is_narrow(const struct canvas *canvas)
-{
-    return canvas->width < NARROW;
-}
 
 void canvas_free(struct canvas *canvas)
 {
@@ -67,16 +61,11 @@ static struct box put_label(struct canvas *canvas, struct label label, const cha
     return box;
 }
 
-struct box canvas_label(struct canvas *canvas, struct label label, const char *format, ...)
+struct box canvas_label(struct canvas *canvas, struct label label, const char *raw)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *raw = string_vformat(format, arguments);
-    va_end(arguments);
     char *text = lettering_fit(raw, label.style, room_for(canvas, label) + 1e-6);
     struct box box = put_label(canvas, label, text);
     free(text);
-    free(raw);
     return box;
 }
 
@@ -95,19 +84,14 @@ static bool is_free(const struct canvas *canvas, struct box box, bool upright)
     return true;
 }
 
-bool canvas_try_label(struct canvas *canvas, struct label label, const char *format, ...)
+bool canvas_try_label(struct canvas *canvas, struct label label, const char *raw)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *raw = string_vformat(format, arguments);
-    va_end(arguments);
     char *text = lettering_fit(raw, label.style, INFINITY);
     bool fits = lettering_width(text, label.style) <= room_for(canvas, label) &&
                 is_free(canvas, box_of(label, text), label.upright);
     if (fits)
         put_label(canvas, label, text);
     free(text);
-    free(raw);
     return fits;
 }
 
@@ -131,12 +115,19 @@ void canvas_line(struct canvas *canvas, struct box from_to, enum line_style styl
     text_addf(&canvas->layout, " @%s\n", MACROS[style]);
 }
 
+void canvas_rule(struct canvas *canvas, struct box box, bool level, double at, enum line_style style)
+{
+    canvas_line(canvas,
+                level ? (struct box){box.left, at, box.right, at} : (struct box){at, box.top, at, box.bottom},
+                style);
+}
+
 void canvas_outline(struct canvas *canvas, struct box box, enum line_style style)
 {
-    canvas_line(canvas, (struct box){box.left, box.top, box.right, box.top}, style);
-    canvas_line(canvas, (struct box){box.left, box.top, box.left, box.bottom}, style);
-    canvas_line(canvas, (struct box){box.right, box.top, box.right, box.bottom}, style);
-    canvas_line(canvas, (struct box){box.left, box.bottom, box.right, box.bottom}, style);
+    canvas_rule(canvas, box, true, box.top, style);
+    canvas_rule(canvas, box, false, box.left, style);
+    canvas_rule(canvas, box, false, box.right, style);
+    canvas_rule(canvas, box, true, box.bottom, style);
 }
 
 void canvas_fill(struct canvas *canvas, struct box box, const char *colour)
@@ -145,14 +136,9 @@ void canvas_fill(struct canvas *canvas, struct box box, const char *colour)
     text_addf(&canvas->layout, " fillcolor rgb %s\n", colour);
 }
 
-void canvas_section(struct canvas *canvas, const char *format, ...)
+void canvas_section(struct canvas *canvas, const char *comment)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *comment = string_vformat(format, arguments);
-    va_end(arguments);
     text_addf(&canvas->layout, "\n# ---- %s\n\n", comment);
-    free(comment);
 }
 
 struct scale canvas_scale(struct canvas *canvas, const double values[2], const double places[2],

@@ -14,6 +14,7 @@
 #define SMALL_LINE 1.05 /* the least for small text */
 #define LABEL_GAP 0.45  /* between a label and what it names */
 #define TICK 0.3
+#define NARROW 45.0
 
 struct box {
     double left, top, right, bottom;
@@ -62,7 +63,16 @@ static inline double canvas_stretched(const struct canvas *canvas, double least,
 }
 
 /* Whether it is about as wide as one column of a paper. */
-bool canvas_is_narrow(const struct canvas *canvas);
+static inline bool canvas_is_narrow(const struct canvas *canvas)
+{
+    return canvas->width < NARROW;
+}
+
+static inline bool on_wide_screen(const struct canvas *canvas)
+{
+    return on_screen(canvas) && !canvas_is_narrow(canvas);
+}
+
 void canvas_free(struct canvas *canvas);
 
 enum align {
@@ -88,18 +98,20 @@ enum line_style {
 };
 
 /* The text may be any bytes. Returns the space that it takes. */
-PRINTF_LIKE(3) struct box canvas_label(struct canvas *canvas, struct label label, const char *format, ...);
+struct box canvas_label(struct canvas *canvas, struct label label, const char *raw);
 /* Draws the label only if all of it fits its width, is on the page, and touches nothing taken. */
-PRINTF_LIKE(3) bool canvas_try_label(struct canvas *canvas, struct label label, const char *format, ...);
+bool canvas_try_label(struct canvas *canvas, struct label label, const char *raw);
 /* Keeps canvas_try_label() away from something drawn. */
 void canvas_take(struct canvas *canvas, struct box box);
 
 void canvas_line(struct canvas *canvas, struct box from_to, enum line_style style);
+/* From side to side of a box: level at the height `at`, or else upright there. */
+void canvas_rule(struct canvas *canvas, struct box box, bool level, double at, enum line_style style);
 void canvas_outline(struct canvas *canvas, struct box box, enum line_style style);
 /* Behind the data. */
 void canvas_fill(struct canvas *canvas, struct box box, const char *colour);
 /* Starts a part of the script. The comment is our own text, never a profile's. */
-PRINTF_LIKE(2) void canvas_section(struct canvas *canvas, const char *format, ...);
+void canvas_section(struct canvas *canvas, const char *comment);
 
 /* Takes values in a real unit to places on the page. {0} is the page itself. */
 struct scale {

@@ -1,7 +1,5 @@
 #include "plots/parts/frame.h"
 
-#include "plots/parts/naming.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -26,10 +24,10 @@ enum {
 
 void roll_add(struct roll *roll, const struct run *run)
 {
-    for (size_t i = 0; i < roll->count && i < ROLL_NAMES; i++)
+    for (size_t i = 0; i < roll->count && i < MOST_LISTED; i++)
         if (roll->first[i] == run)
             return;
-    if (roll->count < ROLL_NAMES)
+    if (roll->count < MOST_LISTED)
         roll->first[roll->count] = run;
     roll->count++;
 }
@@ -37,10 +35,10 @@ void roll_add(struct roll *roll, const struct run *run)
 void roll_footnote(struct canvas *canvas, const struct roll *roll, const char *lead)
 {
     struct text names = {0};
-    for (size_t i = 0; i < roll->count && i < ROLL_NAMES; i++)
+    for (size_t i = 0; i < roll->count && i < MOST_LISTED; i++)
         text_join(&names, ", ", name_of_run(roll->first[i]).text);
     if (roll->count)
-        frame_footnote(canvas, "%s: %s%s.", lead, names.data, roll->count > ROLL_NAMES ? " and others" : "");
+        frame_footnote(canvas, "%s: %s%s.", lead, names.data, roll->count > MOST_LISTED ? " and others" : "");
     text_free(&names);
 }
 
@@ -63,8 +61,8 @@ static void paragraph(struct canvas *canvas, const char *text, enum text_style s
     double line = lettering_height(style) * 1.12;
     while (*text) {
         size_t length = lettering_break(text, style, width);
-        canvas_label(canvas, (struct label){canvas->left, canvas->y + line / 2, .style = style}, "%.*s",
-                     (int)length, text);
+        canvas_label(canvas, (struct label){canvas->left, canvas->y + line / 2, .style = style},
+                     named("%.*s", (int)length, text).text);
         canvas->y += line;
         text += length + strspn(text + length, " ");
     }
@@ -75,13 +73,12 @@ static void note_window(struct canvas *canvas, const struct caveats *caveats)
     if (!caveats->limited.count)
         return;
     const char *range = caveats->limited.first[0]->window.range;
-    char *lead = range ? string_format("Limited to the range '%s'", name_of_text(range).text)
-                       : string_copy("Limited to the records that start in a chosen stretch of time");
+    struct name lead = range ? named("Limited to the range '%s'", name_of_text(range).text)
+                             : named("Limited to the records that start in a chosen stretch of time");
     if (caveats->any_whole)
-        roll_footnote(canvas, &caveats->limited, lead);
+        roll_footnote(canvas, &caveats->limited, lead.text);
     else
-        frame_footnote(canvas, "%s.", lead);
-    free(lead);
+        frame_footnote(canvas, "%s.", lead.text);
 }
 
 /* Returns how far right the title may go. */
@@ -96,7 +93,7 @@ static double stamp_synthetic(struct canvas *canvas, const struct caveats *cavea
     struct label label = {canvas->right, canvas->y + LINE / 2, TEXT_WARNING, .align = ALIGN_RIGHT};
     struct box stamp =
         canvas_label(canvas, label, caveats->any_measured ? "PARTLY SYNTHETIC" : "SYNTHETIC DATA");
-    if (on_screen(canvas) && !canvas_is_narrow(canvas))
+    if (on_wide_screen(canvas))
         return stamp.left - 1;
     canvas->y += LINE;
     return canvas->right;
@@ -126,15 +123,6 @@ void describe_whiskers(struct text *guide, bool over_repeats, bool of_estimates)
         text_addf(guide, "Whiskers: %s%s%s. ", over_repeats ? "95% bootstrap interval" : "",
                   over_repeats && of_estimates ? ", or " : "",
                   of_estimates ? "the bounds of the estimate" : "");
-}
-
-void describe_repeats(struct text *guide, size_t fewest, size_t most)
-{
-    if (most == 1)
-        text_add(guide, "One run each.");
-    else
-        text_addf(guide, "Medians of %s%zu runs each.", fewest < most ? named("%zu to ", fewest).text : "",
-                  most);
 }
 
 static double swatch_width(const struct key_entry *entry)
@@ -181,7 +169,7 @@ void frame_key(struct canvas *canvas, double left, const struct key_entry *entri
         double y = canvas->y + LINE / 2;
         draw_swatch(canvas, entry, x, y);
         struct label label = {x + swatch_width(entry) + LABEL_GAP, y, .style = TEXT_SMALL};
-        x = canvas_label(canvas, label, "%s", entry->text).right + KEY_GAP;
+        x = canvas_label(canvas, label, entry->text).right + KEY_GAP;
     }
     canvas->y += LINE + 0.3;
 }
@@ -219,7 +207,7 @@ void frame_name(struct canvas *canvas, struct label label, const char *raw)
     if (lettering_width(name.text, label.style) > label.width + 1e-6)
         frame_note(canvas,
                    "some names are shortened to fit; give shorter ones with --label, or raise --width");
-    canvas_label(canvas, label, "%s", name.text);
+    canvas_label(canvas, label, name.text);
 }
 
 static void close_frame(struct canvas *canvas)
@@ -263,7 +251,7 @@ static double attempt(struct canvas *canvas, const struct layouts *layouts, size
     canvas_free(canvas);
     double width = style.width / style.font_size;
     *canvas = (struct canvas){style, width, .stretch = stretch, .second_choice = layout, .whisker_cap = 0.25};
-    canvas->left = on_screen(canvas) && !canvas_is_narrow(canvas) ? 1.4 : 0.3;
+    canvas->left = on_wide_screen(canvas) ? 1.4 : 0.3;
     canvas->right = width - canvas->left;
     canvas->y = 0.6 * canvas->left;
     if (!layouts->draw(canvas, layouts->subject))

@@ -5,15 +5,11 @@
 
 #include "plots/figure.h"
 #include "plots/parts/canvas.h"
-#include "trace/run.h"
-
-enum {
-    ROLL_NAMES = 3
-};
+#include "plots/parts/naming.h"
 
 /* Some runs, of which the first few are named. Starts as {0}. */
 struct roll {
-    const struct run *first[ROLL_NAMES];
+    const struct run *first[MOST_LISTED];
     size_t count;
 };
 
@@ -49,7 +45,6 @@ void frame_open(struct canvas *canvas, const struct caveats *caveats, const char
 
 /* For a guide. */
 void describe_whiskers(struct text *guide, bool over_repeats, bool of_estimates);
-void describe_repeats(struct text *guide, size_t fewest, size_t most);
 
 struct key_entry {
     const char *text;

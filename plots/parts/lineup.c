@@ -249,8 +249,7 @@ static void mark_failures(struct lineup *lineup, const struct study *study, unsi
     const struct run_table *table = study->table;
     uint32_t all = (uint32_t)((1ULL << table->factor_count) - 1) & ~table->within_runs;
     uint32_t own = all & ~study->baseline_factors & ~(parts & LINEUP_BASELINES ? 0 : lineup->setting_factors);
-    struct text list = {0};
-    size_t count = 0;
+    struct phrases list = {0};
     for (const struct failed_row *failed = table->failed; failed < table->failed + table->failed_count;
          failed++) {
         bool listed = lineup->group_count > 1;
@@ -262,14 +261,12 @@ static void mark_failures(struct lineup *lineup, const struct study *study, unsi
             listed |= its;
         }
         char *name = row_name(table, &(struct run_row){.levels = failed->levels}, all);
-        if (listed && count++ < ROLL_NAMES)
-            text_join(&list, "; ", name_of_text(name).text);
+        if (listed)
+            phrases_add(&list, name_of_text(name).text);
         free(name);
     }
-    if (count)
-        text_addf(&lineup->footnotes, "Failed runs, left out: %s%s.\n", list.data,
-                  count > ROLL_NAMES ? named("; and %zu more", count - ROLL_NAMES).text : "");
-    text_free(&list);
+    if (list.count)
+        text_addf(&lineup->footnotes, "%s\n", phrases_sentence(&list, "Failed runs, left out").text);
 }
 
 static char *detail_of(const struct lineup *lineup, const struct lineup_bar *bar, unsigned parts, bool by_gpu)
@@ -367,6 +364,6 @@ struct name lineup_title(const struct lineup *lineup, size_t bar)
     const struct lineup_group *group = &lineup->groups[lineup->bars[bar].group];
     if (lineup->group_count == 1 && *label)
         return name_of_text(label);
-    return named("%s%s%s%s%s", name_of_text(group->name).text, *group->detail ? ", " : "",
-                 name_of_text(group->detail).text, *label ? ": " : "", name_of_text(label).text);
+    return joined(joined(name_of_text(group->name).text, ", ", name_of_text(group->detail).text).text, ": ",
+                  name_of_text(label).text);
 }

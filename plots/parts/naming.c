@@ -19,6 +19,24 @@ struct name named(const char *format, ...)
     return name;
 }
 
+struct name joined(const char *first, const char *separator, const char *second)
+{
+    return named("%s%s%s", first, *first && *second ? separator : "", second);
+}
+
+void phrases_add(struct phrases *phrases, const char *phrase)
+{
+    if (phrases->count++ < MOST_LISTED)
+        phrases->first = joined(phrases->first.text, "; ", phrase);
+}
+
+struct name phrases_sentence(const struct phrases *phrases, const char *lead)
+{
+    if (phrases->count > MOST_LISTED)
+        return named("%s: %s; and %zu more.", lead, phrases->first.text, phrases->count - MOST_LISTED);
+    return phrases->count ? named("%s: %s.", lead, phrases->first.text) : phrases->first;
+}
+
 char *capitalise(char *phrase)
 {
     if (*phrase >= 'a' && *phrase <= 'z')
@@ -52,11 +70,6 @@ struct name name_of_run(const struct run *run)
     return name_of_text(run_title(run));
 }
 
-struct name name_of_variant(const struct run *run)
-{
-    return run->label.variant ? name_of_text(run->label.variant) : name_of_run(run);
-}
-
 struct name name_of_metric(const struct metric *metric)
 {
     if (metric->id == MEASURE_ACTIVE_NS)
@@ -75,6 +88,13 @@ struct name name_of_gpus(const struct run *run)
         count += ran_kernels[processor];
     struct gpu gpu = gpu_of_run(run);
     return count > 1 && *gpu.name ? named("%zu × %s", count, gpu.name) : named("%s", gpu.name);
+}
+
+struct name name_of_place(const struct roster *roster, size_t place)
+{
+    if (place == roster->count)
+        return named("%s", roster->count ? "Shared" : "");
+    return named("%s %d", roster->items[place].context ? "Context" : "GPU", roster->items[place].number);
 }
 
 struct name name_of_selection(const struct study *study, const char *lead)
@@ -100,6 +120,6 @@ struct name name_of_subject(const struct run *const *runs, size_t count)
         if (!same_text(name_of_gpus(runs[i]).text, gpus.text))
             *gpus.text = '\0';
     }
-    return named("%s%s%s%s", program.text, *program.text && *gpus.text ? " on " : "", gpus.text,
+    return named("%s%s", joined(program.text, " on ", gpus.text).text,
                  *program.text || *gpus.text ? ": " : "");
 }

@@ -1,7 +1,5 @@
 #include "plots/parts/panels.h"
 
-#include "plots/parts/naming.h"
-
 #include <inttypes.h>
 
 /* A smaller difference between the clocks is the time that the driver takes to answer a fault. */
@@ -59,8 +57,8 @@ void panel_heading(struct canvas *canvas, const struct run *run, const char *rem
     struct label label = {canvas->left, canvas->y + LINE / 2, TEXT_STRONG,
                           .width = canvas->right - canvas->left};
     struct name name = name_of_run(run);
-    if (!canvas_try_label(canvas, label, "%s: %s", name.text, remark)) {
-        canvas_label(canvas, label, "%s", name.text);
+    if (!canvas_try_label(canvas, label, joined(name.text, ": ", remark).text)) {
+        canvas_label(canvas, label, name.text);
         frame_footnote(canvas, "%s: %s.", name.text, remark);
     }
     canvas->y += LINE;

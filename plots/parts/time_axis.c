@@ -133,11 +133,12 @@ void time_axis_grid(struct canvas *canvas, const struct time_axis *axis, double 
 static bool label_cut(struct canvas *canvas, struct box band, const char *length)
 {
     bool level = band.right - band.left > LEVEL_CUT - 0.1;
-    double height = level ? 2 * LINE : lettering_width(named("%s cut", length).text, TEXT_MUTED);
+    struct name whole = named("%s cut", length);
+    double height = level ? 2 * LINE : lettering_width(whole.text, TEXT_MUTED);
     struct label label = {(band.left + band.right) / 2, 0, TEXT_MUTED, ALIGN_CENTRE, .upright = !level};
     for (int step = 0; height + step * 0.25 <= band.bottom - band.top && band.right - band.left > 1; step++) {
         label.y = (band.top + band.bottom) / 2 + (step % 2 ? -step : step) * 0.125 - (level ? LINE / 2 : 0);
-        if (!canvas_try_label(canvas, label, level ? "%s" : "%s cut", length))
+        if (!canvas_try_label(canvas, label, level ? length : whole.text))
             continue;
         label.y += SMALL_LINE;
         if (level)
@@ -171,9 +172,9 @@ static void draw_ticks(struct canvas *canvas, const struct time_axis *axis, size
         canvas_line(canvas, (struct box){x, canvas->y, x, canvas->y + TICK}, LINE_AXIS);
         struct label label = {x, canvas->y + TICK + LINE / 2, .style = TEXT_SMALL, .align = ALIGN_CENTRE};
         bool unit = with_unit && time;
-        if (canvas_try_label(canvas, label, "%s%.*f%s%s", time < 0 ? "−" : "", time ? decimals : 0,
-                             (double)imaxabs(time) / (double)ticks.unit, unit ? " " : "",
-                             unit ? ticks.unit_name : ""))
+        struct name number = named("%s%.*f", time < 0 ? "−" : "", time ? decimals : 0,
+                                   (double)imaxabs(time) / (double)ticks.unit);
+        if (canvas_try_label(canvas, label, joined(number.text, " ", unit ? ticks.unit_name : "").text))
             with_unit &= !unit;
     }
 }
@@ -194,6 +195,6 @@ void time_axis_draw(struct canvas *canvas, const struct time_axis *axis, const c
     double half = fmin(lettering_width(whole.text, TEXT_BODY), canvas->right - canvas->left) / 2;
     double x = fmax(canvas->left + half,
                     fmin(canvas->right - half, (frames[axis->main].left + frames[axis->main].right) / 2));
-    canvas_label(canvas, (struct label){x, canvas->y + LINE / 2, .align = ALIGN_CENTRE}, "%s", whole.text);
+    canvas_label(canvas, (struct label){x, canvas->y + LINE / 2, .align = ALIGN_CENTRE}, whole.text);
     canvas->y += LINE;
 }

@@ -1,6 +1,5 @@
 #include "report/html/chapter.h"
 
-#include "analyze/timeline/roster.h"
 #include "os/threads.h"
 #include "report/comparison.h"
 #include "report/counters.h"
@@ -25,8 +24,9 @@ struct run_documents {
 };
 
 struct writing {
-    struct chapter_text *text;
-    const struct report_request *request;
+    struct report *report;
+    struct document *conclusion;
+    struct draft *body;
     const struct chapter *chapter;
     size_t index;
     bool single; /* it is the whole report */
@@ -40,7 +40,8 @@ struct writing {
     /* The runs that are borrowed now, from the chapter's run `first_held` on. They share their figures. */
     const struct analysis *held[FIGURE_RUN_LIMIT];
     size_t first_held, held_count, held_events;
-    struct picture pictures[2];
+    const struct analysis *migrating[FIGURE_RUN_LIMIT]; /* of those */
+    size_t migrating_count;
 };
 
 struct table *contents_table(void)
@@ -52,34 +53,35 @@ struct table *contents_table(void)
     return table_new(COLUMNS, COUNT_OF(COLUMNS));
 }
 
+static void text_or_blank(struct table *table, const char *text)
+{
+    if (text)
+        table_text(table, text);
+    else
+        table_blank(table);
+}
+
 static void add_to_contents(const struct writing *writing, const struct analysis *analysis, size_t position,
                             const char *plan)
 {
-    struct table *table = writing->text->contents;
+    struct table *table = writing->report->contents;
     const struct findings *findings = &analysis->explanation->findings;
     table_textf(table, "%s%s", writing->chapter->names[position],
                 analysis->run->synthetic ? " (synthetic)" : "");
     table_link(table, link_to_chapter(writing->index).text);
-    table_text(table, findings->count ? finding_title(findings->items[0].kind) : "none");
-    if (findings->count) {
-        table_link(table, link_to_top_finding(writing->index, position).text);
-        if (known(findings->items[0].at_most_ns))
-            table_integer(table, findings->items[0].at_most_ns);
-        else
-            table_blank(table);
-        table_text(table, confidence_id(findings->items[0].confidence));
-    } else {
-        table_blank(table);
-        table_blank(table);
-    }
-    if (run_shows(analysis->run, KINDS_UM))
-        table_text(table, verdict_id(analysis->ledger->verdict));
+    const struct finding *top = findings->count ? findings->items : NULL;
+    table_text(table, top ? finding_title(top->kind) : "none");
+    if (top)
+        table_link(table, named("%s#%s-1", link_to_page_of(writing->index).text,
+                                finding_stem(writing->index, position).text)
+                              .text);
+    if (top && known(top->at_most_ns))
+        table_integer(table, top->at_most_ns);
     else
         table_blank(table);
-    if (known(analysis->explanation->plan.active_ns))
-        table_text(table, plan);
-    else
-        table_blank(table);
+    text_or_blank(table, top ? confidence_id(top->confidence) : NULL);
+    text_or_blank(table, run_shows(analysis->run, KINDS_UM) ? verdict_id(analysis->ledger->verdict) : NULL);
+    text_or_blank(table, known(analysis->explanation->plan.active_ns) ? plan : NULL);
 }
 
 static const char *opening_of(const struct document *document)
@@ -91,22 +93,21 @@ static void add_top_finding(struct document *conclusion, const struct explanatio
                             const char *stem)
 {
     const struct finding *finding = explanation->findings.items;
-    char *bound = known(finding->at_most_ns)
-                      ? string_format("saves at most %s; ", format_time(finding->at_most_ns).text)
-                      : string_copy("");
-    document_fact(conclusion, "Top finding", "%s (%s%s confidence)", finding_title(finding->kind), bound,
+    document_fact(conclusion, "Top finding", "%s (%s%s confidence)", finding_title(finding->kind),
+                  known(finding->at_most_ns)
+                      ? named("saves at most %s; ", format_time(finding->at_most_ns).text).text
+                      : "",
                   confidence_id(finding->confidence));
     document_link(conclusion, "#%s-1", stem);
-    free(bound);
 }
 
-static void warn_of_shared_lanes(struct document *conclusion, const struct run *run)
+static void warn_of_shared_lanes(struct document *conclusion, const struct track *track)
 {
-    struct roster roster = roster_of(run);
-    if (roster.too_many)
+    const struct run *run = track->run;
+    if (track->roster.too_many)
         document_add(conclusion, BLOCK_WARNING, "%s uses more than %d GPUs, so they share their lanes.",
                      run_title(run), ROSTER_LIMIT);
-    else if (roster.by_context && run_shows(run, KINDS_UM))
+    else if (track->roster.by_context && run_shows(run, KINDS_UM))
         document_add(conclusion, BLOCK_WARNING,
                      "%s cuts its GPUs' names before their numbers. Kernels and copies get a lane for each "
                      "context, but the GPUs of migrations and faults cannot be told apart; `nvprof --csv` "
@@ -122,9 +123,9 @@ static void introduce(const struct writing *writing, const struct run *run, size
     bool among_others =
         chapter->pair_count > 1 || (chapter->pair_count && run_shows(chapter->runs[0]->run, KINDS_UM));
     if (gives_verdict || (among_others && run_shows(run, KINDS_UM)))
-        document_add(&writing->text->conclusion, BLOCK_SUBHEADING, "%s", chapter->names[position]);
+        document_add(writing->conclusion, BLOCK_SUBHEADING, "%s", chapter->names[position]);
     if (gives_verdict)
-        document_add(&writing->text->conclusion, BLOCK_PARAGRAPH, "%s",
+        document_add(writing->conclusion, BLOCK_PARAGRAPH, "%s",
                      opening_of(&writing->comparisons[position - 1]));
 }
 
@@ -146,11 +147,11 @@ static void explain(struct writing *writing, const struct analysis *analysis, si
 }
 
 /* The plan's sentence, the doubts and the top finding come before the code, which may be long. */
-static void conclude(struct writing *writing, const struct analysis *analysis, size_t position)
+static void conclude(struct writing *writing, const struct track *track, size_t position)
 {
-    const struct run *run = analysis->run;
+    const struct run *run = track->run;
     struct run_documents *documents = &writing->runs[position];
-    struct document *conclusion = &writing->text->conclusion;
+    struct document *conclusion = writing->conclusion;
     bool alone = !writing->chapter->pair_count;
     /* In a pair, a side without managed memory has no part of the conclusion to itself. */
     bool has_plan = documents->plan.count && (alone || run_shows(run, KINDS_UM));
@@ -161,9 +162,10 @@ static void conclude(struct writing *writing, const struct analysis *analysis, s
         document_add(conclusion, BLOCK_CONCLUSION, "%s", opening_of(&documents->summary));
     if (alone)
         identity_caveats(conclusion, run);
-    warn_of_shared_lanes(conclusion, run);
+    warn_of_shared_lanes(conclusion, track);
     if (has_plan) {
-        add_top_finding(conclusion, analysis->explanation, finding_stem(writing->index, position).text);
+        add_top_finding(conclusion, track->analysis->explanation,
+                        finding_stem(writing->index, position).text);
         document_move(conclusion, &documents->plan);
     }
     if (has_plan && alone)
@@ -178,67 +180,54 @@ static void describe_run(struct writing *writing, const struct analysis *analysi
 {
     const struct run *run = analysis->run;
     struct run_documents *documents = &writing->runs[position];
-    documents->context.level = writing->level + 1;
-    if (explorer_accepts(analysis)) {
+    struct track track = track_of(analysis);
+    documents->context = (struct html_context){writing->level, .position = writing->explorer.added};
+    if (explorer_add_run(&writing->explorer, &track))
         documents->context.explorer = writing->index + 1;
-        documents->context.position = writing->explorer.added;
-        explorer_add_run(&writing->explorer, analysis);
-    }
     summary_describe(&documents->summary, run, SUMMARY_TOP);
     counters_describe(&documents->summary, run, COUNTERS_TOP);
     if (!writing->single)
         identity_notes(&documents->summary, run);
     if (position || !writing->chapter->pair_count || run_shows(run, KINDS_UM))
         explain(writing, analysis, position);
-    conclude(writing, analysis, position);
+    conclude(writing, &track, position);
 }
 
-/* Each goes through all the events, so they are built on threads. */
-static void build_picture(void *context, size_t index)
+/* The last pictures of the draft. Each goes through all the events, so they are built on threads. */
+static void build_picture(void *context, size_t from_last)
 {
     struct writing *writing = context;
-    struct picture *picture = &writing->pictures[index];
-    const struct analysis *managed[FIGURE_RUN_LIMIT];
-    size_t count = 0;
-    for (size_t i = 0; i < writing->held_count; i++)
-        if (run_shows(writing->held[i]->run, KINDS_MIGRATION))
-            managed[count++] = writing->held[i];
-    *picture = (struct picture){.kind = !index ? "timeline" : count ? "pages" : NULL};
-    if (!index)
-        picture->possible = figure_timeline(&picture->figure, &writing->request->style, writing->held,
-                                            writing->held_count, &picture->error);
-    else if (count)
-        picture->possible =
-            figure_pages(&picture->figure, &writing->request->style, managed, count, &picture->error);
+    struct picture *picture = &writing->figures.pictures[writing->figures.count - 1 - from_last];
+    if (writing->migrating_count && !from_last)
+        figure_pages(&picture->figure, &writing->report->style, writing->migrating, writing->migrating_count,
+                     &picture->error);
+    else
+        figure_timeline(&picture->figure, &writing->report->style, writing->held, writing->held_count,
+                        &picture->error);
 }
 
 static void draw_and_give_back(struct writing *writing)
 {
     if (!writing->held_count)
         return;
-    parallel_for(COUNT_OF(writing->pictures), writing->held_events ? writing->request->threads : 1,
+    struct name suffix = named("%s%s", writing->single ? "" : named("-%zu", writing->index + 1).text,
+                               writing->first_held ? named("-run%zu", writing->first_held + 1).text : "");
+    draft_add_picture(&writing->figures, "timeline", suffix.text);
+    if (writing->migrating_count)
+        draft_add_picture(&writing->figures, "pages", suffix.text);
+    parallel_for(writing->migrating_count ? 2 : 1, writing->held_events ? writing->report->threads : 1,
                  build_picture, writing);
-    struct text suffix = {0};
-    text_add(&suffix, "");
-    if (!writing->single)
-        text_addf(&suffix, "-%zu", writing->index + 1);
-    if (writing->first_held)
-        text_addf(&suffix, "-run%zu", writing->first_held + 1);
-    for (size_t i = 0; i < COUNT_OF(writing->pictures); i++)
-        if (writing->pictures[i].kind)
-            draft_add_picture(&writing->figures, &writing->pictures[i], suffix.data);
-    text_free(&suffix);
 
-    const struct run_lender *lender = &writing->request->lender;
+    const struct run_lender *lender = &writing->report->lender;
     for (size_t i = 0; i < writing->held_count; i++)
         lender->give_back(writing->held[i], writing->chapter->runs[writing->first_held++]);
-    writing->held_count = writing->held_events = 0;
+    writing->held_count = writing->migrating_count = writing->held_events = 0;
 }
 
 /* Runs are drawn together while they take no more memory than the chapter's largest pair, and fit. */
-static bool describe_runs(struct writing *writing, struct error *error)
+static bool describe_runs(struct writing *writing)
 {
-    const struct run_lender *lender = &writing->request->lender;
+    const struct run_lender *lender = &writing->report->lender;
     const struct analysis *const *runs = writing->chapter->runs;
     int64_t room = FEW_EVENTS;
     for (size_t i = 1; i < writing->chapter->run_count; i++)
@@ -249,11 +238,13 @@ static bool describe_runs(struct writing *writing, struct error *error)
             whole = lender->borrow(lender->context, runs[i], writing->held_events, &(struct error){0});
         if (!whole) {
             draw_and_give_back(writing);
-            whole = lender->borrow(lender->context, runs[i], 0, error);
+            whole = lender->borrow(lender->context, runs[i], 0, &writing->report->error);
         }
         if (!whole)
             return false;
         writing->held[writing->held_count++] = whole;
+        if (run_shows(whole->run, KINDS_MIGRATION))
+            writing->migrating[writing->migrating_count++] = whole;
         writing->held_events += whole->event_count;
         describe_run(writing, whole, i);
     }
@@ -265,20 +256,18 @@ static bool describe_runs(struct writing *writing, struct error *error)
 static void add_heading(const struct writing *writing, const char *id, const char *title)
 {
     if (writing->single)
-        text_addf(&writing->text->body.html, "<h2 id=\"%s\">%s</h2>\n", id, title);
+        text_addf(&writing->body->html, "<h2 id=\"%s\">%s</h2>\n", id, title);
     else
-        html_element(&writing->text->body.html, "h3", "%s", title);
+        html_element(&writing->body->html, "h3", "%s", title);
 }
 
 static void add_findings_and_ledger(struct writing *writing, size_t position)
 {
-    struct text *out = &writing->text->body.html;
+    struct text *out = &writing->body->html;
     struct run_documents *run = &writing->runs[position];
     struct document *documents[] = {&run->findings, &run->ledger};
     static const char *const TITLES[] = {"Findings", "Do the faults add up?"};
-    struct page_link stem = finding_stem(writing->index, position);
-    struct html_context context = run->context;
-    context.level = writing->level;
+    struct name stem = finding_stem(writing->index, position);
     text_add(out, "<div class=\"columns\">\n");
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
         if (!documents[i]->count)
@@ -287,8 +276,8 @@ static void add_findings_and_ledger(struct writing *writing, size_t position)
         if (writing->explained_count > 1)
             html_element(out, "small", " %s", writing->chapter->names[position]);
         text_addf(out, "</h%d>\n", writing->level);
-        context.finding_stem = documents[i] == &run->findings ? stem.text : NULL;
-        html_document(out, documents[i], context);
+        run->context.finding_stem = documents[i] == &run->findings ? stem.text : NULL;
+        html_document(out, documents[i], run->context);
         if (documents[i] == &run->findings)
             html_document(out, &run->plan, (struct html_context){0}); /* unless the conclusion took it */
         text_add(out, "</section>\n");
@@ -299,7 +288,7 @@ static void add_findings_and_ledger(struct writing *writing, size_t position)
 static void add_tables_of(const struct writing *writing, struct document *document, const char *topic,
                           const char *subject)
 {
-    struct text *out = &writing->text->body.html;
+    struct text *out = &writing->body->html;
     if (document->count)
         html_element(out, writing->single ? "h3" : "h4", "%s %s", topic, subject);
     html_document(out, document, (struct html_context){.level = writing->level + 1});
@@ -308,14 +297,14 @@ static void add_tables_of(const struct writing *writing, struct document *docume
 static void add_body(struct writing *writing)
 {
     const struct chapter *chapter = writing->chapter;
-    struct draft *body = &writing->text->body;
+    struct draft *body = writing->body;
     for (size_t i = 0; i < chapter->run_count; i++)
         if (writing->runs[i].findings.count)
             add_findings_and_ledger(writing, i);
     add_heading(writing, "figures", "Figures");
     draft_append(body, &writing->figures);
     if (writing->explorer.added) {
-        writing->text->has_explorer = true;
+        writing->report->has_explorer = true;
         text_add(&body->html, "<section class=\"needs-script\">\n");
         add_heading(writing, "explore", "Explore");
         explorer_write(&body->html, &writing->explorer, writing->index + 1);
@@ -334,16 +323,16 @@ static void add_body(struct writing *writing)
         add_tables_of(writing, &writing->runs[i].summary, "Totals of", chapter->names[i]);
 }
 
-bool chapter_write(struct chapter_text *text, const struct report_request *request, size_t index,
-                   struct error *error)
+bool chapter_write(struct report *report, size_t index, struct document *conclusion, struct draft *body)
 {
-    const struct outline *outline = request->outline;
+    const struct outline *outline = &report->outline;
     const struct chapter *chapter = &outline->chapters[index];
     size_t on_page = (size_t)min64(CHAPTERS_PER_PAGE,
                                    (int64_t)(outline->chapter_count - index + index % CHAPTERS_PER_PAGE));
     struct writing writing = {
-        .text = text,
-        .request = request,
+        .report = report,
+        .conclusion = conclusion,
+        .body = body,
         .chapter = chapter,
         .index = index,
         .single = outline_is_single(outline),
@@ -353,11 +342,11 @@ bool chapter_write(struct chapter_text *text, const struct report_request *reque
         comparison_describe(&writing.comparisons[i], chapter->pairs[i], COMPARISON_TOP_KERNELS);
         counter_changes_describe(&writing.comparisons[i], chapter->pairs[i], COUNTERS_TOP);
         if (chapter->pair_count <= MOST_PAIRS_IN_FULL)
-            document_move_opening(&text->conclusion, &writing.comparisons[i]);
+            document_move_opening(conclusion, &writing.comparisons[i]);
     }
     if (writing.single)
-        overview_add_figures(&writing.figures, request);
-    bool whole = describe_runs(&writing, error);
+        overview_add_figures(&writing.figures, report);
+    bool whole = describe_runs(&writing);
     add_body(&writing);
     text_free(&writing.explorer.json);
     return whole;

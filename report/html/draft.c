@@ -2,29 +2,21 @@
 
 #include "os/files.h"
 #include "os/threads.h"
-#include "plots/parts/naming.h"
 #include "report/html/markup.h"
 
 #include <stdlib.h>
 
-static void take_picture(struct draft *draft, struct picture picture)
+static struct picture *take_picture(struct draft *draft, struct picture picture)
 {
     draft->pictures = memory_reserve(draft->pictures, &draft->capacity, draft->count + 1, sizeof picture);
     picture.offset += draft->html.length;
-    draft->pictures[draft->count++] = picture;
+    draft->pictures[draft->count] = picture;
+    return &draft->pictures[draft->count++];
 }
 
-void draft_add_picture(struct draft *draft, struct picture *picture, const char *suffix)
+struct picture *draft_add_picture(struct draft *draft, const char *kind, const char *suffix)
 {
-    if (picture->possible) {
-        picture->stem = string_format("%s%s", picture->kind, suffix);
-        take_picture(draft, *picture);
-        return;
-    }
-    char *text = string_format("No %s figure: %s", picture->kind, picture->error.message);
-    html_prose(&draft->html, "p class=\"caption\"", text);
-    free(text);
-    figure_free(&picture->figure);
+    return take_picture(draft, (struct picture){kind, .stem = string_format("%s%s", kind, suffix)});
 }
 
 void draft_append(struct draft *to, struct draft *from)
@@ -37,19 +29,21 @@ void draft_append(struct draft *to, struct draft *from)
 }
 
 struct rendering {
-    const struct gallery *gallery;
+    const struct report *report;
     struct picture *pictures;
 };
 
 static void render(void *context, size_t index)
 {
     const struct rendering *rendering = context;
-    const struct gallery *gallery = rendering->gallery;
+    const struct report *report = rendering->report;
     struct picture *picture = &rendering->pictures[index];
-    picture->result = figure_render(gallery->folder, picture->stem, FIGURE_SVG, &picture->error);
-    if (picture->result == RENDER_DONE && gallery->extra_format != FIGURE_SVG)
+    if (!picture->figure.title)
+        return;
+    picture->result = figure_render(report->staging.folder, picture->stem, FIGURE_SVG, &picture->error);
+    if (picture->result == RENDER_DONE && report->extra_format != FIGURE_SVG)
         picture->result =
-            figure_render(gallery->folder, picture->stem, gallery->extra_format, &picture->error);
+            figure_render(report->staging.folder, picture->stem, report->extra_format, &picture->error);
 }
 
 static bool add_image(struct text *out, const char *folder, const struct picture *picture)
@@ -78,6 +72,11 @@ static bool add_image(struct text *out, const char *folder, const struct picture
 /* The files are named and not linked, since the page may be sent without them. */
 static void add_figure(struct text *out, const char *folder, const struct picture *picture)
 {
+    if (!picture->figure.title) {
+        html_prose(out, "p class=\"caption\"",
+                   named("No %s figure: %s", picture->kind, picture->error.message).text);
+        return;
+    }
     text_addf(out, "<figure id=\"%s\">\n", picture->stem);
     if (!add_image(out, folder, picture))
         html_element(
@@ -95,22 +94,23 @@ static void add_figure(struct text *out, const char *folder, const struct pictur
     text_add(out, "</figcaption>\n</figure>\n");
 }
 
-bool draft_finish(struct text *out, struct draft *draft, struct gallery *gallery, struct error *error)
+bool draft_finish(struct text *out, struct draft *draft, struct report *report)
 {
     struct picture *pictures = draft->pictures;
     for (size_t i = 0; i < draft->count; i++)
-        if (!figure_write(&pictures[i].figure, gallery->folder, pictures[i].stem, FIGURE_SVG, error))
+        if (pictures[i].figure.title && !figure_write(&pictures[i].figure, &report->staging, pictures[i].stem,
+                                                      FIGURE_SVG, &report->error))
             return false;
-    parallel_for(draft->count, gallery->threads, render, &(struct rendering){gallery, pictures});
+    parallel_for(draft->count, report->threads, render, &(struct rendering){report, pictures});
     size_t done = 0;
     for (size_t i = 0; i < draft->count; i++) {
-        gallery->lacks_gnuplot |= pictures[i].result == RENDER_NO_GNUPLOT;
+        report->lacks_gnuplot |= pictures[i].result == RENDER_NO_GNUPLOT;
         if (pictures[i].result == RENDER_FAILED)
-            error_record(&gallery->failure, 0, "the %s figure is missing from it: %s", pictures[i].stem,
+            error_record(&report->undrawn, 0, "the %s figure is missing from it: %s", pictures[i].stem,
                          pictures[i].error.message);
         text_add_bytes(out, draft->html.data + done, pictures[i].offset - done);
         done = pictures[i].offset;
-        add_figure(out, gallery->folder, &pictures[i]);
+        add_figure(out, report->staging.folder, &pictures[i]);
     }
     text_add_bytes(out, draft->html.data + done, draft->html.length - done);
     return true;

@@ -1,7 +1,7 @@
 #include "report/html/explorer.h"
 
-#include "analyze/sketch.h"
-#include "analyze/timeline/track.h"
+#include "analyze/timeline/sketch.h"
+#include "plots/parts/naming.h"
 #include "report/render/document.h"
 #include "report/render/json.h"
 
@@ -14,14 +14,6 @@ enum {
     NAME_BYTES_PER_MARK = 12,
     LONGEST_NAME = 160
 };
-
-bool explorer_accepts(const struct analysis *analysis)
-{
-    unsigned kinds = 0;
-    for (size_t i = 0; i < TRACK_COUNT; i++)
-        kinds |= TRACK_KINDS[i];
-    return analysis->event_count && run_shows(analysis->run, kinds);
-}
 
 /* The names that the marks use, while there is room for them. */
 struct name_list {
@@ -45,12 +37,12 @@ static int64_t name_position(struct name_list *list, uint32_t name)
 }
 
 /* Flat, with each start and address relative to the one before, to keep the page small. */
-static json_t *marks_json(const struct sketch_track *track, struct name_list *names)
+static json_t *marks_json(const struct sketch_lane *lane, struct name_list *names)
 {
     json_t *numbers = json_array();
     int64_t previous = 0;
     int64_t previous_low = 0;
-    for (const struct sketch_mark *mark = track->marks; mark && mark < track->marks + track->count; mark++) {
+    for (const struct sketch_mark *mark = lane->marks; mark && mark < lane->marks + lane->count; mark++) {
         int64_t length = mark->time.end - mark->time.start;
         const int64_t fields[] = {mark->time.start - previous,
                                   length,
@@ -93,44 +85,26 @@ static void add_map(json_t *object, const struct sketch *sketch, const struct ar
     }
 }
 
-static void add_tracks(json_t *tracks, const struct sketch *sketch, struct name_list *names)
+static json_t *run_json(const struct track *track, size_t most_marks)
 {
-    static const char *const TRACK_IDS[TRACK_COUNT] = {
-        "toGpu", "gpuFault", "kernel", "onGpus", "toCpu", "cpuFault", "thrash", "throttle", "remoteMap"};
-    for (size_t gpu = 0; gpu <= sketch->roster.count; gpu++) {
-        const struct roster_entry *entry = gpu < sketch->roster.count ? &sketch->roster.items[gpu] : NULL;
-        char *name = entry ? string_format("%s %d", entry->context ? "Context" : "GPU", entry->number) : NULL;
-        for (size_t kind = 0; kind < TRACK_COUNT; kind++) {
-            if (entry && !sketch->tracks[gpu][kind].count)
-                continue;
-            json_t *track = json_object();
-            json_set_text(track, "id", TRACK_IDS[kind]);
-            json_set_text(track, "gpu", name);
-            json_object_set_new(track, "recorded", json_boolean(names->run->recorded & TRACK_KINDS[kind]));
-            json_object_set_new(track, "marks", marks_json(&sketch->tracks[gpu][kind], names));
-            json_array_append_new(tracks, track);
-        }
-        free(name);
-    }
-}
-
-static json_t *run_json(const struct analysis *analysis, size_t most_marks)
-{
-    const struct run *run = analysis->run;
-    struct track axis = track_of(analysis);
-    struct sketch sketch;
-    sketch_make(&sketch, analysis, most_marks);
+    const struct run *run = track->run;
+    struct sketch sketch = sketch_of(track, most_marks);
     struct name_list names = {.run = run, .room = most_marks * NAME_BYTES_PER_MARK};
-
-    json_t *object = json_object();
-    json_set_text(object, "title", shorten(run_title(run)).text);
-    json_object_set_new(object, "synthetic", json_boolean(run->synthetic));
-    json_object_set_new(object, "managed", json_boolean(run_shows(run, KINDS_MIGRATION)));
-    json_object_set_new(object, "hasKernel", json_boolean(axis.at_kernel));
-    json_set_integer(object, "origin", axis.origin);
-    json_set_integer(object, "faultOffset", analysis->matches.clock_offset);
-    add_map(object, &sketch, &analysis->arrays, most_marks);
-    add_tracks(json_set_array(object, "tracks"), &sketch, &names);
+    json_t *object = json_pack("{s:s, s:b, s:b, s:b}", "title", shorten(run_title(run)).text, "synthetic",
+                               run->synthetic != NULL, "managed", run_shows(run, KINDS_MIGRATION),
+                               "hasKernel", track->at_kernel);
+    json_set_integer(object, "origin", track->origin);
+    json_set_integer(object, "faultOffset", track->matches.clock_offset);
+    add_map(object, &sketch, &track->analysis->arrays, most_marks);
+    json_t *lanes = json_set_array(object, "tracks");
+    for (const struct sketch_lane *lane = sketch.lanes; lane < sketch.lanes + sketch.count; lane++) {
+        bool shared = lane->place == track->roster.count;
+        if (shared || lane->count)
+            json_array_append_new(
+                lanes, json_pack("{s:s, s:s?, s:b, s:o}", "id", lane->id, "gpu",
+                                 shared ? NULL : name_of_place(&track->roster, lane->place).text, "recorded",
+                                 (run->recorded & lane->kinds) != 0, "marks", marks_json(lane, &names)));
+    }
     json_t *list = json_set_array(object, "names");
     for (uint32_t id = 1; id <= names.listed.count; id++)
         json_array_append_new(list, json_of_text(names_text(&names.listed, id)));
@@ -167,12 +141,15 @@ static void add_script_data(struct text *out, const json_t *data)
     free(json);
 }
 
-void explorer_add_run(struct explorer *explorer, const struct analysis *analysis)
+bool explorer_add_run(struct explorer *explorer, const struct track *track)
 {
-    json_t *run = run_json(analysis, marks_for(explorer, analysis->event_count));
+    if (!track->run->event_count || !run_shows(track->run, KINDS_IN_LANES))
+        return false;
+    json_t *run = run_json(track, marks_for(explorer, track->run->event_count));
     text_add(&explorer->json, explorer->added++ ? "," : "");
     add_script_data(&explorer->json, run);
     json_decref(run);
+    return true;
 }
 
 void explorer_write(struct text *out, const struct explorer *explorer, size_t number)

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_HTML_EXPLORER_H
 #define UMSCOPE_REPORT_HTML_EXPLORER_H
 
-#include "analyze/analysis.h"
+#include "analyze/timeline/track.h"
 #include "trace/text.h"
 
 /* Fill the first three fields, add each run while it has its events, write it, and free `json`. */
@@ -14,9 +14,8 @@ struct explorer {
     struct text json;
 };
 
-/* Whether the run has anything to explore. */
-bool explorer_accepts(const struct analysis *analysis);
-void explorer_add_run(struct explorer *explorer, const struct analysis *analysis);
+/* False if the run has nothing to explore. */
+bool explorer_add_run(struct explorer *explorer, const struct track *track);
 /* It stays hidden without JavaScript. */
 void explorer_write(struct text *out, const struct explorer *explorer, size_t number);
 

@@ -1,5 +1,7 @@
 #include "report/html/markup.h"
 
+#include "plots/parts/naming.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,18 +75,13 @@ void html_prose(struct text *out, const char *tag, const char *text)
     text_addf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
-static void add_link(struct text *out, const char *link, const char *text)
+/* `link` may be NULL. */
+static void add_linked(struct text *out, const char *link, const char *text)
 {
-    text_addf(out, "<a href=\"%s\">", link);
+    if (link)
+        text_addf(out, "<a href=\"%s\">", link);
     html_text(out, text);
-    text_add(out, "</a>");
-}
-
-static void add_linked(struct text *out, const char *tag, const char *link, const char *text)
-{
-    text_addf(out, "<%s>", tag);
-    add_link(out, link, text);
-    text_addf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+    text_add(out, link ? "</a>" : "");
 }
 
 /* A number carries its raw value, since "1.2 GiB" does not sort against "980 MiB". */
@@ -99,14 +96,10 @@ static void add_cell(struct text *out, const struct table *table, size_t row, si
     else if (column->type == COLUMN_TEXT)
         text_add(out, text_characters(text) > LONGEST_UNBROKEN_CELL ? "<td class=\"long\">" : "<td>");
     else if (column_is_real(column) || column->type == COLUMN_QUANTITY)
-        text_addf(out, "<td class=\"number\" data-value=\"%.15g\">",
-                  column->type == COLUMN_QUANTITY ? cell->quantity->value : cell->real);
+        text_addf(out, "<td class=\"number\" data-value=\"%.15g\">", cell->real);
     else
         text_addf(out, "<td class=\"number\" data-value=\"%" PRId64 "\">", cell->integer);
-    if (table_link_of(table, row, index))
-        add_link(out, table_link_of(table, row, index), text);
-    else
-        html_text(out, text);
+    add_linked(out, cell->link, text);
     text_add(out, "</td>");
     free(text);
 }
@@ -133,10 +126,11 @@ static void add_table(struct text *out, const struct table *table)
 }
 
 /* A finding's heading is a link to itself, which the script turns into one to the explorer. */
-static void add_finding(struct text *out, const struct block *block, const char *id,
+static void add_finding(struct text *out, const struct block *block, size_t number,
                         struct html_context context)
 {
-    text_addf(out, "<h%d class=\"finding\" id=\"%s\"", context.level + 1, id);
+    struct name link = named("#%s-%zu", context.finding_stem, number);
+    text_addf(out, "<h%d class=\"finding\" id=\"%s\"", context.level + 1, link.text + 1);
     bool explorable = block->focused && context.explorer;
     if (explorable)
         text_addf(out,
@@ -144,25 +138,11 @@ static void add_finding(struct text *out, const struct block *block, const char 
                   "\" data-end=\"%" PRId64 "\" data-address=\"%s\" data-size=\"%" PRId64 "\"",
                   context.explorer, context.position, block->focus.time.start, block->focus.time.end,
                   format_address(block->focus.address).text, block->focus.size);
-    text_addf(out, "><a href=\"#%s\">", id);
-    html_text(out, block->text);
-    text_add(out, "</a>");
+    text_add(out, ">");
+    add_linked(out, link.text, block->text);
     if (explorable)
-        text_addf(out, " <a class=\"self\" href=\"#%s\" aria-label=\"Link to this finding\">#</a>", id);
+        text_addf(out, " <a class=\"self\" href=\"%s\" aria-label=\"Link to this finding\">#</a>", link.text);
     text_addf(out, "</h%d>\n", context.level + 1);
-}
-
-static void add_heading(struct text *out, const struct block *block, struct html_context context,
-                        size_t number)
-{
-    bool is_finding = context.finding_stem && block->kind == BLOCK_SUBHEADING;
-    char *name = is_finding ? string_format("%s-%zu", context.finding_stem, number)
-                            : string_format("h%d", context.level + (block->kind == BLOCK_SUBHEADING));
-    if (is_finding)
-        add_finding(out, block, name, context);
-    else
-        html_element(out, name, "%s", block->text);
-    free(name);
 }
 
 static void add_block(struct text *out, const struct block *block, struct html_context context, size_t topic)
@@ -177,14 +157,21 @@ static void add_block(struct text *out, const struct block *block, struct html_c
     };
     if (block->label)
         html_element(out, "dt", "%s", block->label);
-    if (block->kind == BLOCK_TABLE)
+    if (block->kind == BLOCK_TABLE) {
         add_table(out, block->table);
-    else if (block->kind == BLOCK_HEADING || block->kind == BLOCK_SUBHEADING)
-        add_heading(out, block, context, topic);
-    else if (block->link)
-        add_linked(out, TAGS[block->kind], block->link, block->text);
-    else
+    } else if (block->kind == BLOCK_SUBHEADING && context.finding_stem) {
+        add_finding(out, block, topic, context);
+    } else if (block->kind == BLOCK_HEADING || block->kind == BLOCK_SUBHEADING) {
+        html_element(out, named("h%d", context.level + (block->kind == BLOCK_SUBHEADING)).text, "%s",
+                     block->text);
+    } else if (block->link) {
+        const char *tag = TAGS[block->kind];
+        text_addf(out, "<%s>", tag);
+        add_linked(out, block->link, block->text);
+        text_addf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+    } else {
         html_prose(out, TAGS[block->kind], block->text);
+    }
 }
 
 void html_blocks(struct text *out, const struct document *document, struct html_context context)

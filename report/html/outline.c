@@ -1,6 +1,5 @@
 #include "report/html/outline.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,11 +7,13 @@ enum {
     OUTLIERS_PER_SET = 2
 };
 
-/* A pattern's factors say more than a file's name, in fewer words. */
-static char *name_of_row(const struct run_table *table, const struct run_row *row)
+/* A pattern's factors say more than a file's name, in fewer words. `also` are named beside those that vary.
+ */
+static char *name_of_row(const struct run_table *table, const struct run_row *row, uint32_t also,
+                         const struct run *run)
 {
     uint32_t factors = table->patterned ? run_table_varying(table) : 0;
-    return factors ? row_name(table, row, factors | table->within_runs) : string_copy(run_title(row->run));
+    return factors ? row_name(table, row, factors | also) : string_copy(run_title(run));
 }
 
 static void add_run(struct chapter *chapter, const struct analysis *run, char *name)
@@ -36,18 +37,11 @@ static void add_alone(struct outline *outline, const struct analysis *run, char 
     add_run(add_chapter(outline, string_format("%s%s", name, remark)), run, name);
 }
 
-static void add_side(struct chapter *chapter, const struct study *study, const struct side *side,
-                     const struct run_row *first_row)
-{
-    uint32_t factors = study->table->patterned ? run_table_varying(study->table) : 0;
-    add_run(chapter, side->analysis,
-            factors ? row_name(study->table, first_row, factors) : string_copy(run_title(side->run)));
-}
-
 /* Pairs that share a baseline, in as few chapters as hold them. */
 static void add_program(struct outline *outline, const struct comparison *const *pairs, size_t count)
 {
     const size_t most = FIGURE_RUN_LIMIT - 1;
+    const struct run_table *table = outline->study->table;
     struct chapter *chapter = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i % most == 0) {
@@ -59,10 +53,12 @@ static void add_program(struct outline *outline, const struct comparison *const 
                 text_addf(&title, ": %s%s%s", pairs[i]->candidate.variant, last == pairs[i] ? "" : " to ",
                           last == pairs[i] ? "" : last->candidate.variant);
             chapter = add_chapter(outline, text_take(&title));
-            add_side(chapter, outline->study, &pairs[i]->baseline, pairs[i]->baseline_row);
+            add_run(chapter, pairs[i]->baseline.analysis,
+                    name_of_row(table, pairs[i]->baseline_row, 0, pairs[i]->baseline.run));
         }
         chapter->pairs[chapter->pair_count++] = pairs[i];
-        add_side(chapter, outline->study, &pairs[i]->candidate, pairs[i]->candidate_row);
+        add_run(chapter, pairs[i]->candidate.analysis,
+                name_of_row(table, pairs[i]->candidate_row, 0, pairs[i]->candidate.run));
     }
 }
 
@@ -158,7 +154,8 @@ static void add_unpaired(struct outline *outline)
         uint32_t file = file_of_many_runs(&files, loose[i]->run);
         if (!outline->ranks.in_set[i] && names_find(&unpaired, loose[i]->run->source) &&
             (!file || file > paired_files))
-            add_alone(outline, loose[i], name_of_row(study->table, row), "");
+            add_alone(outline, loose[i], name_of_row(study->table, row, study->table->within_runs, row->run),
+                      "");
     }
     names_free(&files);
     names_free(&unpaired);
@@ -189,38 +186,22 @@ void outline_free(struct outline *outline)
     rank_sets_free(&outline->ranks);
 }
 
-static PRINTF_LIKE(1) struct page_link link_of(const char *format, ...)
+struct name page_file(size_t page)
 {
-    struct page_link link;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(link.text, sizeof link.text, format, arguments);
-    va_end(arguments);
-    return link;
+    return page ? named("page-%zu.html", page + 1) : named("index.html");
 }
 
-struct page_link page_file(size_t page)
+struct name link_to_page_of(size_t chapter)
 {
-    return page ? link_of("page-%zu.html", page + 1) : link_of("index.html");
+    return chapter < CHAPTERS_PER_PAGE ? (struct name){""} : page_file(chapter / CHAPTERS_PER_PAGE);
 }
 
-/* The first page may be sent alone, under another name. */
-static struct page_link link_to_page_of(size_t chapter)
+struct name link_to_chapter(size_t chapter)
 {
-    return chapter < CHAPTERS_PER_PAGE ? (struct page_link){""} : page_file(chapter / CHAPTERS_PER_PAGE);
+    return named("%s#chapter-%zu", link_to_page_of(chapter).text, chapter + 1);
 }
 
-struct page_link link_to_chapter(size_t chapter)
+struct name finding_stem(size_t chapter, size_t run)
 {
-    return link_of("%s#chapter-%zu", link_to_page_of(chapter).text, chapter + 1);
-}
-
-struct page_link link_to_top_finding(size_t chapter, size_t run)
-{
-    return link_of("%s#%s-1", link_to_page_of(chapter).text, finding_stem(chapter, run).text);
-}
-
-struct page_link finding_stem(size_t chapter, size_t run)
-{
-    return link_of("finding-%zu-%zu", chapter + 1, run + 1);
+    return named("finding-%zu-%zu", chapter + 1, run + 1);
 }

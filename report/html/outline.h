@@ -5,6 +5,7 @@
 #include "analyze/ranks.h"
 #include "analyze/study.h"
 #include "plots/figures.h"
+#include "plots/parts/naming.h"
 
 enum {
     CHAPTERS_PER_PAGE = 24, /* keeps each page small enough to open quickly and to send */
@@ -34,17 +35,12 @@ void outline_make(struct outline *outline, const struct study *study);
 bool outline_is_single(const struct outline *outline);
 void outline_free(struct outline *outline);
 
-/* Lives until the statement ends. */
-struct page_link {
-    char text[96];
-};
-
 /* The name of a page's file; page 0 has the overview. */
-struct page_link page_file(size_t page);
-/* From page 0 to a chapter, and to the top finding of one of its runs. */
-struct page_link link_to_chapter(size_t chapter);
-struct page_link link_to_top_finding(size_t chapter, size_t run);
+struct name page_file(size_t page);
+/* From page 0 to a chapter's page. The first may be sent alone, under another name, so this is "" for it. */
+struct name link_to_page_of(size_t chapter);
+struct name link_to_chapter(size_t chapter);
 /* With "-1", "-2" and so on, this gives the ids of a run's findings. */
-struct page_link finding_stem(size_t chapter, size_t run);
+struct name finding_stem(size_t chapter, size_t run);
 
 #endif

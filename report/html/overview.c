@@ -20,7 +20,7 @@ enum {
 static void describe_pairs(struct document *document, const struct outline *outline)
 {
     const struct study *study = outline->study;
-    struct page_link *chapters = memory_zeroed(outline->chapter_count, sizeof *chapters);
+    struct name *chapters = memory_zeroed(outline->chapter_count, sizeof *chapters);
     const char **links = memory_zeroed(study->pair_count, sizeof *links);
     for (size_t i = 0; i < outline->chapter_count; i++) {
         chapters[i] = link_to_chapter(i);
@@ -33,9 +33,9 @@ static void describe_pairs(struct document *document, const struct outline *outl
     free(chapters);
 }
 
-void overview_describe(struct document *document, const struct report_request *request)
+void overview_describe(struct document *document, const struct report *report)
 {
-    const struct outline *outline = request->outline;
+    const struct outline *outline = &report->outline;
     const struct study *study = outline->study;
     if (study->pair_count > 1) {
         describe_pairs(document, outline);
@@ -44,8 +44,8 @@ void overview_describe(struct document *document, const struct report_request *r
         comparison_describe(&comparison, study->pairs, 0);
         document_move_opening(document, &comparison);
         document_free(&comparison);
-    } else if (request->sweep) {
-        sweep_describe(document, request->sweep);
+    } else if (report->sweep) {
+        sweep_describe(document, report->sweep);
     } else if (!outline->ranks.count) {
         document_add(document, BLOCK_CONCLUSION,
                      "No two of these runs make a pair, so there is no slowdown to give.");
@@ -55,7 +55,7 @@ void overview_describe(struct document *document, const struct report_request *r
     }
     if (!study->pair_count && !outline->ranks.count)
         runs_describe(document, &(struct runs_view){.table = study->table}, MOST_BARS);
-    if (study->pair_count > 1 || (!outline->ranks.count && !request->sweep))
+    if (study->pair_count > 1 || (!outline->ranks.count && !report->sweep))
         study_describe_unpaired(document, study);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_SETS; i++) {
         document_add(document, BLOCK_SUBHEADING, "%s", outline->ranks.items[i].title);
@@ -72,40 +72,35 @@ static bool is_suite(const struct outline *outline)
            outline->chapters[FEWEST_PROGRAMS_FOR_COLUMNS - 1].pair_count;
 }
 
-static void add_slowdown(struct draft *draft, const struct report_request *request, bool with_times)
+static void add_slowdown(struct draft *draft, const struct report *report, bool with_times)
 {
-    struct picture picture = {.kind = with_times ? "slowdown" : "ratios"};
-    picture.possible = (with_times ? figure_slowdown : figure_ratios)(
-        &picture.figure, &request->style, request->outline->study, &picture.error);
-    draft_add_picture(draft, &picture, "");
+    struct picture *picture = draft_add_picture(draft, with_times ? "slowdown" : "ratios", "");
+    (with_times ? figure_slowdown : figure_ratios)(&picture->figure, &report->style, report->study,
+                                                   &picture->error);
 }
 
-void overview_add_lead_figure(struct draft *draft, const struct report_request *request)
+void overview_add_lead_figure(struct draft *draft, const struct report *report)
 {
-    if (request->sweep) {
-        struct picture picture = {.kind = "sweep"};
-        picture.possible =
-            figure_sweep(&picture.figure, &request->style, request->sweep, &request->axes, &picture.error);
-        draft_add_picture(draft, &picture, "");
-    } else if (request->outline->study->pair_count) {
-        add_slowdown(draft, request, !is_suite(request->outline));
+    if (report->sweep) {
+        struct picture *picture = draft_add_picture(draft, "sweep", "");
+        figure_sweep(&picture->figure, &report->style, report->sweep, &report->axes, &picture->error);
+    } else if (report->study->pair_count) {
+        add_slowdown(draft, report, !is_suite(&report->outline));
     }
 }
 
-void overview_add_figures(struct draft *draft, const struct report_request *request)
+void overview_add_figures(struct draft *draft, const struct report *report)
 {
-    const struct outline *outline = request->outline;
-    bool fits_bars =
-        outline->study->pair_count + (outline->study->pair_count ? 0 : outline->chapter_count) <= MOST_BARS;
-    if (fits_bars && outline->study->pair_count && (request->sweep || is_suite(outline)))
-        add_slowdown(draft, request, true);
+    const struct outline *outline = &report->outline;
+    size_t pairs = report->study->pair_count;
+    bool fits_bars = (pairs ? pairs : outline->chapter_count) <= MOST_BARS;
+    if (fits_bars && pairs && (report->sweep || is_suite(outline)))
+        add_slowdown(draft, report, true);
     for (size_t i = 0; i < outline->ranks.count && i < MOST_RANK_FIGURES; i++) {
-        struct picture picture = {.kind = "ranks"};
-        picture.possible = figure_ranks(&picture.figure, &request->style, &outline->ranks.items[i],
-                                        MEASURES_OF_RANKS, &picture.error);
-        char *suffix = string_format("-%zu", i + 1);
-        draft_add_picture(draft, &picture, outline->ranks.count > 1 ? suffix : "");
-        free(suffix);
+        struct picture *picture =
+            draft_add_picture(draft, "ranks", outline->ranks.count > 1 ? named("-%zu", i + 1).text : "");
+        figure_ranks(&picture->figure, &report->style, &outline->ranks.items[i], MEASURES_OF_RANKS,
+                     &picture->error);
     }
     if (!fits_bars) {
         html_prose(&draft->html, "p class=\"caption\"",
@@ -117,9 +112,7 @@ void overview_add_figures(struct draft *draft, const struct report_request *requ
     for (size_t i = 0; i < outline->chapter_count; i++)
         if (!outline->chapters[i].pair_count)
             singles[count++] = outline->chapters[i].runs[0];
-    struct picture picture = {.kind = "breakdown"};
-    picture.possible =
-        figure_breakdown(&picture.figure, &request->style, outline->study, singles, count, &picture.error);
-    draft_add_picture(draft, &picture, "");
+    struct picture *picture = draft_add_picture(draft, "breakdown", "");
+    figure_breakdown(&picture->figure, &report->style, report->study, singles, count, &picture->error);
     free(singles);
 }

@@ -1,6 +1,6 @@
 #include "report/html/page.h"
 
-#include "report/html/assets.h"
+#include "report/html/chapter.h"
 #include "report/html/markup.h"
 #include "report/html/overview.h"
 #include "report/notes.h"
@@ -14,15 +14,37 @@ enum {
     MOST_NOTES = 200
 };
 
-struct paging {
-    const struct staging *staging;
-    const struct report_request *request;
-    const struct outline *outline;
-    struct gallery *gallery;
-    struct table *contents;
-    size_t page_count;
-    struct error *error;
+static const char STYLE[] = {
+#include "report/html/assets/page.css.inc"
 };
+
+/* One string after another, each after the ones that it imports. */
+/* clang-format off */
+static const char MODULES[] = {
+#include "report/html/assets/format.js.inc"
+#include "report/html/assets/model.js.inc"
+#include "report/html/assets/draw.js.inc"
+#include "report/html/assets/describe.js.inc"
+#include "report/html/assets/explorer.js.inc"
+#include "report/html/assets/links.js.inc"
+#include "report/html/assets/page.js.inc"
+};
+/* clang-format on */
+
+/* Inline modules cannot import each other, so they become one, without their one-line imports. */
+static void add_script(struct text *out)
+{
+    text_add(out, "<script type=\"module\">\n");
+    for (const char *line = MODULES; line < MODULES + sizeof MODULES; line += strcspn(line, "\n") + 1)
+        if (*line && strncmp(line, "import ", strlen("import ")) != 0)
+            text_addf(out, "%.*s\n", (int)strcspn(line, "\n"), line);
+    text_add(out, "</script>\n");
+}
+
+static size_t page_count(const struct report *report)
+{
+    return (report->outline.chapter_count + CHAPTERS_PER_PAGE - 1) / CHAPTERS_PER_PAGE;
+}
 
 static void add_head(struct text *out, const char *title)
 {
@@ -32,22 +54,17 @@ static void add_head(struct text *out, const char *title)
                   "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
                   "<link rel=\"icon\" href=\"data:,\">\n");
     html_element(out, "title", "%s", title);
-    assets_add_style(out);
-    text_add(out, "</head>\n<body>\n");
+    text_addf(out, "<style>\n%s</style>\n</head>\n<body>\n<header id=\"overview\">\n", STYLE);
+    html_element(out, "h1", "%s", title);
 }
 
-static char *title_of(const struct paging *paging, size_t page)
+static struct name title_of(const struct report *report, size_t page)
 {
-    const struct outline *outline = paging->outline;
-    struct text title = {0};
-    text_add(&title, "Unified Memory report: ");
-    if (outline_is_single(outline))
-        text_add(&title, shorten(outline->chapters[0].title).text);
-    else
-        text_addf(&title, "%s runs", format_count((int64_t)outline->study->table->row_count).text);
-    if (page)
-        text_addf(&title, ", page %zu of %zu", page + 1, paging->page_count);
-    return text_take(&title);
+    return named("Unified Memory report: %s%s",
+                 outline_is_single(&report->outline)
+                     ? shorten(report->outline.chapters[0].title).text
+                     : named("%s runs", format_count((int64_t)report->study->table->row_count).text).text,
+                 page ? named(", page %zu of %zu", page + 1, page_count(report)).text : "");
 }
 
 static void add_banners(struct text *out, const struct run_table *table)
@@ -94,33 +111,28 @@ static void add_notes(struct text *out, const struct run_table *table)
     document_free(&details);
 }
 
-/* Frees the body. `navigation` is HTML. */
-static bool write_page(const struct paging *paging, size_t page, const char *navigation, struct draft *body)
+/* `navigation` is HTML. */
+static bool write_page(struct report *report, size_t page, const char *navigation, struct draft *body)
 {
     struct text out = {0};
-    char *title = title_of(paging, page);
-    add_head(&out, title);
-    text_add(&out, "<header id=\"overview\">\n");
-    html_element(&out, "h1", "%s", title);
-    free(title);
+    add_head(&out, title_of(report, page).text);
     text_addf(&out, "<nav>%s</nav>\n", navigation);
-    add_banners(&out, paging->outline->study->table);
+    add_banners(&out, report->study->table);
     text_add(&out, "</header>\n<main>\n");
-    bool drawn = draft_finish(&out, body, paging->gallery, paging->error);
-    draft_free(body);
+    bool drawn = draft_finish(&out, body, report);
     text_add(&out, "</main>\n<footer>Written by umscope " UMSCOPE_VERSION ". Sizes are binary (1 KiB is 1024 "
                    "bytes); bandwidths are decimal. Its manual defines every number.</footer>\n");
-    assets_add_script(&out);
+    add_script(&out);
     text_add(&out, "</body>\n</html>\n");
-    int failure = drawn ? staging_write(paging->staging, page_file(page).text, out.data, out.length) : 0;
+    int failure = drawn ? staging_write(&report->staging, page_file(page).text, out.data, out.length) : 0;
     text_free(&out);
-    return failure ? error_set(paging->error, "cannot write %s in %s: %s", page_file(page).text,
-                               paging->staging->destination, strerror(failure))
+    return failure ? error_set(&report->error, "cannot write %s in %s: %s", page_file(page).text,
+                               report->staging.destination, strerror(failure))
                    : drawn;
 }
 
 /* The lead figure goes after the opening sentences, and before any table or further topic. */
-static void add_conclusion(struct draft *draft, const struct report_request *request,
+static void add_conclusion(struct draft *draft, const struct report *report,
                            const struct document *conclusion)
 {
     struct document before = {.blocks = conclusion->blocks};
@@ -131,73 +143,71 @@ static void add_conclusion(struct draft *draft, const struct report_request *req
                              .count = conclusion->count - before.count};
     text_add(&draft->html, "<section id=\"conclusion\">\n");
     html_blocks(&draft->html, &before, (struct html_context){.level = 1});
-    overview_add_lead_figure(draft, request);
+    overview_add_lead_figure(draft, report);
     html_blocks(&draft->html, &after, (struct html_context){.level = 1});
     text_add(&draft->html, "</section>\n");
 }
 
-static bool write_single(const struct paging *paging, struct document *conclusion)
+static bool write_single(struct report *report, struct document *conclusion)
 {
-    struct chapter_text chapter = {.contents = paging->contents};
-    bool whole = chapter_write(&chapter, paging->request, 0, paging->error);
-    *conclusion = chapter.conclusion;
-    if (paging->outline->study->pair_count)
-        study_describe_unpaired(conclusion, paging->outline->study);
+    struct draft chapter = {0};
+    bool whole = chapter_write(report, 0, conclusion, &chapter);
+    if (report->study->pair_count)
+        study_describe_unpaired(conclusion, report->study);
     struct draft page = {0};
-    add_conclusion(&page, paging->request, conclusion);
-    draft_append(&page, &chapter.body);
-    add_notes(&page.html, paging->outline->study->table);
-    char *navigation = string_format(
+    add_conclusion(&page, report, conclusion);
+    draft_append(&page, &chapter);
+    add_notes(&page.html, report->study->table);
+    struct name navigation = named(
         "<a href=\"#figures\">Figures</a> %s<a href=\"#tables\">Tables</a> <a href=\"#notes\">Notes</a>",
-        chapter.has_explorer ? "<a href=\"#explore\" class=\"needs-script\">Explore</a> " : "");
-    whole = whole && write_page(paging, 0, navigation, &page);
-    free(navigation);
+        report->has_explorer ? "<a href=\"#explore\" class=\"needs-script\">Explore</a> " : "");
+    whole = whole && write_page(report, 0, navigation.text, &page);
     draft_free(&page);
     return whole;
 }
 
-static bool add_chapters(const struct paging *paging, size_t page, struct draft *draft)
+static bool add_chapters(struct report *report, size_t page, struct draft *draft)
 {
     bool whole = true;
     for (size_t i = page * CHAPTERS_PER_PAGE;
-         whole && i < paging->outline->chapter_count && i < (page + 1) * CHAPTERS_PER_PAGE; i++) {
-        struct chapter_text chapter = {.contents = paging->contents};
-        whole = chapter_write(&chapter, paging->request, i, paging->error);
-        char *back = string_format("<p class=\"back\"><a href=\"%s#overview\">Back to the overview</a></p>\n",
-                                   page ? page_file(0).text : "");
+         whole && i < report->outline.chapter_count && i < (page + 1) * CHAPTERS_PER_PAGE; i++) {
+        struct document conclusion = {0};
+        struct draft body = {0};
+        whole = chapter_write(report, i, &conclusion, &body);
+        struct name back = named("<p class=\"back\"><a href=\"%s#overview\">Back to the overview</a></p>\n",
+                                 page ? page_file(0).text : "");
         text_addf(&draft->html, "<details class=\"chapter\" id=\"chapter-%zu\" open>\n", i + 1);
-        html_element(&draft->html, "summary", "%s", paging->outline->chapters[i].title);
-        text_add(&draft->html, back);
-        html_document(&draft->html, &chapter.conclusion, (struct html_context){.level = 2});
-        draft_append(draft, &chapter.body);
-        text_addf(&draft->html, "%s</details>\n", back);
-        free(back);
+        html_element(&draft->html, "summary", "%s", report->outline.chapters[i].title);
+        text_add(&draft->html, back.text);
+        html_document(&draft->html, &conclusion, (struct html_context){.level = 2});
+        draft_append(draft, &body);
+        text_addf(&draft->html, "%s</details>\n", back.text);
     }
     return whole;
 }
 
-static bool write_further_page(const struct paging *paging, size_t page)
+static bool write_further_page(struct report *report, size_t page)
 {
     struct text navigation = {0};
     text_addf(&navigation, "<a href=\"%s\">Overview</a>", page_file(0).text);
     if (page > 1)
         text_addf(&navigation, " <a href=\"%s\">Previous page</a>", page_file(page - 1).text);
-    if (page + 1 < paging->page_count)
+    if (page + 1 < page_count(report))
         text_addf(&navigation, " <a href=\"%s\">Next page</a>", page_file(page + 1).text);
     struct draft body = {0};
-    bool whole = add_chapters(paging, page, &body) && write_page(paging, page, navigation.data, &body);
+    bool whole = add_chapters(report, page, &body) && write_page(report, page, navigation.data, &body);
     draft_free(&body);
     text_free(&navigation);
     return whole;
 }
 
-static void list_further_pages(struct text *out, const struct paging *paging)
+static void list_further_pages(struct text *out, const struct report *report)
 {
-    const struct outline *outline = paging->outline;
+    const struct outline *outline = &report->outline;
     struct document list = {0};
-    if (paging->page_count > 1)
+    if (page_count(report) > 1)
         document_add(&list, BLOCK_PARAGRAPH, "The other chapters are on pages that lie beside this one:");
-    for (size_t page = 1; page < paging->page_count; page++) {
+    for (size_t page = 1; page < page_count(report); page++) {
         size_t first = page * CHAPTERS_PER_PAGE;
         size_t last =
             (size_t)min64((int64_t)(first + CHAPTERS_PER_PAGE), (int64_t)outline->chapter_count) - 1;
@@ -209,28 +219,28 @@ static void list_further_pages(struct text *out, const struct paging *paging)
 }
 
 /* The first page is finished last, since it lists the top finding of every chapter. */
-static bool write_study(struct paging *paging, struct document *conclusion)
+static bool write_study(struct report *report, struct document *conclusion)
 {
     struct draft chapters = {0};
-    bool whole = add_chapters(paging, 0, &chapters);
-    for (size_t page = 1; whole && page < paging->page_count; page++)
-        whole = write_further_page(paging, page);
+    bool whole = add_chapters(report, 0, &chapters);
+    for (size_t page = 1; whole && page < page_count(report); page++)
+        whole = write_further_page(report, page);
 
     struct draft page = {0};
-    overview_describe(conclusion, paging->request);
-    add_conclusion(&page, paging->request, conclusion);
+    overview_describe(conclusion, report);
+    add_conclusion(&page, report, conclusion);
     text_add(&page.html, "<h2 id=\"findings\">Top findings</h2>\n");
     struct document contents = {0};
-    document_table(&contents, paging->contents);
-    paging->contents = NULL;
+    document_table(&contents, report->contents);
+    report->contents = NULL;
     html_document(&page.html, &contents, (struct html_context){0});
     text_add(&page.html, "<h2 id=\"figures\">Figures</h2>\n");
-    overview_add_figures(&page, paging->request);
+    overview_add_figures(&page, report);
     text_add(&page.html, "<h2 id=\"details\">Chapters</h2>\n");
     draft_append(&page, &chapters);
-    list_further_pages(&page.html, paging);
-    add_notes(&page.html, paging->outline->study->table);
-    whole = whole && write_page(paging, 0,
+    list_further_pages(&page.html, report);
+    add_notes(&page.html, report->study->table);
+    whole = whole && write_page(report, 0,
                                 "<a href=\"#findings\">Top findings</a> <a href=\"#figures\">Figures</a> "
                                 "<a href=\"#details\">Chapters</a> <a href=\"#notes\">Notes</a>",
                                 &page);
@@ -238,16 +248,12 @@ static bool write_study(struct paging *paging, struct document *conclusion)
     return whole;
 }
 
-bool pages_write(const struct staging *staging, const struct report_request *request, struct gallery *gallery,
-                 struct document *conclusion, struct error *error)
+bool pages_write(struct report *report, struct document *conclusion)
 {
-    const struct outline *outline = request->outline;
-    struct paging paging = {
-        staging, request,          outline,
-        gallery, contents_table(), (outline->chapter_count + CHAPTERS_PER_PAGE - 1) / CHAPTERS_PER_PAGE,
-        error};
-    bool whole =
-        outline_is_single(outline) ? write_single(&paging, conclusion) : write_study(&paging, conclusion);
-    table_free(paging.contents);
+    outline_make(&report->outline, report->study);
+    report->contents = contents_table();
+    bool whole = (outline_is_single(&report->outline) ? write_single : write_study)(report, conclusion);
+    outline_free(&report->outline);
+    table_free(report->contents);
     return whole;
 }

@@ -28,7 +28,7 @@ struct paper {
     struct text *out;
     const char *heading, *subheading, *conclusion; /* for the next caption */
     struct text notes; /* on all that is under this heading, until a table has printed them */
-    char *noted;       /* that table's label */
+    struct name noted; /* that table's label */
     bool synthetic;
     size_t floats;
 };
@@ -74,10 +74,10 @@ static void add_titles(struct text *out, const struct piece *piece)
 {
     size_t height = 0;
     for (size_t i = 0; i < piece->column_count; i++)
-        height = (size_t)max64((int64_t)height, (int64_t)count_lines(piece->columns[i]->title));
+        height = (size_t)max64((int64_t)height, (int64_t)count_lines(piece->columns[i]->heading));
     for (size_t left = height; left > 0; left--) {
         for (size_t i = 0; i < piece->column_count; i++) {
-            const char *rest = piece->columns[i]->title;
+            const char *rest = piece->columns[i]->heading;
             while (count_lines(rest) > left)
                 rest = strchr(rest, '\n') + 1;
             char *line = string_slice(rest, count_lines(rest) == left ? strcspn(rest, "\n") : 0);
@@ -90,16 +90,6 @@ static void add_titles(struct text *out, const struct piece *piece)
     text_add(out, height ? "\\midrule\n" : "");
 }
 
-static struct name title_of(const struct sheet_column *column)
-{
-    struct name title = named("%s", column->title);
-    char *unit = strstr(title.text, "\n(");
-    for (char *at = title.text; (at = strchr(at, '\n'));)
-        *at = ' ';
-    return named("%.*s", (int)(unit ? unit - title.text : (long)strlen(title.text) - (*title.text != 0)),
-                 title.text);
-}
-
 /* "Slowdown and range", from the titles of its numbers. */
 static void describe_columns(struct text *caption, const struct sheet *sheet)
 {
@@ -109,22 +99,22 @@ static void describe_columns(struct text *caption, const struct sheet *sheet)
             continue;
         if (*last.text)
             text_join(caption, ", ", last.text);
-        last = *last.text ? in_sentence(title_of(&sheet->columns[i]).text) : title_of(&sheet->columns[i]);
+        last = *last.text ? in_sentence(sheet->columns[i].title) : named("%s", sheet->columns[i].title);
     }
     text_join(caption, " and ", last.text);
 }
 
 /* It goes by the titles and the names of the rows, so it outlasts new measurements. */
-static char *label_of(const struct paper *paper, const struct sheet *sheet)
+static struct name label_of(const struct paper *paper, const struct sheet *sheet)
 {
     struct text words = {0};
     text_addf(&words, "%s\n%s", paper->heading ? paper->heading : "",
               paper->subheading ? paper->subheading : "");
     for (size_t i = 0; i < sheet->column_count; i++)
-        text_add(&words, title_of(&sheet->columns[i]).text);
+        text_add(&words, sheet->columns[i].title);
     for (size_t row = 0; row < sheet->row_count; row++)
         text_add(&words, sheet->columns->cells[row]);
-    char *label = string_format("tab:%08lx", crc32_z(0, (const Bytef *)words.data, words.length));
+    struct name label = named("tab:%08lx", crc32_z(0, (const Bytef *)words.data, words.length));
     text_free(&words);
     return label;
 }
@@ -149,14 +139,12 @@ static void add_caption(struct paper *paper, const struct sheet *sheet, bool con
     paper->conclusion = NULL;
     if (continued)
         return;
-    char *label = label_of(paper, sheet);
-    if (paper->noted)
-        text_addf(paper->out, " See the notes to Table~\\ref{%s}.", paper->noted);
-    text_addf(paper->out, "\\label{%s}", label);
+    struct name label = label_of(paper, sheet);
+    if (*paper->noted.text)
+        text_addf(paper->out, " See the notes to Table~\\ref{%s}.", paper->noted.text);
+    text_addf(paper->out, "\\label{%s}", label.text);
     if (paper->notes.length)
         paper->noted = label;
-    else
-        free(label);
 }
 
 static void add_footnote(struct text *out, const struct piece *piece, const char *note)
@@ -276,8 +264,7 @@ static void render_words(struct paper *paper, const struct block *block)
 static void gather_notes(struct paper *paper, const struct block *block, const struct block *end)
 {
     text_free(&paper->notes);
-    free(paper->noted);
-    paper->noted = NULL;
+    *paper->noted.text = '\0';
     for (bool follows = false; block < end && block->kind != BLOCK_HEADING; block++) {
         follows = block->kind == BLOCK_TABLE || (follows && block->kind == BLOCK_ITEM);
         if (block->kind == BLOCK_WARNING || (follows && block->kind == BLOCK_ITEM))
@@ -304,5 +291,4 @@ void latex_render(struct text *out, const struct document *document)
             render_words(&paper, block);
     }
     text_free(&paper.notes);
-    free(paper.noted);
 }

@@ -131,9 +131,9 @@ static char *print_cell(const struct table *table, size_t row, size_t column, co
 }
 
 /* Breaks the title into lines no wider than the cells, and widens the column to any word that is. */
-static void break_title(struct sheet_column *column, const char *title)
+static void break_title(struct sheet_column *column, const struct print_unit *unit)
 {
-    char *words = text_clean(title, LONGEST_NAME);
+    char *words = string_copy(column->title);
     struct text lines = {0};
     double limit = fmax(column->width, NARROWEST_TITLE);
     double line = 0;
@@ -145,12 +145,12 @@ static void break_title(struct sheet_column *column, const char *title)
         line = fits ? line + sheet_text_width(" ") + width : width;
         column->width = fmax(column->width, line);
     }
-    if (column->unit) {
-        text_addf(&lines, "\n(%s)", column->unit);
-        column->width = fmax(column->width, sheet_text_width(column->unit) + sheet_text_width("()"));
+    if (unit) {
+        text_addf(&lines, "\n(%s)", unit->name);
+        column->width = fmax(column->width, sheet_text_width(unit->name) + sheet_text_width("()"));
     }
     text_add(&lines, lines.length ? "\n" : "");
-    column->title = text_take(&lines);
+    column->heading = text_take(&lines);
     free(words);
 }
 
@@ -158,7 +158,7 @@ static struct sheet_column print_column(const struct table *table, size_t index)
 {
     enum column_type type = table->columns[index].type;
     const struct print_unit *unit = choose_unit(table, index);
-    struct sheet_column column = {.unit = unit ? unit->name : NULL,
+    struct sheet_column column = {.title = text_clean(table->columns[index].title, LONGEST_NAME),
                                   .numeric = type != COLUMN_TEXT && type != COLUMN_FLAG,
                                   .cells = memory_zeroed(table_rows(table), sizeof(char *))};
     double digit = sheet_text_width("0");
@@ -170,7 +170,7 @@ static struct sheet_column print_column(const struct table *table, size_t index)
         column.width = fmax(column.width, sheet_text_width(cell) - (decimals ? decimals * digit + 3 : 0));
     }
     column.width += column.decimals ? column.decimals * digit + 3 : 0;
-    break_title(&column, table->columns[index].title);
+    break_title(&column, unit);
     return column;
 }
 
@@ -195,7 +195,7 @@ static double longest_word(const struct sheet *sheet, const struct sheet_column 
 {
     double longest = 0;
     for (size_t row = 0; row <= sheet->row_count; row++) {
-        char *words = string_copy(row < sheet->row_count ? column->cells[row] : column->title);
+        char *words = string_copy(row < sheet->row_count ? column->cells[row] : column->heading);
         for (char *rest = words, *word; (word = strsep(&rest, " \n"));)
             longest = fmax(longest, sheet_text_width(word));
         free(words);
@@ -257,6 +257,7 @@ void sheet_free(struct sheet *sheet)
             free(sheet->columns[i].cells[row]);
         free((void *)sheet->columns[i].cells);
         free(sheet->columns[i].title);
+        free(sheet->columns[i].heading);
     }
     free(sheet->columns);
 }

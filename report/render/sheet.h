@@ -16,8 +16,8 @@ enum {
 #define SHEET_UNKNOWN "n/r"
 
 struct sheet_column {
-    char *title;      /* its lines end in '\n' */
-    const char *unit; /* or NULL */
+    char *title;
+    char *heading; /* the title and any unit, in lines that end in '\n' */
     bool numeric, has_unknown;
     int decimals; /* the most of any cell */
     double width; /* text that is wider wraps */

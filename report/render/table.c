@@ -22,28 +22,18 @@ void table_add_column(struct table *table, struct column column)
         (struct column){string_copy(column.key), string_copy(column.title), column.type};
 }
 
-static const struct column *column_of(const struct table *table, size_t cell)
-{
-    assert(table->column_count);
-    return &table->columns[cell % table->column_count];
-}
-
 void table_free(struct table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->cell_count; i++)
-        if (column_of(table, i)->type == COLUMN_TEXT && table->cells[i].state == CELL_VALUE)
-            free(table->cells[i].text);
-        else if (column_of(table, i)->type == COLUMN_QUANTITY && table->cells[i].state == CELL_VALUE)
-            free(table->cells[i].quantity);
+    for (size_t i = 0; i < table->cell_count; i++) {
+        free(table->cells[i].text);
+        free(table->cells[i].link);
+    }
     for (size_t i = 0; i < table->column_count; i++) {
         free((void *)table->columns[i].key);
         free((void *)table->columns[i].title);
     }
-    for (size_t i = 0; i < table->link_count; i++)
-        free(table->links[i]);
-    free((void *)table->links);
     free(table->columns);
     free(table->cells);
     free(table);
@@ -58,7 +48,8 @@ bool column_is_real(const struct column *column)
 static struct table_cell *next_cell(struct table *table, enum column_type first, enum column_type last,
                                     bool has_value)
 {
-    enum column_type type = column_of(table, table->cell_count)->type;
+    assert(table->column_count);
+    enum column_type type = table->columns[table->cell_count % table->column_count].type;
     assert(type >= first && type <= last);
     (void)type, (void)first, (void)last;
     table->cells =
@@ -82,16 +73,12 @@ void table_textf(struct table *table, const char *format, ...)
 
 void table_quantity(struct table *table, double value, const char *format, ...)
 {
+    struct table_cell *cell = next_cell(table, COLUMN_QUANTITY, COLUMN_QUANTITY, true);
+    cell->real = value;
     va_list arguments;
     va_start(arguments, format);
-    char *text = string_vformat(format, arguments);
+    cell->text = string_vformat(format, arguments);
     va_end(arguments);
-    size_t size = strlen(text) + 1;
-    struct quantity *quantity = memory_zeroed(1, sizeof *quantity + size);
-    quantity->value = value;
-    memcpy(quantity->text, text, size);
-    next_cell(table, COLUMN_QUANTITY, COLUMN_QUANTITY, true)->quantity = quantity;
-    free(text);
 }
 
 void table_integer(struct table *table, int64_t value)
@@ -121,17 +108,7 @@ void table_blank(struct table *table)
 
 void table_link(struct table *table, const char *link)
 {
-    table->links =
-        memory_reserve((void *)table->links, &table->link_capacity, table->cell_count, sizeof(char *));
-    while (table->link_count < table->cell_count)
-        table->links[table->link_count++] = NULL;
-    table->links[table->link_count - 1] = string_copy(link);
-}
-
-const char *table_link_of(const struct table *table, size_t row, size_t column)
-{
-    size_t cell = row * table->column_count + column;
-    return cell < table->link_count ? table->links[cell] : NULL;
+    table->cells[table->cell_count - 1].link = string_copy(link);
 }
 
 size_t table_rows(const struct table *table)
@@ -231,9 +208,6 @@ char *table_show(const struct table *table, size_t row, size_t column, size_t ma
     enum column_type type = table->columns[column].type;
     if (cell->state != CELL_VALUE)
         return string_format("%s", cell->state == CELL_UNKNOWN ? NOT_RECORDED : "");
-    if (type == COLUMN_TEXT)
-        return show_text(cell->text, max_characters);
-    if (type == COLUMN_QUANTITY)
-        return text_clean(cell->quantity->text, max_characters);
-    return string_format("%s", show_number(cell, type).text);
+    return cell->text ? show_text(cell->text, max_characters)
+                      : string_format("%s", show_number(cell, type).text);
 }

@@ -32,20 +32,15 @@ enum cell_state {
     CELL_BLANK
 };
 
-struct quantity {
-    double value;
-    char text[];
-};
-
 struct table_cell {
     enum cell_state state;
     union {
-        char *text;
-        struct quantity *quantity;
         int64_t integer;
         uint64_t address;
-        double real;
+        double real; /* also of a quantity */
     };
+    char *text; /* of text or a quantity */
+    char *link; /* or NULL */
 };
 
 struct table {
@@ -54,8 +49,6 @@ struct table {
     struct table_cell *cells; /* row by row */
     size_t cell_count, cell_capacity;
     bool ends_in_total; /* the last row sums up the others, and stays last when they are sorted */
-    char **links;       /* by cell, as far as any has one */
-    size_t link_count, link_capacity;
 };
 
 NEVER_NULL struct table *table_new(const struct column *columns, size_t count);
@@ -80,8 +73,6 @@ void table_blank(struct table *table);
 
 /* On a page, the cell filled last leads here. A link is ours, never text from a profile. */
 void table_link(struct table *table, const char *link);
-/* Or NULL. */
-const char *table_link_of(const struct table *table, size_t row, size_t column);
 
 /* Leaves a column out of what people see; programs still get it. */
 void table_hide_column(struct table *table, size_t column);

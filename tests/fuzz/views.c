@@ -9,6 +9,7 @@
 #include "report/export/export.h"
 #include "report/faults.h"
 #include "report/gate.h"
+#include "report/html/chapter.h"
 #include "report/html/overview.h"
 #include "report/render/csv.h"
 #include "report/render/latex.h"
@@ -61,19 +62,19 @@ static void take_back(const struct analysis *whole, const struct analysis *reduc
 /* A chapter builds the figures, and calls the text views of summary, compare, explain and faults. */
 static void write_report(const struct study *study)
 {
-    struct outline outline;
-    outline_make(&outline, study);
-    struct report_request request = {.outline = &outline, .lender = {lend, take_back, NULL}, .threads = 1};
-    struct chapter_text text = {.contents = contents_table()};
-    for (size_t i = 0; i < outline.chapter_count; i++)
-        chapter_write(&text, &request, i, &(struct error){0});
-    overview_describe(&text.conclusion, &request);
-    overview_add_lead_figure(&text.body, &request);
-    overview_add_figures(&text.body, &request);
-    render_document(&text.conclusion);
-    render_table(text.contents);
-    draft_free(&text.body);
-    outline_free(&outline);
+    struct report report = {study, {lend, take_back, NULL}, .threads = 1, .contents = contents_table()};
+    outline_make(&report.outline, study);
+    struct document conclusion = {0};
+    struct draft body = {0};
+    for (size_t i = 0; i < report.outline.chapter_count; i++)
+        chapter_write(&report, i, &conclusion, &body);
+    overview_describe(&conclusion, &report);
+    overview_add_lead_figure(&body, &report);
+    overview_add_figures(&body, &report);
+    render_document(&conclusion);
+    render_table(report.contents);
+    draft_free(&body);
+    outline_free(&report.outline);
 }
 
 static void write_data(const struct study *study, struct run *const *runs,

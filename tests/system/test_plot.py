@@ -63,6 +63,20 @@ class Plot(unittest.TestCase):
             self.assertTrue(texts(picture) if form == "svg" else picture.stat().st_size > 2000)
         return picture
 
+    def test_traces_that_do_not_fit_together_are_refused_and_none_is_dropped(self) -> None:
+        folder = self.folder / "in"
+        for name in ("a", "b", "c"):
+            script = "array x 8MB; repeat 8; cpu write x; gpu read x; end"
+            umscope("simulate", "--model", "on-demand", "-e", script, "-o", folder / f"{name}.csv")
+        limit = ("--max-memory", "128KB")
+        out = self.folder / "figure.gp"
+        for kind in ("timeline", "pages"):
+            refusal = umscope("plot", kind, folder, "-o", out, *limit, status=(2,))
+            self.assertIn("--max-memory", refusal.stderr)
+            self.assertFalse(out.exists())
+            umscope("plot", kind, folder, "--pattern", "{name}", "--where", "name=b", "-o", out, *limit)
+            out.unlink()
+
     def test_every_figure_draws_in_every_format_after_being_moved(self) -> None:
         for kind in KINDS:
             with self.subTest(kind):

@@ -1,4 +1,4 @@
-#include "analyze/sketch.h"
+#include "analyze/timeline/sketch.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>
@@ -24,17 +24,16 @@ static struct run *random_run(uint64_t *seed, size_t count)
     return run;
 }
 
-static void assert_track_adds_up(const struct run *run, const struct sketch *sketch, enum track_kind which)
+static void assert_lane_adds_up(const struct run *run, const struct sketch_lane *lane)
 {
-    const struct sketch_track *track = &sketch->tracks[0][which];
     struct tally sum = {0};
-    for (size_t i = 0; i < track->count; i++) {
-        const struct sketch_mark *mark = &track->marks[i];
+    for (size_t i = 0; i < lane->count; i++) {
+        const struct sketch_mark *mark = &lane->marks[i];
         assert_true(!i || mark[-1].time.start <= mark->time.start);
         assert_true(mark->low <= mark->high && (!mark->high || mark->low >= TIB));
         tally_add(&sum, &(struct tally){.count = mark->count, .ns = mark->busy_ns, .bytes = mark->amount});
     }
-    struct tally expected = run_tally(run, TRACK_KINDS[which]);
+    struct tally expected = run_tally(run, lane->kinds);
     assert_int_equal(sum.count, known(expected.count) ? expected.count : 0);
     if (sum.count) {
         assert_int_equal(sum.ns, expected.ns);
@@ -42,7 +41,32 @@ static void assert_track_adds_up(const struct run *run, const struct sketch *ske
     }
 }
 
-TEST(merging_keeps_every_total_within_the_limit_and_sparse_tracks_exact)
+static size_t marks_in(const struct sketch *sketch, const char *id)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sketch->count; i++)
+        count += strcmp(sketch->lanes[i].id, id) == 0 ? sketch->lanes[i].count : 0;
+    return count;
+}
+
+TEST(a_confidential_upload_is_in_the_lane_of_uploads)
+{
+    struct run *run = test_run();
+    test_add(run,
+             &(struct event){1, 1, .bytes = MIB, .kind = EVENT_COPY_DTOD, .source_memory = MEMORY_MANAGED,
+                             .target_memory = MEMORY_DEVICE},
+             1);
+    host_mark(run, HOST_CONFIDENTIAL);
+    struct analysis analysis = {.run = run};
+    struct track track = track_of(&analysis);
+    struct sketch sketch = sketch_of(&track, 100);
+    assert_int_equal(marks_in(&sketch, "toGpu"), 1);
+    assert_int_equal(marks_in(&sketch, "onGpus"), 0);
+    sketch_free(&sketch);
+    run_free(run);
+}
+
+TEST(merging_keeps_every_total_within_the_limit_and_sparse_lanes_exact)
 {
     uint64_t seed = 1;
     for (int round = 0; round < 60; round++) {
@@ -50,17 +74,17 @@ TEST(merging_keeps_every_total_within_the_limit_and_sparse_tracks_exact)
         size_t most = (size_t)random_between(&seed, 200, 7000);
         struct analysis analysis = {.run = run,
                                     .matches.clock_offset = random_between(&seed, -2000000, 2000000)};
-        struct sketch sketch;
-        sketch_make(&sketch, &analysis, most);
+        struct track track = track_of(&analysis);
+        struct sketch sketch = sketch_of(&track, most);
         size_t marks = 0;
         size_t records = 0;
-        for (unsigned track = 0; track < TRACK_COUNT; track++) {
-            assert_track_adds_up(run, &sketch, track);
-            marks += sketch.tracks[0][track].count;
-            records += sketch.tracks[0][track].records;
+        for (size_t i = 0; i < sketch.count; i++) {
+            assert_lane_adds_up(run, &sketch.lanes[i]);
+            marks += sketch.lanes[i].count;
+            records += sketch.lanes[i].records;
         }
         assert_true(marks <= most);
-        assert_int_equal(sketch.tracks[0][TRACK_KERNEL].count, 5);
+        assert_int_equal(marks_in(&sketch, "kernel"), 5);
         if (records <= most / 2)
             assert_int_equal(marks, records);
         sketch_free(&sketch);
@@ -71,6 +95,7 @@ TEST(merging_keeps_every_total_within_the_limit_and_sparse_tracks_exact)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(merging_keeps_every_total_within_the_limit_and_sparse_tracks_exact)};
+        cmocka_unit_test(a_confidential_upload_is_in_the_lane_of_uploads),
+        cmocka_unit_test(merging_keeps_every_total_within_the_limit_and_sparse_lanes_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

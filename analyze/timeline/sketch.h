@@ -1,25 +1,9 @@
-/* A trace in a bounded number of marks, for zooming. Sparse tracks stay exact; dense ones are merged. */
-#ifndef UMSCOPE_ANALYZE_SKETCH_H
-#define UMSCOPE_ANALYZE_SKETCH_H
+/* A trace in a bounded number of marks, for zooming. Sparse lanes stay exact; dense ones are merged. */
+#ifndef UMSCOPE_ANALYZE_TIMELINE_SKETCH_H
+#define UMSCOPE_ANALYZE_TIMELINE_SKETCH_H
 
-#include "analyze/analysis.h"
 #include "analyze/timeline/bands.h"
-#include "analyze/timeline/roster.h"
-
-enum track_kind {
-    TRACK_TO_GPU,
-    TRACK_GPU_FAULT,
-    TRACK_KERNEL,
-    TRACK_ON_GPUS,
-    TRACK_TO_CPU,
-    TRACK_CPU_FAULT,
-    TRACK_THRASH,
-    TRACK_THROTTLE,
-    TRACK_REMOTE_MAP,
-    TRACK_COUNT
-};
-
-extern const unsigned TRACK_KINDS[TRACK_COUNT];
+#include "analyze/timeline/track.h"
 
 /* One record, or several that are close in time and address. */
 struct sketch_mark {
@@ -33,7 +17,10 @@ struct sketch_mark {
     uint8_t cause;
 };
 
-struct sketch_track {
+struct sketch_lane {
+    const char *id; /* "toGpu", as the page's script knows it */
+    unsigned kinds;
+    size_t place;              /* in the roster; its count for the records of no one GPU */
     struct sketch_mark *marks; /* in order of start */
     size_t count, capacity;
     size_t records;
@@ -44,14 +31,13 @@ struct sketch_track {
 
 struct sketch {
     uint64_t base;
-    struct bands bands; /* what its page map shows */
-    struct roster roster;
-    /* By place in the roster, of which the last is for the records of no one GPU. */
-    struct sketch_track tracks[ROSTER_LIMIT + 1][TRACK_COUNT];
+    struct bands bands;        /* what its page map shows */
+    struct sketch_lane *lanes; /* every kind of lane for every place */
+    size_t count;
 };
 
-/* At most `most_marks`, though never fewer than a handful a track. CPU faults go on the migrations' clock. */
-void sketch_make(struct sketch *sketch, const struct analysis *analysis, size_t most_marks);
+/* At most `most_marks`, though never fewer than a handful a lane. CPU faults go on the migrations' clock. */
+struct sketch sketch_of(const struct track *track, size_t most_marks);
 /* From the base, and within reach. */
 int64_t sketch_position(const struct sketch *sketch, uint64_t address);
 void sketch_free(struct sketch *sketch);
