@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "report/render/terminal.h"
+#include "report/render/document.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "cli/help.h"
 #include "cli/inputs.h"
-#include "report/render/terminal.h"
+#include "report/render/document.h"
 #include "trace/version.h"
 
 #include <stdlib.h>

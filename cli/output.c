@@ -5,9 +5,7 @@
 #include "os/threads.h"
 #include "report/notes.h"
 #include "report/render/csv.h"
-#include "report/render/latex.h"
-#include "report/render/markdown.h"
-#include "report/render/terminal.h"
+#include "report/render/document.h"
 
 #include <errno.h>
 #include <stdio.h>

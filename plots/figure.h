@@ -1,10 +1,26 @@
-/* A finished figure: a gnuplot script and its data, ready to be written and rendered. See plots/figures.h. */
+/* How figures look, and a finished one: a gnuplot script and its data. plots/figures.h makes them. */
 #ifndef UMSCOPE_PLOTS_FIGURE_H
 #define UMSCOPE_PLOTS_FIGURE_H
 
 #include "os/staging.h"
 #include "trace/error.h"
 #include "trace/text.h"
+
+#define POINTS_PER_INCH 72.0
+
+/* In the order of --theme. Only the first draws a title and footnotes; the others leave them to a caption. */
+enum theme {
+    THEME_SCREEN,
+    THEME_PAPER,
+    THEME_GREY
+};
+
+/* {0} is the default. Sizes are in points, and 0 leaves one to the theme and the data. */
+struct figure_style {
+    enum theme theme;
+    double width, height, font_size;
+    bool gap_whiskers; /* draw how a ratio depends on the cap on idle gaps, where it has no other whisker */
+};
 
 /* Starts as {0}. It keeps no reference to the runs that it was drawn from. */
 struct figure {

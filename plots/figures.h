@@ -9,7 +9,6 @@
 
 #include "analyze/analysis.h"
 #include "plots/figure.h"
-#include "plots/style.h"
 
 struct study;
 struct rank_set;

@@ -90,11 +90,7 @@ static struct name title_of_pair(const struct timeline *timeline)
                                                         : name_of_run(runs[i]);
     struct tally before = run_tally(runs[0], KIND(EVENT_KERNEL));
     struct tally after = run_tally(runs[1], KIND(EVENT_KERNEL));
-    int64_t migrated = run_tally(runs[1], KIND(EVENT_UM_HTOD)).bytes;
-    bool upload_moved = run_shows(runs[0], KIND(EVENT_COPY_HTOD)) && !run_shows(runs[0], KINDS_MIGRATION) &&
-                        known_ratio(timeline->lanes[1].upload_in_kernels, migrated) > 0.5 &&
-                        known_ratio(migrated, run_tally(runs[0], KIND(EVENT_COPY_HTOD)).bytes) > 0.25;
-    if (upload_moved && before.count == after.count && known_ratio(after.ns, before.ns) > 1.05)
+    if (upload_moved_into_kernels(runs[0], runs[1], &timeline->lanes[1]))
         return named("%s moves the upload into the kernel%s (kernel time %s → %s)", names[1].text,
                      plural(after.count), format_time(before.ns).text, format_time(after.ns).text);
     return named("%s %s %s, against %s for %s", names[1].text,

@@ -99,3 +99,14 @@ void run_lanes_free(struct run_lanes *lanes)
         occupancy_free(&lanes->items[i].occupancy);
     free(lanes->items);
 }
+
+bool upload_moved_into_kernels(const struct run *baseline, const struct run *run,
+                               const struct run_lanes *lanes)
+{
+    struct tally before = run_tally(baseline, KIND(EVENT_KERNEL));
+    struct tally after = run_tally(run, KIND(EVENT_KERNEL));
+    int64_t migrated = run_tally(run, KIND(EVENT_UM_HTOD)).bytes;
+    return !run_shows(baseline, KINDS_MIGRATION) && known_ratio(lanes->upload_in_kernels, migrated) > 0.5 &&
+           known_ratio(migrated, run_tally(baseline, KIND(EVENT_COPY_HTOD)).bytes) > 0.25 &&
+           before.count == after.count && known_ratio(after.ns, before.ns) > 1.05;
+}

@@ -31,4 +31,8 @@ struct run_lanes run_lanes_fill(const struct track *track, const struct binning 
                                 const struct binning *fine);
 void run_lanes_free(struct run_lanes *lanes);
 
+/* Whether what the baseline copied up now migrates while the same launches run, and they take longer. */
+bool upload_moved_into_kernels(const struct run *baseline, const struct run *run,
+                               const struct run_lanes *lanes);
+
 #endif

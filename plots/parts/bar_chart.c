@@ -202,9 +202,14 @@ static void draw_panel(const struct bar_layout *layout, const struct bar_panel *
     }
 }
 
+struct group_name {
+    struct name lines[2];
+    double width;
+};
+
 /* A group's name and detail on two lines; or its name, parted nearest its middle if it is wider than `width`.
  */
-static double name_lines(struct name lines[2], const struct lineup_group *group, bool two, double width)
+static struct group_name name_of_group(const struct lineup_group *group, bool two, double width)
 {
     struct name name = name_of_text(group->name);
     int length = (int)strlen(name.text);
@@ -213,13 +218,26 @@ static double name_lines(struct name lines[2], const struct lineup_group *group,
     for (int at = 1; at < length && parts; at++)
         if (strchr("_- /", name.text[at - 1]) && abs(2 * at - length) < abs(2 * best - length))
             best = at;
-    lines[0] = named("%.*s", best - (best < length && name.text[best - 1] == ' '), name.text);
-    lines[1] = *group->detail ? name_of_text(group->detail) : named("%s", name.text + best);
-    if (!two && *lines[1].text) {
-        lines[0] = named("%s, %s", lines[0].text, lines[1].text);
-        lines[1] = named("%s", "");
+    struct name first = named("%.*s", best - (best < length && name.text[best - 1] == ' '), name.text);
+    struct name second = name_of_text(*group->detail ? group->detail : name.text + best);
+    if (!two) {
+        first = joined(first.text, ", ", second.text);
+        *second.text = '\0';
     }
-    return fmax(text_width(lines[0].text, TEXT_BODY), text_width(lines[1].text, TEXT_BODY));
+    return (struct group_name){{first, second},
+                               fmax(text_width(first.text, TEXT_BODY), text_width(second.text, TEXT_BODY))};
+}
+
+/* Its lines are `step` apart, and centred on the label's place. */
+static void name_group(struct canvas *canvas, const struct lineup_group *group, const struct group_name *name,
+                       struct label label, double step)
+{
+    double *across = label.upright ? &label.x : &label.y;
+    *across -= *name->lines[1].text ? step / 2 : 0;
+    frame_name(canvas, label, name->lines[0].text);
+    *across += step;
+    label.style = *group->detail ? TEXT_MUTED : TEXT_BODY;
+    frame_name(canvas, label, name->lines[1].text);
 }
 
 static bool names_groups(const struct lineup *lineup)
@@ -232,25 +250,21 @@ static double name_rows(const struct bar_layout *layout)
 {
     struct canvas *canvas = layout->canvas;
     const struct lineup *lineup = layout->lineup;
-    struct name lines[2];
     double room = (layout->chart->panel_count > 1 ? 0.42 : 0.52) * canvas->width;
     double names = 0;
     for (size_t i = 0; i < lineup->group_count && names_groups(lineup); i++)
-        names = fmax(
-            names, name_lines(lines, &lineup->groups[i], lineup->groups[i].count > 1, 0.14 * canvas->width));
+        names =
+            fmax(names,
+                 name_of_group(&lineup->groups[i], lineup->groups[i].count > 1, 0.14 * canvas->width).width);
     double labels = fmin(widest_label(layout), fmax(room / 2, room - names));
     names = fmin(names, room - labels);
     double left = canvas->left + names + labels + LABEL_GAP * ((names > 0) + (labels > 0));
     for (const struct lineup_group *group = lineup->groups;
          names > 0 && group < lineup->groups + lineup->group_count; group++) {
-        name_lines(lines, group, group->count > 1, names);
-        double y = group_middle(layout, group) - (*lines[1].text ? 0.585 : 0);
-        frame_name(canvas, (struct label){canvas->left, y, .width = names}, lines[0].text);
-        frame_name(
-            canvas,
-            (struct label){canvas->left, y + 1.17, *group->detail ? TEXT_MUTED : TEXT_BODY, .width = names},
-            lines[1].text);
-        y = middle_of(layout, group->first) - (layout->pitch + layout->gap) / 2;
+        struct group_name name = name_of_group(group, group->count > 1, names);
+        name_group(canvas, group, &name,
+                   (struct label){canvas->left, group_middle(layout, group), .width = names}, 1.17);
+        double y = middle_of(layout, group->first) - (layout->pitch + layout->gap) / 2;
         if (group > lineup->groups && lineup->count > lineup->group_count)
             canvas_line(canvas, (struct box){canvas->left, y, canvas->right, y}, LINE_GRID);
     }
@@ -356,29 +370,20 @@ static double room_under(const struct bar_layout *layout, const struct lineup_gr
     return layout->pitch * (double)group->count + layout->gap - 0.3;
 }
 
-static enum text_style style_of_line(const struct lineup_group *group, int line)
-{
-    return line && *group->detail ? TEXT_MUTED : TEXT_BODY;
-}
-
 static void name_groups_upright(const struct bar_layout *layout)
 {
     const struct lineup_group *end = layout->lineup->groups + layout->lineup->group_count;
-    struct name lines[2];
     double longest = 0;
     for (const struct lineup_group *group = layout->lineup->groups; group < end; group++)
         longest = fmax(longest,
-                       name_lines(lines, group, room_under(layout, group) > 2.2, LONGEST_UPRIGHT_NAME / 2));
+                       name_of_group(group, room_under(layout, group) > 2.2, LONGEST_UPRIGHT_NAME / 2).width);
     longest = fmin(longest, LONGEST_UPRIGHT_NAME);
     for (const struct lineup_group *group = layout->lineup->groups; group < end; group++) {
-        name_lines(lines, group, room_under(layout, group) > 2.2, longest);
-        for (int line = 0; line < 2; line++) {
-            double x = group_middle(layout, group) + (*lines[1].text ? 1.2 * (line - 0.5) : 0);
-            frame_name(layout->canvas,
-                       (struct label){x, layout->canvas->y + 0.2, style_of_line(group, line), ALIGN_RIGHT,
-                                      longest, true},
-                       lines[line].text);
-        }
+        struct group_name name = name_of_group(group, room_under(layout, group) > 2.2, longest);
+        name_group(layout->canvas, group, &name,
+                   (struct label){group_middle(layout, group), layout->canvas->y + 0.2, TEXT_BODY,
+                                  ALIGN_RIGHT, longest, true},
+                   1.2);
     }
     layout->canvas->y += longest + 0.3;
 }
@@ -389,18 +394,17 @@ static bool name_groups_level(const struct bar_layout *layout)
     struct canvas *canvas = layout->canvas;
     const struct lineup *lineup = layout->lineup;
     const struct lineup_group *end = lineup->groups + lineup->group_count;
-    struct name lines[2];
     bool abreast = true;
     bool by_turns = true;
     double depth = 0;
     for (const struct lineup_group *group = lineup->groups; group < end; group++) {
         double room = room_under(layout, group);
         double x = group_middle(layout, group);
-        double width = name_lines(lines, group, true, room);
-        abreast &= width <= room;
-        by_turns &= width <= 2 * fmin(fmin(x - layout->start + 0.5, canvas->width - x) - 0.1,
-                                      fmin(room, room / 2 + layout->pitch * 0.5 + layout->gap));
-        depth = fmax(depth, *lines[1].text ? 2 * LINE : LINE);
+        struct group_name name = name_of_group(group, true, room);
+        abreast &= name.width <= room;
+        by_turns &= name.width <= 2 * fmin(fmin(x - layout->start + 0.5, canvas->width - x) - 0.1,
+                                           fmin(room, room / 2 + layout->pitch * 0.5 + layout->gap));
+        depth = fmax(depth, *name.lines[1].text ? 2 * LINE : LINE);
     }
     if (!abreast && !by_turns)
         return false;
@@ -408,14 +412,12 @@ static bool name_groups_level(const struct bar_layout *layout)
         double room = room_under(layout, group);
         double x = group_middle(layout, group);
         double turn = !abreast && (group - lineup->groups) % 2 ? depth : 0;
-        name_lines(lines, group, true, room);
+        struct group_name name = name_of_group(group, true, room);
         if (turn && layout->chart->keyed)
             canvas_line(canvas, (struct box){x, canvas->y, x, canvas->y + turn}, LINE_RULE);
-        for (int line = 0; line < 2; line++)
-            frame_name(canvas,
-                       (struct label){x, canvas->y + turn + LINE * (line + 0.5), style_of_line(group, line),
-                                      ALIGN_CENTRE, .width = 2 * room + 1},
-                       lines[line].text);
+        double y = canvas->y + turn + (*name.lines[1].text ? LINE : LINE / 2);
+        name_group(canvas, group, &name, (struct label){x, y, TEXT_BODY, ALIGN_CENTRE, .width = 2 * room + 1},
+                   LINE);
     }
     canvas->y += abreast ? depth : 2 * depth;
     return true;

@@ -6,8 +6,8 @@
 #ifndef UMSCOPE_PLOTS_PARTS_CANVAS_H
 #define UMSCOPE_PLOTS_PARTS_CANVAS_H
 
+#include "plots/figure.h"
 #include "plots/parts/lettering.h"
-#include "plots/style.h"
 #include "trace/units.h"
 
 #define LINE 1.25       /* from one line of text to the next */

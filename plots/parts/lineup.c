@@ -8,7 +8,7 @@
 
 static void add_group(struct lineup *lineup, const char *name)
 {
-    lineup->groups[lineup->group_count++] = (struct lineup_group){name, .first = lineup->count};
+    lineup->groups[lineup->group_count++] = (struct lineup_group){string_copy(name), .first = lineup->count};
 }
 
 static void add_bar(struct lineup *lineup, struct lineup_bar bar, const char *variant, const char *folder)
@@ -141,11 +141,6 @@ static void add_pairs(struct lineup *lineup, unsigned parts)
         }
 }
 
-struct single_run {
-    struct side side;
-    char *program;
-};
-
 static bool is_paired(const struct study *study, const struct analysis *run)
 {
     for (size_t i = 0; study && i < study->pair_count * 2; i++) {
@@ -168,18 +163,19 @@ static void add_single(struct lineup *lineup, const struct run_table *table, con
         row++;
     bool by_variant = label->name && label->variant && label->repeat < 0 && label->rank < 0;
     uint32_t first_factor = factors & -factors;
-    struct single_run *single = &lineup->singles[lineup->single_count++];
-    *single = (struct single_run){side_begin(&(struct run_set){.variant = "", .runs = &analysis, .count = 1}),
-                                  row ? row_name(table, row, first_factor)
-                                      : string_copy(by_variant ? label->name : run_title(analysis->run))};
+    struct side *side = &lineup->singles[lineup->single_count++];
+    *side = side_begin(&(struct run_set){.variant = "", .runs = &analysis, .count = 1});
+    char *program = row ? row_name(table, row, first_factor)
+                        : string_copy(by_variant ? label->name : run_title(analysis->run));
     char *variant =
         row ? row_name(table, row, factors & ~first_factor) : string_copy(by_variant ? label->variant : "");
     const struct lineup_bar *last = lineup->single_count > 1 ? &lineup->bars[lineup->count - 1] : NULL;
-    if (!last || !*variant || !same_text(single[-1].program, single->program) ||
+    if (!last || !*variant || !same_text(lineup->groups[last->group].name, program) ||
         !same_text(last->setting, label->group) || same_text(last->label, variant))
-        add_group(lineup, single->program);
-    add_bar(lineup, (struct lineup_bar){&single->side, .setting = label->group}, variant, NULL);
+        add_group(lineup, program);
+    add_bar(lineup, (struct lineup_bar){side, .setting = label->group}, variant, NULL);
     free(variant);
+    free(program);
 }
 
 /* Says which programs the means are over, if not all. False if there are too few. */
@@ -341,12 +337,12 @@ void lineup_free(struct lineup *lineup)
 {
     for (size_t i = 0; i < lineup->count; i++)
         free(lineup->bars[i].label);
-    for (size_t i = 0; i < lineup->group_count; i++)
+    for (size_t i = 0; i < lineup->group_count; i++) {
+        free(lineup->groups[i].name);
         free(lineup->groups[i].detail);
-    for (size_t i = 0; i < lineup->single_count; i++) {
-        side_free(&lineup->singles[i].side);
-        free(lineup->singles[i].program);
     }
+    for (size_t i = 0; i < lineup->single_count; i++)
+        side_free(&lineup->singles[i]);
     for (size_t i = 0; i < lineup->pair_count; i++) {
         free(lineup->pairs[i].program);
         free(lineup->pairs[i].setting);

@@ -27,7 +27,7 @@ struct lineup_bar {
 };
 
 struct lineup_group {
-    const char *name;
+    char *name;
     char *detail; /* what else tells it from the others; may be "" */
     size_t first, count;
     size_t failed_count;
@@ -52,7 +52,7 @@ struct lineup {
     uint32_t setting_factors;
     struct name selection; /* for the title */
     struct text footnotes; /* on means and failed runs, one on each line */
-    struct single_run *singles;
+    struct side *singles;
     size_t single_count, left_out;
     const char *baseline; /* what all baselines are called; NULL if they differ */
     struct caveats caveats;

@@ -54,6 +54,25 @@ void document_move_opening(struct document *to, struct document *from);
 void document_move(struct document *to, struct document *from);
 void document_free(struct document *document);
 
+struct terminal {
+    size_t width; /* sentences wrap here; tables do not */
+    bool colour;
+};
+
+void terminal_render(struct text *out, const struct document *document, struct terminal terminal);
+/* Continues the current line, which is `indent` characters long, and ends the last one. */
+void terminal_wrap(struct text *out, const char *words, size_t indent, size_t width);
+
+/* GitHub-flavoured, for a pull-request comment. */
+void markdown_render(struct text *out, const struct document *document);
+
+/*
+ * For pdflatex with booktabs, to \input. Tables become tabulars that fit a two-column paper, caveats notes,
+ * and the rest comments; facts stand in where there is no table. Each tabular makes its own float, unless it
+ * is in one.
+ */
+void latex_render(struct text *out, const struct document *document);
+
 /* A name from a profile, cut to a length that fits in a sentence. Lives until the statement ends. */
 struct short_name {
     char text[4 * 64 + 1];

@@ -1,4 +1,4 @@
-#include "report/render/latex.h"
+#include "report/render/document.h"
 
 #include "plots/latex_text.h"
 #include "plots/parts/naming.h"

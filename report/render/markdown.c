@@ -1,4 +1,4 @@
-#include "report/render/markdown.h"
+#include "report/render/document.h"
 
 #include <stdlib.h>
 #include <string.h>

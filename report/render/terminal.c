@@ -1,4 +1,4 @@
-#include "report/render/terminal.h"
+#include "report/render/document.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -12,9 +12,7 @@
 #include "report/html/chapter.h"
 #include "report/html/overview.h"
 #include "report/render/csv.h"
-#include "report/render/latex.h"
-#include "report/render/markdown.h"
-#include "report/render/terminal.h"
+#include "report/render/document.h"
 #include "report/study.h"
 #include "report/summary.h"
 
