@@ -42,6 +42,7 @@ for (const browser of ["chrome", "firefox"]) {
             const [zoomed, hash] = [await readout(), await hashOf(page)];
             assert.equal(new Set([home, found, zoomed]).size, 3);
 
+            assert.equal(await page.evaluate(() => history.scrollRestoration), "manual");
             await page.reload();
             await untilInView(page, "#explorer-2 canvas");
             assert.equal(await readout(), zoomed);

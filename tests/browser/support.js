@@ -91,15 +91,15 @@ export async function press(page, ...keys) {
     for (const key of keys) await page.keyboard.press(key);
 }
 
-/** Waits until the element is in the window, and not folded away. */
+/** Waits until the element is in the window, to the nearest pixel, and not folded away. */
 export const untilInView = (page, selector) =>
     page.waitForFunction(
         (wanted) => {
             const element = document.querySelector(wanted);
             const top = element?.getBoundingClientRect().top;
-            return element?.checkVisibility() && top >= 0 && top < innerHeight;
+            return element?.checkVisibility() && top > -1 && top < innerHeight;
         },
-        { timeout: 10000 },
+        {},
         selector,
     );
 

@@ -10,12 +10,18 @@ const pending = { link: "", timer: 0 };
 
 const targetOf = (/** @type {string} */ link) => link.slice(1).split("?")[0];
 
+/** Where the address says what to show, Firefox would now and then scroll back to an older place afterwards. */
+function ownScrolling() {
+    history.scrollRestoration = document.getElementById(targetOf(location.hash)) ? "manual" : "auto";
+}
+
 /** All the moves in one explorer share an entry in the history. */
 function settle() {
     if (!pending.link) return;
     if (targetOf(pending.link) === targetOf(location.hash)) history.replaceState(null, "", pending.link);
     else history.pushState(null, "", pending.link);
     pending.link = "";
+    ownScrolling();
 }
 
 /** The address follows when a gesture ends, or pauses. @param {string} link */
@@ -27,6 +33,7 @@ function remember(link) {
 
 function followAddress() {
     pending.link = "";
+    ownScrolling();
     const target = document.getElementById(targetOf(location.hash));
     for (let fold = target?.closest("details"); fold; fold = fold.parentElement?.closest("details"))
         fold.open = true;
@@ -41,6 +48,7 @@ function leaveFrom({ target, ctrlKey, metaKey, shiftKey }) {
     if (link.hash === location.hash) return followAddress();
     const finding = link.closest("[data-explorer]");
     if (finding && link.hash !== `#${finding.id}`) history.replaceState(null, "", `#${finding.id}`);
+    ownScrolling();
 }
 
 export function startLinks() {
