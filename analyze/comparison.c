@@ -1,10 +1,4 @@
-#include "analyze/comparison.h"
-
-#include "analyze/comparison/basis.h"
-#include "analyze/comparison/counters.h"
-#include "analyze/comparison/kernels.h"
-#include "analyze/comparison/mechanism.h"
-#include "analyze/comparison/warnings.h"
+#include "analyze/comparison/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +7,55 @@ const char *basis_id(enum basis basis)
 {
     static const char *const IDS[] = {NULL, "trace", "summary", "range"};
     return IDS[basis];
+}
+
+static enum obstacle missing_time(const struct run *run)
+{
+    struct tally kernels = run_tally(run, KIND(EVENT_KERNEL));
+    /* A range has a wall time whatever happened in it. */
+    if (kernels.ns > 0 || (run->window.range && window_ns(&run->window) > 0))
+        return OBSTACLE_NONE;
+    if (run->window.limited)
+        return OBSTACLE_EMPTY_WINDOW;
+    if (run->counters.count)
+        return OBSTACLE_ONLY_COUNTERS;
+    if (kernels.count > 0)
+        return OBSTACLE_KERNELS_UNTIMED;
+    if (run_shows(run, KIND(EVENT_API)) && !run_shows(run, KINDS_ALL & ~KIND(EVENT_API)))
+        return OBSTACLE_ONLY_CALLS;
+    return known(kernels.count) ? OBSTACLE_NO_KERNEL : OBSTACLE_KERNELS_NOT_RECORDED;
+}
+
+static enum obstacle find_obstacle(const struct analysis *analysis, const struct run *first, int64_t gap_cap)
+{
+    if (!windows_alike(&analysis->run->window, &first->window))
+        return OBSTACLE_UNLIKE_WINDOWS;
+    enum obstacle obstacle = missing_time(analysis->run);
+    struct timing timing;
+    if (!obstacle && analysis->digest && !analysis_timing(analysis, gap_cap, &timing))
+        return OBSTACLE_CAP_NOT_SAVED;
+    return obstacle;
+}
+
+/* The best way of timing that every run of both sides can give; or else it sets the obstacle. */
+static enum basis choose_basis(struct comparison *pair)
+{
+    const struct run *first = pair->baseline.runs[0]->run;
+    enum basis basis = first->window.range ? BASIS_RANGE : BASIS_TRACE;
+    const struct side *sides[] = {&pair->baseline, &pair->candidate};
+    for (size_t which = 0; which < COUNT_OF(sides); which++)
+        for (size_t i = 0; i < sides[which]->run_count; i++) {
+            const struct analysis *analysis = sides[which]->runs[i]->analysis;
+            pair->obstacle = find_obstacle(analysis, first, pair->gap_cap);
+            if (pair->obstacle) {
+                pair->obstructed = analysis;
+                return BASIS_NONE;
+            }
+            bool has_timeline = analysis->digest && analysis->digest->timing.time.at_cap[0] > 0;
+            if (!has_timeline && !analysis->run->window.range)
+                basis = BASIS_SUMMARY;
+        }
+    return basis;
 }
 
 static void find_cap_range(struct comparison *pair)
@@ -92,9 +135,8 @@ static int by_index(const void *a, const void *b, void *context)
     const struct device *devices = context;
     unsigned left = *(const unsigned *)a;
     unsigned right = *(const unsigned *)b;
-    if (devices[left - 1].index != devices[right - 1].index)
-        return devices[left - 1].index < devices[right - 1].index ? -1 : 1;
-    return left < right ? -1 : 1;
+    int order = COMPARE(devices[left - 1].index, devices[right - 1].index);
+    return order ? order : COMPARE(left, right);
 }
 
 /* In CUDA's order, since a job may be given GPUs 0 and 1 one day, and 2 and 3 the next. */
@@ -141,15 +183,14 @@ static void compare_ranks(struct comparison *pair, const struct method *method)
         int baseline_rank = baseline->ranks[b]->run->label.rank;
         int candidate_rank = candidate->ranks[c]->run->label.rank;
         if (baseline_rank == candidate_rank)
-            ratios[count++] = known_ratio(method_apply(method, candidate->ranks[c]).time.total,
-                                          method_apply(method, baseline->ranks[b]).time.total);
+            ratios[count++] = known_ratio(method_apply(method, candidate->ranks[c]->analysis).time.total,
+                                          method_apply(method, baseline->ranks[b]->analysis).time.total);
         b += baseline_rank <= candidate_rank;
         c += candidate_rank <= baseline_rank;
     }
     if (count > 1) {
-        sort_reals(ratios, count);
-        pair->rank_ratios[0] = ratios[0];
         pair->rank_ratios[1] = median_real(ratios, count);
+        pair->rank_ratios[0] = ratios[0];
         pair->rank_ratios[2] = ratios[count - 1];
     }
     free(ratios);
@@ -182,37 +223,34 @@ static void find_result(struct comparison *pair)
 }
 
 /* A metric needs no kernel times, but it does need the same window, and every run to record it. */
-static void take_metric(struct comparison *pair, const struct run_set *set, struct side *side)
+static void take_metric(struct comparison *pair, const struct row_set *set, struct side *side)
 {
-    sample_free(&side->sample);
     side->sample = sample_of(set, &pair->metric);
-    for (size_t i = 0; isnan(side->sample.value) && !pair->obstacle; i++) {
-        struct run_set one = {NULL, set->runs + i, 1, set->rows ? set->rows + i : NULL};
-        struct sample sample = sample_of(&one, &pair->metric);
-        pair->obstacle = isnan(sample.value) ? OBSTACLE_METRIC_NOT_RECORDED : OBSTACLE_NONE;
-        pair->obstructed = set->runs[i];
-        sample_free(&sample);
-    }
+    for (size_t i = 0; i < set->count && !pair->obstacle; i++)
+        if (isnan(sample_read(set->rows[i], &pair->metric).value)) {
+            pair->obstacle = OBSTACLE_METRIC_NOT_RECORDED;
+            pair->obstructed = set->rows[i]->analysis;
+        }
 }
 
-static bool any_synthetic(const struct run_set *set)
+static bool any_synthetic(const struct row_set *set)
 {
     for (size_t i = 0; i < set->count; i++)
-        if (set->runs[i]->run->synthetic)
+        if (set->rows[i]->run->synthetic)
             return true;
     return false;
 }
 
-struct comparison comparison_make(const struct run_set *baseline, const struct run_set *candidate,
+struct comparison comparison_make(const struct row_set *baseline, const struct row_set *candidate,
                                   const struct comparison_options *options)
 {
     struct comparison pair = {.baseline = side_begin(baseline),
                               .candidate = side_begin(candidate),
                               .synthetic = any_synthetic(baseline) || any_synthetic(candidate),
-                              .baseline_row = baseline->rows ? baseline->rows[0] : NULL,
-                              .candidate_row = candidate->rows ? candidate->rows[0] : NULL,
+                              .baseline_row = baseline->rows[0],
+                              .candidate_row = candidate->rows[0],
                               .metric =
-                                  options->metric ? *options->metric : metric_of(NULL, MEASURE_ACTIVE_NS),
+                                  options->metric ? *options->metric : metric_of_measure(MEASURE_ACTIVE_NS),
                               .by_metric = options->metric && options->metric->id != MEASURE_ACTIVE_NS,
                               .gap_cap = options->gap_cap,
                               .slowdown = NAN,
@@ -221,10 +259,9 @@ struct comparison comparison_make(const struct run_set *baseline, const struct r
                               .cap_low = NAN,
                               .cap_high = NAN,
                               .rank_ratios = {NAN, NAN, NAN}};
-    struct method method = basis_choose(&pair);
-    pair.basis = method.basis;
+    pair.basis = choose_basis(&pair);
     if (pair.basis)
-        measure(&pair, &method);
+        measure(&pair, &(struct method){pair.basis, pair.gap_cap});
     if (pair.by_metric && pair.obstacle != OBSTACLE_UNLIKE_WINDOWS) {
         pair.obstacle = OBSTACLE_NONE;
         take_metric(&pair, baseline, &pair.baseline);

@@ -52,17 +52,16 @@ struct side {
     /* The one to draw: the median repeat, and its slowest rank. Never NULL. */
     const struct run *run;
     const struct analysis *analysis; /* of that run */
-    const struct analysis **runs;    /* all of them, in order of repeat and rank */
+    const struct run_row **runs;     /* all of them, in order of repeat and rank */
     size_t run_count;
     size_t repeat_count;
-    const struct analysis **ranks; /* those of the median repeat: `rank_count` entries within `runs` */
-    size_t rank_count;             /* in the median repeat; 1 for a lone process */
-    int64_t *repeat_ns;            /* `repeat_count` totals, ascending; NULL under BASIS_NONE */
-    struct sample sample;          /* what is compared: the metric, or else those totals */
+    const struct run_row **ranks; /* those of the median repeat: `rank_count` entries within `runs` */
+    size_t rank_count;            /* in the median repeat; 1 for a lone process */
+    struct sample times;          /* of the repeats, in whole ns; none under BASIS_NONE */
+    struct sample sample;         /* what is compared: the metric, or else the same as `times` */
 
     /* Of `run`; with an even number of repeats, the mean of the middle two. Zero under BASIS_NONE. */
     struct active_time time;
-    int64_t bounds_ns[2];              /* of an estimate, as medians over the repeats; otherwise UNKNOWN */
     size_t gpus;                       /* that ran kernels; 0 if the profile cannot tell */
     bool gpus_inferred, may_be_serial; /* see struct time_estimate */
     int64_t warm_up_ns;                /* see struct timing; UNKNOWN for an estimate */
@@ -172,9 +171,8 @@ struct comparison {
     char *title;    /* distinct within a study: the name, with the group and variant where they are needed */
     unsigned clues; /* by which its runs were picked; 0 if there was no choice */
     struct side baseline, candidate;
-    const struct run_row *baseline_row,
-        *candidate_row; /* in a study: the first of each side, for its factors */
-    bool synthetic;     /* any run of either side */
+    const struct run_row *baseline_row, *candidate_row; /* the first of each side, for its factors */
+    bool synthetic;                                     /* any run of either side */
 
     struct metric metric; /* active time, unless `by_metric` */
     bool by_metric;
@@ -213,8 +211,8 @@ struct comparison_options {
     const struct run_table *table;
 };
 
-/* Both sets hold at least one run, and the runs must outlive the result. The caller sets the three names. */
-struct comparison comparison_make(const struct run_set *baseline, const struct run_set *candidate,
+/* The rows must outlive the result. The caller sets its names and those of its sides. */
+struct comparison comparison_make(const struct row_set *baseline, const struct row_set *candidate,
                                   const struct comparison_options *options);
 void comparison_free(struct comparison *comparison);
 
@@ -232,5 +230,17 @@ const char *warning_id(enum warning_kind kind);
 bool comparison_has_only_transfers(const struct comparison *comparison);
 /* Summed over the ranks of the median repeat. A copy counts as the kind that it really was. */
 struct tally side_tally(const struct side *side, unsigned kinds);
+/* An end of the bounds of an estimated time: 0 for the low one, 1 for the high. */
+static inline int64_t side_bound_ns(const struct side *side, int end)
+{
+    return (int64_t)(end ? side->times.bounds.high : side->times.bounds.low);
+}
+/* Whether summed kernel time grew so much with so many times the GPUs that it is no strong scaling. */
+bool side_work_grows(const struct side *side, const struct side *other, double more_gpus);
+
+/* The function's own name: "saxpy" from "void ns::saxpy<float>(int, float*)". */
+NEVER_NULL char *kernel_bare_name(const char *name);
+/* What follows the program's name in the run's command; NULL if no command is recorded. */
+const char *run_arguments(const struct run *run);
 
 #endif

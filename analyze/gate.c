@@ -14,20 +14,10 @@ const char *standing_id(enum standing standing)
     return IDS[standing];
 }
 
-static void add_doubt(struct gate *gate, struct doubt doubt)
+bool gate_heeds(const struct warning *warning)
 {
-    if (gate->doubt_count < MOST_DOUBTS)
-        gate->doubts[gate->doubt_count++] = doubt;
-}
-
-static void adopt_warnings(struct gate *gate)
-{
-    for (size_t i = 0; i < gate->pair->warning_count; i++) {
-        const struct warning *warning = &gate->pair->warnings[i];
-        if (warning->kind == WARNING_INCOMPLETE || warning->kind == WARNING_DIFFERENT_GPUS ||
-            warning->kind == WARNING_DIFFERENT_RANK_COUNTS || warning->kind == WARNING_DIFFERENT_PARTS)
-            add_doubt(gate, (struct doubt){DOUBT_WARNING, .warning = warning});
-    }
+    return warning->kind == WARNING_INCOMPLETE || warning->kind == WARNING_DIFFERENT_GPUS ||
+           warning->kind == WARNING_DIFFERENT_RANK_COUNTS || warning->kind == WARNING_DIFFERENT_PARTS;
 }
 
 static bool lacks_kernels(const struct run *run, const struct run *baseline)
@@ -48,36 +38,34 @@ static bool lacks_unified_memory(const struct run *run, const struct run *baseli
 }
 
 /* A profile that lacks whole kinds of record is under every budget, for the wrong reason. */
-static void doubt_silence(struct gate *gate, enum doubt_kind kind,
-                          bool (*lacks)(const struct run *, const struct run *))
+static const struct run *find_silent(const struct comparison *pair,
+                                     bool (*lacks)(const struct run *, const struct run *))
 {
-    const struct side *baseline = &gate->pair->baseline;
-    for (size_t i = 0; i < gate->pair->candidate.run_count; i++) {
-        const struct run *run = gate->pair->candidate.runs[i]->run;
+    const struct side *baseline = &pair->baseline;
+    for (size_t i = 0; i < pair->candidate.run_count; i++) {
+        const struct run *run = pair->candidate.runs[i]->run;
         /* A rank that does no GPU work is held against its like. */
         if (lacks(run,
-                  baseline->rank_count > 1 ? baseline->runs[i % baseline->run_count]->run : baseline->run)) {
-            add_doubt(gate, (struct doubt){kind, .run = run});
-            return;
-        }
+                  baseline->rank_count > 1 ? baseline->runs[i % baseline->run_count]->run : baseline->run))
+            return run;
     }
+    return NULL;
 }
 
 static enum standing standing_of_estimates(const struct comparison *pair, const struct budget *budget)
 {
-    const int64_t *baseline = pair->baseline.bounds_ns;
-    const int64_t *candidate = pair->candidate.bounds_ns;
-    if (candidate[0] > budget_limit(budget, baseline[1]))
+    if (side_bound_ns(&pair->candidate, 0) > budget_limit(budget, side_bound_ns(&pair->baseline, 1)))
         return STANDING_OVER;
-    return candidate[1] <= budget_limit(budget, baseline[0]) ? STANDING_WITHIN : STANDING_UNDECIDED;
+    bool within =
+        side_bound_ns(&pair->candidate, 1) <= budget_limit(budget, side_bound_ns(&pair->baseline, 0));
+    return within ? STANDING_WITHIN : STANDING_UNDECIDED;
 }
 
 /* The median over repeats, and the greatest. */
 static void read_side(const struct side *side, enum measure_id id, int64_t *median, int64_t *greatest)
 {
-    struct metric metric = metric_of(NULL, id);
-    struct sample sample =
-        sample_of(&(struct run_set){.runs = side->runs, .count = side->run_count}, &metric);
+    struct metric metric = metric_of_measure(id);
+    struct sample sample = sample_of(&(struct row_set){side->runs, side->run_count}, &metric);
     bool fits = sample.count && sample.repeats[sample.count - 1] <= (double)(INT64_MAX / 2);
     *median = fits ? (int64_t)sample.value : UNKNOWN;
     *greatest = fits ? (int64_t)sample.repeats[sample.count - 1] : UNKNOWN;
@@ -121,14 +109,16 @@ static struct gate_line judge(const struct comparison *pair, size_t number, cons
 
 struct gate gate_apply(const struct comparison *pair, const struct budgets *budgets)
 {
-    struct gate gate = {.pair = pair};
+    struct gate gate = {.pair = pair,
+                        .without_kernels = find_silent(pair, lacks_kernels),
+                        .without_unified_memory = find_silent(pair, lacks_unified_memory),
+                        .unlike_windows =
+                            !windows_alike(&pair->baseline.run->window, &pair->candidate.run->window)};
+    bool doubted = gate.without_kernels || gate.without_unified_memory || gate.unlike_windows;
+    for (size_t i = 0; i < pair->warning_count; i++)
+        doubted |= gate_heeds(&pair->warnings[i]);
     read_side(&pair->baseline, MEASURE_OUTSIDE_BYTES, &gate.outside_bytes[0], &(int64_t){0});
     read_side(&pair->candidate, MEASURE_OUTSIDE_BYTES, &gate.outside_bytes[1], &(int64_t){0});
-    adopt_warnings(&gate);
-    doubt_silence(&gate, DOUBT_NO_KERNELS, lacks_kernels);
-    doubt_silence(&gate, DOUBT_UM_NOT_TRACED, lacks_unified_memory);
-    if (!windows_alike(&pair->baseline.run->window, &pair->candidate.run->window))
-        add_doubt(&gate, (struct doubt){.kind = DOUBT_DIFFERENT_WINDOWS});
     for (size_t number = 0; number < BUDGET_COUNT; number++) {
         if (budgets->items[number].kind == BUDGET_OFF)
             continue;
@@ -136,9 +126,9 @@ struct gate gate_apply(const struct comparison *pair, const struct budgets *budg
         *line = judge(pair, number, &budgets->items[number]);
         gate.standings[line->standing]++;
     }
-    if (!gate.doubt_count && gate.standings[STANDING_OVER])
+    if (!doubted && gate.standings[STANDING_OVER])
         gate.verdict = GATE_REGRESSION;
-    else if (gate.doubt_count || !gate.standings[STANDING_WITHIN] ||
+    else if (doubted || !gate.standings[STANDING_WITHIN] ||
              gate.standings[STANDING_WITHIN] + gate.standings[STANDING_LAPSED] < gate.line_count)
         gate.verdict = GATE_INCONCLUSIVE;
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++)

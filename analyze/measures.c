@@ -1,5 +1,8 @@
 #include "analyze/measures.h"
 
+#include "analyze/statistics.h"
+
+#include <math.h>
 #include <string.h>
 
 #define HOST_MIGRATION (KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
@@ -87,4 +90,27 @@ struct formatted measure_format(enum measure_id id, int64_t value)
     if (MEASURES[id].unit == IN_NS)
         return format_time(value);
     return MEASURES[id].unit == IN_BYTES ? format_bytes(value) : format_count(value);
+}
+
+struct metric metric_of_measure(enum measure_id id)
+{
+    const struct measure *it = &MEASURES[id];
+    return (struct metric){id,       it->key,           it->title,        it->colour,
+                           it->unit, it->unit == IN_NS, it->unit == IN_NS};
+}
+
+struct formatted metric_format(const struct metric *metric, double value)
+{
+    if (metric->id < MEASURE_COUNT)
+        return measure_format(metric->id, isnan(value) ? UNKNOWN : llround(value));
+    double ns = value * (double)metric->unit_ns;
+    return metric->unit_ns && fabs(ns) < (double)(INT64_MAX / 2) ? format_time(llround(ns))
+                                                                 : format_real(value);
+}
+
+double metric_noise(const struct metric *metric, double value)
+{
+    if (!metric->is_time)
+        return 0;
+    return usual_noise(metric->unit_ns ? value * (double)metric->unit_ns : INFINITY);
 }

@@ -71,4 +71,20 @@ int64_t measure_read(const struct analysis *analysis, enum measure_id id);
 int64_t measure_of_run(const struct run *run, enum measure_id id);
 struct formatted measure_format(enum measure_id id, int64_t value);
 
+/* A measure, or a column that --join added. */
+struct metric {
+    size_t id; /* a measure_id, or MEASURE_COUNT plus the number of a joined column */
+    const char *key, *title;
+    const char *colour;     /* a name in the figures' palette */
+    enum measure_unit unit; /* a joined column is a plain number, in whatever unit its file has */
+    bool is_time;           /* so that it varies between runs, and less is faster */
+    int64_t unit_ns;        /* of a time; 0 if its name does not tell */
+};
+
+struct metric metric_of_measure(enum measure_id id);
+struct formatted metric_format(const struct metric *metric, double value);
+/* The share by which one run of this size may differ from the next, as usual_noise(); 0 for what is not a
+ * time. */
+double metric_noise(const struct metric *metric, double value);
+
 #endif

@@ -4,7 +4,7 @@ struct moved moved_by(const struct side *side)
 {
     struct moved moved = {.bytes = {side->bytes[0], side->bytes[1], side->bytes[2]}};
     for (size_t i = 0; i < side->rank_count; i++) {
-        const struct traffic *traffic = side->ranks[i]->traffic;
+        const struct traffic *traffic = side->ranks[i]->analysis->traffic;
         if (!run_shows(side->ranks[i]->run, KINDS_MIGRATION))
             continue;
         moved.migrates = true;

@@ -52,11 +52,9 @@ static struct dispersion disperse(const int64_t *values, size_t count)
         sorted[result.known_count++] = values[i];
     }
     if (result.known_count) {
-        sort_integers(sorted, result.known_count);
         result.median = median_integer(sorted, result.known_count);
         for (size_t i = 0; i < result.known_count; i++)
             sorted[i] = llabs(sorted[i] - result.median);
-        sort_integers(sorted, result.known_count);
         result.mad = median_integer(sorted, result.known_count);
     }
     if (result.known_count < count)
@@ -80,13 +78,10 @@ static int by_distance(const void *a, const void *b, void *context)
 {
     const struct outlier *left = a;
     const struct outlier *right = b;
-    double difference =
-        how_far_out(context, right->measure, right->value) - how_far_out(context, left->measure, left->value);
-    if (difference != 0)
-        return difference > 0 ? 1 : -1;
-    if (left->value != right->value)
-        return left->value < right->value ? 1 : -1;
-    return left->member < right->member ? -1 : 1;
+    int order = COMPARE(how_far_out(context, right->measure, right->value),
+                        how_far_out(context, left->measure, left->value));
+    order = order ? order : COMPARE(right->value, left->value);
+    return order ? order : COMPARE(left->member, right->member);
 }
 
 static void measure_members(struct rank_set *set)
@@ -156,26 +151,16 @@ static char *title_of(const struct run_table *table, const struct run_row *row)
     return whole;
 }
 
-static int by_number(const void *a, const void *b)
-{
-    const struct run_row *left = *(const struct run_row *const *)a;
-    const struct run_row *right = *(const struct run_row *const *)b;
-    if (left->run->label.rank != right->run->label.rank)
-        return left->run->label.rank < right->run->label.rank ? -1 : 1;
-    if (left->run->label.repeat != right->run->label.repeat)
-        return left->run->label.repeat < right->run->label.repeat ? -1 : 1;
-    return left < right ? -1 : 1;
-}
-
 static struct rank_set make_set(const struct run_table *table, const struct row_set *runs)
 {
     struct rank_set set = {.title = title_of(table, runs->rows[0]),
                            .are_ranks = runs->rows[0]->run->label.rank >= 0,
                            .count = runs->count};
     set.members = memory_zeroed(runs->count, sizeof(const struct analysis *));
-    qsort(runs->rows, runs->count, sizeof(const struct run_row *), by_number);
+    const struct run_row **rows = row_set_by_job(runs);
     for (size_t i = 0; i < runs->count; i++)
-        set.members[i] = runs->rows[i]->analysis;
+        set.members[i] = rows[i]->analysis;
+    free(rows);
     take_stock(&set);
     measure_members(&set);
     return set;
@@ -190,31 +175,16 @@ static bool is_enough(const struct row_set *runs)
     return runs->count >= FEWEST_RUNS && first->repeat != runs->rows[runs->count - 1]->run->label.repeat;
 }
 
-/* The ranks of each repeat, and the repeats of what has no ranks. */
-static struct row_sets sort_into_sets(const struct run_table *table)
-{
-    struct names keys = {0};
-    const struct run_row **rows = memory_zeroed(table->row_count + 1, sizeof(const struct run_row *));
-    uint32_t *ids = memory_zeroed(table->row_count + 1, sizeof *ids);
-    size_t count = 0;
-    for (const struct run_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        const struct run_label *label = &row->run->label;
-        if (label->rank < 0 && label->repeat < 0)
-            continue;
-        rows[count] = row;
-        ids[count++] = levels_intern(&keys, table, row->levels, ~table->within_runs,
-                                     label->rank < 0 ? 0 : (size_t)(label->repeat + 2));
-    }
-    struct row_sets sets = row_sets_by_id(rows, ids, count);
-    free(rows);
-    free(ids);
-    names_free(&keys);
-    return sets;
-}
-
 struct rank_sets rank_sets_of(const struct run_table *table)
 {
-    struct row_sets sets = sort_into_sets(table);
+    /* The ranks of each repeat, and the repeats of what has no ranks. */
+    struct row_sets sets = {0};
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct run_label *label = &table->rows[i].run->label;
+        if (label->rank >= 0 || label->repeat >= 0)
+            row_sets_add(&sets, &table->rows[i], table->across_runs,
+                         label->rank < 0 ? 0 : (size_t)label->repeat + 2);
+    }
     struct rank_sets found = {memory_zeroed(sets.count + 1, sizeof *found.items), 0,
                               memory_zeroed(table->row_count + 1, sizeof *found.in_set)};
     for (size_t i = 0; i < sets.count; i++) {

@@ -4,7 +4,7 @@
 #ifndef UMSCOPE_ANALYZE_RANKS_H
 #define UMSCOPE_ANALYZE_RANKS_H
 
-#include "analyze/run_table.h"
+#include "analyze/row_sets.h"
 
 /* One measure over the members that record it. The values are UNKNOWN if none does. */
 struct dispersion {

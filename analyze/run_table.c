@@ -8,15 +8,6 @@
 
 #define PART_SEPARATORS "-_./ "
 
-struct table_builder {
-    struct run_table *table;
-    const struct selection *selection;
-    struct names factors;
-    struct names values[FACTOR_LIMIT]; /* by the factor's id, less one */
-    size_t places[FACTOR_LIMIT];       /* likewise: its number in the table */
-    uint32_t *levels_of_values[FACTOR_LIMIT];
-};
-
 double factor_number(const char *value)
 {
     char *end;
@@ -76,25 +67,6 @@ void shorten_to_differences(char **texts, size_t count)
     }
 }
 
-static void survey(struct table_builder *builder, const struct run_label *label)
-{
-    struct factor_list list;
-    label_list_factors(label, &list);
-    for (size_t i = 0; i < list.count; i++) {
-        uint32_t id = names_intern_string(&builder->factors, list.names[i]);
-        if (id <= FACTOR_LIMIT)
-            names_intern_string(&builder->values[id - 1], list.values[i]);
-    }
-}
-
-static const struct wanted_values *wanted_of(const struct selection *selection, const char *factor)
-{
-    for (size_t i = 0; selection && i < selection->wanted_count; i++)
-        if (strcmp(selection->wanted[i].factor, factor) == 0)
-            return &selection->wanted[i];
-    return NULL;
-}
-
 struct placed_level {
     size_t asked; /* its place in --where */
     double number;
@@ -105,56 +77,51 @@ static int by_place(const void *a, const void *b)
 {
     const struct placed_level *left = a;
     const struct placed_level *right = b;
-    if (left->asked != right->asked)
-        return left->asked < right->asked ? -1 : 1;
-    if (left->number < right->number || left->number > right->number)
-        return left->number < right->number ? -1 : 1;
-    return left->id < right->id ? -1 : 1;
+    int order = COMPARE(left->asked, right->asked);
+    order = order ? order : COMPARE(left->number, right->number);
+    return order ? order : COMPARE(left->id, right->id);
 }
 
-static void order_levels(struct table_builder *builder, struct table_factor *factor, size_t source)
+static void order_levels(struct table_factor *factor, const struct names *found,
+                         const struct selection *selection)
 {
-    const struct names *values = &builder->values[source];
-    struct placed_level *order = memory_zeroed(values->count + 1, sizeof *order);
+    struct placed_level *order = memory_zeroed(found->count + 1, sizeof *order);
     factor->numeric = true;
-    for (uint32_t id = 1; id <= values->count; id++)
-        factor->numeric &= !isnan(level_number(names_text(values, id)));
-    for (uint32_t id = 1; id <= values->count; id++)
-        order[id] =
-            (struct placed_level){0, factor->numeric ? level_number(names_text(values, id)) : NAN, id};
-    const struct wanted_values *wanted = wanted_of(builder->selection, factor->name);
-    for (size_t i = wanted ? wanted->count : 0; i-- > 0;)
-        order[names_find(values, wanted->values[i])].asked = i;
-    qsort(order + 1, values->count, sizeof *order, by_place);
-
-    factor->level_count = values->count;
-    factor->levels = memory_zeroed(values->count + 1, sizeof *factor->levels);
-    builder->levels_of_values[source] = memory_zeroed(values->count + 1, sizeof(uint32_t));
-    builder->levels_of_values[source][NAME_NONE] = NO_LEVEL;
-    for (uint32_t level = 0; level < values->count; level++) {
-        const struct placed_level *placed = &order[level + 1];
-        factor->levels[level] =
-            (struct level){.value = string_copy(names_text(values, placed->id)), .number = placed->number};
-        builder->levels_of_values[source][placed->id] = level;
+    for (uint32_t id = 1; id <= found->count; id++)
+        factor->numeric &= !isnan(level_number(names_text(found, id)));
+    for (uint32_t id = 1; id <= found->count; id++)
+        order[id] = (struct placed_level){0, factor->numeric ? level_number(names_text(found, id)) : NAN, id};
+    for (size_t i = 0; i < selection->wanted_count; i++) {
+        const struct wanted_values *wanted = &selection->wanted[i];
+        for (size_t j = strcmp(wanted->factor, factor->name) == 0 ? wanted->count : 0; j-- > 0;)
+            order[names_find(found, wanted->values[j])].asked = j;
     }
+    qsort(order + 1, found->count, sizeof *order, by_place);
+
+    factor->level_count = found->count;
+    factor->levels = memory_zeroed(found->count + 1, sizeof *factor->levels);
+    for (uint32_t id = 1; id <= found->count; id++)
+        names_intern_string(&factor->values, names_text(found, order[id].id));
+    for (uint32_t id = 1; id <= found->count; id++)
+        factor->levels[id - 1] =
+            (struct level){.value = names_text(&factor->values, id), .number = order[id].number};
     free(order);
 }
 
-static void label_levels(const struct table_builder *builder, struct table_factor *factor)
+static void label_levels(struct table_factor *factor, bool shortened, const struct selection *selection)
 {
     char **labels = memory_zeroed(factor->level_count + 1, sizeof *labels);
     for (size_t i = 0; i < factor->level_count; i++)
         labels[i] = string_copy(factor->levels[i].value);
-    if (builder->table->patterned && !factor->numeric)
+    if (shortened)
         shorten_to_differences(labels, factor->level_count);
     for (size_t i = 0; i < factor->level_count; i++)
         factor->levels[i].label = labels[i];
     free(labels);
-    for (size_t i = 0; builder->selection && i < builder->selection->text_count; i++) {
-        const struct level_text *text = &builder->selection->texts[i];
-        uint32_t level =
-            strcmp(text->factor, factor->name) == 0 ? factor_level(factor, text->value) : NO_LEVEL;
-        if (level == NO_LEVEL)
+    for (size_t i = 0; i < selection->text_count; i++) {
+        const struct level_text *text = &selection->texts[i];
+        uint32_t level = factor_level(factor, text->value);
+        if (level == NO_LEVEL || strcmp(text->factor, factor->name) != 0)
             continue;
         free(factor->levels[level].label);
         factor->levels[level].label = string_copy(text->text);
@@ -162,12 +129,11 @@ static void label_levels(const struct table_builder *builder, struct table_facto
     }
 }
 
-static bool shares_a_value(const struct table_builder *builder, const struct table_factor *factor,
-                           size_t source)
+static bool shares_a_value(const struct offer *offer, const struct table_factor *factor, size_t source)
 {
-    for (size_t other = 0; other < builder->table->factor_count; other++)
-        for (size_t i = 0; other != source && i < factor->level_count; i++)
-            if (names_find(&builder->values[other], factor->levels[i].value) != NAME_NONE)
+    for (size_t other = 0; other < FACTOR_LIMIT; other++)
+        for (size_t i = 0; other != source && offer->values[other].count && i < factor->level_count; i++)
+            if (names_find(&offer->values[other], factor->levels[i].value) != NAME_NONE)
                 return true;
     return false;
 }
@@ -188,100 +154,89 @@ static size_t standing_of(const char *name, bool patterned)
     return 4;
 }
 
-static void make_factors(struct table_builder *builder)
+static void make_factors(struct run_table *table, const struct offer *offer,
+                         const struct selection *selection)
 {
-    struct run_table *table = builder->table;
-    table->factor_count = (size_t)min64((int64_t)builder->factors.count, FACTOR_LIMIT);
+    table->factor_count = (size_t)min64((int64_t)offer->factors.count, FACTOR_LIMIT);
     table->factors = memory_zeroed(table->factor_count + 1, sizeof *table->factors);
     for (size_t standing = 0, place = 0; place < table->factor_count; standing++)
         for (size_t source = 0; source < table->factor_count; source++) {
-            const char *name = names_text(&builder->factors, (uint32_t)source + 1);
+            const char *name = names_text(&offer->factors, (uint32_t)source + 1);
             if (standing_of(name, table->patterned) != standing)
                 continue;
-            builder->places[source] = place;
-            table->within_runs |= is_within_runs(name) ? FACTOR_BIT(place) : 0;
+            *(is_within_runs(name) ? &table->within_runs : &table->across_runs) |= FACTOR_BIT(place);
             struct table_factor *factor = &table->factors[place++];
             factor->name = string_copy(name);
-            order_levels(builder, factor, source);
-            label_levels(builder, factor);
-            factor->needs_name = factor->numeric
-                                     ? strcmp(name, FACTOR_NUMBER) != 0
-                                     : table->patterned && shares_a_value(builder, factor, source);
+            order_levels(factor, &offer->values[source], selection);
+            label_levels(factor, table->patterned && !factor->numeric, selection);
+            factor->needs_name = factor->numeric ? strcmp(name, FACTOR_NUMBER) != 0
+                                                 : table->patterned && shares_a_value(offer, factor, source);
         }
 }
 
-static uint32_t *find_levels(const struct table_builder *builder, const struct run_label *label,
-                             uint32_t *levels)
+/* The levels of the table's `index`th row or failed row. */
+static uint32_t *find_levels(const struct run_table *table, const struct run_label *label, size_t index)
 {
-    for (size_t i = 0; i < builder->table->factor_count; i++)
+    uint32_t *levels = table->storage + index * (table->factor_count + 1);
+    for (size_t i = 0; i < table->factor_count; i++)
         levels[i] = NO_LEVEL;
     struct factor_list list;
     label_list_factors(label, &list);
     for (size_t i = 0; i < list.count; i++) {
-        size_t source = names_find(&builder->factors, list.names[i]) - 1;
-        if (source < FACTOR_LIMIT)
-            levels[builder->places[source]] =
-                builder->levels_of_values[source][names_find(&builder->values[source], list.values[i])];
+        size_t factor = run_table_factor(table, list.names[i]);
+        if (factor != NOT_IN_TABLE)
+            levels[factor] = factor_level(&table->factors[factor], list.values[i]);
     }
     return levels;
+}
+
+int levels_compare(const uint32_t *left, const uint32_t *right, uint32_t factors)
+{
+    for (; factors; factors &= factors - 1) {
+        int factor = __builtin_ctz(factors);
+        if (left[factor] != right[factor])
+            return COMPARE(left[factor], right[factor]);
+    }
+    return 0;
 }
 
 static int by_levels(const void *a, const void *b, void *context)
 {
     const struct run_table *table = context;
-    const struct run_row *left = a;
-    const struct run_row *right = b;
-    for (size_t i = 0; i < table->factor_count; i++)
-        if (left->levels[i] != right->levels[i])
-            return left->levels[i] < right->levels[i] ? -1 : 1;
+    const uint32_t *left = ((const struct run_row *)a)->levels;
+    const uint32_t *right = ((const struct run_row *)b)->levels;
+    int order = levels_compare(left, right, table->across_runs | table->within_runs);
     /* These lie in the order that the rows came in. */
-    return left->levels < right->levels ? -1 : 1;
+    return order ? order : COMPARE(left, right);
 }
 
-void run_table_build(struct run_table *table, const struct table_request *request)
+void run_table_build(struct run_table *table, const struct selection *selection)
 {
-    *table = (struct run_table){.rows = request->rows,
-                                .row_count = request->row_count,
-                                .unread = request->unread,
-                                .unread_count = request->unread_count,
-                                .notes = request->notes};
     table->patterned = table->row_count && table->rows->run->label.patterned;
-    struct table_builder builder = {.table = table, .selection = request->selection};
+    struct offer offer = {0};
     for (size_t i = 0; i < table->row_count; i++)
-        survey(&builder, &table->rows[i].run->label);
-    /* Under the usual naming any file at all has a name and a variant, so only a pattern shows that it
-     * belongs. */
-    for (size_t i = 0; i < request->unread_count; i++)
-        if (request->unread[i].label.factor_count) {
-            survey(&builder, &request->unread[i].label);
-            table->failed_count++;
-        }
-    make_factors(&builder);
+        offer_add(&offer, &table->rows[i].run->label);
+    /* Under the usual naming any file has a name and a variant, so only a pattern shows that it belongs. */
+    for (size_t i = 0; i < table->unread_count; i++)
+        if (table->unread[i].label.factor_count)
+            offer_add(&offer, &table->unread[i].label);
+    make_factors(table, &offer, selection);
+    offer_free(&offer);
 
-    size_t stride = table->factor_count + 1;
-    uint32_t *next = table->storage =
-        memory_zeroed(table->row_count + table->failed_count + 1, stride * sizeof *next);
-    for (size_t i = 0; i < table->row_count; i++, next += stride)
-        table->rows[i].levels = find_levels(&builder, &table->rows[i].run->label, next);
-    struct failed_row *failed = table->failed = memory_zeroed(table->failed_count + 1, sizeof *table->failed);
-    for (size_t i = 0; i < request->unread_count && failed < table->failed + table->failed_count; i++) {
-        const struct unread *unread = &request->unread[i];
-        if (unread->label.factor_count) {
-            *failed++ = (struct failed_row){unread->source, unread->reason,
-                                            find_levels(&builder, &unread->label, next)};
-            next += stride;
-        }
+    table->storage = memory_zeroed(table->row_count + table->unread_count + 1,
+                                   (table->factor_count + 1) * sizeof *table->storage);
+    table->failed = memory_zeroed(table->unread_count + 1, sizeof *table->failed);
+    for (size_t i = 0; i < table->row_count; i++)
+        table->rows[i].levels = find_levels(table, &table->rows[i].run->label, i);
+    for (size_t i = 0; i < table->unread_count; i++) {
+        const struct unread *unread = &table->unread[i];
+        if (unread->label.factor_count)
+            table->failed[table->failed_count++] = (struct failed_row){
+                unread->source, unread->reason, find_levels(table, &unread->label, table->row_count + i)};
     }
     bool ordered = table->patterned || run_table_factor(table, FACTOR_NUMBER) != NOT_IN_TABLE;
-    if (table->row_count && ((ordered && table->rows->origin.in_folder) ||
-                             (request->selection && request->selection->wanted_count)))
+    if (table->row_count && ((ordered && table->rows->origin.in_folder) || selection->wanted_count))
         qsort_r(table->rows, table->row_count, sizeof *table->rows, by_levels, table);
-
-    names_free(&builder.factors);
-    for (size_t i = 0; i < FACTOR_LIMIT; i++) {
-        names_free(&builder.values[i]);
-        free(builder.levels_of_values[i]);
-    }
 }
 
 int64_t *row_measures(const struct analysis *analysis)
@@ -304,24 +259,24 @@ void run_table_of(struct run_table *table, const struct analysis *const *analyse
                              .analysis = analyses[i],
                              .origin = origins ? origins[i] : (struct origin){.file = i, .in_folder = true},
                              .measures = row_measures(analyses[i])};
-    run_table_build(table, &(struct table_request){.rows = rows, .row_count = count});
+    *table = (struct run_table){.rows = rows, .row_count = count};
+    run_table_build(table, &(struct selection){0});
 }
 
 void run_table_free(struct run_table *table)
 {
     for (struct table_factor *factor = table->factors;
          factor && factor < table->factors + table->factor_count; factor++) {
-        for (size_t i = 0; i < factor->level_count; i++) {
-            free(factor->levels[i].value);
+        for (size_t i = 0; i < factor->level_count; i++)
             free(factor->levels[i].label);
-        }
+        names_free(&factor->values);
         free(factor->levels);
         free(factor->name);
     }
     for (size_t i = 0; i < table->row_count; i++)
         free(table->rows[i].measures);
     for (size_t i = 0; i < table->joined_count; i++)
-        free(table->joined[i].key);
+        free((char *)table->joined[i].key);
     void *owned[] = {table->factors, table->rows,          table->failed,
                      table->joined,  table->joined_values, table->storage};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
@@ -345,10 +300,8 @@ uint32_t run_table_bit(const struct run_table *table, const char *name)
 
 uint32_t factor_level(const struct table_factor *factor, const char *value)
 {
-    for (uint32_t i = 0; i < factor->level_count; i++)
-        if (strcmp(factor->levels[i].value, value) == 0)
-            return i;
-    return NO_LEVEL;
+    uint32_t id = names_find(&factor->values, value);
+    return id == NAME_NONE ? NO_LEVEL : id - 1;
 }
 
 const struct level *row_level(const struct run_table *table, const struct run_row *row, size_t factor)
@@ -390,14 +343,19 @@ char *row_name(const struct run_table *table, const struct run_row *row, uint32_
 size_t run_table_metric(const struct run_table *table, const char *key)
 {
     for (size_t metric = 0; metric < MEASURE_COUNT + table->joined_count; metric++)
-        if (strcmp(metric_key(table, metric), key) == 0)
+        if (strcmp(metric_of(table, metric).key, key) == 0)
             return metric;
     return NOT_IN_TABLE;
 }
 
-const char *metric_key(const struct run_table *table, size_t metric)
+struct metric metric_of(const struct run_table *table, size_t id)
 {
-    return metric < MEASURE_COUNT ? MEASURES[metric].key : table->joined[metric - MEASURE_COUNT].key;
+    return id < MEASURE_COUNT ? metric_of_measure(id) : table->joined[id - MEASURE_COUNT];
+}
+
+const char *row_gpu(const struct run_row *row)
+{
+    return row->run->device_count ? row->run->devices[0].name : "";
 }
 
 double row_metric(const struct run_row *row, size_t metric)

@@ -14,9 +14,9 @@
 
 /* One value of a factor. */
 struct level {
-    char *value;   /* as typed, and raw: for JSON, CSV and matching */
-    char *label;   /* for people: from --label, or else the part that differs from the other values */
-    double number; /* NaN unless the factor is numeric */
+    const char *value; /* as typed, and raw: for JSON, CSV and matching */
+    char *label;       /* for people: from --label, or else the part that differs from the other values */
+    double number;     /* NaN unless the factor is numeric */
     bool relabelled;
 };
 
@@ -26,6 +26,7 @@ struct table_factor {
     bool needs_name;      /* a value alone says too little: a number, or one that another factor has too */
     struct level *levels; /* in the order of --where, or else by number, or else as found */
     size_t level_count;
+    struct names values; /* each level's, with its number plus one for an id */
 };
 
 /* After a row's measures: the bounds of an active time that is an estimate; otherwise UNKNOWN. */
@@ -45,13 +46,6 @@ struct run_row {
     double *joined;    /* by joined column; NaN where the file has no value */
 };
 
-/* A column that --join added. */
-struct joined_column {
-    char *key;
-    bool is_time;    /* by its name */
-    int64_t unit_ns; /* of a time whose name gives the unit, as "wall_ms" does; otherwise 0 */
-};
-
 /* A file whose name fits the study but which could not be read: a gap in a sweep. */
 struct failed_row {
     const char *source, *reason;
@@ -65,6 +59,7 @@ struct run_table {
     struct table_factor *factors;
     size_t factor_count;
     uint32_t within_runs; /* the factors "repeat" and "rank", which pairs and sweeps sum up */
+    uint32_t across_runs; /* all the others */
     bool patterned;       /* the factors came from --pattern */
 
     struct run_row *rows; /* in the order of the operands, then of the files or, if patterned, the levels */
@@ -74,22 +69,17 @@ struct run_table {
     const struct unread *unread; /* all that gave no run */
     size_t unread_count;
     const struct notes *notes; /* on how the files were taken; or NULL */
-    struct joined_column *joined;
+    struct metric *joined;     /* the columns that --join added; it owns their keys */
     size_t joined_count;
     double *joined_values; /* what the rows point into */
     uint32_t *storage;
 };
 
-struct table_request {
-    struct run_row *rows; /* taken over, with their `measures`; their runs and analyses are lent */
-    size_t row_count;
-    const struct unread *unread; /* lent; those with factors become failed rows */
-    size_t unread_count;
-    const struct notes *notes;         /* lent; or NULL */
-    const struct selection *selection; /* --where and --label; or NULL */
-};
-
-void run_table_build(struct run_table *table, const struct table_request *request);
+/*
+ * Makes the factors and levels of a table that has only its rows (which it owns, with their measures), and
+ * `unread` and `notes` (which are lent).
+ */
+void run_table_build(struct run_table *table, const struct selection *selection);
 /* The same for runs at hand. Without `origins`, they are taken for the files of one folder. */
 void run_table_of(struct run_table *table, const struct analysis *const *analyses,
                   const struct origin *origins, size_t count);
@@ -116,44 +106,14 @@ double factor_number(const char *value);
 /* Replaces each text by one without the whole parts that all begin or end in, if they then still differ. */
 void shorten_to_differences(char **texts, size_t count);
 
-/* A metric is a measure_id, or MEASURE_COUNT plus the number of a joined column. */
+/* The id of a metric; NOT_IN_TABLE if there is none. */
 size_t run_table_metric(const struct run_table *table, const char *key);
-const char *metric_key(const struct run_table *table, size_t metric);
+struct metric metric_of(const struct run_table *table, size_t id);
 /* NaN if it is not known. */
 double row_metric(const struct run_row *row, size_t metric);
-
-struct row_set {
-    const struct run_row **rows; /* in the table's order; never empty */
-    size_t count;
-};
-
-/* Starts as {0}. In the order of their first rows. */
-struct row_sets {
-    struct row_set *items;
-    size_t count;
-    const struct run_row **storage;
-};
-
-/* The rows that agree in these factors. */
-struct row_sets run_table_group(const struct run_table *table, uint32_t factors);
-/*
- * The runs of one thing: rows that agree in every factor but repeat and rank. Where two also share those, as
- * the runs of one log do, they stay together only if their command, launch count and GPU agree. So two sets
- * may have the same levels, and a median must never be taken across sets.
- */
-struct row_sets run_table_repeats(const struct run_table *table);
-void row_sets_free(struct row_sets *sets);
-
-/* What those views are made of. Each set's id in `keys` is one more than its index. */
-uint32_t levels_intern(struct names *keys, const struct run_table *table, const uint32_t *levels,
-                       uint32_t factors, size_t extra);
-struct row_sets run_table_sort(const struct run_table *table, uint32_t factors, bool by_operand,
-                               struct names *keys);
-struct row_sets row_sets_by_id(const struct run_row *const *rows, const uint32_t *ids, size_t count);
-/* Whether two of its runs have the same repeat and no rank. */
-bool row_set_is_crowded(const struct row_set *set);
-struct row_sets row_set_split(const struct row_set *set);
 /* The name of its first GPU, or "". */
 const char *row_gpu(const struct run_row *row);
+/* By the first of these factors in which they differ. */
+int levels_compare(const uint32_t *left, const uint32_t *right, uint32_t factors);
 
 #endif

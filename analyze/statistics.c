@@ -13,16 +13,12 @@ enum {
 
 static int by_integer(const void *a, const void *b)
 {
-    int64_t left = *(const int64_t *)a;
-    int64_t right = *(const int64_t *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static int by_real(const void *a, const void *b)
 {
-    double left = *(const double *)a;
-    double right = *(const double *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const double *)a, *(const double *)b);
 }
 
 void sort_integers(int64_t *values, size_t count)
@@ -30,20 +26,17 @@ void sort_integers(int64_t *values, size_t count)
     qsort(values, count, sizeof *values, by_integer);
 }
 
-void sort_reals(double *values, size_t count)
+int64_t median_integer(int64_t *values, size_t count)
+{
+    sort_integers(values, count);
+    int64_t lower = values[(count - 1) / 2];
+    return lower + (values[count / 2] - lower) / 2;
+}
+
+double median_real(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, by_real);
-}
-
-int64_t median_integer(const int64_t *sorted, size_t count)
-{
-    int64_t lower = sorted[(count - 1) / 2];
-    return lower + (sorted[count / 2] - lower) / 2;
-}
-
-double median_real(const double *sorted, size_t count)
-{
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 double usual_noise(double ns)
@@ -87,7 +80,7 @@ struct interval bootstrap_median_ratio(const double *dividends, size_t dividend_
         ratios[i] = resampled_median(dividends, dividend_count, drawn, &state);
         ratios[i] /= resampled_median(divisors, divisor_count, drawn, &state);
     }
-    sort_reals(ratios, RESAMPLES);
+    qsort(ratios, RESAMPLES, sizeof *ratios, by_real);
     struct interval interval = {ratios[TAIL], ratios[RESAMPLES - 1 - TAIL]};
     free(drawn);
     free(ratios);

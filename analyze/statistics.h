@@ -13,10 +13,9 @@ static inline int64_t sum_over_runs(int64_t a, int64_t b)
 }
 
 void sort_integers(int64_t *values, size_t count);
-void sort_reals(double *values, size_t count);
-/* Of one or more ascending values; between two, their mean. Integers are rounded down. */
-int64_t median_integer(const int64_t *sorted, size_t count);
-double median_real(const double *sorted, size_t count);
+/* Of one or more values, which are left ascending; between two, their mean. Integers are rounded down. */
+int64_t median_integer(int64_t *values, size_t count);
+double median_real(double *values, size_t count);
 
 /*
  * By how much one run may exceed the median of many, as a share, where there are no repeats to tell: 8% above

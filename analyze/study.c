@@ -1,8 +1,4 @@
-#include "analyze/study.h"
-
-#include "analyze/study/links.h"
-#include "analyze/study/matching.h"
-#include "analyze/study/standings.h"
+#include "analyze/study/steps.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -30,12 +26,14 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static void raise_fate(struct builder *builder, const struct row_set *set, enum fate fate)
+static void raise_fate(struct builder *builder, const struct link *link, enum fate fate)
 {
-    for (size_t i = 0; i < set->count; i++) {
-        enum fate *current = &builder->fates[set->rows[i] - builder->study->table->rows];
-        *current = fate > *current ? fate : *current;
-    }
+    const struct row_set *sides[] = {link->baseline, link->candidate};
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        for (size_t i = 0; i < sides[side]->count; i++) {
+            enum fate *current = &builder->fates[sides[side]->rows[i] - builder->study->table->rows];
+            *current = fate > *current ? fate : *current;
+        }
 }
 
 /* The fewest last parts of the path that the other does not end in too. */
@@ -59,7 +57,7 @@ static bool is_named_by_factors(const struct study *study)
            (study->baseline_factors & ~run_table_bit(study->table, FACTOR_VARIANT));
 }
 
-char *study_side_name(const struct study *study, const struct run_row *row)
+static char *name_by_baseline_factors(const struct study *study, const struct run_row *row)
 {
     uint32_t factors = study->baseline_factors;
     size_t only = factors && !(factors & (factors - 1)) ? (size_t)__builtin_ctz(factors) : NOT_IN_TABLE;
@@ -68,7 +66,7 @@ char *study_side_name(const struct study *study, const struct run_row *row)
                                                          : row_name(study->table, row, factors);
 }
 
-char *study_program_name(const struct study *study, const struct run_row *row)
+static char *name_by_other_factors(const struct study *study, const struct run_row *row)
 {
     const struct run_table *table = study->table;
     uint32_t own = ~study->baseline_factors & ~table->within_runs;
@@ -112,7 +110,7 @@ static char *side_name(const struct study *study, const struct row_set *set, con
     const struct run *other = other_set->rows[0]->run;
     const struct run_label *label = &row->run->label;
     if (study->baseline_factors && is_named_by_factors(study))
-        return study_side_name(study, row);
+        return name_by_baseline_factors(study, row);
     if (!label->patterned && label->variant && !same_text(label->variant, other->label.variant) &&
         (same_text(label->name, other->label.name) || set->count > 1))
         return string_copy(label_of(study, row, FACTOR_VARIANT));
@@ -130,7 +128,7 @@ static char *program_name(const struct study *study, const struct link *link)
     if (link->name)
         return string_copy(link->name);
     if (is_named_by_factors(study))
-        return study_program_name(study, candidate);
+        return name_by_other_factors(study, candidate);
     const char *name = label_of(study, candidate, FACTOR_NAME);
     const char *variant = label_of(study, candidate, FACTOR_VARIANT);
     struct text text = {0};
@@ -150,23 +148,12 @@ static char *program_name(const struct study *study, const struct link *link)
     return text_take(&text);
 }
 
-static struct comparison compare_sets(const struct study *study, const struct row_set *baseline,
-                                      const struct row_set *candidate, uint32_t intended_factors)
-{
-    struct run_set sets[] = {run_set_of(baseline), run_set_of(candidate)};
-    struct comparison pair = comparison_make(
-        &sets[0], &sets[1],
-        &(struct comparison_options){study->gap_cap, &study->metric, intended_factors, study->table});
-    free(sets[0].runs);
-    free(sets[1].runs);
-    return pair;
-}
-
 struct comparison study_compare(const struct study *study, const struct row_set *baseline,
-                                const struct row_set *candidate)
+                                const struct row_set *candidate, uint32_t intended_factors)
 {
-    return compare_sets(study, baseline, candidate,
-                        rows_differ_in(study->table, baseline->rows[0], candidate->rows[0]));
+    return comparison_make(
+        baseline, candidate,
+        &(struct comparison_options){study->gap_cap, &study->metric, intended_factors, study->table});
 }
 
 bool study_has_one_candidate(const struct study *study)
@@ -187,44 +174,42 @@ bool factor_is_code(const struct table_factor *factor)
     return false;
 }
 
-static unsigned clues_of(const struct match *match, const struct row_set *candidate)
+static unsigned repeat_clues(const struct link *link)
 {
-    const struct row_set *crowded = row_set_is_crowded(candidate) ? candidate : match->baseline;
+    const struct row_set *crowded = row_set_is_crowded(link->candidate) ? link->candidate : link->baseline;
     if (!row_set_is_crowded(crowded))
-        return match->clues;
-    return match->clues |
-           (crowded->rows[0]->origin.file == crowded->rows[1]->origin.file ? REPEATS_IN_ONE_FILE
-                                                                           : REPEATS_OF_SAME_FACTORS);
+        return 0;
+    return crowded->rows[0]->origin.file == crowded->rows[1]->origin.file ? REPEATS_IN_ONE_FILE
+                                                                          : REPEATS_OF_SAME_FACTORS;
 }
 
-static void add_pair(struct builder *builder, const struct link *link, const struct match *match,
-                     const struct row_set *candidate)
+static void add_pair(struct builder *builder, const struct link *link, char *name)
 {
     struct study *study = builder->study;
-    study->pairs =
-        memory_reserve(study->pairs, &builder->pair_capacity, study->pair_count + 1, sizeof *study->pairs);
-    struct comparison *pair = &study->pairs[study->pair_count++];
-    *pair =
-        compare_sets(study, match->baseline, candidate, study->baseline_factors & ~study->table->within_runs);
-    pair->baseline.variant = side_name(study, match->baseline, candidate, "baseline");
-    pair->candidate.variant = side_name(study, candidate, match->baseline, "candidate");
-    const char *group = pair->candidate_row->run->label.group;
-    pair->group = same_text(group, pair->baseline_row->run->label.group) ? string_copy(group) : NULL;
-    pair->name = program_name(study, link);
-    pair->clues = clues_of(match, candidate);
-    raise_fate(builder, match->baseline, FATE_PAIRED);
-    raise_fate(builder, candidate, FATE_PAIRED);
+    struct comparison pair = study_compare(study, link->baseline, link->candidate,
+                                           study->baseline_factors & study->table->across_runs);
+    pair.baseline.variant = side_name(study, link->baseline, link->candidate, "baseline");
+    pair.candidate.variant = side_name(study, link->candidate, link->baseline, "candidate");
+    const char *group = pair.candidate_row->run->label.group;
+    pair.group = same_text(group, pair.baseline_row->run->label.group) ? string_copy(group) : NULL;
+    pair.name = name;
+    pair.clues = link->clues | repeat_clues(link);
+    APPEND(study->pairs, study->pair_count, builder->pair_capacity, pair);
+    raise_fate(builder, link, FATE_PAIRED);
 }
 
 static void follow_link(struct builder *builder, const struct link *link)
 {
-    raise_fate(builder, link->baseline, FATE_NO_MATCH);
-    raise_fate(builder, link->candidate, FATE_NO_MATCH);
-    struct matching matching = matching_find(link->baseline, link->candidate);
-    for (size_t i = 0; i < matching.candidates.count; i++)
-        if (matching.matches[i].baseline)
-            add_pair(builder, link, &matching.matches[i], &matching.candidates.items[i]);
-    matching_free(&matching);
+    raise_fate(builder, link, FATE_NO_MATCH);
+    struct row_sets baselines = row_set_split(link->baseline);
+    struct row_sets candidates = row_set_split(link->candidate);
+    struct link *matches = matching_find(&baselines, &candidates);
+    for (size_t i = 0; i < candidates.count; i++)
+        if (matches[i].baseline)
+            add_pair(builder, &matches[i], program_name(builder->study, link));
+    free(matches);
+    row_sets_free(&baselines);
+    row_sets_free(&candidates);
 }
 
 /* More is said at each level. */
@@ -325,7 +310,7 @@ void study_build(struct study *study, const struct run_table *table, const struc
     for (size_t i = 0; i < options->baseline_count; i++)
         label_set_factor(&study->baseline, options->baseline[i].name, options->baseline[i].value);
     struct builder builder = {study, 0, options, memory_zeroed(count + 1, sizeof *builder.fates)};
-    for (size_t i = 0; i < linking.link_count; i++)
+    for (size_t i = 0; i < linking.count; i++)
         follow_link(&builder, &linking.links[i]);
     linking_free(&linking);
     for (size_t i = 0; i < count; i++)

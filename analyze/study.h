@@ -82,14 +82,10 @@ void study_free(struct study *study);
 
 /* Two other sets of its table, by its metric. The result has no names. */
 struct comparison study_compare(const struct study *study, const struct row_set *baseline,
-                                const struct row_set *candidate);
+                                const struct row_set *candidate, uint32_t intended_factors);
 /* Whether every pair sets the same two values of the baseline's factors against each other. */
 bool study_has_one_candidate(const struct study *study);
 /* Whether its numbers are labels and no quantity, as 00, 04 and 46 are. */
 bool factor_is_code(const struct table_factor *factor);
-
-/* What to call a row's program, and its side of a pair, by its factors. The second may be "". */
-NEVER_NULL char *study_program_name(const struct study *study, const struct run_row *row);
-NEVER_NULL char *study_side_name(const struct study *study, const struct run_row *row);
 
 #endif

@@ -1,11 +1,14 @@
 #include "analyze/sweep.h"
 
 #include "analyze/comparison/side.h"
-#include "analyze/sweep/crossings.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+
+enum {
+    MOST_LINES_ALL_COMPARED = 4
+};
 
 /* A point, and where it belongs. */
 struct placed_point {
@@ -124,22 +127,17 @@ static void take_ratio(struct sweep *sweep, struct sweep_point *point, const str
 
 static void take_metric(struct sweep *sweep, struct sweep_point *point)
 {
-    struct run_set runs = run_set_of(&point->runs);
-    struct sample sample = sample_of(&runs, &sweep->metric);
+    struct sample sample = sample_of(&point->runs, &sweep->metric);
     set_value(point, sample.value, sample_interval(&sample));
     point->estimated = !isnan(sample.bounds.low);
     sweep->repeated |= sample.count > 1;
     sample_free(&sample);
-    free(runs.runs);
 }
 
 /* Whether these are a baseline's levels in each of its factors. */
 static bool is_baseline(const struct study *study, const uint32_t *levels)
 {
-    for (size_t i = 0; i < study->table->factor_count; i++)
-        if (study->baseline_factors & FACTOR_BIT(i) && levels[i] != study->pairs->baseline_row->levels[i])
-            return false;
-    return true;
+    return !levels_compare(levels, study->pairs->baseline_row->levels, study->baseline_factors);
 }
 
 /* A baseline is drawn, at 1, only where it is a point of a line; otherwise it is the axis. */
@@ -190,19 +188,9 @@ static void add_points(struct placing *placing)
     free(anchors);
 }
 
-static int compare_levels(const uint32_t *left, const uint32_t *right, uint32_t factors)
-{
-    for (; factors; factors &= factors - 1) {
-        int factor = __builtin_ctz(factors);
-        if (left[factor] != right[factor])
-            return left[factor] < right[factor] ? -1 : 1;
-    }
-    return 0;
-}
-
 static int by_line(const void *a, const void *b, void *context)
 {
-    return compare_levels(((const struct placed_point *)a)->levels, ((const struct placed_point *)b)->levels,
+    return levels_compare(((const struct placed_point *)a)->levels, ((const struct placed_point *)b)->levels,
                           ((const struct placing *)context)->line_factors);
 }
 
@@ -211,10 +199,9 @@ static int by_place(const void *a, const void *b, void *context)
 {
     const struct placed_point *left = a;
     const struct placed_point *right = b;
-    int order = compare_levels(left->levels, right->levels, ((const struct placing *)context)->panel_factors);
+    int order = levels_compare(left->levels, right->levels, ((const struct placing *)context)->panel_factors);
     order = order ? order : by_line(a, b, context);
-    if (!order && left->point.x->number != right->point.x->number)
-        order = left->point.x->number < right->point.x->number ? -1 : 1;
+    order = order ? order : COMPARE(left->point.x->number, right->point.x->number);
     return order ? order : (left->point.state == POINT_FAILED) - (right->point.state == POINT_FAILED);
 }
 
@@ -252,7 +239,7 @@ static void arrange(struct placing *placing)
     qsort_r(points, placing->count, sizeof *points, by_place, placing);
     for (const struct placed_point *placed = points; placed < points + placing->count; placed++) {
         bool new_panel =
-            placed == points || compare_levels(placed[-1].levels, placed->levels, placing->panel_factors);
+            placed == points || levels_compare(placed[-1].levels, placed->levels, placing->panel_factors);
         if (new_panel) {
             sweep->panels = append(sweep->panels, &sweep->panel_count, sizeof *sweep->panels);
             sweep->panels[sweep->panel_count - 1] =
@@ -268,10 +255,12 @@ static void arrange(struct placing *placing)
     }
 }
 
-/* Strong scaling keeps summed kernel time level, and weak scaling multiplies it: this is between the two. */
-static bool work_grew(const struct comparison *pair, double more_gpus)
+static struct comparison compare_points(const struct sweep *sweep, const struct sweep_point *baseline,
+                                        const struct sweep_point *candidate)
 {
-    return known_ratio(pair->candidate.kernel_ns, pair->baseline.kernel_ns) > pow(more_gpus, 0.75);
+    return study_compare(
+        sweep->study, &baseline->runs, &candidate->runs,
+        rows_differ_in(sweep->study->table, baseline->runs.rows[0], candidate->runs.rows[0]));
 }
 
 static void make_speedups(struct sweep *sweep, struct sweep_line *line)
@@ -287,10 +276,11 @@ static void make_speedups(struct sweep *sweep, struct sweep_line *line)
             first = point;
             set_value(first, 1, (struct interval){NAN, NAN});
         } else if (first) {
-            struct comparison pair = study_compare(sweep->study, &first->runs, &point->runs);
+            struct comparison pair = compare_points(sweep, first, point);
             take_ratio(sweep, point, &pair, true);
             line->work_grows =
-                sweep->y == SWEEP_SPEEDUP && work_grew(&pair, point->x->number / first->x->number);
+                sweep->y == SWEEP_SPEEDUP &&
+                side_work_grows(&pair.candidate, &pair.baseline, point->x->number / first->x->number);
             comparison_free(&pair);
         }
     }
@@ -298,12 +288,58 @@ static void make_speedups(struct sweep *sweep, struct sweep_line *line)
         point->ideal = sweep->y == SWEEP_WEAK ? 1 : point->x->number / first->x->number;
 }
 
-static const struct sweep_point *find_eviction_start(const struct sweep_line *line)
+/* 1 if the point is, beyond bounds and noise, above the other line, or its baseline; -1 if below; otherwise
+ * 0. */
+static int side_of(const struct sweep *sweep, const struct sweep_point *point,
+                   const struct sweep_point *other)
 {
-    for (size_t i = 0; i < line->point_count; i++)
-        if (line->points[i].evicts)
-            return &line->points[i];
-    return NULL;
+    if (point->state != POINT_KNOWN || point->doubtful)
+        return 0;
+    if (sweep->y == SWEEP_RATIO)
+        return point->pair ? comparison_direction(point->pair) : 0;
+    if (!other || other->x != point->x || other->state != POINT_KNOWN || other->doubtful)
+        return 0;
+    struct comparison pair = compare_points(sweep, other, point);
+    int direction = comparison_is_doubtful(&pair) ? 0 : comparison_direction(&pair);
+    comparison_free(&pair);
+    return direction;
+}
+
+static void follow(const struct sweep *sweep, struct sweep_panel *panel, const struct sweep_line *line,
+                   const struct sweep_line *other)
+{
+    const struct sweep_point *last = NULL;
+    int last_side = 0;
+    size_t at = 0;
+    for (const struct sweep_point *point = line->points; point < line->points + line->point_count; point++) {
+        while (other && at + 1 < other->point_count && other->points[at].x->number < point->x->number)
+            at++;
+        int side = side_of(sweep, point, other ? &other->points[at] : NULL);
+        if (!side)
+            continue;
+        if (last && side != last_side) {
+            panel->crossings =
+                memory_resize(panel->crossings, panel->crossing_count + 1, sizeof *panel->crossings);
+            panel->crossings[panel->crossing_count++] =
+                (struct sweep_crossing){line, other, last->x, point->x, side < 0};
+        }
+        last = point;
+        last_side = side;
+    }
+}
+
+/* Ratios against their baseline; a metric's lines against each other or, if many, against the first. */
+static void find_crossings(const struct sweep *sweep, struct sweep_panel *panel)
+{
+    const struct study *study = sweep->study;
+    bool baseline_on_x = study->baseline_factors & FACTOR_BIT(sweep->x - study->table->factors);
+    for (size_t i = 0; i < panel->line_count; i++) {
+        if (sweep->y == SWEEP_RATIO && !baseline_on_x)
+            follow(sweep, panel, &panel->lines[i], NULL);
+        size_t others = panel->line_count > MOST_LINES_ALL_COMPARED ? i > 0 : i;
+        for (size_t j = 0; sweep->y == SWEEP_METRIC && j < others; j++)
+            follow(sweep, panel, &panel->lines[i], &panel->lines[j]);
+    }
 }
 
 /* False if no point has a value. */
@@ -314,14 +350,15 @@ static bool read_lines(struct sweep *sweep)
         for (struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count; line++) {
             if (sweep->y >= SWEEP_SPEEDUP)
                 make_speedups(sweep, line);
-            line->eviction_start = find_eviction_start(line);
             for (size_t i = 0; i < line->point_count; i++) {
+                if (line->points[i].evicts && !line->eviction_start)
+                    line->eviction_start = &line->points[i];
                 any_known |= line->points[i].state == POINT_KNOWN;
                 sweep->synthetic |= line->points[i].synthetic;
                 sweep->estimated |= line->points[i].estimated;
             }
         }
-        sweep_find_crossings(sweep, panel);
+        find_crossings(sweep, panel);
     }
     return any_known;
 }

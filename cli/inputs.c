@@ -167,9 +167,12 @@ static void make_table(struct inputs *inputs, bool measures_only)
         if (measures_only)
             loaded->kept = NULL;
     }
-    run_table_build(&inputs->table,
-                    &(struct table_request){rows, load->count, load->unread, load->unread_count, &load->notes,
-                                            &inputs->selection});
+    inputs->table = (struct run_table){.rows = rows,
+                                       .row_count = load->count,
+                                       .unread = load->unread,
+                                       .unread_count = load->unread_count,
+                                       .notes = &load->notes};
+    run_table_build(&inputs->table, &inputs->selection);
 }
 
 /* No output may take the place of one of these, nor of a file that standard input comes from. */

@@ -2,6 +2,7 @@
 
 #include "parse/spreadsheet.h"
 #include "parse/text/number.h"
+#include "trace/keyed.h"
 #include "trace/text.h"
 
 #include <ctype.h>
@@ -40,8 +41,10 @@ struct joining {
     bool counts_repeats;                      /* a column that is no factor numbers them */
     size_t columns[SPREADSHEET_COLUMN_LIMIT]; /* of the joined measures */
     char decimal_mark;
-    struct names keys;
-    uint32_t *key_of_run, *key_of_row; /* the second is 0 for a row that fits no run */
+    struct row_sets sets; /* the runs that agree in those factors */
+    size_t *first_row;    /* by set: its first row of the sheet, or 0 */
+    size_t unmatched_row; /* likewise of no set */
+    size_t *next_row;     /* by row: the next of the same set, or 0 */
 };
 
 static bool find_header(struct joining *joining)
@@ -68,78 +71,66 @@ static bool find_header(struct joining *joining)
     return false;
 }
 
-/* A factor's values, and for those that are numbers their amounts too, since a spreadsheet saves 04 as 4. */
-struct level_index {
-    struct names values, amounts;
-    uint32_t *level_of_amount; /* NO_LEVEL where two have the same */
+/* A spreadsheet saves 04 as 4, so a number also fits the one level that has its amount. */
+struct amount {
+    uint32_t level, level_count;
 };
 
-static struct level_index index_levels(const struct table_factor *factor)
+static uint32_t level_in(const struct joining *joining, const struct keyed *amounts, size_t factor,
+                         const char *cell)
 {
-    struct level_index index = {.level_of_amount = memory_zeroed(factor->level_count + 1, sizeof(uint32_t))};
-    memset(index.level_of_amount, 0xff, (factor->level_count + 1) * sizeof(uint32_t));
-    for (uint32_t level = 0; level < factor->level_count; level++) {
-        names_intern_string(&index.values, factor->levels[level].value);
-        size_t had = index.amounts.count;
-        double amount = factor_number(factor->levels[level].value);
-        uint32_t id = names_intern(&index.amounts, (const char *)&amount, sizeof amount);
-        index.level_of_amount[id] = id > had && !isnan(amount) ? level : NO_LEVEL;
-    }
-    return index;
+    uint32_t level = factor_level(&joining->table->factors[factor], cell);
+    struct number number;
+    if (level != NO_LEVEL || number_read(cell_of(cell), joining->decimal_mark, &number) != NUMBER_OK ||
+        number.suffix.length)
+        return level;
+    const struct amount *amount = keyed_find(amounts, "%zu %a", factor, number_real(&number));
+    return amount && amount->level_count == 1 ? amount->level : NO_LEVEL;
 }
 
-static uint32_t level_in(struct level_index *index, const char *cell, char decimal_mark)
+static const struct row_set *runs_of_row(struct joining *joining, const struct keyed *amounts, size_t row)
 {
-    uint32_t id = names_find(&index->values, cell);
-    struct number number;
-    if (id != NAME_NONE || number_read(cell_of(cell), decimal_mark, &number) != NUMBER_OK ||
-        number.suffix.length)
-        return id - 1;
-    double amount = number_real(&number);
-    id = names_intern(&index->amounts, (const char *)&amount, sizeof amount);
-    return id <= index->values.count ? index->level_of_amount[id] : NO_LEVEL;
+    uint32_t levels[FACTOR_LIMIT];
+    for (uint32_t left = joining->factors; left; left &= left - 1) {
+        size_t factor = (size_t)__builtin_ctz(left);
+        const char *cell = spreadsheet_cell(&joining->sheet, row, joining->factor_columns[factor]);
+        levels[factor] = level_in(joining, amounts, factor, cell);
+        if (*cell && levels[factor] == NO_LEVEL)
+            return NULL;
+    }
+    return row_sets_find(&joining->sets, levels, joining->factors, 0);
 }
 
 static void match_rows(struct joining *joining)
 {
     const struct run_table *table = joining->table;
     const struct spreadsheet *sheet = &joining->sheet;
-    struct level_index indexes[FACTOR_LIMIT] = {0};
+    struct keyed amounts = {.size = sizeof(struct amount)};
     for (size_t i = 0; i < table->factor_count; i++)
-        indexes[i] = index_levels(&table->factors[i]);
-    joining->key_of_run = memory_zeroed(table->row_count + 1, sizeof(uint32_t));
-    for (size_t i = 0; i < table->row_count; i++)
-        joining->key_of_run[i] =
-            levels_intern(&joining->keys, table, table->rows[i].levels, joining->factors, 0);
-    size_t run_keys = joining->keys.count;
-    joining->key_of_row = memory_zeroed(sheet->row_count + 1, sizeof(uint32_t));
-    for (size_t row = joining->header + 1; row < sheet->row_count; row++) {
-        uint32_t levels[FACTOR_LIMIT] = {0};
-        bool known_values = true;
-        for (size_t i = 0; i < table->factor_count; i++) {
-            const char *cell = joining->factors & FACTOR_BIT(i)
-                                   ? spreadsheet_cell(sheet, row, joining->factor_columns[i])
-                                   : "";
-            levels[i] = *cell ? level_in(&indexes[i], cell, joining->decimal_mark) : NO_LEVEL;
-            known_values &= !*cell || levels[i] != NO_LEVEL;
+        for (uint32_t level = 0; level < table->factors[i].level_count; level++) {
+            struct amount *amount =
+                keyed_item(&amounts, "%zu %a", i, factor_number(table->factors[i].levels[level].value));
+            *amount = (struct amount){level, amount->level_count + 1};
         }
-        uint32_t key = known_values ? levels_intern(&joining->keys, table, levels, joining->factors, 0) : 0;
-        joining->key_of_row[row] = key <= run_keys ? key : 0;
-        if (!joining->key_of_row[row])
-            notes_add(joining->notes, &NOTE_UNMATCHED_ROWS, 1, 0, "%s:%" PRId64 " fits no run that was read",
-                      joining->path, sheet->rows[row].line);
+    joining->sets = run_table_group(table, joining->factors, false);
+    joining->first_row = memory_zeroed(joining->sets.count + 1, sizeof *joining->first_row);
+    joining->next_row = memory_zeroed(sheet->row_count + 1, sizeof *joining->next_row);
+    for (size_t row = sheet->row_count; --row > joining->header;) {
+        const struct row_set *runs = runs_of_row(joining, &amounts, row);
+        size_t *first = runs ? &joining->first_row[runs - joining->sets.items] : &joining->unmatched_row;
+        joining->next_row[row] = *first;
+        *first = row;
     }
-    for (size_t i = 0; i < table->factor_count; i++) {
-        names_free(&indexes[i].values);
-        names_free(&indexes[i].amounts);
-        free(indexes[i].level_of_amount);
-    }
+    for (size_t row = joining->unmatched_row; row; row = joining->next_row[row])
+        notes_add(joining->notes, &NOTE_UNMATCHED_ROWS, 1, 0, "%s:%" PRId64 " fits no run that was read",
+                  joining->path, sheet->rows[row].line);
+    keyed_free(&amounts);
 }
 
 /* "Wall time (ms)" is the key Wall_time_ms, and a time in that unit. */
-static struct joined_column column_named(const char *heading)
+static struct metric column_named(const char *heading)
 {
-    struct joined_column column = {0};
+    struct metric column = {.colour = "ratio"};
     struct text key = {0};
     bool is_rate = strpbrk(heading, "/%") || strcasestr(heading, "perc");
     for (const char *at = heading; *at;) {
@@ -195,13 +186,15 @@ static bool choose_columns(struct joining *joining)
             joining->counts_repeats = true;
             continue;
         }
-        struct joined_column joined = column_named(heading);
+        struct metric joined = column_named(heading);
         while (!*joined.key || run_table_metric(table, joined.key) != NOT_IN_TABLE ||
                run_table_factor(table, joined.key) != NOT_IN_TABLE) {
             char *other = string_format("own_%s", joined.key);
-            free(joined.key);
+            free((char *)joined.key);
             joined.key = other;
         }
+        joined.id = MEASURE_COUNT + table->joined_count;
+        joined.title = joined.key;
         joining->columns[table->joined_count] = column;
         table->joined[table->joined_count++] = joined;
     }
@@ -211,7 +204,7 @@ static bool choose_columns(struct joining *joining)
 /* A time that brings its own unit is put into the column's, which is seconds if the heading names none. */
 static bool read_value(struct joining *joining, size_t row, size_t index, double *value)
 {
-    struct joined_column *column = &joining->table->joined[index];
+    struct metric *column = &joining->table->joined[index];
     const char *cell = spreadsheet_cell(&joining->sheet, row, joining->columns[index]);
     int64_t line = joining->sheet.rows[row].line;
     struct number number;
@@ -224,8 +217,10 @@ static bool read_value(struct joining *joining, size_t row, size_t index, double
     int64_t unit = time_unit_ns(number.suffix);
     bool usable = status == NUMBER_OK && (unit || !number.suffix.length || cell_is(number.suffix, "%")) &&
                   isfinite(number_real(&number));
-    if (usable && unit && !column->unit_ns)
-        *column = (struct joined_column){column->key, true, SECOND};
+    if (usable && unit && !column->unit_ns) {
+        column->is_time = true;
+        column->unit_ns = SECOND;
+    }
     *value = !usable ? NAN : number_real(&number) * (unit ? (double)unit / (double)column->unit_ns : 1);
     if (!usable && *cell)
         notes_add(joining->notes, &NOTE_NO_NUMBER, 1, 0, "%s:%" PRId64 ": the %s \"%.40s\" is no number",
@@ -233,15 +228,9 @@ static bool read_value(struct joining *joining, size_t row, size_t index, double
     return true;
 }
 
-static int ascending(const void *a, const void *b)
+static bool fill_values(struct joining *joining, size_t first, double *scratch, double *values)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* `next` links the rows of one key. */
-static bool fill_values(struct joining *joining, size_t first, const size_t *next, double *scratch,
-                        double *values)
-{
+    const size_t *next = joining->next_row;
     const struct spreadsheet_row *rows = joining->sheet.rows;
     for (size_t index = 0; index < joining->table->joined_count; index++) {
         size_t count = 0;
@@ -255,8 +244,7 @@ static bool fill_values(struct joining *joining, size_t first, const size_t *nex
                                 "or number repeats in a column named repeat",
                                 rows[first].line, joining->table->joined[index].key);
         }
-        qsort(scratch, count, sizeof *scratch, ascending);
-        values[index] = count ? (scratch[(count - 1) / 2] + scratch[count / 2]) / 2 : NAN;
+        values[index] = count ? median_real(scratch, count) : NAN;
     }
     if (first && next[first] && joining->counts_repeats && !notes_find(joining->notes, NOTE_MEDIANS.id))
         notes_add(joining->notes, &NOTE_MEDIANS, 1, 0,
@@ -267,31 +255,22 @@ static bool fill_values(struct joining *joining, size_t first, const size_t *nex
 static bool fill_runs(struct joining *joining)
 {
     struct run_table *table = joining->table;
-    size_t *first = memory_zeroed(joining->keys.count + 1, sizeof *first);
-    size_t *next = memory_zeroed(joining->sheet.row_count + 1, sizeof *next);
-    for (size_t row = joining->sheet.row_count; --row > joining->header;) {
-        next[row] = first[joining->key_of_row[row]];
-        first[joining->key_of_row[row]] = row;
-    }
     double *scratch = memory_zeroed(joining->sheet.row_count + 1, sizeof *scratch);
-    table->joined_values = memory_zeroed(table->row_count + 1, table->joined_count * sizeof(double));
+    table->joined_values = memory_zeroed(joining->sets.count + 1, table->joined_count * sizeof(double));
     bool filled = true;
     bool matched = false;
-    /* Keys are numbered as the runs first have them. */
-    for (size_t i = 0, keys_done = 0; i < table->row_count; i++) {
-        uint32_t key = joining->key_of_run[i];
-        table->rows[i].joined = table->joined_values + key * table->joined_count;
-        if (key > keys_done)
-            filled =
-                filled && fill_values(joining, first[keys_done = key], next, scratch, table->rows[i].joined);
-        matched |= first[key] != 0;
-        if (!first[key])
-            notes_add(joining->notes, &NOTE_UNMATCHED_RUNS, 1, 0, "%s has no row for %s", joining->path,
-                      run_title(table->rows[i].run));
+    for (size_t i = 0; i < joining->sets.count; i++) {
+        const struct row_set *runs = &joining->sets.items[i];
+        double *values = table->joined_values + i * table->joined_count;
+        filled = filled && fill_values(joining, joining->first_row[i], scratch, values);
+        for (size_t j = 0; j < runs->count; j++)
+            table->rows[runs->rows[j] - table->rows].joined = values;
+        matched |= joining->first_row[i] != 0;
+        if (!joining->first_row[i])
+            notes_add(joining->notes, &NOTE_UNMATCHED_RUNS, (int64_t)runs->count, 0, "%s has no row for %s",
+                      joining->path, run_title(runs->rows[0]->run));
     }
     free(scratch);
-    free(next);
-    free(first);
     return filled &&
            (matched ||
             error_set(joining->error, "no row has the values of any run's factors; --dry-run lists them"));
@@ -341,48 +320,34 @@ bool join_file(struct run_table *table, const char *path, bool selected, struct 
         check_runs(&joining);
     if (selected)
         notes_remove(notes, NOTE_UNMATCHED_ROWS.id);
-    free(joining.key_of_run);
-    free(joining.key_of_row);
-    names_free(&joining.keys);
+    free(joining.first_row);
+    free(joining.next_row);
+    row_sets_free(&joining.sets);
     spreadsheet_free(&joining.sheet);
     return joined;
 }
 
-static double value_of_side(const struct row_set *set, const struct metric *metric)
+static double value_of_side(const struct side *side, const struct metric *metric)
 {
-    struct run_set runs = run_set_of(set);
-    struct sample sample = sample_of(&runs, metric);
-    double value = sample.value;
+    struct sample sample = sample_of(&(struct row_set){side->runs, side->run_count}, metric);
     sample_free(&sample);
-    free(runs.runs);
-    return value;
+    return sample.value;
 }
 
 void join_check_pairs(const struct study *study, struct notes *notes)
 {
-    const struct run_table *table = study->table;
-    if (!table->joined_count || study->metric.id != MEASURE_ACTIVE_NS)
-        return;
-    struct row_sets sets = run_table_repeats(table);
-    const struct row_set **set_of_row = memory_zeroed(table->row_count + 1, sizeof(const struct row_set *));
-    for (size_t i = 0; i < sets.count; i++)
-        for (size_t j = 0; j < sets.items[i].count; j++)
-            set_of_row[sets.items[i].rows[j] - table->rows] = &sets.items[i];
-    for (size_t id = MEASURE_COUNT; id < MEASURE_COUNT + table->joined_count; id++) {
-        struct metric metric = metric_of(table, id);
-        for (const struct comparison *pair = study->pairs;
-             metric.is_time && pair < study->pairs + study->pair_count; pair++) {
-            if (pair->obstacle || !pair->baseline_row || !pair->candidate_row)
+    for (size_t column = 0; column < study->table->joined_count; column++) {
+        const struct metric *metric = &study->table->joined[column];
+        for (size_t i = 0; metric->is_time && i < study->pair_count; i++) {
+            const struct comparison *pair = &study->pairs[i];
+            if (pair->obstacle || pair->by_metric)
                 continue;
-            double ratio = value_of_side(set_of_row[pair->candidate_row - table->rows], &metric) /
-                           value_of_side(set_of_row[pair->baseline_row - table->rows], &metric);
+            double ratio = value_of_side(&pair->candidate, metric) / value_of_side(&pair->baseline, metric);
             if (isfinite(ratio) && (ratio * DISAGREEMENT < fmin(pair->low, pair->slowdown) ||
                                     ratio > fmax(pair->high, pair->slowdown) * DISAGREEMENT))
                 notes_add(notes, &NOTE_OTHER_RATIO, 1, 0, "for %s, %s gives %s where the profiles give %s",
-                          pair->title, metric.key, format_ratio(ratio).text,
+                          pair->title, metric->key, format_ratio(ratio).text,
                           format_ratio(pair->slowdown).text);
         }
     }
-    free(set_of_row);
-    row_sets_free(&sets);
 }

@@ -133,8 +133,8 @@ int study_find_metric(const struct arguments *arguments, const struct run_table 
     struct text choices = {0};
     struct text list = {0};
     for (size_t i = 0; i < MEASURE_COUNT + table->joined_count; i++) {
-        text_join(&choices, "|", metric_key(table, i));
-        text_join(&list, ", ", metric_key(table, i));
+        text_join(&choices, "|", metric_of(table, i).key);
+        text_join(&list, ", ", metric_of(table, i).key);
     }
     char *hint = suggest("", choices.data, key);
     int status =

@@ -56,17 +56,6 @@ bool selection_add_label(struct selection *selection, const char *text, struct e
     return true;
 }
 
-void offer_add(struct offer *offer, const struct run_label *label)
-{
-    struct factor_list list;
-    label_list_factors(label, &list);
-    for (size_t i = 0; i < list.count; i++) {
-        uint32_t id = names_intern_string(&offer->factors, list.names[i]);
-        if (id <= FACTOR_LIMIT)
-            names_intern_string(&offer->values[id - 1], list.values[i]);
-    }
-}
-
 static bool refuse_among(const struct names *names, const char *wanted, char *lead, struct error *error)
 {
     struct text choices = {0};
@@ -95,13 +84,6 @@ bool offer_check(const struct offer *offer, const char *factor, const char *valu
     return !value || names_find(&offer->values[id - 1], value) != NAME_NONE ||
            refuse_among(&offer->values[id - 1], value,
                         string_format("no run has %s=%.60s; its values are", factor, value), error);
-}
-
-void offer_free(struct offer *offer)
-{
-    names_free(&offer->factors);
-    for (size_t i = 0; i < FACTOR_LIMIT; i++)
-        names_free(&offer->values[i]);
 }
 
 static bool is_wanted(const struct wanted_values *wanted, const struct factor_list *list, bool so_far)

@@ -4,23 +4,14 @@
 
 #include "trace/error.h"
 #include "trace/label.h"
-#include "trace/names.h"
 
 /* "F=V[,V]...". An item with its own = starts another factor. */
 bool selection_add_where(struct selection *selection, const char *text, struct error *error);
 /* "F:V=TEXT" */
 bool selection_add_label(struct selection *selection, const char *text, struct error *error);
 
-/* The factors and values that were on offer, to say what a mistyped one might have been. Starts as {0}. */
-struct offer {
-    struct names factors;
-    struct names values[FACTOR_LIMIT];
-};
-
-void offer_add(struct offer *offer, const struct run_label *label);
 /* False, with what there is instead, unless some run has the factor and, if it is not NULL, the value. */
 bool offer_check(const struct offer *offer, const char *factor, const char *value, struct error *error);
-void offer_free(struct offer *offer);
 
 /* With `so_far`, a factor that the label lacks is one that reading the file may yet give. */
 bool selection_admits(const struct selection *selection, const struct run_label *label, bool so_far);

@@ -120,13 +120,13 @@ static void describe_side(struct document *document, const char *role, const str
     struct gpu gpu = gpu_of_run(side->run);
     if (*gpu.name)
         text_addf(&text, " on %s", gpu.name);
-    if (side->rank_count > 1 && side->repeat_ns)
+    if (side->rank_count > 1 && side->times.count)
         text_addf(&text, ", the slowest of %zu ranks", side->rank_count);
-    if (side->repeat_count > 1 && side->repeat_ns)
+    if (side->repeat_count > 1 && side->times.count)
         text_addf(&text, ", %s of %zu repeats (%s to %s)",
                   side->repeat_count % 2 ? "the median" : "just below the median", side->repeat_count,
-                  format_time(side->repeat_ns[0]).text,
-                  format_time(side->repeat_ns[side->repeat_count - 1]).text);
+                  format_time((int64_t)side->times.repeats[0]).text,
+                  format_time((int64_t)side->times.repeats[side->repeat_count - 1]).text);
     document_fact(document, role, "%s", text.data);
     text_free(&text);
 }
@@ -138,10 +138,11 @@ static void describe_basis(struct document *document, const struct comparison *p
         document_fact(document, "Basis", "wall time of the range '%s', nothing clipped",
                       shorten(window->range).text);
     else if (pair->basis == BASIS_SUMMARY)
-        document_fact(
-            document, "Basis", "active time, estimated from totals: %s to %s, and %s to %s",
-            format_time(pair->baseline.bounds_ns[0]).text, format_time(pair->baseline.bounds_ns[1]).text,
-            format_time(pair->candidate.bounds_ns[0]).text, format_time(pair->candidate.bounds_ns[1]).text);
+        document_fact(document, "Basis", "active time, estimated from totals: %s to %s, and %s to %s",
+                      format_time(side_bound_ns(&pair->baseline, 0)).text,
+                      format_time(side_bound_ns(&pair->baseline, 1)).text,
+                      format_time(side_bound_ns(&pair->candidate, 0)).text,
+                      format_time(side_bound_ns(&pair->candidate, 1)).text);
     else
         document_fact(
             document, "Basis",

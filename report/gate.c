@@ -122,14 +122,6 @@ static void conclude(struct document *document, const struct gate *gate)
     text_free(&over);
 }
 
-static bool is_doubt(const struct gate *gate, const struct warning *warning)
-{
-    for (size_t i = 0; i < gate->doubt_count; i++)
-        if (gate->doubts[i].warning == warning)
-            return true;
-    return false;
-}
-
 /* Warnings about timing matter only if time is gated. */
 static void describe_doubts(struct document *document, const struct gate *gate)
 {
@@ -143,7 +135,7 @@ static void describe_doubts(struct document *document, const struct gate *gate)
     for (size_t i = 0; i < gate->pair->warning_count; i++) {
         const struct warning *warning = &gate->pair->warnings[i];
         char *message = warning_message(gate->pair, warning);
-        if (!is_doubt(gate, warning) && (timed || warning->unlike_work || warning->kind == WARNING_SYNTHETIC))
+        if (!gate_heeds(warning) && (timed || warning->unlike_work || warning->kind == WARNING_SYNTHETIC))
             document_add(document, BLOCK_WARNING, "%s", message);
         free(message);
     }

@@ -1,5 +1,6 @@
 #include "report/runs.h"
 
+#include "analyze/row_sets.h"
 #include "trace/error.h"
 
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static uint32_t add_factor_columns(struct table *table, const struct run_table *
     for (size_t i = 0; i < runs->factor_count; i++)
         if (runs->factors[i].level_count > 1)
             shown |= FACTOR_BIT(i);
-    struct row_sets sets = run_table_group(runs, shown);
+    struct row_sets sets = run_table_group(runs, shown, false);
     bool in_study = runs->patterned || (runs->row_count && runs->rows->origin.in_folder);
     *titled = !shown || !in_study || sets.count < runs->row_count;
     row_sets_free(&sets);
@@ -128,8 +129,7 @@ static struct shown_metrics add_metric_columns(struct table *table, const struct
             show_metric(&shown, table, runs, MAIN_MEASURES[i].id, MAIN_MEASURES[i].title);
     for (size_t i = view->metrics ? 0 : MEASURE_COUNT; i < metric_count(view); i++) {
         size_t metric = metric_at(view, i);
-        show_metric(&shown, table, runs, metric,
-                    metric < MEASURE_COUNT ? MEASURES[metric].title : metric_key(runs, metric));
+        show_metric(&shown, table, runs, metric, metric_of(runs, metric).title);
     }
     return shown;
 }
@@ -271,7 +271,7 @@ struct table *runs_table(const struct runs_view *view, size_t first, size_t coun
                 measure_find(runs->factors[i].name) < MEASURE_COUNT);
     for (size_t i = 0; i < metric_count(view); i++) {
         size_t metric = metric_at(view, i);
-        add_key(table, "own_", metric_key(runs, metric), type_of(metric), false);
+        add_key(table, "own_", metric_of(runs, metric).key, type_of(metric), false);
         for (size_t j = 0; metric == MEASURE_ACTIVE_NS && j < COUNT_OF(BOUND_KEYS); j++)
             table_add_column(table, (struct column){BOUND_KEYS[j], NULL, COLUMN_TIME});
     }
@@ -311,9 +311,9 @@ json_t *runs_row_json(const struct runs_view *view, size_t index)
     for (size_t i = 0; i < metric_count(view); i++) {
         size_t metric = metric_at(view, i);
         if (metric < MEASURE_COUNT)
-            json_set_integer(measures, metric_key(runs, metric), row->measures[metric]);
+            json_set_integer(measures, metric_of(runs, metric).key, row->measures[metric]);
         else
-            json_set_real(measures, metric_key(runs, metric), row_metric(row, metric));
+            json_set_real(measures, metric_of(runs, metric).key, row_metric(row, metric));
     }
     json_object_set_new(json, "active_bounds_ns",
                         is_estimate(row) ? json_pack("[II]", (json_int_t)row->measures[ROW_ACTIVE_LOW],

@@ -99,6 +99,24 @@ void label_list_factors(const struct run_label *label, struct factor_list *list)
     }
 }
 
+void offer_add(struct offer *offer, const struct run_label *label)
+{
+    struct factor_list list;
+    label_list_factors(label, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        uint32_t id = names_intern_string(&offer->factors, list.names[i]);
+        if (id <= FACTOR_LIMIT)
+            names_intern_string(&offer->values[id - 1], list.values[i]);
+    }
+}
+
+void offer_free(struct offer *offer)
+{
+    names_free(&offer->factors);
+    for (size_t i = 0; i < FACTOR_LIMIT; i++)
+        names_free(&offer->values[i]);
+}
+
 char *unread_describe(const struct unread *unread)
 {
     struct error error = {0};

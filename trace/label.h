@@ -3,6 +3,7 @@
 #define UMSCOPE_TRACE_LABEL_H
 
 #include "trace/memory.h"
+#include "trace/names.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -59,6 +60,15 @@ struct factor_list {
 };
 
 void label_list_factors(const struct run_label *label, struct factor_list *list);
+
+/* The factors that some labels have, and the values of each by its id less one. Starts as {0}. */
+struct offer {
+    struct names factors;
+    struct names values[FACTOR_LIMIT];
+};
+
+void offer_add(struct offer *offer, const struct run_label *label);
+void offer_free(struct offer *offer);
 
 struct origin {
     size_t operand;

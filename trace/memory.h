@@ -23,6 +23,14 @@ void *memory_try_resize(void *items, size_t count, size_t size);
 /* Makes room for `needed` items, growing geometrically. New room is not zeroed. */
 NEVER_NULL void *memory_reserve(void *items, size_t *capacity, size_t needed, size_t size);
 
+/* Adds an item to an array that starts as NULL, with a count and a capacity of 0. */
+#define APPEND(items, count, capacity, ...)                                                                  \
+    do {                                                                                                     \
+        (items) = memory_reserve((items), &(capacity), (count) + 1, sizeof(__typeof__(*(items))));           \
+        (items)[count] = (__VA_ARGS__);                                                                      \
+        (count)++;                                                                                           \
+    } while (0)
+
 /* Brings a byte into the cache. A load, since a CPU may drop prefetches that come in a burst. */
 static inline void memory_warm(const void *address)
 {

@@ -43,6 +43,9 @@ static inline int64_t max64(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* -1, 0 or 1, for qsort(). */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* NaN if either side is unknown or the divisor is zero. */
 double known_ratio(int64_t dividend, int64_t divisor);
 

@@ -1,6 +1,6 @@
-#include "analyze/comparison/kernels.h"
-
-#include "analyze/statistics.h"
+/* Finds the same kernel in two runs, though nvprof, nsys and their reports each spell it their own way. */
+#include "analyze/comparison/steps.h"
+#include "trace/keyed.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -57,25 +57,21 @@ struct pool {
     int64_t launches[2], ns[2];
 };
 
-/* Pools by key; the empty key has the first. */
-struct pools {
-    struct names keys;
-    struct pool *items;
-    size_t count, capacity;
-};
-
 /* Frees the key. */
-static struct pool *pool_for(struct pools *pools, char *key)
+static struct pool *merge(struct keyed *pools, char *key, const struct pool *from)
 {
-    uint32_t id = names_intern_string(&pools->keys, key);
+    struct pool *into = keyed_item(pools, "%s", key);
     free(key);
-    pools->items = memory_reserve(pools->items, &pools->capacity, (size_t)id + 1, sizeof *pools->items);
-    while (pools->count <= id)
-        pools->items[pools->count++] = (struct pool){0};
-    return &pools->items[id];
+    into->name = from->name;
+    for (int which = BASELINE; which <= CANDIDATE; which++) {
+        into->spellings[which] += from->spellings[which];
+        into->launches[which] = sum_over_runs(into->launches[which], from->launches[which]);
+        into->ns[which] = sum_over_runs(into->ns[which], from->ns[which]);
+    }
+    return into;
 }
 
-static void add_side(struct pools *pools, const struct side *side, int which)
+static void add_side(struct keyed *pools, const struct side *side, int which)
 {
     for (size_t rank = 0; rank < side->rank_count; rank++) {
         const struct run *run = side->ranks[rank]->run;
@@ -83,19 +79,12 @@ static void add_side(struct pools *pools, const struct side *side, int which)
             const struct total *row = &run->totals.rows[i];
             if (row->kind != EVENT_KERNEL)
                 continue;
-            const char *name = names_text(&run->names, row->name);
-            struct pool *pool = pool_for(pools, kernel_without_blanks(name));
-            pool->name = name;
-            pool->spellings[which] = 1;
-            pool->launches[which] = sum_over_runs(pool->launches[which], row->tally.count);
-            pool->ns[which] = sum_over_runs(pool->ns[which], row->tally.ns);
+            struct pool one = {.name = names_text(&run->names, row->name)};
+            one.launches[which] = row->tally.count;
+            one.ns[which] = row->tally.ns;
+            merge(pools, kernel_without_blanks(one.name), &one)->spellings[which] = 1;
         }
     }
-}
-
-static bool has_one_spelling(const struct pool *pool)
-{
-    return pool->spellings[BASELINE] <= 1 && pool->spellings[CANDIDATE] <= 1;
 }
 
 static void add_change(struct comparison *comparison, const struct pool *pool, const char *name)
@@ -103,16 +92,6 @@ static void add_change(struct comparison *comparison, const struct pool *pool, c
     comparison->kernels[comparison->kernel_count++] =
         (struct kernel_change){string_copy(name), pool->launches[BASELINE], pool->launches[CANDIDATE],
                                pool->ns[BASELINE], pool->ns[CANDIDATE]};
-}
-
-static void merge(struct pool *into, const struct pool *from)
-{
-    into->name = from->name;
-    for (int which = BASELINE; which <= CANDIDATE; which++) {
-        into->spellings[which] += from->spellings[which];
-        into->launches[which] = sum_over_runs(into->launches[which], from->launches[which]);
-        into->ns[which] = sum_over_runs(into->ns[which], from->ns[which]);
-    }
 }
 
 static int64_t size_of_change(const struct kernel_change *change)
@@ -123,17 +102,10 @@ static int64_t size_of_change(const struct kernel_change *change)
 
 static int by_change(const void *a, const void *b)
 {
-    int64_t left = size_of_change(a);
-    int64_t right = size_of_change(b);
-    if (left != right)
-        return left > right ? -1 : 1;
-    return strcmp(((const struct kernel_change *)a)->name, ((const struct kernel_change *)b)->name);
-}
-
-static void pools_free(struct pools *pools)
-{
-    names_free(&pools->keys);
-    free(pools->items);
+    const struct kernel_change *left = a;
+    const struct kernel_change *right = b;
+    int order = COMPARE(size_of_change(right), size_of_change(left));
+    return order ? order : strcmp(left->name, right->name);
 }
 
 void kernels_compare(struct comparison *comparison)
@@ -141,25 +113,25 @@ void kernels_compare(struct comparison *comparison)
     /* Where a saved baseline has pooled its lesser kernels, whatever finds no match may be among them. */
     bool pooled = notes_find(&comparison->baseline.run->notes, NOTE_ID_NAMES_POOLED) ||
                   notes_find(&comparison->candidate.run->notes, NOTE_ID_NAMES_POOLED);
-    struct pools exact = {0};
-    struct pools bare = {0};
+    struct keyed exact = {.size = sizeof(struct pool)};
+    struct keyed bare = {.size = sizeof(struct pool)};
     add_side(&exact, &comparison->baseline, BASELINE);
     add_side(&exact, &comparison->candidate, CANDIDATE);
     comparison->kernels = memory_zeroed(exact.count + 1, sizeof *comparison->kernels);
-    for (size_t i = 0; i < exact.count; i++) {
-        const struct pool *pool = &exact.items[i];
-        bool is_rest = pooled && pool->name && strcmp(pool->name, POOLED_NAME) == 0;
+    const struct pool *pool = exact.items;
+    for (size_t i = 0; i < exact.count; i++, pool++) {
+        bool is_rest = pooled && strcmp(pool->name, POOLED_NAME) == 0;
         if (pool->spellings[BASELINE] && pool->spellings[CANDIDATE] && !is_rest)
             add_change(comparison, pool, pool->name);
-        else if (pool->name)
-            merge(pool_for(&bare, pooled ? string_copy(POOLED_NAME) : kernel_bare_name(pool->name)), pool);
+        else
+            merge(&bare, pooled ? string_copy(POOLED_NAME) : kernel_bare_name(pool->name), pool);
     }
-    for (size_t i = 0; i < bare.count; i++)
-        if (bare.items[i].name)
-            add_change(comparison, &bare.items[i],
-                       !pooled && has_one_spelling(&bare.items[i]) ? bare.items[i].name
-                                                                   : names_text(&bare.keys, (uint32_t)i));
+    pool = bare.items;
+    for (size_t i = 0; i < bare.count; i++, pool++) {
+        bool one_spelling = !pooled && pool->spellings[BASELINE] <= 1 && pool->spellings[CANDIDATE] <= 1;
+        add_change(comparison, pool, one_spelling ? pool->name : keyed_key(&bare, i));
+    }
     qsort(comparison->kernels, comparison->kernel_count, sizeof *comparison->kernels, by_change);
-    pools_free(&exact);
-    pools_free(&bare);
+    keyed_free(&exact);
+    keyed_free(&bare);
 }

@@ -1,4 +1,4 @@
-#include "analyze/comparison/mechanism.h"
+#include "analyze/comparison/steps.h"
 
 #include <math.h>
 

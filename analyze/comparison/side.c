@@ -1,8 +1,6 @@
 #include "analyze/comparison/side.h"
 
 #include "analyze/gpus.h"
-#include "analyze/measures.h"
-#include "analyze/statistics.h"
 #include "trace/host.h"
 
 #include <math.h>
@@ -13,9 +11,10 @@
 #define KINDS_HOST_MIGRATION (KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
 
 struct repeat {
-    size_t first, count; /* in the side's runs */
+    const struct run_row **ranks; /* in the side's runs */
+    size_t count;
     const struct analysis *slowest;
-    struct time_estimate timing; /* of the slowest rank, with bounds that allow for the others */
+    struct time_estimate timing; /* of that rank */
     int64_t warm_up_ns;
 };
 
@@ -50,27 +49,6 @@ struct time_estimate method_apply(const struct method *method, const struct anal
     return time_estimate(analysis->run, method->gap_cap, traced && timing.time.total ? &timing.time : NULL);
 }
 
-static int by_repeat_and_rank(const void *a, const void *b)
-{
-    const struct run *left = (*(const struct analysis *const *)a)->run;
-    const struct run *right = (*(const struct analysis *const *)b)->run;
-    if (left->label.repeat != right->label.repeat)
-        return left->label.repeat < right->label.repeat ? -1 : 1;
-    if (left->label.rank != right->label.rank)
-        return left->label.rank < right->label.rank ? -1 : 1;
-    return strverscmp(left->source ? left->source : "", right->source ? right->source : "");
-}
-
-/* The runs from `first` on that are ranks of one job. */
-static size_t count_ranks(const struct side *side, size_t first)
-{
-    const struct run_label *label = &side->runs[first]->run->label;
-    size_t end = first + 1;
-    while (label->rank >= 0 && end < side->run_count && side->runs[end]->run->label.repeat == label->repeat)
-        end++;
-    return end - first;
-}
-
 /* Profilers say nothing of Unified Memory when a program has none. */
 static bool has_only_copies(const struct run *run)
 {
@@ -91,51 +69,48 @@ struct tally side_tally(const struct side *side, unsigned kinds)
     return sum;
 }
 
-static void sum_ranks(struct side *side)
+static void stand_for_side(struct side *side, const struct run_row **ranks, size_t count,
+                           const struct analysis *slowest)
 {
+    side->ranks = ranks;
+    side->rank_count = count;
+    side->analysis = slowest;
+    side->run = slowest->run;
     memset(side->measures, 0, sizeof side->measures);
     for (size_t rank = 0; rank < side->rank_count; rank++)
         for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
-            side->measures[i] = sum_over_runs(side->measures[i], measure_of_run(side->ranks[rank]->run, i));
+            side->measures[i] = sum_over_runs(side->measures[i], measure_of_run(ranks[rank]->run, i));
     for (int route = 0; route < ROUTE_COUNT; route++)
         side->bytes[route] =
             side_tally(side, KIND(EVENT_COPY_HTOD + route) | KIND(EVENT_UM_HTOD + route)).bytes;
     side->kernel_ns = side_tally(side, KIND(EVENT_KERNEL)).ns;
 }
 
-struct side side_begin(const struct run_set *set)
+struct side side_begin(const struct row_set *set)
 {
-    struct side side = {.variant = string_copy(set->variant),
+    struct side side = {.runs = row_set_by_job(set),
                         .run_count = set->count,
-                        .sample = {NAN, {NAN, NAN}, NULL, 0},
-                        .bounds_ns = {UNKNOWN, UNKNOWN},
+                        .times = SAMPLE_NONE,
+                        .sample = SAMPLE_NONE,
                         .warm_up_ns = UNKNOWN};
-    side.runs =
-        memcpy(memory_zeroed(set->count, sizeof *side.runs), set->runs, set->count * sizeof *side.runs);
-    qsort(side.runs, side.run_count, sizeof *side.runs, by_repeat_and_rank);
-    for (size_t first = 0; first < side.run_count; first += count_ranks(&side, first))
+    for (size_t first = 0; first < set->count; first += ranks_in_job(side.runs + first, set->count - first))
         side.repeat_count++;
-    side.analysis = side.runs[0];
-    side.run = side.analysis->run;
-    side.ranks = side.runs;
-    side.rank_count = count_ranks(&side, 0);
-    sum_ranks(&side);
+    stand_for_side(&side, side.runs, ranks_in_job(side.runs, set->count), side.runs[0]->analysis);
     return side;
 }
 
-static struct repeat measure_repeat(const struct side *side, size_t first, const struct method *method)
+static struct repeat measure_repeat(const struct run_row **rows, size_t left, const struct method *method,
+                                    struct bounded *time)
 {
-    struct repeat repeat = {.first = first, .count = count_ranks(side, first), .slowest = side->runs[first]};
-    for (size_t i = first; i < first + repeat.count; i++) {
-        struct time_estimate timing = method_apply(method, side->runs[i]);
-        int64_t low = max64(timing.low, repeat.timing.low);
-        int64_t high = max64(timing.high, repeat.timing.high);
-        if (i == first || timing.time.total > repeat.timing.time.total) {
-            repeat.slowest = side->runs[i];
+    struct repeat repeat = {.ranks = rows, .count = ranks_in_job(rows, left)};
+    for (size_t i = 0; i < repeat.count; i++) {
+        struct time_estimate timing = method_apply(method, rows[i]->analysis);
+        if (!i || timing.time.total > repeat.timing.time.total) {
+            repeat.slowest = rows[i]->analysis;
             repeat.timing = timing;
         }
-        repeat.timing.low = low;
-        repeat.timing.high = high;
+        *time = (struct bounded){(double)repeat.timing.time.total, fmax(time->low, (double)timing.low),
+                                 fmax(time->high, (double)timing.high)};
     }
     const struct digest *digest = repeat.slowest->digest;
     repeat.warm_up_ns = digest && method->basis != BASIS_SUMMARY ? digest->timing.warm_up_ns : UNKNOWN;
@@ -146,9 +121,8 @@ static int by_total(const void *a, const void *b)
 {
     const struct repeat *left = a;
     const struct repeat *right = b;
-    if (left->timing.time.total != right->timing.time.total)
-        return left->timing.time.total < right->timing.time.total ? -1 : 1;
-    return left->first < right->first ? -1 : 1;
+    int order = COMPARE(left->timing.time.total, right->timing.time.total);
+    return order ? order : COMPARE(left->ranks, right->ranks);
 }
 
 static int64_t mean(int64_t a, int64_t b)
@@ -193,63 +167,41 @@ static void find_recorded_parts(struct side *side)
         side->part_recorded[part] |= side->time.parts[part] > 0;
 }
 
-static void find_bounds(struct side *side, const struct repeat *repeats)
-{
-    int64_t *values = memory_zeroed(side->repeat_count, sizeof *values);
-    for (int end = 0; end < 2; end++) {
-        for (size_t i = 0; i < side->repeat_count; i++)
-            values[i] = end ? repeats[i].timing.high : repeats[i].timing.low;
-        sort_integers(values, side->repeat_count);
-        side->bounds_ns[end] = median_integer(values, side->repeat_count);
-    }
-    free(values);
-    side->bounds_ns[0] = min64(side->bounds_ns[0], side->time.total);
-    side->bounds_ns[1] = max64(side->bounds_ns[1], side->time.total);
-}
-
-static void sample_time(struct side *side)
-{
-    side->sample = (struct sample){(double)side->time.total,
-                                   {known_ratio(side->bounds_ns[0], 1), known_ratio(side->bounds_ns[1], 1)},
-                                   memory_zeroed(side->repeat_count, sizeof(double)),
-                                   side->repeat_count};
-    for (size_t i = 0; i < side->repeat_count; i++)
-        side->sample.repeats[i] = (double)side->repeat_ns[i];
-}
-
 void side_measure(struct side *side, const struct method *method)
 {
     struct repeat *repeats = memory_zeroed(side->repeat_count, sizeof *repeats);
+    struct bounded *times = memory_zeroed(side->repeat_count, sizeof *times);
     for (size_t i = 0, first = 0; i < side->repeat_count; first += repeats[i++].count)
-        repeats[i] = measure_repeat(side, first, method);
+        repeats[i] = measure_repeat(side->runs + first, side->run_count - first, method, &times[i]);
     qsort(repeats, side->repeat_count, sizeof *repeats, by_total);
-    side->repeat_ns = memory_zeroed(side->repeat_count, sizeof *side->repeat_ns);
-    for (size_t i = 0; i < side->repeat_count; i++)
-        side->repeat_ns[i] = repeats[i].timing.time.total;
 
     const struct repeat *lower = &repeats[(side->repeat_count - 1) / 2];
     const struct repeat *upper = &repeats[side->repeat_count / 2];
-    side->analysis = lower->slowest;
-    side->run = side->analysis->run;
-    side->ranks = side->runs + lower->first;
-    side->rank_count = lower->count;
+    stand_for_side(side, lower->ranks, lower->count, lower->slowest);
     side->time = mean_time(&lower->timing.time, &upper->timing.time);
     side->warm_up_ns = mean(lower->warm_up_ns, upper->warm_up_ns);
     side->gpus = lower->timing.gpus;
     side->gpus_inferred = lower->timing.gpus_inferred;
     side->may_be_serial = lower->timing.may_be_serial;
-    if (method->basis == BASIS_SUMMARY)
-        find_bounds(side, repeats);
-    free(repeats);
-    sample_time(side);
-    sum_ranks(side);
     find_recorded_parts(side);
+
+    /* The parts were rounded one by one, and the value must be their sum. */
+    double total = (double)side->time.total;
+    side->times = sample_of_jobs(times, side->repeat_count, method->basis == BASIS_SUMMARY);
+    side->times.value = total;
+    if (method->basis == BASIS_SUMMARY)
+        side->times.bounds = (struct interval){fmin(floor(side->times.bounds.low), total),
+                                               fmax(floor(side->times.bounds.high), total)};
+    side->sample = side->times;
+    free(times);
+    free(repeats);
 }
 
 void side_free(struct side *side)
 {
+    if (side->sample.repeats != side->times.repeats)
+        sample_free(&side->sample);
+    sample_free(&side->times);
     free(side->variant);
     free(side->runs);
-    free(side->repeat_ns);
-    sample_free(&side->sample);
 }

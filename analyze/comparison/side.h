@@ -11,7 +11,7 @@ struct method {
 };
 
 /* Orders the runs, and stands the first repeat in for the median one until side_measure() is called. */
-struct side side_begin(const struct run_set *set);
+struct side side_begin(const struct row_set *set);
 /* A repeat takes as long as its slowest rank, and the side as long as its median repeat. */
 void side_measure(struct side *side, const struct method *method);
 void side_free(struct side *side);

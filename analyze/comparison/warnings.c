@@ -1,7 +1,6 @@
-#include "analyze/comparison/warnings.h"
-
+/* The reasons to doubt a comparison. */
 #include "analyze/bandwidth.h"
-#include "analyze/comparison/side.h"
+#include "analyze/comparison/steps.h"
 #include "trace/text.h"
 
 #include <math.h>
@@ -122,11 +121,16 @@ static bool different_arguments(const struct suspect *it)
 }
 
 /* Strong scaling keeps summed kernel time level, and weak scaling multiplies it: this is between the two. */
+bool side_work_grows(const struct side *side, const struct side *other, double more_gpus)
+{
+    return more_gpus > 1 && known_ratio(side->kernel_ns, other->kernel_ns) > pow(more_gpus, 0.75);
+}
+
 static bool work_grows(const struct suspect *it)
 {
-    double more_gpus = known_ratio((int64_t)(it->side->gpus * it->side->rank_count),
-                                   (int64_t)(it->other->gpus * it->other->rank_count));
-    return more_gpus > 1 && known_ratio(it->side->kernel_ns, it->other->kernel_ns) > pow(more_gpus, 0.75);
+    return side_work_grows(it->side, it->other,
+                           known_ratio((int64_t)(it->side->gpus * it->side->rank_count),
+                                       (int64_t)(it->other->gpus * it->other->rank_count)));
 }
 
 /* Against migrations, moving less is a saving; only a copy shows that the program wanted the data. */

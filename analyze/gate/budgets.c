@@ -1,4 +1,4 @@
-#include "analyze/gate/budgets.h"
+#include "analyze/gate.h"
 
 #include <math.h>
 #include <stdio.h>

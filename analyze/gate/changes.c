@@ -1,30 +1,21 @@
-#include "analyze/gate/changes.h"
-
-#include "analyze/comparison/kernels.h"
-#include "analyze/statistics.h"
+#include "analyze/gate.h"
+#include "trace/keyed.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct change_sums {
-    struct names keys;
-    struct change *items;
-    size_t capacity;
+    struct keyed changes;
     bool is_candidate;
     const struct analysis *counterpart; /* the candidate's rank of the same number, if it has one */
 };
 
 static void enter(struct change_sums *sums, const char *name, enum route route, int64_t bytes)
 {
-    size_t before = sums->keys.count;
-    char *key = string_format("%d %s", route, name);
-    size_t index = names_intern_string(&sums->keys, key) - 1;
-    free(key);
-    if (index == before) {
-        sums->items = memory_reserve(sums->items, &sums->capacity, index + 1, sizeof *sums->items);
-        sums->items[index] = (struct change){string_copy(name), route, 0, 0};
-    }
-    int64_t *sum = sums->is_candidate ? &sums->items[index].candidate : &sums->items[index].baseline;
+    struct change *change = keyed_item(&sums->changes, "%d %s", route, name);
+    if (!change->name)
+        *change = (struct change){string_copy(name), route, 0, 0};
+    int64_t *sum = sums->is_candidate ? &change->candidate : &change->baseline;
     *sum = sum_over_runs(*sum, bytes);
 }
 
@@ -106,38 +97,35 @@ static int by_rise(const void *a, const void *b)
 {
     const struct change *left = a;
     const struct change *right = b;
-    int64_t left_rise = left->candidate - left->baseline;
-    int64_t right_rise = right->candidate - right->baseline;
-    if (left_rise != right_rise)
-        return left_rise > right_rise ? -1 : 1;
-    return left->route != right->route ? (int)left->route - (int)right->route
-                                       : strcmp(left->name, right->name);
+    int order = COMPARE(right->candidate - right->baseline, left->candidate - left->baseline);
+    order = order ? order : COMPARE(left->route, right->route);
+    return order ? order : strcmp(left->name, right->name);
 }
 
 struct changes changes_find(const struct comparison *pair, enum change_topic topic)
 {
     static bool (*const ENTER[CHANGE_TOPIC_COUNT])(struct change_sums *, const struct analysis *) = {
         enter_causes, enter_classes, enter_kernels, enter_arrays};
-    struct change_sums sums = {0};
+    struct change_sums sums = {.changes.size = sizeof(struct change)};
     bool recorded = topic != CHANGE_CLASS || classes_mean_the_same(pair);
     const struct side *sides[] = {&pair->baseline, &pair->candidate};
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side]->rank_count; i++) {
             sums.is_candidate = side;
-            sums.counterpart = i < pair->candidate.rank_count ? pair->candidate.ranks[i] : NULL;
-            recorded &= ENTER[topic](&sums, sides[side]->ranks[i]);
+            sums.counterpart = i < pair->candidate.rank_count ? pair->candidate.ranks[i]->analysis : NULL;
+            recorded &= ENTER[topic](&sums, sides[side]->ranks[i]->analysis);
         }
 
-    struct changes changes = {recorded, sums.items, 0};
-    for (size_t i = 0; i < sums.keys.count; i++) {
-        struct change change = sums.items[i];
+    struct changes changes = {recorded, sums.changes.items, 0};
+    for (size_t i = 0; i < sums.changes.count; i++) {
+        struct change change = changes.items[i];
         if (recorded && known(change.baseline) && known(change.candidate) &&
             change.baseline != change.candidate)
             changes.items[changes.count++] = change;
         else
             free(change.name);
     }
-    names_free(&sums.keys);
+    names_free(&sums.changes.keys);
     if (changes.count)
         qsort(changes.items, changes.count, sizeof *changes.items, by_rise);
     return changes;

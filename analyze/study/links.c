@@ -1,35 +1,24 @@
-#include "analyze/study/links.h"
+#include "analyze/study/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const USUAL_BASELINES[] = {"explicit", "pageable", "pinned"};
 
-static void add_link(struct linking *linking, struct link link)
+static void add_link(struct linking *linking, const struct row_set *baseline, const struct row_set *candidate,
+                     const char *name)
 {
-    linking->links = memory_reserve(linking->links, &linking->link_capacity, linking->link_count + 1,
-                                    sizeof *linking->links);
-    linking->links[linking->link_count++] = link;
-}
-
-static const struct row_set *find_set(struct linking *linking, const struct run_table *table,
-                                      const uint32_t *levels, uint32_t factors, size_t operand)
-{
-    size_t index = levels_intern(&linking->keys, table, levels, factors, operand) - 1;
-    return index < linking->sets.count ? &linking->sets.items[index] : NULL;
+    if (baseline && candidate)
+        APPEND(linking->links, linking->count, linking->capacity,
+               (struct link){baseline, candidate, name, 0});
 }
 
 static struct linking pair_outright(const struct run_table *table, const struct study_options *options)
 {
-    struct linking linking = {0};
-    linking.sets = run_table_sort(table, 0, true, &linking.keys);
-    for (size_t i = 0; i < options->pair_count; i++) {
-        const struct named_pair *pair = &options->pairs[i];
-        struct link link = {find_set(&linking, table, NULL, 0, pair->baseline),
-                            find_set(&linking, table, NULL, 0, pair->candidate), pair->name};
-        if (link.baseline && link.candidate)
-            add_link(&linking, link);
-    }
+    struct linking linking = {.sets = run_table_group(table, 0, true)};
+    for (const struct named_pair *pair = options->pairs; pair < options->pairs + options->pair_count; pair++)
+        add_link(&linking, row_sets_find(&linking.sets, NULL, 0, pair->baseline),
+                 row_sets_find(&linking.sets, NULL, 0, pair->candidate), pair->name);
     return linking;
 }
 
@@ -79,40 +68,38 @@ static struct linking pair_by_factors(const struct run_table *table, const struc
 {
     struct baseline_levels baselines[COUNT_OF(USUAL_BASELINES)] = {0};
     size_t count = list_baselines(baselines, table, options);
-    struct linking linking = {.baseline_factors = baselines->factors};
     /* A baseline such as repeat=1 sets the repeats against each other. */
-    uint32_t factors = ~table->within_runs | baselines->factors;
-    linking.sets = run_table_sort(table, factors, false, &linking.keys);
-    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
-         set++) {
+    uint32_t factors = table->across_runs | baselines->factors;
+    struct linking linking = {.sets = run_table_group(table, factors, false),
+                              .baseline_factors = baselines->factors};
+    for (size_t index = 0; index < linking.sets.count; index++) {
+        const struct row_set *set = &linking.sets.items[index];
         const struct row_set *found = NULL;
         for (const struct baseline_levels *baseline = baselines; baseline < baselines + count && !found;
              baseline++) {
             uint32_t levels[FACTOR_LIMIT];
             for (size_t i = 0; i < table->factor_count; i++)
                 levels[i] = baseline->factors & FACTOR_BIT(i) ? baseline->levels[i] : set->rows[0]->levels[i];
-            found = find_set(&linking, table, levels, factors, 0);
+            found = row_sets_find(&linking.sets, levels, factors, 0);
         }
-        if (found && found != set)
-            add_link(&linking, (struct link){found, set, NULL});
+        if (found != set)
+            add_link(&linking, found, set, NULL);
     }
     return linking;
 }
 
 static size_t count_sets(const struct run_table *table, uint32_t factors)
 {
-    struct names keys = {0};
-    for (size_t i = 0; i < table->row_count; i++)
-        levels_intern(&keys, table, table->rows[i].levels, factors, table->rows[i].origin.operand);
-    size_t count = keys.count;
-    names_free(&keys);
+    struct row_sets sets = run_table_group(table, factors, true);
+    size_t count = sets.count;
+    row_sets_free(&sets);
     return count;
 }
 
 /* The first operand against each of the others. Folders of several programs pair runs of the same factors. */
 static struct linking pair_by_operand(const struct run_table *table)
 {
-    uint32_t factors = ~table->within_runs;
+    uint32_t factors = table->across_runs;
     bool pattern_took_group = table->row_count && label_factor(&table->rows->run->label, FACTOR_GROUP);
     factors &= ~run_table_bit(table, pattern_took_group ? FACTOR_FOLDER : FACTOR_GROUP);
     /* Where each operand holds one program, its name need not be the other's. */
@@ -121,35 +108,30 @@ static struct linking pair_by_operand(const struct run_table *table)
     if (count_sets(table, naming) == count_sets(table, 0))
         factors &= ~naming;
 
-    struct linking linking = {0};
-    linking.sets = run_table_sort(table, factors, true, &linking.keys);
-    size_t last = 0;
-    for (size_t i = 0; i < table->row_count; i++)
-        last = table->rows[i].origin.operand > last ? table->rows[i].origin.operand : last;
-    size_t *sets_of_operand = memory_zeroed(last + 1, sizeof *sets_of_operand);
+    struct linking linking = {.sets = run_table_group(table, factors, true)};
+    struct key_map sets_of_operand = {0};
     const struct row_set *first = NULL;
-    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
-         set++) {
-        sets_of_operand[set->rows[0]->origin.operand]++;
-        first = set->rows[0]->origin.operand ? first : set;
+    for (size_t i = 0; i < linking.sets.count; i++) {
+        size_t operand = linking.sets.items[i].rows[0]->origin.operand;
+        ++*key_map_put(&sets_of_operand, operand);
+        first = operand ? first : &linking.sets.items[i];
     }
-    for (const struct row_set *set = linking.sets.items; set < linking.sets.items + linking.sets.count;
-         set++) {
-        size_t operand = set->rows[0]->origin.operand;
-        bool alone = sets_of_operand[0] == 1 && sets_of_operand[operand] == 1;
-        const struct row_set *baseline =
-            alone ? first : find_set(&linking, table, set->rows[0]->levels, factors, 0);
-        if (operand && baseline)
-            add_link(&linking, (struct link){baseline, set, NULL});
+    for (size_t i = 0; i < linking.sets.count; i++) {
+        const struct run_row *row = linking.sets.items[i].rows[0];
+        bool alone =
+            key_map_get(&sets_of_operand, 0) == 1 && key_map_get(&sets_of_operand, row->origin.operand) == 1;
+        if (row->origin.operand)
+            add_link(&linking, alone ? first : row_sets_find(&linking.sets, row->levels, factors, 0),
+                     &linking.sets.items[i], NULL);
     }
-    free(sets_of_operand);
+    key_map_free(&sets_of_operand);
     return linking;
 }
 
 /* Loose files are BASELINE CANDIDATE..., unless a shell pattern has plainly listed a folder's worth. */
 static bool factors_decide(const struct linking *by_factors, const struct run_table *table)
 {
-    for (size_t i = 0; i < by_factors->link_count; i++) {
+    for (size_t i = 0; i < by_factors->count; i++) {
         const struct link *link = &by_factors->links[i];
         const struct row_set *sides[] = {link->baseline, link->candidate};
         for (size_t j = 0; j < COUNT_OF(sides); j++) {
@@ -163,7 +145,7 @@ static bool factors_decide(const struct linking *by_factors, const struct run_ta
     }
     for (size_t i = 0; i < table->row_count; i++)
         if (table->rows[i].origin.in_folder || table->patterned)
-            return by_factors->link_count > 0;
+            return by_factors->count > 0;
     return false;
 }
 
@@ -183,6 +165,5 @@ struct linking linking_find(const struct run_table *table, const struct study_op
 void linking_free(struct linking *linking)
 {
     row_sets_free(&linking->sets);
-    names_free(&linking->keys);
     free(linking->links);
 }

@@ -1,4 +1,4 @@
-#include "analyze/study/standings.h"
+#include "analyze/study/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,9 +7,8 @@ static int by_value(const void *a, const void *b)
 {
     const struct contender *left = a;
     const struct contender *right = b;
-    if (left->side->sample.value != right->side->sample.value)
-        return left->side->sample.value < right->side->sample.value ? -1 : 1;
-    return (left->pair > right->pair) - (left->pair < right->pair);
+    int order = COMPARE(left->side->sample.value, right->side->sample.value);
+    return order ? order : COMPARE(left->pair, right->pair);
 }
 
 /* Those without a place come last. */
@@ -17,7 +16,7 @@ static int by_place(const void *a, const void *b)
 {
     size_t left = ((const struct contender *)a)->place - 1;
     size_t right = ((const struct contender *)b)->place - 1;
-    return left == right ? by_value(a, b) : left < right ? -1 : 1;
+    return left == right ? by_value(a, b) : COMPARE(left, right);
 }
 
 static bool depends_on_gaps(const struct side *lower, const struct side *higher)

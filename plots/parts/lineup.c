@@ -60,14 +60,6 @@ static void place_pairs(struct lineup *lineup, const struct study *study)
     }
 }
 
-static int compare_levels(const uint32_t *left, const uint32_t *right, uint32_t factors)
-{
-    for (size_t i = 0; i < FACTOR_LIMIT; i++)
-        if (factors & FACTOR_BIT(i) && left[i] != right[i])
-            return left[i] < right[i] ? -1 : 1;
-    return 0;
-}
-
 static size_t series_of(const struct lineup *lineup, const struct placed_pair *placed)
 {
     size_t i = 0;
@@ -87,7 +79,7 @@ static void find_series(struct lineup *lineup, const struct study *study)
             continue;
         size_t at = lineup->series_count++;
         for (; at && factors &&
-               compare_levels(lineup->series[at - 1]->pair->candidate_row->levels,
+               levels_compare(lineup->series[at - 1]->pair->candidate_row->levels,
                               placed->pair->candidate_row->levels, factors) > 0;
              at--)
             lineup->series[at] = lineup->series[at - 1];
@@ -163,8 +155,10 @@ static void add_single(struct lineup *lineup, const struct run_table *table, con
         row++;
     bool by_variant = label->name && label->variant && label->repeat < 0 && label->rank < 0;
     uint32_t first_factor = factors & -factors;
+    struct run_row *own_row = &lineup->single_rows[lineup->single_count];
+    *own_row = (struct run_row){.run = analysis->run, .analysis = analysis};
     struct side *side = &lineup->singles[lineup->single_count++];
-    *side = side_begin(&(struct run_set){.variant = "", .runs = &analysis, .count = 1});
+    *side = side_begin(&(struct row_set){&(const struct run_row *){own_row}, 1});
     char *program = row ? row_name(table, row, first_factor)
                         : string_copy(by_variant ? label->name : run_title(analysis->run));
     char *variant =
@@ -252,7 +246,7 @@ static void mark_failures(struct lineup *lineup, const struct study *study, unsi
         for (struct lineup_group *group = lineup->groups; group < lineup->groups + lineup->group_count;
              group++) {
             const struct comparison *pair = lineup->bars[group->first].pair;
-            bool its = pair && !compare_levels(pair->candidate_row->levels, failed->levels, own);
+            bool its = pair && !levels_compare(pair->candidate_row->levels, failed->levels, own);
             group->failed_count += its;
             listed |= its;
         }
@@ -309,6 +303,7 @@ struct lineup lineup_of(const struct study *study, const struct analysis *const 
                             .pairs = memory_zeroed(PAIR_LIMIT, sizeof *lineup.pairs),
                             .pair_count = pairs,
                             .singles = memory_zeroed(SINGLE_LIMIT, sizeof *lineup.singles),
+                            .single_rows = memory_zeroed(SINGLE_LIMIT, sizeof *lineup.single_rows),
                             .selection = name_of_selection(study, ""),
                             .left_out = all - pairs};
     if (pairs) {
@@ -352,6 +347,7 @@ void lineup_free(struct lineup *lineup)
     free(lineup->bars);
     free(lineup->groups);
     free(lineup->singles);
+    free(lineup->single_rows);
 }
 
 struct name lineup_title(const struct lineup *lineup, size_t bar)

@@ -53,6 +53,7 @@ struct lineup {
     struct name selection; /* for the title */
     struct text footnotes; /* on means and failed runs, one on each line */
     struct side *singles;
+    struct run_row *single_rows; /* that those are made of */
     size_t single_count, left_out;
     const char *baseline; /* what all baselines are called; NULL if they differ */
     struct caveats caveats;

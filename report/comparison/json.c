@@ -43,12 +43,12 @@ static json_t *side_json(const struct comparison *pair, const struct side *side)
     json_set_integer(object, "ranks", (int64_t)side->rank_count);
     json_set_integer(object, "repeats", (int64_t)side->repeat_count);
     json_t *repeats = json_set_array(object, "repeat_ns");
-    for (size_t i = 0; side->repeat_ns && i < side->repeat_count; i++)
-        json_array_append_new(repeats, json_of_integer(side->repeat_ns[i]));
+    for (size_t i = 0; i < side->times.count; i++)
+        json_array_append_new(repeats, json_of_integer((int64_t)side->times.repeats[i]));
     if (pair->basis == BASIS_SUMMARY)
-        json_object_set_new(
-            object, "bounds_ns",
-            json_pack("[oo]", json_of_integer(side->bounds_ns[0]), json_of_integer(side->bounds_ns[1])));
+        json_object_set_new(object, "bounds_ns",
+                            json_pack("[oo]", json_of_integer(side_bound_ns(side, 0)),
+                                      json_of_integer(side_bound_ns(side, 1))));
     json_t *parts = json_set_object(object, "parts_ns");
     for (int part = 0; part < PART_COUNT; part++)
         json_set_integer(parts, part_id(part), side->part_recorded[part] ? side->time.parts[part] : UNKNOWN);

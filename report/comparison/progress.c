@@ -75,8 +75,8 @@ static void describe_saving(struct document *document, const struct comparison *
     text_add(&text, format_time(saving_of(pair)).text);
     if (pair->basis == BASIS_SUMMARY)
         text_addf(&text, ", estimated (%s to %s)",
-                  format_time(pair->baseline.bounds_ns[0] - pair->candidate.bounds_ns[1]).text,
-                  format_time(pair->baseline.bounds_ns[1] - pair->candidate.bounds_ns[0]).text);
+                  format_time(side_bound_ns(&pair->baseline, 0) - side_bound_ns(&pair->candidate, 1)).text,
+                  format_time(side_bound_ns(&pair->baseline, 1) - side_bound_ns(&pair->candidate, 0)).text);
     document_fact(document, "Saved", "%s", text.data);
     text_free(&text);
     document_fact(document, "Expected", "%s (%s to %s), had the whole plan of `explain` been applied",

@@ -1,6 +1,3 @@
-#include "analyze/comparison/warnings.h"
-
-#include "analyze/comparison/kernels.h"
 #include "report/comparison.h"
 #include "report/platform.h"
 

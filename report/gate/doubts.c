@@ -26,27 +26,23 @@ static char *unlike_windows(const struct comparison *pair)
     return message;
 }
 
-static void add_doubt(struct worded_doubts *doubts, const struct comparison *pair, const struct doubt *doubt)
+static void add_distrust(struct worded_doubts *doubts, const struct gate *gate)
 {
-    switch (doubt->kind) {
-    case DOUBT_WARNING:
-        add(doubts, warning_id(doubt->warning->kind), warning_message(pair, doubt->warning));
-        break;
-    case DOUBT_NO_KERNELS:
+    const struct comparison *pair = gate->pair;
+    for (size_t i = 0; i < pair->warning_count; i++)
+        if (gate_heeds(&pair->warnings[i]))
+            add(doubts, warning_id(pair->warnings[i].kind), warning_message(pair, &pair->warnings[i]));
+    if (gate->without_kernels)
         add(doubts, "no_kernels",
             string_format("%s shows no kernel, though the baseline does: the program may have stopped early.",
-                          run_title(doubt->run)));
-        break;
-    case DOUBT_UM_NOT_TRACED:
+                          run_title(gate->without_kernels)));
+    if (gate->without_unified_memory)
         add(doubts, "um_not_traced",
             string_format("%s has no Unified Memory record at all, though it seems to use managed memory: "
                           "that was probably not traced.",
-                          run_title(doubt->run)));
-        break;
-    case DOUBT_DIFFERENT_WINDOWS:
+                          run_title(gate->without_unified_memory)));
+    if (gate->unlike_windows)
         add(doubts, "different_windows", unlike_windows(pair));
-        break;
-    }
 }
 
 static const char *how_to_record(const struct run *run, const struct measure *measure)
@@ -122,12 +118,12 @@ static char *why_missing(const struct gate *gate, size_t index, bool *told)
 
 static char *why_undecided(const struct comparison *pair)
 {
-    const int64_t *baseline = pair->baseline.bounds_ns;
-    const int64_t *candidate = pair->candidate.bounds_ns;
     return string_format("Totals put the baseline between %s and %s, and the candidate between %s and %s, "
                          "which may be on either side of the budget. Gate kernel_ns, or give traces.",
-                         format_time(baseline[0]).text, format_time(baseline[1]).text,
-                         format_time(candidate[0]).text, format_time(candidate[1]).text);
+                         format_time(side_bound_ns(&pair->baseline, 0)).text,
+                         format_time(side_bound_ns(&pair->baseline, 1)).text,
+                         format_time(side_bound_ns(&pair->candidate, 0)).text,
+                         format_time(side_bound_ns(&pair->candidate, 1)).text);
 }
 
 static char *why_repeats_disagree(const struct gate_line *line)
@@ -142,8 +138,7 @@ static char *why_repeats_disagree(const struct gate_line *line)
 struct worded_doubts doubts_word(const struct gate *gate)
 {
     struct worded_doubts doubts = {0};
-    for (size_t i = 0; i < gate->doubt_count; i++)
-        add_doubt(&doubts, gate->pair, &gate->doubts[i]);
+    add_distrust(&doubts, gate);
     bool told[BUDGET_COUNT] = {false};
     for (size_t i = 0; i < gate->line_count; i++)
         if (gate->lines[i].standing == STANDING_MISSING && !told[i])

@@ -8,7 +8,7 @@ struct worded_doubts {
     struct {
         const char *id;
         char *message;
-    } items[MOST_DOUBTS + BUDGET_COUNT + 2];
+    } items[2 * WARNING_KIND_COUNT + BUDGET_COUNT];
     size_t count;
 };
 

@@ -1,5 +1,4 @@
 #include "analyze/comparison.h"
-#include "analyze/comparison/kernels.h"
 #include "analyze/statistics.h"
 #include "tests/support/analysed.h"
 #include "tests/support/testing.h"
@@ -49,10 +48,7 @@ static struct run *add_run(struct bench *bench, int side, int64_t ns)
 static const struct comparison *compare(struct bench *bench)
 {
     comparison_free(&bench->pair);
-    bench->pair = comparison_make(
-        &(struct run_set){"old", all_analysed(bench->runs[0], bench->counts[0]), bench->counts[0], NULL},
-        &(struct run_set){"new", all_analysed(bench->runs[1], bench->counts[1]), bench->counts[1], NULL},
-        &(struct comparison_options){.gap_cap = DEFAULT_GAP_CAP});
+    bench->pair = compared(bench->runs[0], bench->counts[0], bench->runs[1], bench->counts[1]);
     return &bench->pair;
 }
 
@@ -164,8 +160,8 @@ TEST(the_interval_holds_the_true_ratio_about_as_often_as_it_claims)
             slow[i] = (double)random_between(&seed, 120000, 180000);
             fast[i] = (double)random_between(&seed, 80000, 120000);
         }
-        sort_reals(slow, REPEATS);
-        sort_reals(fast, REPEATS);
+        median_real(slow, REPEATS); /* which sorts them */
+        median_real(fast, REPEATS);
         struct interval interval = bootstrap_median_ratio(slow, REPEATS, fast, REPEATS);
         held += interval.low <= 1.5 && 1.5 <= interval.high;
     }
@@ -198,7 +194,7 @@ TEST(a_trace_is_reduced_before_it_meets_a_summary)
     const struct comparison *pair = compare(&bench);
     assert_true(pair->slowdown >= 1.5);
     assert_int_equal(pair->spread, SPREAD_ESTIMATE);
-    assert_int_equal(pair->candidate.bounds_ns[0], 1000);
+    assert_int_equal(side_bound_ns(&pair->candidate, 0), 1000);
     expect_warnings(&bench, "estimate trace_reduced");
 }
 

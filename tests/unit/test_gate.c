@@ -85,9 +85,7 @@ static enum gate_verdict hold(struct trial *trial, struct run *baseline, struct 
     if (key)
         assert_true(
             budget_parse(&budgets.items[budget_find(key)], budget_find(key), limit, &(struct error){0}));
-    trial->pair = comparison_make(&(struct run_set){"old", all_analysed(trial->runs, 1), 1, NULL},
-                                  &(struct run_set){"new", all_analysed(trial->runs + 1, 1), 1, NULL},
-                                  &(struct comparison_options){.gap_cap = DEFAULT_GAP_CAP});
+    trial->pair = compared(trial->runs, 1, trial->runs + 1, 1);
     trial->gate = gate_apply(&trial->pair, &budgets);
     return trial->gate.verdict;
 }
