@@ -1,6 +1,7 @@
 #include "parse/foreign.h"
 
 #include "trace/memory.h"
+#include "trace/text.h"
 
 #include <string.h>
 
@@ -52,12 +53,11 @@ const char *foreign_signature(const char *head, size_t length)
         return "it is an unfinished Nsight Systems recording (.qdstrm); run `QdstrmImporter -i FILE` from "
                "the same "
                "version of Nsight Systems, and give umscope the .nsys-rep that it writes";
-    if (strncmp(head, "<?xml", strlen("<?xml")) == 0 && strstr(head, "<session"))
+    if (string_starts(head, "<?xml") && strstr(head, "<session"))
         return "it is a Visual Profiler session, which umscope does not read; profile with `nvprof -o FILE "
                "PROGRAM`, "
                "or give the nvprof database that the session was made from";
-    if (length > TAR_MAGIC_AT && !head[TAR_MAGIC_AT - 1] &&
-        strncmp(head + TAR_MAGIC_AT, "ustar", strlen("ustar")) == 0)
+    if (length > TAR_MAGIC_AT && !head[TAR_MAGIC_AT - 1] && string_starts(head + TAR_MAGIC_AT, "ustar"))
         return "it is a tar archive; unpack it and give the folder";
     return NULL;
 }

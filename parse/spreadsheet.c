@@ -2,6 +2,7 @@
 
 #include "parse/text/line.h"
 #include "parse/text/row.h"
+#include "trace/text.h"
 #include "trace/units.h"
 
 #include <stdlib.h>
@@ -71,14 +72,12 @@ static bool add_row(struct spreadsheet *sheet, const struct row *row, int64_t li
                         SPREADSHEET_COLUMN_LIMIT);
     if (!count)
         return true;
-    sheet->rows =
-        memory_reserve(sheet->rows, &sheet->row_capacity, sheet->row_count + 1, sizeof *sheet->rows);
-    sheet->rows[sheet->row_count++] = (struct spreadsheet_row){line, sheet->cell_count, count};
+    APPEND(sheet->rows, sheet->row_count, sheet->row_capacity,
+           (struct spreadsheet_row){line, sheet->cell_count, count});
     sheet->cells =
         memory_reserve(sheet->cells, &sheet->cell_capacity, sheet->cell_count + count, sizeof *sheet->cells);
     for (size_t i = 0; i < count; i++)
-        sheet->cells[sheet->cell_count++] =
-            names_intern(&sheet->texts, row->cells[i].text, row->cells[i].length);
+        sheet->cells[sheet->cell_count++] = intern_cell(&sheet->texts, row->cells[i]);
     return true;
 }
 
@@ -91,7 +90,7 @@ static bool split_rows(struct spreadsheet *sheet, const char *at, struct error *
     bool split = true;
     for (int64_t line = 1, lines = 0; *at && split; line += lines) {
         const char *start = at;
-        bool comment = start[strspn(start, " \t")] == '#' || strncmp(start, "sep=", strlen("sep=")) == 0;
+        bool comment = start[strspn(start, " \t")] == '#' || string_starts(start, "sep=");
         lines = 0;
         do {
             struct cell text = {start, comment ? 0 : (size_t)(at - start) + strcspn(at, "\r\n")};
@@ -113,8 +112,7 @@ bool spreadsheet_read(struct spreadsheet *sheet, const char *path, struct error 
     source_close(source);
     if (read) {
         const char *start =
-            text.data +
-            (strncmp(text.data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0);
+            text.data + (string_starts(text.data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
         sheet->delimiter = find_delimiter(start);
         read = split_rows(sheet, start, error);
     }

@@ -30,8 +30,7 @@ bool code_add_frame(struct run *run, struct code_place frame)
     if (chain->depth == CODE_CHAIN_DEPTH ||
         !has_room(run, log->frame_count, CODE_FRAME_LIMIT, "frames of call chains"))
         return false;
-    log->frames = memory_reserve(log->frames, &log->frame_capacity, log->frame_count + 1, sizeof frame);
-    log->frames[log->frame_count++] = frame;
+    APPEND(log->frames, log->frame_count, log->frame_capacity, frame);
     chain->depth++;
     return true;
 }
@@ -43,9 +42,8 @@ uint32_t code_add_chain(struct run *run, const struct code_place *frames, size_t
     if (!has_room(run, used, CODE_FRAME_LIMIT, "frames of call chains"))
         return 0;
     log->frames = memory_reserve(log->frames, &log->frame_capacity, log->frame_count + 1, sizeof *frames);
-    log->chains =
-        memory_reserve(log->chains, &log->chain_capacity, log->chain_count + 1, sizeof *log->chains);
-    log->chains[log->chain_count++] = (struct code_chain){.first = log->frame_count};
+    APPEND(log->chains, log->chain_count, log->chain_capacity,
+           (struct code_chain){.first = log->frame_count});
     for (size_t i = 0; i < depth && code_add_frame(run, frames[i]); i++)
         continue;
     return (uint32_t)log->chain_count;
@@ -56,8 +54,7 @@ void code_add_action(struct run *run, const struct code_action *action)
     struct code_log *log = &run->code;
     if (!has_room(run, log->action_count, CODE_ACTION_LIMIT, "allocations and hints"))
         return;
-    log->actions = memory_reserve(log->actions, &log->action_capacity, log->action_count + 1, sizeof *action);
-    log->actions[log->action_count++] = *action;
+    APPEND(log->actions, log->action_count, log->action_capacity, *action);
 }
 
 void code_add_fault(struct run *run, uint64_t pc, struct code_place frame)
@@ -71,24 +68,20 @@ void code_keep_range(struct run *run, const struct event *range)
     struct code_log *log = &run->code;
     if (log->outside_count == CODE_ACTION_LIMIT)
         return;
-    log->outside_ranges =
-        memory_reserve(log->outside_ranges, &log->outside_capacity, log->outside_count + 1, sizeof *range);
-    log->outside_ranges[log->outside_count++] = *range;
+    APPEND(log->outside_ranges, log->outside_count, log->outside_capacity, *range);
 }
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_actions(const void *left, const void *right)
 {
     const struct code_action *a = left;
     const struct code_action *b = right;
     if (a->kind != b->kind)
-        return ORDER(a->kind, b->kind);
+        return COMPARE(a->kind, b->kind);
     if (a->address != b->address)
-        return ORDER(a->address, b->address);
+        return COMPARE(a->address, b->address);
     if (a->kind == ACTION_LAUNCH && a->name != b->name)
-        return ORDER(a->name, b->name);
-    return a->when.end != b->when.end ? ORDER(a->when.end, b->when.end) : ORDER(a->chain, b->chain);
+        return COMPARE(a->name, b->name);
+    return a->when.end != b->when.end ? COMPARE(a->when.end, b->when.end) : COMPARE(a->chain, b->chain);
 }
 
 void code_sort(struct code_log *log)
@@ -175,7 +168,7 @@ static uint32_t innermost_range(struct begun_ranges *begun, int64_t time, uint32
 
 static int compare_starts(const void *left, const void *right)
 {
-    return ORDER(((const struct event *)left)->start, ((const struct event *)right)->start);
+    return COMPARE(((const struct event *)left)->start, ((const struct event *)right)->start);
 }
 
 static void find_enclosing_ranges(struct run *run)

@@ -1,9 +1,6 @@
 #include "trace/counters.h"
 
-#include "trace/memory.h"
-
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Removes the prefix from a unit of bytes, and returns the power of 1024 that it stood for. */
@@ -19,17 +16,4 @@ double counter_convert(double value, const char *from_unit, const char *to_unit)
 {
     int steps = take_prefix(&from_unit) - take_prefix(&to_unit);
     return strcmp(from_unit, to_unit) == 0 ? ldexp(value, 10 * steps) : NAN;
-}
-
-void counters_add(struct counters *counters, const struct counter *counter)
-{
-    counters->items =
-        memory_reserve(counters->items, &counters->capacity, counters->count + 1, sizeof *counter);
-    counters->items[counters->count++] = *counter;
-}
-
-void counters_free(struct counters *counters)
-{
-    free(counters->items);
-    *counters = (struct counters){0};
 }

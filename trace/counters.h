@@ -32,7 +32,4 @@ struct counters {
  */
 double counter_convert(double value, const char *from_unit, const char *to_unit);
 
-void counters_add(struct counters *counters, const struct counter *counter);
-void counters_free(struct counters *counters);
-
 #endif

@@ -24,7 +24,7 @@ static const struct {
     [EVENT_RANGE] = {"range", "NVTX range"},
 };
 
-const char *event_kind_id(enum event_kind kind)
+const char *event_kind_id(unsigned kind)
 {
     return KINDS[kind].id;
 }
@@ -34,7 +34,7 @@ const char *event_kind_title(enum event_kind kind)
     return KINDS[kind].title;
 }
 
-const char *cause_id(enum cause cause)
+const char *cause_id(unsigned cause)
 {
     static const char *const IDS[] = {"unknown",         "user_prefetch", "fault",
                                       "driver_prefetch", "eviction",      "access_counters"};
@@ -47,7 +47,7 @@ const char *access_id(enum access access)
     return IDS[access < ACCESS_COUNT ? access : ACCESS_UNKNOWN];
 }
 
-const char *memory_kind_id(enum memory_kind kind)
+const char *memory_kind_id(unsigned kind)
 {
     static const char *const IDS[] = {"unknown", "pageable", "pinned", "device", "array", "managed"};
     return IDS[kind < MEMORY_KIND_COUNT ? kind : MEMORY_UNKNOWN];

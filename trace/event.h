@@ -154,10 +154,8 @@ __attribute__((always_inline)) static inline const struct event *event_streamed(
 /* Why the event's numbers cannot be used, or NULL. Readers ask first, so that they can name the line. */
 static inline const char *event_problem(const struct event *event)
 {
-    if (event->duration < 0)
-        return "its duration is negative";
-    if (event->start <= -TIME_LIMIT || event->start >= TIME_LIMIT || event->duration >= TIME_LIMIT)
-        return "its time is beyond the limit of 36 years";
+    if ((uint64_t)event->duration >= TIME_LIMIT || event->start <= -TIME_LIMIT || event->start >= TIME_LIMIT)
+        return event->duration < 0 ? "its duration is negative" : "its time is beyond the limit of 36 years";
     /* Sound for any kind, which spares most events a branch that would be mispredicted. */
     if ((uint64_t)event->bytes <= RECORD_SIZE_LIMIT && event->address <= INT64_MAX)
         return NULL;
@@ -172,11 +170,19 @@ static inline const char *event_problem(const struct event *event)
     return NULL;
 }
 
+#define EVENT_COUNT_LIMIT UINT32_MAX
+
+/*
+ * Orders events by start, untimed ones last; ties keep their order. Takes linear time, and 12 bytes an event
+ * unless they are in order already.
+ */
+void events_sort(struct event *events, size_t count);
+
 /* Lower-case identifiers, as exports and JSON give them: "um_htod", "eviction", "read", "pinned". */
-const char *event_kind_id(enum event_kind kind);
-const char *cause_id(enum cause cause);
+const char *event_kind_id(unsigned kind);
+const char *cause_id(unsigned cause);
 const char *access_id(enum access access);
-const char *memory_kind_id(enum memory_kind kind);
+const char *memory_kind_id(unsigned kind);
 /* For people: "Migration to GPU". */
 const char *event_kind_title(enum event_kind kind);
 

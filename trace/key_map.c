@@ -1,14 +1,18 @@
 #include "trace/key_map.h"
 
 #include "trace/memory.h"
+#include "trace/units.h"
 
 #include <stdlib.h>
 
-void key_map_grow(struct key_map *map)
+void key_map_reserve(struct key_map *map, size_t slot_count)
 {
+    if (map->slot_count >= slot_count)
+        return;
     struct key_map old = *map;
-    map->slot_count = old.slot_count ? 2 * old.slot_count : 16;
-    map->slots = memory_zeroed(map->slot_count, sizeof *map->slots);
+    map->slot_count = slot_count;
+    map->shift = __builtin_clzll(slot_count - 1);
+    map->slots = memory_zeroed(slot_count, sizeof *map->slots);
     for (size_t i = 0; i < old.slot_count; i++)
         if (old.slots[i].value)
             *key_map_slot(map, old.slots[i].key) = old.slots[i];
@@ -17,9 +21,7 @@ void key_map_grow(struct key_map *map)
 
 static int compare_keys(const void *a, const void *b)
 {
-    uint64_t left = *(const uint64_t *)a;
-    uint64_t right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 uint64_t *key_map_sorted_keys(const struct key_map *map)

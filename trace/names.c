@@ -80,8 +80,7 @@ uint32_t names_intern(struct names *names, const char *text, size_t length)
     memcpy(names->pool + names->pool_length, text, length);
     names->pool_length += length;
     names->pool[names->pool_length++] = '\0';
-    names->ends = memory_reserve(names->ends, &names->ends_capacity, names->count + 1, sizeof *names->ends);
-    names->ends[names->count++] = names->pool_length;
+    APPEND(names->ends, names->count, names->ends_capacity, names->pool_length);
     *slot = (struct name_slot){hash, (uint32_t)names->count};
     return slot->id;
 }

@@ -36,7 +36,7 @@ const struct note *notes_find(const struct notes *notes, const char *id)
     return at < notes->count ? &notes->items[at] : NULL;
 }
 
-const char *note_severity_id(enum note_severity severity)
+const char *note_severity_id(unsigned severity)
 {
     static const char *const IDS[] = {"info", "profiler_loss", "reader_loss"};
     return IDS[severity];
@@ -47,9 +47,10 @@ void notes_add(struct notes *notes, const struct note_type *type, int64_t count,
 {
     size_t at = position_of(notes, type->id);
     if (at == notes->count) {
-        notes->items = memory_reserve(notes->items, &notes->capacity, notes->count + 1, sizeof *notes->items);
-        notes->items[notes->count++] = (struct note){
-            .id = string_copy(type->id), .severity = type->severity, .advice = string_copy(type->advice)};
+        APPEND(notes->items, notes->count, notes->capacity,
+               (struct note){.id = string_copy(type->id),
+                             .severity = type->severity,
+                             .advice = string_copy(type->advice)});
     }
     struct note *note = &notes->items[at];
     if (__builtin_add_overflow(note->count, count, &note->count))

@@ -14,7 +14,7 @@ enum note_severity {
 };
 
 /* "info", "profiler_loss" or "reader_loss". */
-const char *note_severity_id(enum note_severity severity);
+const char *note_severity_id(unsigned severity);
 
 struct note_type {
     const char *id; /* snake_case; scripts match on it */

@@ -1,5 +1,4 @@
-#include "trace/order.h"
-
+#include "trace/event.h"
 #include "trace/memory.h"
 
 #include <stdlib.h>

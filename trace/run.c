@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *profiler_id(enum profiler profiler)
+const char *profiler_id(unsigned profiler)
 {
     static const char *const IDS[] = {"unknown", "nvprof", "nsys", "umscope"};
     return IDS[profiler];
@@ -40,7 +40,7 @@ void run_free(struct run *run)
     window_free(&run->window);
     names_free(&run->names);
     totals_free(&run->totals);
-    counters_free(&run->counters);
+    free(run->counters.items);
     notes_free(&run->notes);
     code_log_free(&run->code);
     digest_free(run->saved);

@@ -27,7 +27,7 @@ enum profiler {
 };
 
 /* "unknown", "nvprof", "nsys" or "umscope". */
-const char *profiler_id(enum profiler profiler);
+const char *profiler_id(unsigned profiler);
 
 struct device {
     char *name;             /* without the index; may be cut short in text traces, or empty */

@@ -1,7 +1,5 @@
 #include "trace/sink.h"
 
-#include "trace/order.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,9 +22,14 @@ struct run *sink_begin(struct sink *sink, const char *format)
     run->serial = sink->begun++;
     if (run->serial < sink->window_count)
         run->window = window_copy(&sink->windows[run->serial]);
-    sink->runs = memory_reserve(sink->runs, &sink->run_capacity, sink->run_count + 1, sizeof(struct run *));
-    sink->runs[sink->run_count++] = run;
+    APPEND(sink->runs, sink->run_count, sink->run_capacity, run);
     return run;
+}
+
+static bool names_fit(const struct run *run, struct error *error)
+{
+    return !(run->names.count >> NAME_BITS) ||
+           error_set(error, "it has more than the limit of %u distinct names", (1U << NAME_BITS) - 1);
 }
 
 static bool survey(struct run *run, const struct event *events, size_t count, struct error *error)
@@ -40,12 +43,11 @@ static bool survey(struct run *run, const struct event *events, size_t count, st
             return error_set(error, "a record (%s) cannot be used: %s", event_kind_title(event->kind),
                              problem);
         kinds |= KIND(event->kind);
-        untimed += event->untimed;
-        if (!event->untimed)
+        if (event->untimed)
+            untimed++;
+        else
             extent = (struct span){min64(extent.start, event->start), max64(extent.end, event_end(event))};
     }
-    if (run->names.count >> NAME_BITS)
-        return error_set(error, "it has more than the limit of %u distinct names", (1U << NAME_BITS) - 1);
     if (untimed)
         notes_add(&run->notes, &NOTE_UNTIMED_RECORDS, untimed, 0,
                   "the profiler stamped records with time zero");
@@ -90,8 +92,8 @@ static bool keep_events(const struct sink *sink, struct run *run, const struct e
     int64_t cost = (int64_t)(run->event_count - before) * BUDGET_PER_EVENT;
     if (sink->budget && atomic_fetch_add(&sink->budget->used, cost) + cost > sink->budget->limit)
         return error_set(error,
-                         "its records need more than --max-memory (%s); raise that, keep fewer with --from "
-                         "and --to, or use `summary`",
+                         "its records, with any others held, need more than --max-memory (%s); raise that, "
+                         "keep fewer with --from and --to, or use `summary`",
                          format_bytes(sink->budget->limit).text);
     return true;
 }
@@ -124,7 +126,7 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
 {
     if (!count)
         return true;
-    if (!survey(run, events, count, error))
+    if (!names_fit(run, error) || !survey(run, events, count, error))
         return false;
     if (!run->window.limited)
         return accept(sink, run, events, count, error);
@@ -149,7 +151,7 @@ bool sink_total(struct run *run, const struct total *row, struct error *error)
         if (known(values[i]) && values[i] < 0)
             return error_set(error, "a total (%s) is negative", event_kind_title(row->kind));
     run->recorded |= KIND(row->kind);
-    return totals_add(&run->totals, row) || error_set(error, OVERFLOW_MESSAGE);
+    return names_fit(run, error) && (totals_add(&run->totals, row) || error_set(error, OVERFLOW_MESSAGE));
 }
 
 /* When the profiler stamped every record of a kind with zero, their time is unknown rather than none. */
@@ -180,9 +182,7 @@ static int by_pid(const void *a, const void *b)
 {
     const struct run *one = *(struct run *const *)a;
     const struct run *other = *(struct run *const *)b;
-    if (one->pid != other->pid)
-        return one->pid < other->pid ? -1 : 1;
-    return one->serial < other->serial ? -1 : 1;
+    return one->pid != other->pid ? COMPARE(one->pid, other->pid) : COMPARE(one->serial, other->serial);
 }
 
 void sink_infer_ranks(const struct sink *sink, size_t count)
@@ -203,15 +203,6 @@ void sink_infer_ranks(const struct sink *sink, size_t count)
     notes_add(&runs[0]->notes, &NOTE_RANKS_INFERRED, 1, 0,
               "%zu processes of one job were taken as its ranks, in order of process id", count);
     free(runs);
-}
-
-void sink_discard(struct sink *sink, struct run *run)
-{
-    size_t at = sink->run_count - 1;
-    while (sink->runs[at] != run)
-        at--;
-    memmove(&sink->runs[at], &sink->runs[at + 1], (--sink->run_count - at) * sizeof(struct run *));
-    run_free(run);
 }
 
 void sink_free(struct sink *sink)

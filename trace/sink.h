@@ -46,12 +46,10 @@ bool sink_events(const struct sink *sink, struct run *run, const struct event *e
                  struct error *error);
 /* One row of a summary. Start its tally from TALLY_UNKNOWN. */
 bool sink_total(struct run *run, const struct total *row, struct error *error);
-/* Puts the events in order. Call it once for each run that is not discarded. */
+/* Puts the events in order. Call it once for each run. */
 void sink_end(struct run *run);
 /* The latest `count` runs are parts of one job. Unless one has a rank, they get theirs in order of pid. */
 void sink_infer_ranks(const struct sink *sink, size_t count);
-/* Forgets a run that turned out to hold nothing. */
-void sink_discard(struct sink *sink, struct run *run);
 
 /* Makes room for more events. Unlike other allocations it can fail, since a large trace exhausts it. */
 bool sink_reserve(struct run *run, size_t more, struct error *error);

@@ -113,3 +113,17 @@ size_t text_characters(const char *string)
         characters += (*string & 0xC0) != 0x80;
     return characters;
 }
+
+bool string_starts_any(const char *string, const char *const *starts)
+{
+    while (*starts && !string_starts(string, *starts))
+        starts++;
+    return *starts != NULL;
+}
+
+bool string_contains_any(const char *string, const char *const *parts)
+{
+    while (*parts && !strstr(string, *parts))
+        parts++;
+    return *parts != NULL;
+}

@@ -4,7 +4,9 @@
 
 #include "trace/memory.h"
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Starts as {0}. `data` is NUL-terminated once anything has been added. */
 struct text {
@@ -30,5 +32,15 @@ void text_free(struct text *text);
 NEVER_NULL char *text_clean(const char *string, size_t max_characters);
 /* Characters, not bytes, in valid UTF-8. */
 size_t text_characters(const char *string);
+
+static inline bool string_starts(const char *string, const char *start)
+{
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
+/* A list of strings that ends in NULL. */
+#define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool string_starts_any(const char *string, const char *const *starts);
+bool string_contains_any(const char *string, const char *const *parts);
 
 #endif

@@ -7,6 +7,11 @@
 
 #define MAGNITUDE_LIMIT (UINT64_C(1) << 62)
 
+enum {
+    MANY_ROWS = 1024,
+    SPARSE_SLOTS = 512
+};
+
 static int64_t known_max(int64_t a, int64_t b)
 {
     return known(a) && known(b) ? max64(a, b) : UNKNOWN;
@@ -26,43 +31,53 @@ void tally_add(struct tally *sum, const struct tally *part)
     sum->max_bytes = known_max(sum->max_bytes, part->max_bytes);
 }
 
+/* Equal for the events of one row. */
+static inline uint64_t key_of_event(const struct event *event)
+{
+    static const struct event FIELDS = {.name = (1U << NAME_BITS) - 1,
+                                        .kind = 63,
+                                        .device = 255,
+                                        .cause = 7,
+                                        .source_memory = 7,
+                                        .target_memory = 7};
+    return event_traits(event) & event_traits(&FIELDS);
+}
+
 static uint64_t key_of(const struct total *row)
 {
-    return row->name | (uint64_t)row->kind << 32 | (uint64_t)row->device << 40 |
-           (uint64_t)row->source_memory << 48 | (uint64_t)row->target_memory << 51 |
-           (uint64_t)row->cause << 54;
+    return key_of_event(&(struct event){.name = row->name,
+                                        .kind = row->kind,
+                                        .device = row->device,
+                                        .cause = row->cause,
+                                        .source_memory = row->source_memory,
+                                        .target_memory = row->target_memory});
 }
 
 /* The row's number plus one, or 0. */
-static inline uint32_t find_row(const struct totals *totals, const struct total *row)
+static inline size_t find_row(const struct totals *totals, uint64_t key, uint32_t name)
 {
-    if (row->name != NAME_NONE) {
-        uint32_t first = row->name < totals->name_capacity ? totals->first_rows[row->name] : 0;
-        if (!first || key_of(&totals->rows[first - 1]) == key_of(row))
-            return first;
-    }
-    return (uint32_t)key_map_get(&totals->other_rows, key_of(row));
+    size_t found = key_map_get(&totals->index, key);
+    if (found || name >= totals->name_capacity)
+        return found;
+    found = totals->first_rows[name];
+    return found && key_of(&totals->rows[found - 1]) == key ? found : 0;
 }
 
-static uint32_t *first_row_entry(struct totals *totals, uint32_t name)
+static void append_row(struct totals *totals, const struct total *row)
 {
-    size_t had = totals->name_capacity;
-    totals->first_rows =
-        memory_reserve(totals->first_rows, &totals->name_capacity, (size_t)name + 1, sizeof(uint32_t));
-    memset(totals->first_rows + had, 0, (totals->name_capacity - had) * sizeof(uint32_t));
-    return &totals->first_rows[name];
-}
-
-__attribute__((noinline)) static void append_row(struct totals *totals, const struct total *row)
-{
-    uint32_t *entry = first_row_entry(totals, row->name);
-    totals->rows = memory_reserve(totals->rows, &totals->capacity, totals->count + 1, sizeof *totals->rows);
-    totals->rows[totals->count++] = *row;
+    APPEND(totals->rows, totals->count, totals->capacity, *row);
     totals->kinds |= KIND(row->kind);
-    if (*entry || row->name == NAME_NONE)
-        *key_map_put(&totals->other_rows, key_of(row)) = totals->count;
-    else
-        *entry = (uint32_t)totals->count;
+    size_t had = totals->name_capacity;
+    if (totals->count < MANY_ROWS || (row->name < had && totals->first_rows[row->name])) {
+        *key_map_put(&totals->index, key_of(row)) = totals->count;
+        return;
+    }
+    if (row->name >= had) {
+        totals->first_rows = memory_reserve(totals->first_rows, &totals->name_capacity, (size_t)row->name + 1,
+                                            sizeof(uint32_t));
+        memset(totals->first_rows + had, 0, (totals->name_capacity - had) * sizeof(uint32_t));
+    }
+    totals->first_rows[row->name] = (uint32_t)totals->count;
 }
 
 static inline bool count_magnitude(struct totals *totals, int64_t value)
@@ -76,7 +91,7 @@ bool totals_add(struct totals *totals, const struct total *row)
     if (!count_magnitude(totals, row->tally.count) || !count_magnitude(totals, row->tally.ns) ||
         !count_magnitude(totals, row->tally.bytes))
         return false;
-    uint32_t found = find_row(totals, row);
+    size_t found = find_row(totals, key_of(row), row->name);
     if (found)
         tally_add(&totals->rows[found - 1].tally, &row->tally);
     else
@@ -84,17 +99,24 @@ bool totals_add(struct totals *totals, const struct total *row)
     return true;
 }
 
-/* Nearly every event joins a row that exists and has nothing unknown, which takes a fraction of the steps. */
-static inline bool add_known_event(struct totals *totals, const struct total *row, uint32_t found)
+static inline int64_t amount_of(const struct event *event)
 {
-    if (!found)
+    /* A mask, since a branch on the kind would be mispredicted. */
+    return event->bytes & -(int64_t)event_is(event, KINDS_SIZED | KIND(EVENT_GPU_FAULT));
+}
+
+/* Nearly every event joins a row that exists and has nothing unknown, which takes a fraction of the steps. */
+static inline bool add_usual_event(struct totals *totals, const struct event *event)
+{
+    size_t found = find_row(totals, key_of_event(event), event->name);
+    int64_t ns = event->duration;
+    int64_t amount = amount_of(event);
+    uint64_t magnitude = totals->magnitude + 1 + (uint64_t)ns + (uint64_t)amount;
+    /* An unknown amount is 2^63 here. */
+    if (!found || magnitude > MAGNITUDE_LIMIT)
         return false;
     struct tally *sum = &totals->rows[found - 1].tally;
-    int64_t ns = row->tally.ns;
-    int64_t amount = row->tally.bytes;
-    uint64_t magnitude = totals->magnitude + 1 + (uint64_t)ns + (uint64_t)amount;
-    if (sum->count <= 0 || (amount | sum->ns | sum->max_ns | sum->bytes | sum->max_bytes) < 0 ||
-        magnitude > MAGNITUDE_LIMIT)
+    if (sum->count <= 0 || (sum->ns | sum->max_ns | sum->bytes | sum->max_bytes) < 0)
         return false;
     totals->magnitude = magnitude;
     *sum = (struct tally){sum->count + 1,
@@ -107,60 +129,28 @@ static inline bool add_known_event(struct totals *totals, const struct total *ro
     return true;
 }
 
-static inline struct total row_of(const struct event *event)
-{
-    /* A mask, since a branch on the kind would be mispredicted. */
-    int64_t amount = event->bytes & -(int64_t)event_is(event, KINDS_SIZED | KIND(EVENT_GPU_FAULT));
-    return (struct total){
-        .name = event->name,
-        .kind = event->kind,
-        .device = event->device,
-        .source_memory = event->source_memory,
-        .target_memory = event->target_memory,
-        .cause = event->cause,
-        .tally = {1, event->duration, event->duration, {amount}, amount, amount, event->duration},
-    };
-}
-
-__attribute__((noinline)) static uint32_t find_event_row(const struct totals *totals,
-                                                         const struct event *event)
-{
-    struct total row = row_of(event);
-    return find_row(totals, &row);
-}
-
-/* As find_row(), which costs several times as much. */
-static inline uint32_t recent_row(const struct totals *totals, struct recent_rows *recent,
-                                  const struct event *event)
-{
-    uint64_t traits = event_traits(event);
-    size_t at = traits * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_ROW_BITS);
-    if (recent->traits[at] != traits || !recent->rows[at]) {
-        recent->traits[at] = traits;
-        recent->rows[at] = find_event_row(totals, event);
-    }
-    return recent->rows[at];
-}
-
 /* Apart, so that the usual event's row stays in registers. */
-__attribute__((noinline)) static bool add_new_event(struct totals *totals, const struct event *event)
+__attribute__((noinline)) static bool add_other_event(struct totals *totals, const struct event *event)
 {
-    struct total row = row_of(event);
-    return totals_add(totals, &row);
+    int64_t amount = amount_of(event);
+    return totals_add(
+        totals, &(struct total){
+                    .name = event->name,
+                    .kind = event->kind,
+                    .device = event->device,
+                    .source_memory = event->source_memory,
+                    .target_memory = event->target_memory,
+                    .cause = event->cause,
+                    .tally = {1, event->duration, event->duration, {amount}, amount, amount, event->duration},
+                });
 }
 
-__attribute__((flatten)) bool totals_add_events(struct totals *totals, const struct event *events,
-                                                size_t count)
+bool totals_add_events(struct totals *totals, const struct event *events, size_t count)
 {
-    if (!totals->recent)
-        totals->recent = memory_zeroed(1, sizeof *totals->recent);
-    struct recent_rows *recent = totals->recent;
-    for (const struct event *event = events; event < events + count; event++) {
-        struct total row = row_of(event);
-        if (!add_known_event(totals, &row, recent_row(totals, recent, event)) &&
-            !add_new_event(totals, event))
+    key_map_reserve(&totals->index, SPARSE_SLOTS);
+    for (const struct event *event = events; event < events + count; event++)
+        if (!add_usual_event(totals, event) && !add_other_event(totals, event))
             return false;
-    }
     return true;
 }
 
@@ -168,7 +158,6 @@ void totals_free(struct totals *totals)
 {
     free(totals->rows);
     free(totals->first_rows);
-    free(totals->recent);
-    key_map_free(&totals->other_rows);
+    key_map_free(&totals->index);
     *totals = (struct totals){0};
 }

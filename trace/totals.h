@@ -32,27 +32,17 @@ struct total {
     struct tally tally;
 };
 
-enum {
-    RECENT_ROW_BITS = 7
-};
-
-/* The row numbers, plus one, of events seen lately. */
-struct recent_rows {
-    uint64_t traits[1 << RECENT_ROW_BITS];
-    uint32_t rows[1 << RECENT_ROW_BITS];
-};
-
 /* Starts as {0}. Rows are in order of first appearance. */
 struct totals {
     struct total *rows;
     size_t count, capacity;
     unsigned kinds; /* of the rows */
-    /* Row numbers plus one. Most names have one row, found directly; the hash table holds the other rows. */
+    /* Row numbers plus one. Once there are many rows, a name's first is found by the name, which is cheaper.
+     */
+    struct key_map index;
     uint32_t *first_rows;
     size_t name_capacity;
-    struct key_map other_rows;
-    struct recent_rows *recent; /* NULL until there is an event */
-    uint64_t magnitude;         /* every summed field of every row, added together */
+    uint64_t magnitude; /* every summed field of every row, added together */
 };
 
 void tally_add(struct tally *sum, const struct tally *part);

@@ -1,6 +1,6 @@
 #include "trace/units.h"
 
-#include "trace/memory.h"
+#include "trace/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -182,7 +182,7 @@ bool parse_size(const char *text, int64_t *bytes)
         product *= factor * (long double)read_size_unit(&text);
         if (!*text)
             return to_integer(product, bytes);
-        if (strncmp(text, "×", strlen("×")) == 0)
+        if (string_starts(text, "×"))
             text += strlen("×");
         else if (!strchr("xX*", *text++))
             return false;

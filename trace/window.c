@@ -15,8 +15,7 @@ void window_add(struct window *window, struct span span)
         last->end = max64(last->end, span.end);
         return;
     }
-    window->spans = memory_reserve(window->spans, &window->capacity, window->count + 1, sizeof span);
-    window->spans[window->count++] = span;
+    APPEND(window->spans, window->count, window->capacity, span);
 }
 
 size_t window_find(const struct window *window, int64_t time)

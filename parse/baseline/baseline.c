@@ -36,11 +36,6 @@ static size_t feed_parser(void *buffer, size_t size, void *context)
     return *feed->error->message ? (size_t)-1 : (size_t)length;
 }
 
-static const char *profiler_at(unsigned profiler)
-{
-    return profiler_id(profiler);
-}
-
 static void read_devices(struct json_fields fields, struct run *run)
 {
     size_t count = field_length(fields, "devices");
@@ -97,7 +92,7 @@ static void read_identity(struct json_fields fields, struct run *run)
     run->command = string_copy(field_text(fields, "command"));
     run->synthetic = string_copy(field_text(fields, "synthetic"));
     run->pid = field_optional(fields, "pid", INT64_MAX, UNKNOWN);
-    run->profiler = field_choice(fields, "profiler", profiler_at, PROFILER_UMSCOPE + 1);
+    run->profiler = field_choice(fields, "profiler", profiler_id, PROFILER_UMSCOPE + 1);
     run->details = (field_flag(fields, "causes") ? DETAIL_CAUSES : 0) |
                    (field_flag(fields, "cuda6_counters") ? DETAIL_CUDA6_COUNTERS : 0);
     run->page_size = field_optional(fields, "page_size", GIB, UNKNOWN);

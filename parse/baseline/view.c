@@ -11,26 +11,6 @@
 
 static const struct note_type NOTE_NAMES_POOLED = {NOTE_ID_NAMES_POOLED, NOTE_INFO, NULL};
 
-static const char *kind_at(unsigned kind)
-{
-    return event_kind_id(kind);
-}
-
-static const char *cause_at(unsigned cause)
-{
-    return cause_id(cause);
-}
-
-static const char *memory_at(unsigned kind)
-{
-    return memory_kind_id(kind);
-}
-
-static const char *severity_at(unsigned severity)
-{
-    return note_severity_id(severity);
-}
-
 static uint32_t read_name(struct json_fields fields, struct run *run)
 {
     const char *name = field_text(fields, "name");
@@ -69,7 +49,7 @@ static void read_request(struct json_fields fields, const struct window *asked, 
 static void read_note(struct json_fields fields, struct notes *notes)
 {
     struct note_type type = {field_text(fields, "id"),
-                             field_choice(fields, "severity", severity_at, NOTE_READER_LOSS + 1),
+                             field_choice(fields, "severity", note_severity_id, NOTE_READER_LOSS + 1),
                              field_text(fields, "advice")};
     const char *message = field_text(fields, "message");
     if (!type.id || !message || !field_text(fields, "severity"))
@@ -94,12 +74,13 @@ static void read_recorded(struct json_fields view, struct run *run)
 
 static void read_total(struct json_fields fields, struct run *run)
 {
-    struct total row = {.name = read_name(fields, run),
-                        .kind = (uint8_t)field_choice(fields, "kind", kind_at, EVENT_KIND_COUNT),
-                        .device = (uint8_t)field_optional(fields, "device", DEVICE_CPU, DEVICE_NONE),
-                        .source_memory = field_choice(fields, "source_memory", memory_at, MEMORY_KIND_COUNT),
-                        .target_memory = field_choice(fields, "target_memory", memory_at, MEMORY_KIND_COUNT),
-                        .cause = field_choice(fields, "cause", cause_at, CAUSE_COUNT)};
+    struct total row = {
+        .name = read_name(fields, run),
+        .kind = (uint8_t)field_choice(fields, "kind", event_kind_id, EVENT_KIND_COUNT),
+        .device = (uint8_t)field_optional(fields, "device", DEVICE_CPU, DEVICE_NONE),
+        .source_memory = field_choice(fields, "source_memory", memory_kind_id, MEMORY_KIND_COUNT),
+        .target_memory = field_choice(fields, "target_memory", memory_kind_id, MEMORY_KIND_COUNT),
+        .cause = field_choice(fields, "cause", cause_id, CAUSE_COUNT)};
     if (!field_text(fields, "kind"))
         field_is_wrong(fields, "kind", "given in every row");
     if (row.device > run->device_count && row.device != DEVICE_CPU)

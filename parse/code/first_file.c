@@ -1,6 +1,7 @@
 #include "parse/code/first_file.h"
 
 #include "parse/code/binutils.h"
+#include "trace/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +96,7 @@ void mend_first_files(const struct code_module *module, struct names *names, str
         size_t number = strtoul(answer.line, &fields, 10);
         if (fields != answer.line && *fields == '\t')
             read_entry(&program, number, fields);
-        else if (strncmp(answer.line, "  [0x", strlen("  [0x")) == 0 && program.first_file)
+        else if (string_starts(answer.line, "  [0x") && program.first_file)
             read_statement(&program, answer.line);
         else if (strstr(answer.line, "DWARF Version:"))
             begin_unit(&program);

@@ -2,6 +2,7 @@
 
 #include "parse/code/places.h"
 #include "parse/demangle.h"
+#include "trace/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,9 +62,8 @@ static bool fits(const struct run *run, const struct code_module *module, const 
         return false;
     /* The CUDA runtime, which is most of a small program, does not touch the program's arrays. */
     if (!loaded.frame->function)
-        return !loaded.faulted ||
-               (function && strncmp(function->symbol, "libcudart", strlen("libcudart")) != 0 &&
-                strncmp(function->symbol, "__cudart", strlen("__cudart")) != 0);
+        return !loaded.faulted || (function && !string_starts(function->symbol, "libcudart") &&
+                                   !string_starts(function->symbol, "__cudart"));
     char *found = plain_name_of(function ? function->symbol : "");
     char *named = function_plain_name(names_text(&run->names, loaded.frame->function));
     named[strcspn(named, ".")] = '\0';

@@ -4,6 +4,7 @@
 #include "parse/code/binutils.h"
 #include "parse/code/first_file.h"
 #include "parse/demangle.h"
+#include "trace/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,7 +22,7 @@ static void read_symbol(struct code_module *module, const char *line)
     char *rest;
     uint64_t start = strtoull(strchr(line, ':') + 1, &rest, 16);
     uint64_t size = strtoull(rest, &rest, 0);
-    if (!size || strncmp(rest, " FUNC ", strlen(" FUNC ")) != 0 || strstr(rest, " UND "))
+    if (!size || !string_starts(rest, " FUNC ") || strstr(rest, " UND "))
         return;
     const char *symbol = strrchr(line, ' ') + 1;
     module->functions = memory_reserve(module->functions, &module->function_capacity,
@@ -49,9 +50,9 @@ static void read_description(struct code_module *module, const char *line)
         read_symbol(module, words);
     else if (build)
         snprintf(module->build, sizeof module->build, "%s", build + strlen("Build ID: "));
-    else if (strncmp(words, "Type: ", strlen("Type: ")) == 0)
+    else if (string_starts(words, "Type: "))
         module->movable = strstr(words, " DYN ");
-    else if (strncmp(words, "INTERP ", strlen("INTERP ")) == 0)
+    else if (string_starts(words, "INTERP "))
         module->is_program = true;
     else if (strstr(words, "debug_line "))
         read_line_section(module, strstr(words, "debug_line "));
@@ -107,8 +108,7 @@ const struct module_function *module_function_at(const struct code_module *modul
 
 static void add_frame(struct module_frames *frames, struct code_place frame)
 {
-    frames->items = memory_reserve(frames->items, &frames->capacity, frames->count + 1, sizeof frame);
-    frames->items[frames->count++] = frame;
+    APPEND(frames->items, frames->count, frames->capacity, frame);
     uint64_t *first = key_map_put(&frames->first, frame.address);
     *first = *first ? *first : frames->count;
 }
@@ -121,7 +121,7 @@ static void read_lines(struct tool_answer *answer, struct names *names, struct m
 {
     uint64_t address = 0;
     while (tool_next_line(answer)) {
-        if (strncmp(answer->line, "0x", 2) == 0) {
+        if (string_starts(answer->line, "0x")) {
             address = strtoull(answer->line, NULL, 16);
             continue;
         }

@@ -4,6 +4,7 @@
 #include "parse/code/variables.h"
 #include "trace/foreign_module.h"
 #include "trace/key_map.h"
+#include "trace/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static char *qualified_name(const char *function)
     size_t length = 0;
     int depth = 0;
     for (const char *at = function; *at; at++) {
-        if (strncmp(at, ANONYMOUS, strlen(ANONYMOUS)) == 0)
+        if (string_starts(at, ANONYMOUS))
             at += strlen(ANONYMOUS) - 1;
         else if (*at == '<' || *at == '>')
             depth += *at == '<' ? 1 : -1;
@@ -88,7 +89,7 @@ static bool is_foreign(const struct names *names, const struct code_place *frame
     if (frame->line)
         return contains_any(names_text(names, frame->file), FILES);
     char *name = qualified_name(names_text(names, frame->function));
-    size_t prefix = strncmp(name, "cuda", 4) == 0 ? 4 : strncmp(name, "cu", 2) == 0 ? 2 : 0;
+    size_t prefix = string_starts(name, "cuda") ? 4 : string_starts(name, "cu") ? 2 : 0;
     bool foreign = starts_with_any(name, FUNCTIONS) || (prefix && isupper((unsigned char)name[prefix]));
     free(name);
     return foreign;

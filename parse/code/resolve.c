@@ -4,6 +4,7 @@
 #include "parse/code/load_address.h"
 #include "parse/code/places.h"
 #include "trace/foreign_module.h"
+#include "trace/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +121,7 @@ static void add_faulting_instructions(struct run *run)
             continue;
         char *name = string_copy(names_text(&run->names, fault->name));
         const char *plus = strrchr(name, '+');
-        struct code_place frame = {.address = fault->pc, .relative = plus && strncmp(plus, "+0x", 3) == 0};
+        struct code_place frame = {.address = fault->pc, .relative = plus && string_starts(plus, "+0x")};
         if (frame.relative) {
             frame.address = strtoull(plus + 1, NULL, 16);
             frame.module = names_intern(&run->names, name, (size_t)(plus - name));

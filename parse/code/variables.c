@@ -1,6 +1,7 @@
 #include "parse/code/variables.h"
 
 #include "trace/memory.h"
+#include "trace/text.h"
 
 #include <ctype.h>
 #include <regex.h>
@@ -236,9 +237,8 @@ static struct named_memory from_other_line(const struct line_patterns *patterns,
         return named(address);
     struct line_match resized = match(patterns, RESIZING, line);
     const char *first_word = line + strspn(line, " ");
-    bool is_statement = strncmp(first_word, "return ", strlen("return ")) == 0 ||
-                        strncmp(first_word, "else ", strlen("else ")) == 0 ||
-                        strncmp(first_word, "new ", strlen("new ")) == 0;
+    bool is_statement = string_starts(first_word, "return ") || string_starts(first_word, "else ") ||
+                        string_starts(first_word, "new ");
     return named(resized.end || is_statement ? resized : match(patterns, CONSTRUCTION, line));
 }
 

@@ -209,7 +209,7 @@ static size_t plain_length(const char *name)
     for (const char *suffix; (suffix = memrchr(name, '_', length)); length = (size_t)(suffix - name)) {
         size_t letters = (size_t)(name + length - suffix) - 1;
         bool version = letters > 1 && suffix[1] == 'v' && strspn(suffix + 2, "0123456789") == letters - 1;
-        bool stream = letters == 4 && (strncmp(suffix, "_ptsz", 5) == 0 || strncmp(suffix, "_ptds", 5) == 0);
+        bool stream = letters == 4 && (string_starts(suffix, "_ptsz") || string_starts(suffix, "_ptds"));
         if (!version && !stream)
             break;
     }

@@ -4,6 +4,7 @@
 #include "parse/database/nsys.h"
 #include "parse/demangle.h"
 #include "trace/key_map.h"
+#include "trace/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +36,7 @@ static uint32_t function_of(struct import *import, int64_t id)
 {
     uint32_t name = name_of(import, id);
     const char *text = names_text(&import->current->run->names, name);
-    return *text == '[' || strncmp(text, "0x", 2) == 0 ? NAME_NONE : name;
+    return *text == '[' || string_starts(text, "0x") ? NAME_NONE : name;
 }
 
 static uint32_t positive_32(int64_t cell)

@@ -1,6 +1,6 @@
 #include "parse/log/gaps.h"
 
-#include "parse/nsys_stats/coverage.h"
+#include "parse/nsys_stats/nsys_stats.h"
 #include "parse/nvprof/nvprof.h"
 #include "parse/nvprof/vocabulary.h"
 
@@ -15,26 +15,18 @@ bool is_elision(struct cell line)
     enum {
         LONGEST = 60
     };
-    static const char *const DOTS[] = {"..", ". .", "…", "⋮"};
-    static const char *const WORDS[] = {"snip", "omit", "truncat", "elid", "more"};
-    static const char *const WHOLE_LINES[] = {":", ".", "etc", "etc.", "etc...", "and so on", "snip"};
     line = cell_trim(line);
-    for (size_t i = 0; i < COUNT_OF(WHOLE_LINES); i++)
-        if (cell_is(line, WHOLE_LINES[i]))
-            return true;
-    if (!line.length || *line.text == '=' || isalnum((unsigned char)*line.text))
+    if (!line.length || *line.text == '=' || isdigit((unsigned char)*line.text))
         return false;
-    struct cell inner = cell_of(line.text + strspn(line.text, "[(<{|\",; \t"));
-    bool dotted = false;
-    for (size_t i = 0; i < COUNT_OF(DOTS); i++)
-        dotted |= strncmp(inner.text, DOTS[i], strlen(DOTS[i])) == 0;
-    if (dotted && strspn(inner.text, ".…⋮])>}|\",; \t") == inner.length)
+    if (cell_is_any(line, ANY_OF(":", ".", "etc", "etc.", "etc...", "and so on", "snip")))
         return true;
-    for (size_t i = 0;
-         i < COUNT_OF(WORDS) && line.length <= LONGEST && (dotted || strchr("[(<-", *line.text)); i++)
-        if (cell_contains(line, WORDS[i]))
-            return true;
-    return false;
+    if (isalpha((unsigned char)*line.text))
+        return false;
+    const char *inner = line.text + strspn(line.text, "[(<{|\",; \t");
+    bool dotted = string_starts_any(inner, ANY_OF("..", ". .", "…", "⋮"));
+    return (dotted && !inner[strspn(inner, ".…⋮])>}|\",; \t")]) ||
+           (line.length <= LONGEST && (dotted || strchr("[(<-", *line.text)) &&
+            cell_contains_any(line, ANY_OF("snip", "omit", "truncat", "elid", "more")));
 }
 
 unsigned kind_in_row(struct cell line)

@@ -1,9 +1,7 @@
 #include "parse/log/log.h"
 
 #include "parse/foreign.h"
-#include "parse/log/pipeline.h"
 #include "parse/nsys_stats/nsys_stats.h"
-#include "parse/nvprof/framing.h"
 #include "parse/nvprof/nvprof.h"
 #include "parse/nvprof/trace_flow.h"
 
@@ -62,7 +60,7 @@ static const struct section *recognise(struct header *header, struct cell line)
             header_read(header, line);
         split = true;
         if (SECTIONS[i]->recognise(header) ||
-            (header->headings.count > COLUMN_LIMIT && header_find(header, *keyword) != NO_COLUMN))
+            (header->headings.count > COLUMN_LIMIT && header_has(header, *keyword)))
             return SECTIONS[i];
     }
     return NULL;
@@ -130,10 +128,9 @@ static void note_damage(struct reader *reader)
     reader->after_row = true;
     lose_row(reader, line->complete ? kind_in_row((struct cell){line->text, line->length}) : 0, false);
     if (line->complete)
-        notes_add(&reader->process->notes, &NOTE_SKIPPED_ROW, 1, line->number, "a row was skipped: %s",
-                  reader->problem);
+        reader_note(reader, &NOTE_SKIPPED_ROW, "a row was skipped: %s", reader->problem);
     else
-        notes_add(&reader->process->notes, &NOTE_TRUNCATED, 1, line->number, "the file ends inside a row");
+        reader_note(reader, &NOTE_TRUNCATED, "the file ends inside a row");
 }
 
 static bool is_too_wide(struct cell text)
@@ -183,7 +180,7 @@ static void pass_over(struct log *log, struct reader *reader, struct cell text)
         reader->first_foreign = log->line.number;
     if (!log->foreign && !reader->sink->begun && !(reader->current && reader->current->command))
         log->foreign = foreign_text(text.text);
-    if (!log->skipped_report_line && strncmp(text.text, "SKIPPED: ", strlen("SKIPPED: ")) == 0 &&
+    if (!log->skipped_report_line && string_starts(text.text, "SKIPPED: ") &&
         (cell_contains(text, "CUDA") || cell_contains(text, "column")))
         log->skipped_report_line = log->line.number;
     if (!log->wide_line && is_too_wide(text))
@@ -304,9 +301,8 @@ static bool read_ranked_line(struct log *log)
     return read_ranked_piece(log, false);
 }
 
-static bool read_any_line(void *context)
+static bool read_any_line(struct log *log)
 {
-    struct log *log = context;
     return log->line.rank < 0 ? read_line(log, &log->unranked) : read_ranked_line(log);
 }
 
@@ -369,8 +365,7 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
     log.readers.unranked = &log.unranked;
     log.unranked.line = &log.line;
     log.unranked.processes = &log.processes;
-    bool read =
-        pipeline_run(source, tuning, &(struct consumer){&log.readers, &log.line, read_any_line, &log});
+    bool read = pipeline_run(source, tuning, &log.readers, &log.line, read_any_line, &log);
     bool cut = source_was_cut(source);
     read = finish_readers(&log, cut) && read;
     read = flow_settle_postponed(&log.unranked) && read;
@@ -384,7 +379,7 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
     read = read && (processes_finish(&log.processes, error) || refuse(&log, cut, error));
     processes_free(&log.processes);
     header_free(&log.candidate);
-    line_free(&log.line);
+    text_free(&log.line.buffer);
     return read;
 }
 

@@ -3,6 +3,7 @@
 #define UMSCOPE_PARSE_LOG_LOG_H
 
 #include "parse/format.h"
+#include "parse/log/section.h"
 #include "parse/text/splitter.h"
 
 /* How a log is read. It changes the speed and never the result. */
@@ -16,5 +17,10 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
 /* With the fastest tuning. */
 bool log_load(struct source *source, const struct read_options *options, struct sink *sink,
               struct error *error);
+
+/* For log_read(): takes each line that the fast path leaves into `line`, and has it read. */
+struct log;
+bool pipeline_run(struct source *source, const struct log_tuning *tuning, const struct readers *readers,
+                  struct line *line, bool (*read_line)(struct log *log), struct log *log);
 
 #endif

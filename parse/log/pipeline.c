@@ -1,6 +1,9 @@
-#include "parse/log/pipeline.h"
-
+/*
+ * Moves a log's blocks through three stages: read, preview, consume. Reading and consuming each happen on one
+ * thread at a time and in file order; previews run side by side. Memory is a few blocks for each thread.
+ */
 #include "os/threads.h"
+#include "parse/log/log.h"
 #include "parse/nvprof/fast_path.h"
 
 #include <pthread.h>
@@ -22,7 +25,8 @@ struct slot {
 struct pipeline {
     struct block_reader blocks;
     struct fast_path fast; /* its splitter may be NULL */
-    const struct consumer *consumer;
+    bool (*read_line)(struct log *log);
+    struct log *log;
     struct slot *slots;
     size_t slot_count;
     struct error read_error; /* it counts only if all that came before is sound */
@@ -43,14 +47,13 @@ static bool read_block(struct pipeline *pipeline, struct slot *slot)
 
 static bool consume_block(struct pipeline *pipeline, struct slot *slot)
 {
-    const struct consumer *consumer = pipeline->consumer;
-    struct reader *reader = consumer->readers->unranked;
+    struct reader *reader = pipeline->fast.readers->unranked;
     const struct line_block *block = &slot->block;
     for (size_t offset = 0; offset < block->length;) {
         if (pipeline->fast.splitter && !fast_path_take(&pipeline->fast, &slot->preview, block, &offset))
             return false;
-        if (offset < block->length && (!line_take(consumer->line, block, &offset, reader->error) ||
-                                       !consumer->read_line(consumer->context)))
+        if (offset < block->length && (!line_take(pipeline->fast.line, block, &offset, reader->error) ||
+                                       !pipeline->read_line(pipeline->log)))
             return false;
     }
     const struct read_options *options = reader->options;
@@ -66,7 +69,7 @@ static void consume_stage(struct pipeline *pipeline, struct slot *slot)
     pthread_mutex_unlock(&pipeline->lock);
     bool consumed = consume_block(pipeline, slot);
     pthread_mutex_lock(&pipeline->lock);
-    layout_guess_make(pipeline->guess, pipeline->consumer->readers);
+    layout_guess_make(pipeline->guess, pipeline->fast.readers);
     slot->ready = pipeline->consuming = false;
     pipeline->failed = !consumed;
     pipeline->consumed_count++;
@@ -115,7 +118,7 @@ static bool run_in_parallel(struct pipeline *pipeline, unsigned threads)
 {
     if (!pipeline->guess)
         pipeline->guess = memory_zeroed(1 + pipeline->slot_count, sizeof *pipeline->guess);
-    layout_guess_make(pipeline->guess, pipeline->consumer->readers);
+    layout_guess_make(pipeline->guess, pipeline->fast.readers);
     if (!pipeline->guess->count)
         return false;
     for (size_t i = 0; i < pipeline->slot_count; i++)
@@ -135,13 +138,15 @@ static void run_stages(struct pipeline *pipeline, unsigned threads)
     }
 }
 
-bool pipeline_run(struct source *source, const struct log_tuning *tuning, const struct consumer *consumer)
+bool pipeline_run(struct source *source, const struct log_tuning *tuning, const struct readers *readers,
+                  struct line *line, bool (*read_line)(struct log *log), struct log *log)
 {
-    unsigned threads = (unsigned)min64(max64(consumer->readers->unranked->options->threads, 1), MOST_THREADS);
+    unsigned threads = (unsigned)min64(max64(readers->unranked->options->threads, 1), MOST_THREADS);
     struct pipeline pipeline = {
         .blocks = blocks_open(source, tuning->block_bytes),
-        .fast = {.splitter = tuning->splitter, .readers = consumer->readers, .line = consumer->line},
-        .consumer = consumer,
+        .fast = {.splitter = tuning->splitter, .readers = readers, .line = line},
+        .read_line = read_line,
+        .log = log,
         .slot_count = (size_t)threads * SLOTS_PER_THREAD,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
@@ -159,6 +164,6 @@ bool pipeline_run(struct source *source, const struct log_tuning *tuning, const 
     pthread_cond_destroy(&pipeline.changed);
     pthread_mutex_destroy(&pipeline.lock);
     if (!pipeline.failed && pipeline.read_error.message[0])
-        return error_set(consumer->readers->unranked->error, "%s", pipeline.read_error.message);
+        return error_set(readers->unranked->error, "%s", pipeline.read_error.message);
     return !pipeline.failed;
 }

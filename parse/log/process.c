@@ -1,7 +1,8 @@
 #include "parse/log/process.h"
 
-#include "trace/text.h"
+#include "parse/log/section.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const struct note_type NOTE_EMPTY_PROCESSES = {"empty_processes", NOTE_INFO,
@@ -27,9 +28,7 @@ struct log_process *process_new(struct log_processes *processes, int rank, int64
     struct log_process *process = memory_zeroed(1, sizeof *process);
     process->rank = rank;
     process->pid = pid;
-    processes->items = memory_reserve(processes->items, &processes->capacity, processes->count + 1,
-                                      sizeof(struct log_process *));
-    processes->items[processes->count++] = process;
+    APPEND(processes->items, processes->count, processes->capacity, process);
     *latest_slot(processes, rank, pid) = process;
     return process;
 }
@@ -56,6 +55,36 @@ void process_fail(struct log_process *process, int64_t line, enum failure_weight
     process->failure = reason;
     process->failure_line = line;
     process->failure_weight = weight;
+}
+
+struct run *reader_run(struct reader *reader, const struct log_tool *tool, const char *format, unsigned part,
+                       unsigned conflicts)
+{
+    struct log_process *process = reader->process;
+    /* Only nvprof prints the messages that fail or name a process. */
+    bool of_another_tool = process->run
+                               ? process->tool != tool
+                               : tool->profiler == PROFILER_NSYS && (process->command || process->warned);
+    if (of_another_tool || (process->run && (process->parts & conflicts) && !process->announced)) {
+        process = process_new(reader->processes, reader->rank, UNKNOWN);
+        reader->process = reader->current = process;
+    }
+    if (!process->run) {
+        process->run = sink_begin(reader->sink, format);
+        process->tool = tool;
+    }
+    process->parts |= part;
+    process->announced = false;
+    return process->run;
+}
+
+enum line_verdict reader_damaged(struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->problem, sizeof reader->problem, format, arguments);
+    va_end(arguments);
+    return LINE_DAMAGED;
 }
 
 static void complete_run(struct log_process *process, const char *synthetic)

@@ -42,7 +42,7 @@ struct log_process {
     unsigned signs; /* the tool's bits for the messages seen */
     int64_t rows;   /* of a trace */
     struct gaps gaps;
-    struct postponed_copies *postponed; /* see parse/nvprof/trace_flow.h */
+    struct trace_flow *postponed; /* see parse/nvprof/trace_flow.h */
 
     enum heading heading;
     int64_t heading_line;

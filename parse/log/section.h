@@ -87,6 +87,10 @@ NEVER_NULL struct run *reader_run(struct reader *reader, const struct log_tool *
 
 /* Both are for `return reader_damaged(reader, "its Size is ...")`. */
 PRINTF_LIKE(2) enum line_verdict reader_damaged(struct reader *reader, const char *format, ...);
-PRINTF_LIKE(2) enum line_verdict reader_fatal(struct reader *reader, const char *format, ...);
+#define reader_fatal(reader, ...)                                                                            \
+    (error_record((reader)->error, (reader)->line->number, __VA_ARGS__), LINE_FATAL)
+/* A note on the present line, for the process of the open table. */
+#define reader_note(reader, type, ...)                                                                       \
+    notes_add(&(reader)->process->notes, (type), 1, (reader)->line->number, __VA_ARGS__)
 
 #endif

@@ -1,5 +1,4 @@
-#include "parse/nsys_stats/coverage.h"
-
+/* Which reports a run was read from, and so where silence means zero. */
 #include "parse/nsys_stats/nsys_stats.h"
 #include "trace/combine.h"
 
@@ -73,30 +72,24 @@ enum event_kind nsys_operation(struct cell name)
 
 bool nsys_title_names_kernels(struct cell title)
 {
-    static const char *const NAMES[] = {"gpu_kern_sum", "gpukernsum", "CUDA Kernel Statistics",
-                                        "GPU Kernel Summary"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (cell_contains(title, NAMES[i]))
-            return true;
-    return false;
+    return cell_contains_any(
+        title, ANY_OF("gpu_kern_sum", "gpukernsum", "CUDA Kernel Statistics", "GPU Kernel Summary"));
 }
 
 bool nsys_is_cuda_call(struct cell name)
 {
-    return name.length > 4 && strncmp(name.text, "cu", 2) == 0 &&
-           (isupper((unsigned char)name.text[2]) || strncmp(name.text, "cuda", 4) == 0);
+    return name.length > 4 && string_starts(name.text, "cu") &&
+           (isupper((unsigned char)name.text[2]) || string_starts(name.text, "cuda"));
 }
 
 void nsys_note_rounded_size(struct reader *reader, double step)
 {
     if (step > 1)
-        notes_add(&reader->process->notes, &NOTE_ROUNDED_SIZES, 1, reader->line->number,
-                  "a size is known only to within %.0f bytes", step);
+        reader_note(reader, &NOTE_ROUNDED_SIZES, "a size is known only to within %.0f bytes", step);
 }
 
 void nsys_note_rounded_time(struct reader *reader, int64_t ns, double step)
 {
     if (step > 1.5 && step * 100 > (double)ns)
-        notes_add(&reader->process->notes, &NOTE_ROUNDED_TIMES, 1, reader->line->number,
-                  "a time is rounded by more than 1%%");
+        reader_note(reader, &NOTE_ROUNDED_TIMES, "a time is rounded by more than 1%%");
 }

@@ -1,5 +1,4 @@
 /* Tables of totals. Each is read apart and then combined with the run, since several may cover one kind. */
-#include "parse/nsys_stats/coverage.h"
 #include "parse/nsys_stats/nsys_stats.h"
 #include "parse/nsys_stats/table.h"
 #include "parse/nvprof/nvprof.h"
@@ -31,11 +30,6 @@ struct nsys_summary {
     unsigned lost_kinds;
 };
 
-static bool has(const struct header *header, const char *names)
-{
-    return nsys_find(header, names) != NO_COLUMN;
-}
-
 static size_t find_share(const struct header *header)
 {
     size_t column = header_find(header, "Time (%)");
@@ -57,15 +51,16 @@ static size_t find_time(const struct header *header)
 static bool is_time_table(const struct header *header)
 {
     size_t time = find_time(header);
-    if (time != NO_COLUMN && find_share(header) != NO_COLUMN && has(header, COUNTS))
+    if (time != NO_COLUMN && find_share(header) != NO_COLUMN && nsys_has(header, COUNTS))
         return true;
     /* Trimmed of columns, it must still be told from nvprof's tables and from a program's own. */
-    if (!header->forms.all_known || !has(header, "Operation|Name") || has(header, "Avg Size|Total Size"))
+    if (!header->forms.all_known || !nsys_has(header, "Operation|Name") ||
+        nsys_has(header, "Avg Size|Total Size"))
         return false;
     if (time == NO_COLUMN)
-        return find_share(header) != NO_COLUMN && has(header, "Instances|Num Calls|Count|Operations");
+        return find_share(header) != NO_COLUMN && nsys_has(header, "Instances|Num Calls|Count|Operations");
     return find_share(header) != NO_COLUMN ||
-           has(header, "Instances|Num Calls|Operations|Operation|StdDev") ||
+           nsys_has(header, "Instances|Num Calls|Operations|Operation|StdDev") ||
            cell_is(header->headings.cells[time], "Total Time (ns)");
 }
 
@@ -73,9 +68,9 @@ static bool recognise(const struct header *header)
 {
     if (header->headings.count < 2)
         return false;
-    return is_time_table(header) ||
-           (has(header, "Total") &&
-            (has(header, "Operation") || (has(header, "Count|Operations") && has(header, "Name"))));
+    return is_time_table(header) || (nsys_has(header, "Total") &&
+                                     (nsys_has(header, "Operation") ||
+                                      (nsys_has(header, "Count|Operations") && nsys_has(header, "Name"))));
 }
 
 static void identify(const struct reader *reader, struct nsys_summary *summary)
@@ -84,44 +79,19 @@ static void identify(const struct reader *reader, struct nsys_summary *summary)
     struct cell title = {reader->previous.length ? reader->previous.data : "", reader->previous.length};
     bool foreign_title = (cell_contains(title, "Statistics") && !cell_contains(title, "CUDA")) ||
                          cell_contains(title, "osrt") || cell_contains(title, "nvtx");
-    if (foreign_title || !has(header, "Operation|Name") || has(header, "Source|Style|Range"))
+    if (foreign_title || !nsys_has(header, "Operation|Name") || nsys_has(header, "Source|Style|Range"))
         summary->report = 0;
     else if (!is_time_table(header))
         summary->report = REPORT_MEMORY_SIZE_SUM;
-    else if (has(header, "Category")) /* these two have the same columns */
+    else if (nsys_has(header, "Category")) /* these two have the same columns */
         summary->report = cell_contains(title, "api_gpu_sum") ? REPORT_API_GPU_SUM : REPORT_GPU_SUM;
-    else if (has(header, "Instances") && has(header, "Operation"))
+    else if (nsys_has(header, "Instances") && nsys_has(header, "Operation"))
         summary->report = REPORT_GPU_SUM;
-    else if (has(header, "Instances") || nsys_title_names_kernels(title))
-        summary->report = has(header, "GridXYZ") ? REPORT_KERNEL_GRID_SUM : REPORT_KERNEL_SUM;
+    else if (nsys_has(header, "Instances") || nsys_title_names_kernels(title))
+        summary->report = nsys_has(header, "GridXYZ") ? REPORT_KERNEL_GRID_SUM : REPORT_KERNEL_SUM;
     else
-        summary->report = has(header, "Num Calls|Calls") ? REPORT_API_SUM : REPORT_MEMORY_TIME_SUM;
-    summary->by_first_row = summary->report == REPORT_MEMORY_TIME_SUM && !has(header, "Operation");
-}
-
-static bool begin(struct reader *reader, void *state)
-{
-    struct nsys_summary *summary = state;
-    identify(reader, summary);
-    summary->table.over = !summary->report;
-    summary->totals = run_new(NSYS_STATS_FORMAT);
-    summary->count = nsys_find(&reader->header, COUNTS);
-    summary->name = nsys_find(&reader->header, "Operation|Name");
-    summary->category = nsys_find(&reader->header, "Category");
-    summary->least.index = summary->most.index = NO_COLUMN;
-    if (!summary->report)
-        return true;
-    bool sizes = summary->report == REPORT_MEMORY_SIZE_SUM;
-    if (!(sizes ? nsys_size_column(reader, nsys_find(&reader->header, "Total"), &summary->total)
-                : nsys_time_column(reader, find_time(&reader->header), &summary->total)))
-        return false;
-    /* Old reports name the unit once; no report mixes units. */
-    if (summary->total.index == NO_COLUMN)
-        return true;
-    summary->most = summary->least = summary->total;
-    summary->most.index = nsys_find(&reader->header, "Max|Maximum");
-    summary->least.index = nsys_find(&reader->header, "Min|Minimum");
-    return true;
+        summary->report = nsys_has(header, "Num Calls|Calls") ? REPORT_API_SUM : REPORT_MEMORY_TIME_SUM;
+    summary->by_first_row = summary->report == REPORT_MEMORY_TIME_SUM && !nsys_has(header, "Operation");
 }
 
 /* EVENT_KIND_COUNT for a row that is not about CUDA. */
@@ -202,8 +172,18 @@ static void check_shares(struct reader *reader, struct nsys_summary *summary)
                   "the shares of a table add up to more than 100%%");
 }
 
-static enum line_verdict read_row(struct reader *reader, struct nsys_summary *summary)
+static enum line_verdict add_total(struct reader *reader, const struct nsys_summary *summary,
+                                   const struct total *row)
 {
+    if (!summary->totals->recorded)
+        nsys_run(reader, summary->report);
+    struct error error = {0};
+    return sink_total(summary->totals, row, &error) ? LINE_TAKEN : reader_fatal(reader, "%s", error.message);
+}
+
+static enum line_verdict read_row(struct reader *reader, void *state)
+{
+    struct nsys_summary *summary = state;
     struct cell name = row_cell(&reader->row, summary->name);
     if (!cell_contains(name, "[CUDA ") && strstr(reader->line->text, "[CUDA "))
         return reader_damaged(reader, NO_HEADER);
@@ -219,7 +199,7 @@ static enum line_verdict read_row(struct reader *reader, struct nsys_summary *su
      * Other reports share these headings, so a row is only expected to be CUDA's once the table is known to
      * be.
      */
-    bool expected = header_find(&reader->header, "Operation") != NO_COLUMN || summary->totals->recorded;
+    bool expected = header_has(&reader->header, "Operation") || summary->totals->recorded;
     bool misplaced =
         row.kind == EVENT_KIND_COUNT && summary->report == REPORT_API_SUM &&
         (cell_contains(name, "[CUDA ") || (summary->totals->recorded && memchr(name.text, '(', name.length)));
@@ -252,25 +232,40 @@ static enum line_verdict read_row(struct reader *reader, struct nsys_summary *su
     if (row.kind == EVENT_KERNEL)
         row.name = intern_kernel(summary->totals, name);
     else if (row.kind == EVENT_API)
-        row.name = names_intern(&summary->totals->names, name.text, name.length);
-    if (!summary->totals->recorded)
-        nsys_run(reader, summary->report);
+        row.name = intern_cell(&summary->totals->names, name);
+    enum line_verdict verdict = add_total(reader, summary, &row);
     if (summary->report != REPORT_MEMORY_SIZE_SUM)
         nsys_note_rounded_time(reader, max64(total.value, 0), total.step);
     else
         nsys_note_rounded_size(reader,
                                KIND(row.kind) & KINDS_MIGRATION ? nsys_whole_pages(total).step : total.step);
-    struct error error = {0};
-    return sink_total(summary->totals, &row, &error) ? LINE_TAKEN : reader_fatal(reader, "%s", error.message);
+    return verdict;
 }
 
-static enum line_verdict take(struct reader *reader, void *state, struct cell line)
+static bool begin(struct reader *reader, void *state)
 {
     struct nsys_summary *summary = state;
-    enum line_verdict verdict;
-    if (nsys_split(reader, &summary->table, line, &verdict))
-        verdict = read_row(reader, summary);
-    return verdict;
+    summary->table.read_row = read_row;
+    identify(reader, summary);
+    summary->table.over = !summary->report;
+    summary->totals = run_new(NSYS_STATS_FORMAT);
+    summary->count = nsys_find(&reader->header, COUNTS);
+    summary->name = nsys_find(&reader->header, "Operation|Name");
+    summary->category = nsys_find(&reader->header, "Category");
+    summary->least.index = summary->most.index = NO_COLUMN;
+    if (!summary->report)
+        return true;
+    bool sizes = summary->report == REPORT_MEMORY_SIZE_SUM;
+    if (!(sizes ? nsys_size_column(reader, nsys_find(&reader->header, "Total"), &summary->total)
+                : nsys_time_column(reader, find_time(&reader->header), &summary->total)))
+        return false;
+    /* Old reports name the unit once; no report mixes units. */
+    if (summary->total.index == NO_COLUMN)
+        return true;
+    summary->most = summary->least = summary->total;
+    summary->most.index = nsys_find(&reader->header, "Max|Maximum");
+    summary->least.index = nsys_find(&reader->header, "Min|Minimum");
+    return true;
 }
 
 /* The totals of Unified Memory are one row, and the table of times lists the same operations as that of
@@ -318,12 +313,48 @@ static bool end(struct reader *reader, void *state)
 }
 
 const struct section NSYS_SUMMARY = {
-    {"Total", "Time"}, sizeof(struct nsys_summary), recognise, begin, take, end, lose};
+    {"Total", "Time"}, sizeof(struct nsys_summary), recognise, begin, nsys_take, end, lose};
 
 static bool recognise_unified(const struct header *header)
 {
-    return has(header, TOTAL_SIZES) ||
-           (has(header, "CPU Page Faults") && has(header, "CPU Instruction Address|Virtual Address"));
+    return nsys_has(header, TOTAL_SIZES) || (nsys_has(header, "CPU Page Faults") &&
+                                             nsys_has(header, "CPU Instruction Address|Virtual Address"));
+}
+
+/* nsys leaves a total blank where there was nothing to add up. */
+static enum line_verdict read_unified_totals(struct reader *reader, void *state)
+{
+    static const enum event_kind KINDS[] = {EVENT_UM_HTOD, EVENT_UM_DTOH, EVENT_CPU_FAULT, EVENT_GPU_FAULT};
+    const struct nsys_summary *summary = state;
+    const size_t columns[] = {summary->total.index, summary->most.index, summary->count,
+                              nsys_find(&reader->header, "Total GPU PageFaults|Total GPU Page Faults")};
+    struct nsys_value values[COUNT_OF(KINDS)] = {0};
+    if (!nsys_read(reader, summary->total, &values[0]) || !nsys_read(reader, summary->most, &values[1]) ||
+        !nsys_read_count(reader, columns[2], &values[2].value) ||
+        !nsys_read_count(reader, columns[3], &values[3].value))
+        return LINE_DAMAGED;
+    nsys_note_rounded_size(reader, fmax(nsys_whole_pages(values[0]).step, nsys_whole_pages(values[1]).step));
+    enum line_verdict verdict = LINE_TAKEN;
+    for (size_t i = 0; i < COUNT_OF(KINDS) && verdict == LINE_TAKEN; i++) {
+        struct total row = {.kind = KINDS[i]};
+        if (values[i].value > 0 || values[i].step > 1) {
+            row.tally = TALLY_UNKNOWN;
+            *(row.kind == EVENT_CPU_FAULT ? &row.tally.count : &row.tally.bytes) =
+                size_of(values[i], row.kind);
+        }
+        if (columns[i] != NO_COLUMN)
+            verdict = add_total(reader, summary, &row);
+    }
+    return verdict;
+}
+
+static enum line_verdict read_cpu_faults(struct reader *reader, void *state)
+{
+    const struct nsys_summary *summary = state;
+    struct total row = {.kind = EVENT_CPU_FAULT, .tally = TALLY_UNKNOWN};
+    row.name = intern_cell(&summary->totals->names, row_cell(&reader->row, summary->name));
+    return nsys_read_count(reader, summary->count, &row.tally.count) ? add_total(reader, summary, &row)
+                                                                     : LINE_DAMAGED;
 }
 
 static bool begin_unified(struct reader *reader, void *state)
@@ -332,7 +363,8 @@ static bool begin_unified(struct reader *reader, void *state)
     summary->totals = run_new(NSYS_STATS_FORMAT);
     summary->count = nsys_find(&reader->header, "Total CPU Page Faults|CPU Page Faults");
     summary->name = nsys_find(&reader->header, "CPU Instruction Address");
-    summary->report = has(&reader->header, TOTAL_SIZES) ? REPORT_UM_TOTALS : REPORT_CPU_FAULT_SUM;
+    summary->report = nsys_has(&reader->header, TOTAL_SIZES) ? REPORT_UM_TOTALS : REPORT_CPU_FAULT_SUM;
+    summary->table.read_row = summary->report == REPORT_UM_TOTALS ? read_unified_totals : read_cpu_faults;
     if (summary->report == REPORT_CPU_FAULT_SUM && summary->name == NO_COLUMN) {
         summary->table.over = true;
         process_fail(reader->process, reader->line->number, FAILURE_REMARK,
@@ -343,64 +375,10 @@ static bool begin_unified(struct reader *reader, void *state)
            nsys_size_column(reader, nsys_find(&reader->header, "Total DtoH Migration Size"), &summary->most);
 }
 
-/* nsys leaves a total blank where there was nothing to add up. */
-static enum line_verdict read_unified_totals(struct reader *reader, const struct nsys_summary *summary,
-                                             struct total *rows, size_t *count)
-{
-    struct nsys_value sizes[2];
-    int64_t faults[2];
-    const size_t columns[] = {summary->total.index, summary->most.index, summary->count,
-                              nsys_find(&reader->header, "Total GPU PageFaults|Total GPU Page Faults")};
-    if (!nsys_read(reader, summary->total, &sizes[0]) || !nsys_read(reader, summary->most, &sizes[1]) ||
-        !nsys_read_count(reader, columns[2], &faults[0]) || !nsys_read_count(reader, columns[3], &faults[1]))
-        return LINE_DAMAGED;
-    nsys_note_rounded_size(reader, fmax(nsys_whole_pages(sizes[0]).step, nsys_whole_pages(sizes[1]).step));
-    const enum event_kind kinds[] = {EVENT_UM_HTOD, EVENT_UM_DTOH, EVENT_CPU_FAULT, EVENT_GPU_FAULT};
-    const int64_t values[] = {nsys_whole_pages(sizes[0]).value, nsys_whole_pages(sizes[1]).value, faults[0],
-                              faults[1]};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (columns[i] == NO_COLUMN)
-            continue;
-        struct total *row = &rows[(*count)++];
-        *row = (struct total){.kind = kinds[i]};
-        bool rounded_away = i < COUNT_OF(sizes) && values[i] == 0 && sizes[i].step > 1;
-        if (values[i] <= 0 && !rounded_away)
-            continue;
-        row->tally = TALLY_UNKNOWN;
-        if (!rounded_away)
-            *(kinds[i] == EVENT_CPU_FAULT ? &row->tally.count : &row->tally.bytes) = values[i];
-    }
-    return LINE_TAKEN;
-}
-
-static enum line_verdict take_unified(struct reader *reader, void *state, struct cell line)
-{
-    struct nsys_summary *summary = state;
-    enum line_verdict verdict;
-    if (!nsys_split(reader, &summary->table, line, &verdict))
-        return verdict;
-    struct total rows[4] = {{.kind = EVENT_CPU_FAULT, .tally = TALLY_UNKNOWN}};
-    size_t count = 0;
-    if (summary->report == REPORT_UM_TOTALS) {
-        verdict = read_unified_totals(reader, summary, rows, &count);
-    } else {
-        struct cell name = row_cell(&reader->row, summary->name);
-        rows[count++].name = names_intern(&summary->totals->names, name.text, name.length);
-        verdict = nsys_read_count(reader, summary->count, &rows[0].tally.count) ? LINE_TAKEN : LINE_DAMAGED;
-    }
-    if (verdict == LINE_TAKEN && !summary->totals->recorded)
-        nsys_run(reader, summary->report);
-    struct error error = {0};
-    for (size_t i = 0; verdict == LINE_TAKEN && i < count; i++)
-        if (!sink_total(summary->totals, &rows[i], &error))
-            verdict = reader_fatal(reader, "%s", error.message);
-    return verdict;
-}
-
 const struct section NSYS_UNIFIED_SUMMARY = {{"Page Faults", "Migration Size"},
                                              sizeof(struct nsys_summary),
                                              recognise_unified,
                                              begin_unified,
-                                             take_unified,
+                                             nsys_take,
                                              end,
                                              lose};

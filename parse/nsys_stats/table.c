@@ -1,5 +1,7 @@
 #include "parse/nsys_stats/table.h"
 
+#include "parse/nvprof/quantity.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -26,11 +28,16 @@ size_t nsys_find(const struct header *header, const char *names)
     return NO_COLUMN;
 }
 
+bool nsys_has(const struct header *header, const char *names)
+{
+    return nsys_find(header, names) != NO_COLUMN;
+}
+
 static int64_t time_scale(struct cell unit)
 {
     static const char *const WORDS[][2] = {{"nanoseconds", "ns"},
                                            {"microseconds", "us"},
-                                           {"μs", "us"},
+
                                            {"milliseconds", "ms"},
                                            {"seconds", "s"}};
     for (size_t i = 0; i < COUNT_OF(WORDS); i++)
@@ -42,7 +49,7 @@ static int64_t time_scale(struct cell unit)
 /* Unlike nvprof's, nsys's MB is a million bytes. */
 static int64_t size_scale(struct cell unit)
 {
-    return cell_is(unit, "bytes") ? 1 : size_unit_bytes(unit, 1000);
+    return size_unit_bytes(unit, 1000);
 }
 
 /* Reports of 2020 name the unit only in their title: "Statistics (KiB)", "(by size in KiB):". */
@@ -71,13 +78,11 @@ static bool find_column(struct reader *reader, size_t index, int64_t (*scale_of)
     if (column->scale)
         return true;
     if (unit.length)
-        reader_fatal(reader, "the column %.*s has the unknown unit '%.*s'", CELL_SHOWN(name),
-                     CELL_SHOWN(unit));
-    else
-        reader_fatal(reader,
-                     "the column %.*s has no unit, in its heading or the table's title; give it with %s",
-                     CELL_SHOWN(name), option);
-    return false;
+        return error_at(reader->error, reader->line->number, "the column %.*s has the unknown unit '%.*s'",
+                        CELL_SHOWN(name), CELL_SHOWN(unit));
+    return error_at(reader->error, reader->line->number,
+                    "the column %.*s has no unit, in its heading or the table's title; give it with %s",
+                    CELL_SHOWN(name), option);
 }
 
 bool nsys_time_column(struct reader *reader, size_t index, struct nsys_column *column)
@@ -214,8 +219,7 @@ static enum row_fit split_row(struct reader *reader, const struct nsys_table *ta
     return clean && (header->forms.phrases || *line.text == ' ' || !table->starts[0]) ? FIT_PLACES : FIT_NONE;
 }
 
-static enum line_verdict classify(struct reader *reader, struct nsys_table *table, struct cell line,
-                                  bool *is_row)
+static enum line_verdict take_row(struct reader *reader, struct nsys_table *table, struct cell line)
 {
     enum {
         FEWEST_HEADINGS = 4
@@ -239,28 +243,20 @@ static enum line_verdict classify(struct reader *reader, struct nsys_table *tabl
         return reader_damaged(reader, "it has %zu cells where the header has %zu", filled,
                               header->headings.count);
     learn_decimal_mark(header, row);
-    *is_row = table->has_rows = true;
-    return LINE_TAKEN;
+    table->has_rows = true;
+    return table->read_row(reader, table);
 }
 
-bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line, enum line_verdict *verdict)
+enum line_verdict nsys_take(struct reader *reader, void *state, struct cell line)
 {
-    *verdict = LINE_FOREIGN;
-    if (table->over)
-        return false;
-    if (is_rule(line) && !table->has_rows) {
-        *verdict = LINE_TAKEN;
+    struct nsys_table *table = state;
+    if (!table->over && is_rule(line) && !table->has_rows) {
         if (!reader->header.delimiter)
             read_rule(table, line);
-        return false;
+        return LINE_TAKEN;
     }
-    if (is_rule(line) || is_title(line)) {
-        table->over = true;
-        return false;
-    }
-    bool is_row = false;
-    *verdict = classify(reader, table, line, &is_row);
-    return is_row;
+    table->over = table->over || is_rule(line) || is_title(line);
+    return table->over ? LINE_FOREIGN : take_row(reader, table, line);
 }
 
 const char *nsys_why_unusable(struct cell cell, const char *otherwise)
@@ -317,11 +313,8 @@ bool nsys_read_count(struct reader *reader, size_t index, int64_t *count)
 
 struct nsys_value nsys_whole_pages(struct nsys_value size)
 {
-    enum {
-        PAGE = 4096
-    };
-    if (!known(size.value) || size.step >= PAGE)
+    if (!known(size.value) || size.step >= 4 * KIB)
         return size;
-    int64_t rounded = (size.value + PAGE / 2) / PAGE * PAGE;
+    int64_t rounded = nearest_page(size.value);
     return fabs((double)(rounded - size.value)) <= size.step ? (struct nsys_value){rounded, 0} : size;
 }

@@ -9,8 +9,9 @@ enum {
     NSYS_BLANK_SETS = 12
 };
 
-/* Starts as {0}. */
+/* Starts as {.read_row = ...}. */
 struct nsys_table {
+    enum line_verdict (*read_row)(struct reader *reader, void *state);
     size_t starts[NSYS_COLUMN_LIMIT]; /* of each column in aligned text, in characters, from the rule */
     size_t start_count, first_end;
     /* Sets of columns that a row may leave blank, tried in turn where blanks do not show which it has. */
@@ -30,13 +31,14 @@ struct nsys_column {
 
 /* The first column named by one of "Name|Other name", whatever its unit; or NO_COLUMN. */
 size_t nsys_find(const struct header *header, const char *names);
+bool nsys_has(const struct header *header, const char *names);
 /* The unit comes from the heading, the table's title or the user. False, and fatal, if none gives it. */
 bool nsys_time_column(struct reader *reader, size_t index, struct nsys_column *column);
 bool nsys_size_column(struct reader *reader, size_t index, struct nsys_column *column);
 
-/* Whether the line is a row, now split into reader->row. If not, `*verdict` says what it is. */
-bool nsys_split(struct reader *reader, struct nsys_table *table, struct cell line,
-                enum line_verdict *verdict);
+/* A section's `take`, for one whose state starts with its table. A row is split into reader->row, and read.
+ */
+enum line_verdict nsys_take(struct reader *reader, void *state, struct cell line);
 
 /* A value as printed: the truth is within `step` / 2 of it. A blank cell is UNKNOWN. */
 struct nsys_value {

@@ -1,12 +1,10 @@
 /* cuda_gpu_trace, cuda_api_trace and nvtx_pushpop_trace. */
-#include "parse/nsys_stats/coverage.h"
 #include "parse/nsys_stats/nsys_stats.h"
 #include "parse/nsys_stats/table.h"
 #include "parse/nvprof/vocabulary.h"
 #include "trace/combine.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 struct nsys_trace {
     struct nsys_table table;
@@ -21,13 +19,13 @@ static enum nsys_report identify(const struct header *header)
 {
     size_t start = nsys_find(header, "Start");
     if (start == NO_COLUMN || !cell_contains(header->headings.cells[start], "(") ||
-        nsys_find(header, "Duration") == NO_COLUMN || nsys_find(header, "Name") == NO_COLUMN)
+        !nsys_has(header, "Duration") || !nsys_has(header, "Name"))
         return 0;
-    if (nsys_find(header, "GrdX|Strm|Bytes|SrcMemKd") != NO_COLUMN)
+    if (nsys_has(header, "GrdX|Strm|Bytes|SrcMemKd"))
         return REPORT_GPU_TRACE;
-    if (nsys_find(header, "DurChild") != NO_COLUMN)
+    if (nsys_has(header, "DurChild"))
         return REPORT_NVTX_TRACE;
-    return nsys_find(header, "Result") != NO_COLUMN ? REPORT_API_TRACE : 0;
+    return nsys_has(header, "Result") ? REPORT_API_TRACE : 0;
 }
 
 static bool recognise(const struct header *header)
@@ -35,16 +33,12 @@ static bool recognise(const struct header *header)
     return identify(header) != 0;
 }
 
-static uint64_t columns_named(const struct header *header, const char *names)
+static uint64_t columns_named(const struct header *header, const char *const *names)
 {
     uint64_t columns = 0;
-    for (struct cell rest = cell_of(names); rest.length;) {
-        struct cell name = cell_take_until(&rest, '|');
-        char *wanted = string_slice(name.text, name.length);
-        size_t column = nsys_find(header, wanted);
-        columns |= column < WORD_COLUMN_LIMIT ? UINT64_C(1) << column : 0;
-        free(wanted);
-    }
+    for (; *names; names++)
+        columns |=
+            nsys_find(header, *names) < WORD_COLUMN_LIMIT ? UINT64_C(1) << nsys_find(header, *names) : 0;
     return columns;
 }
 
@@ -52,37 +46,17 @@ static uint64_t columns_named(const struct header *header, const char *names)
  * context. */
 static void find_blank_sets(const struct header *header, struct nsys_table *table)
 {
-    uint64_t launch = columns_named(header, "GrdX|GrdY|GrdZ|BlkX|BlkY|BlkZ|Reg/Trd|StcSMem|DymSMem");
-    const uint64_t rows[] = {columns_named(header, "Bytes|Throughput|Thru|SrcMemKd|DstMemKd"), launch,
-                             launch | columns_named(header, "DstMemKd")};
-    uint64_t id = columns_named(header, "CorrId");
-    uint64_t green = columns_named(header, "GreenCtx");
+    uint64_t launch = columns_named(
+        header, ANY_OF("GrdX", "GrdY", "GrdZ", "BlkX", "BlkY", "BlkZ", "Reg/Trd", "StcSMem", "DymSMem"));
+    const uint64_t rows[] = {
+        columns_named(header, ANY_OF("Bytes", "Throughput", "Thru", "SrcMemKd", "DstMemKd")), launch,
+        launch | columns_named(header, ANY_OF("DstMemKd"))};
+    uint64_t id = columns_named(header, ANY_OF("CorrId"));
+    uint64_t green = columns_named(header, ANY_OF("GreenCtx"));
     const uint64_t extras[] = {green, 0, green | id, id};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         for (size_t j = 0; j < COUNT_OF(extras); j++)
             table->blank_sets[table->blank_set_count++] = rows[i] | extras[j];
-}
-
-static bool begin(struct reader *reader, void *state)
-{
-    const struct header *header = &reader->header;
-    struct nsys_trace *trace = state;
-    *trace = (struct nsys_trace){
-        .report = identify(header),
-        .throughput = header_find(header, "Throughput (MB/s)"),
-        .source = nsys_find(header, "SrcMemKd"),
-        .target = nsys_find(header, "DstMemKd"),
-        .device = nsys_find(header, "Device"),
-        .context = nsys_find(header, "Ctx"),
-        .stream = nsys_find(header, "Strm"),
-        .thread = nsys_find(header, "Tid"),
-        .name = nsys_find(header, "Name"),
-    };
-    if (trace->report == REPORT_GPU_TRACE)
-        find_blank_sets(header, &trace->table);
-    return nsys_time_column(reader, nsys_find(header, "Start"), &trace->start) &&
-           nsys_time_column(reader, nsys_find(header, "Duration"), &trace->duration) &&
-           nsys_size_column(reader, nsys_find(header, "Bytes"), &trace->bytes);
 }
 
 /*
@@ -163,7 +137,7 @@ static enum line_verdict deliver(struct reader *reader, struct nsys_trace *trace
     if (event->kind == EVENT_KERNEL)
         event->name = intern_kernel(trace->run, name);
     else if (trace->report != REPORT_GPU_TRACE)
-        event->name = names_intern(&trace->run->names, name.text, name.length);
+        event->name = intern_cell(&trace->run->names, name);
     if (device.length)
         event->device = processor_named(trace->run, device);
     struct error error = {0};
@@ -172,8 +146,9 @@ static enum line_verdict deliver(struct reader *reader, struct nsys_trace *trace
                : reader_fatal(reader, "%s", error.message);
 }
 
-static enum line_verdict read_row(struct reader *reader, struct nsys_trace *trace)
+static enum line_verdict read_row(struct reader *reader, void *state)
 {
+    struct nsys_trace *trace = state;
     struct nsys_value start;
     struct nsys_value duration;
     int64_t thread;
@@ -199,11 +174,27 @@ static enum line_verdict read_row(struct reader *reader, struct nsys_trace *trac
     return verdict;
 }
 
-static enum line_verdict take(struct reader *reader, void *state, struct cell line)
+static bool begin(struct reader *reader, void *state)
 {
+    const struct header *header = &reader->header;
     struct nsys_trace *trace = state;
-    enum line_verdict verdict;
-    return nsys_split(reader, &trace->table, line, &verdict) ? read_row(reader, trace) : verdict;
+    *trace = (struct nsys_trace){
+        .table.read_row = read_row,
+        .report = identify(header),
+        .throughput = header_find(header, "Throughput (MB/s)"),
+        .source = nsys_find(header, "SrcMemKd"),
+        .target = nsys_find(header, "DstMemKd"),
+        .device = nsys_find(header, "Device"),
+        .context = nsys_find(header, "Ctx"),
+        .stream = nsys_find(header, "Strm"),
+        .thread = nsys_find(header, "Tid"),
+        .name = nsys_find(header, "Name"),
+    };
+    if (trace->report == REPORT_GPU_TRACE)
+        find_blank_sets(header, &trace->table);
+    return nsys_time_column(reader, nsys_find(header, "Start"), &trace->start) &&
+           nsys_time_column(reader, nsys_find(header, "Duration"), &trace->duration) &&
+           nsys_size_column(reader, nsys_find(header, "Bytes"), &trace->bytes);
 }
 
 /* Under some locales nsys 2020 prints every fraction as zero, which leaves starts in seconds useless. */
@@ -224,5 +215,5 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     return !trace->table.over;
 }
 
-const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct nsys_trace), recognise, begin, take, end,
+const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct nsys_trace), recognise, begin, nsys_take, end,
                                    lose};

@@ -84,11 +84,10 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     }
     read->kinds |= KIND(kind);
     if (count > 1)
-        notes_add(&reader->process->notes, &NOTE_SAMPLED_COUNTERS, 1, reader->line->number,
-                  "a counter is given as samples, and the largest was taken as its total");
+        reader_note(reader, &NOTE_SAMPLED_COUNTERS,
+                    "a counter is given as samples, and the largest was taken as its total");
     if (memchr(last.text, 'e', last.length) || memchr(last.text, 'E', last.length))
-        notes_add(&reader->process->notes, &NOTE_ROUNDED_COUNTERS, 1, reader->line->number,
-                  "a total is known only to the digits printed");
+        reader_note(reader, &NOTE_ROUNDED_COUNTERS, "a total is known only to the digits printed");
     struct total total = {.kind = (uint8_t)kind, .tally = TALLY_UNKNOWN};
     if (kind == EVENT_CPU_FAULT)
         total.tally = (struct tally){.count = value};

@@ -150,11 +150,9 @@ static size_t decode_stretch(struct preview *preview, const struct splitter *spl
     else
         *add_share(preview, preview->origins[first]) =
             (struct rank_share){preview->origins[first], first, preview->event_count - first};
-    preview->stretches = memory_reserve(preview->stretches, &preview->stretch_capacity,
-                                        preview->stretch_count + 1, sizeof *preview->stretches);
-    preview->stretches[preview->stretch_count++] =
-        (struct row_stretch){start, (size_t)(text - block->data), preview->event_count - first, first_share,
-                             preview->share_count - first_share};
+    APPEND(preview->stretches, preview->stretch_count, preview->stretch_capacity,
+           (struct row_stretch){start, (size_t)(text - block->data), preview->event_count - first,
+                                first_share, preview->share_count - first_share});
     return (size_t)(text - block->data);
 }
 
@@ -276,7 +274,7 @@ bool fast_path_take(struct fast_path *path, struct preview *preview, const struc
                     size_t *offset)
 {
     const struct layout_source layouts = {present_layout, path->readers, path->readers->rank_count};
-    if (*path->line->margin.model)
+    if (*path->line->margin)
         return true;
     const struct row_stretch *stretch = stretch_at(preview, path->readers, *offset);
     if (stretch) {

@@ -6,7 +6,6 @@
 #define UMSCOPE_PARSE_NVPROF_FAST_PATH_H
 
 #include "parse/nvprof/plain_row.h"
-#include "parse/nvprof/trace.h"
 
 enum {
     GUESSED_RANKS = 16384,

@@ -1,8 +1,5 @@
-#include "parse/nvprof/framing.h"
-
-#include "parse/nvprof/messages.h"
+/* The lines around nvprof's tables: `==PID== ...`, `======== ...` and a few with no prefix. */
 #include "parse/nvprof/nvprof.h"
-#include "parse/nvprof/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +51,7 @@ static bool find_prefix(struct cell line, int64_t *pid, struct cell *text)
         const char *end = NULL;
         if (digits && digits <= MOST_DIGITS && strncmp(at + 2 + digits, "==", 2) == 0)
             end = at + digits + 4;
-        else if (strncmp(at, NO_PID_PREFIX " ", strlen(NO_PID_PREFIX " ")) == 0)
+        else if (string_starts(at, NO_PID_PREFIX " "))
             end = at + strlen(NO_PID_PREFIX);
         if (!end)
             continue;
@@ -145,9 +142,7 @@ static enum framing announce(struct reader *reader, struct log_process *process,
 
 static enum framing read_device_heading(struct reader *reader, struct log_process *process, struct cell text)
 {
-    struct cell name = cell_take_until(&text, '"');
-    free(process->heading_device);
-    process->heading_device = string_slice(name.text, name.length);
+    cell_store(&process->heading_device, cell_take_until(&text, '"'));
     if (process->heading == HEADING_OTHER)
         return FRAMING_MESSAGE;
     process->signs |= SIGN_PER_GPU;

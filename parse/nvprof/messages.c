@@ -1,5 +1,4 @@
-#include "parse/nvprof/messages.h"
-
+/* What nvprof's warnings and errors mean for the results, and what to do about them. */
 #include "parse/nvprof/nvprof.h"
 
 #include <stdlib.h>
@@ -123,16 +122,9 @@ void message_read(struct log_process *process, int64_t line, bool is_error, stru
 
 bool message_starts_a_run(struct cell text)
 {
-    static const char *const WORDS[] = {"compute capability",
-                                        "GPU profiling skipped",
-                                        "no application specified",
-                                        "application not found",
-                                        "unable to locate profiling library",
-                                        "No CUDA application"};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (cell_contains(text, WORDS[i]))
-            return true;
-    return false;
+    return cell_contains_any(text, ANY_OF("compute capability", "GPU profiling skipped",
+                                          "no application specified", "application not found",
+                                          "unable to locate profiling library", "No CUDA application"));
 }
 
 void message_forget_earlier_refusal(struct log_process *process)

@@ -1,4 +1,4 @@
-/* nvprof's tables, and what they have in common. */
+/* nvprof's tables, the lines around them, and what they have in common. */
 #ifndef UMSCOPE_PARSE_NVPROF_NVPROF_H
 #define UMSCOPE_PARSE_NVPROF_NVPROF_H
 
@@ -58,5 +58,29 @@ enum nvprof_sign {
     SIGN_PLATFORM_UNTRACED = 1 << 11,
     SIGN_REFUSED_UNNAMED = 1 << 12, /* the GPU was refused before any process was named */
 };
+
+enum framing {
+    FRAMING_NONE,
+    FRAMING_MESSAGE, /* may stand among a table's rows */
+    FRAMING_HEADING, /* ends the open table */
+    FRAMING_FATAL,
+};
+
+enum framing framing_read(struct reader *reader, struct cell line);
+
+/* Raises a note, and keeps the message as the reason in case the process turns out to have no results. */
+void message_read(struct log_process *process, int64_t line, bool is_error, struct cell text);
+/* The type of a note that messages raise, or NULL. */
+const struct note_type *message_note_type(struct cell id);
+/* Whether nvprof prints it only for a program that it has not named, so that it is not about the run before.
+ */
+bool message_starts_a_run(struct cell text);
+/* A run with records of the GPU is not the one that nvprof refused that GPU for. */
+void message_forget_earlier_refusal(struct log_process *process);
+
+extern const struct log_tool RECORDER;
+
+/* A line of a recording. `text` is what follows `umscope:`. */
+enum framing recording_read_key(struct reader *reader, struct cell text);
 
 #endif

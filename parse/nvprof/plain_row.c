@@ -10,6 +10,7 @@ _Static_assert((int)TRACE_COLUMNS <= SHAPE_CELLS, "a shape holds every column");
 
 struct plain_row {
     struct decoder *decoder;
+    const struct memo *memo;
     const struct trace_layout *layout;
     const char *text;
     const struct row_shape *shape;
@@ -86,26 +87,21 @@ static inline bool read_size(struct cell cell, int64_t unit, struct plain_event 
 }
 
 /* `64.000000KB`. One that is rounded needs the general reading, which restores whole pages. */
-static inline bool read_aligned_pages(const struct trace_layout *layout, struct cell cell,
-                                      struct plain_event *event)
+static inline bool read_aligned_size(const struct trace_layout *layout, struct cell cell,
+                                     struct plain_event *event)
 {
-    int prefix = cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
+    bool pages = is(event, KINDS_UM);
+    int prefix =
+        pages && cell.length > 2 && cell.text[cell.length - 1] == 'B' ? cell.text[cell.length - 2] : '\0';
     if ((prefix == 'K' || prefix == 'M') &&
         read_size((struct cell){cell.text, cell.length - 2}, prefix == 'K' ? KIB : MIB, event) &&
         event->amount % (4 * KIB) == 0)
         return true;
     int64_t bytes = 0;
-    enum quantity_status status = quantity_pages(cell, layout->decimal_mark, layout->unified_unit, &bytes);
-    event->amount = bytes;
-    return status == QUANTITY_OK && bytes <= RECORD_SIZE_LIMIT;
-}
-
-static inline bool read_aligned_size(const struct trace_layout *layout, struct cell cell,
-                                     struct plain_event *event)
-{
-    int64_t bytes = 0;
-    enum quantity_status status = quantity_size(cell, layout->decimal_mark, layout->size_units[layout->base],
-                                                layout->base == BASE_DECIMAL ? 1000 : KIB, &bytes);
+    enum quantity_status status =
+        pages ? quantity_pages(cell, layout->decimal_mark, layout->unified_unit, &bytes)
+              : quantity_size(cell, layout->decimal_mark, layout->size_units[layout->base],
+                              layout->base == BASE_DECIMAL ? 1000 : KIB, &bytes);
     event->amount = bytes;
     return status == QUANTITY_OK && bytes <= RECORD_SIZE_LIMIT;
 }
@@ -124,7 +120,7 @@ static inline bool read_unified(const struct plain_row *row, struct plain_event 
     if (!plain_hex(field(row, TRACE_ADDRESS), &event->place))
         return false;
     if (is(event, KINDS_SIZED))
-        return row->aligned ? read_aligned_pages(row->layout, cell, event)
+        return row->aligned ? read_aligned_size(row->layout, cell, event)
                             : row->layout->unified_unit == 1 && read_size(cell, 1, event);
     if (event->kind == EVENT_GPU_FAULT)
         return plain_integer(cell, &event->amount) && event->amount <= RECORD_SIZE_LIMIT;
@@ -144,9 +140,9 @@ static inline bool read_gpu_activity(const struct plain_row *row, struct plain_e
     if (layout->base == BASE_UNDECIDED ||
         (event->kind == EVENT_COPY_DTOD && layout->positions[TRACE_TARGET_DEVICE] != NO_COLUMN))
         return false;
-    if (row->aligned)
-        return read_aligned_size(layout, field(row, TRACE_SIZE), event);
-    return read_size(field(row, TRACE_SIZE), layout->size_units[layout->base], event);
+    struct cell size = field(row, TRACE_SIZE);
+    return row->aligned ? read_aligned_size(layout, size, event)
+                        : read_size(size, layout->size_units[layout->base], event);
 }
 
 static inline bool read_numbers(const struct plain_row *row, struct plain_event *event)
@@ -166,65 +162,51 @@ static inline bool read_numbers(const struct plain_row *row, struct plain_event 
     return read;
 }
 
-RARE static unsigned learn_kind(struct memo *memo, struct cell name)
+enum memo_topic {
+    TOPIC_KIND,
+    TOPIC_PROCESSORS, /* the first in the low byte, the second above it */
+    TOPIC_MEMORY,
+    TOPIC_ACCESS,
+    TOPIC_CAUSE,
+    TOPIC_MAP_CAUSE
+};
+
+RARE static unsigned learn(struct decoder *decoder, enum memo_topic topic, struct cell cell)
 {
-    unsigned kind = bracketed_kind(name);
-    memo_keep(memo, name, kind);
-    return kind;
+    struct cell rest = cell_trim(cell);
+    unsigned meaning;
+    if (topic == TOPIC_PROCESSORS) {
+        meaning = processor_named(decoder->run, cell_take_until(&rest, ','));
+        meaning |= processor_named(decoder->run, rest) << 8;
+    } else {
+        meaning = topic == TOPIC_KIND     ? bracketed_kind(rest)
+                  : topic == TOPIC_MEMORY ? memory_named(rest)
+                  : topic == TOPIC_ACCESS
+                      ? access_named(rest)
+                      : cause_named(rest, topic == TOPIC_CAUSE ? EVENT_UM_HTOD : EVENT_REMOTE_MAP);
+    }
+    return memo_keep(&decoder->memos->cells, topic, cell, meaning);
+}
+
+static inline unsigned meaning_in(const struct plain_row *row, enum trace_column column,
+                                  enum memo_topic topic)
+{
+    struct cell cell = field(row, column);
+    unsigned meaning;
+    return memo_recall(row->memo, topic, cell, &meaning) ? meaning : learn(row->decoder, topic, cell);
 }
 
 static inline unsigned kind_of(const struct plain_row *row)
 {
     struct cell name = field(row, TRACE_NAME);
-    struct memo *memo = &row->decoder->memos->kinds;
-    unsigned kind;
+    if (*name.text == '[' && name.length)
+        return meaning_in(row, TRACE_NAME, TOPIC_KIND);
     if (!name.length || *name.text == ' ')
         return ROW_UNKNOWN;
-    if (*name.text == '[')
-        return memo_recall(memo, name, &kind) ? kind : learn_kind(memo, name);
     struct cell device = field(row, TRACE_DEVICE);
     if (!device.length)
         return *name.text > '9' ? EVENT_API : ROW_UNKNOWN;
     return *device.text == ' ' || *device.text == '-' ? ROW_UNKNOWN : EVENT_KERNEL;
-}
-
-/* The first in the low byte, the second above it. */
-RARE static unsigned learn_processors(struct decoder *decoder, struct cell cell)
-{
-    struct cell second = cell;
-    unsigned first = processor_named(decoder->run, cell_take_until(&second, ','));
-    unsigned pair = first | processor_named(decoder->run, second) << 8;
-    memo_keep(&decoder->memos->processors, cell, pair);
-    return pair;
-}
-
-/* What one word means in each of the columns that hold words, three bits each. */
-enum word_meaning {
-    AS_MEMORY = 0,
-    AS_ACCESS = 3,
-    AS_CAUSE = 6,
-    AS_MAP_CAUSE = 9
-};
-
-RARE static unsigned learn_word(struct memo *memo, struct cell cell)
-{
-    struct cell word = cell_trim(cell);
-    unsigned meanings = memory_named(word) << AS_MEMORY | access_named(word) << AS_ACCESS |
-                        cause_named(word, EVENT_UM_HTOD) << AS_CAUSE |
-                        cause_named(word, EVENT_REMOTE_MAP) << AS_MAP_CAUSE;
-    memo_keep(memo, cell, meanings);
-    return meanings;
-}
-
-static inline unsigned word_in(const struct plain_row *row, enum trace_column column,
-                               enum word_meaning meaning)
-{
-    struct memo *memo = &row->decoder->memos->words;
-    struct cell cell = field(row, column);
-    unsigned meanings;
-    if (!memo_recall(memo, cell, &meanings))
-        meanings = learn_word(memo, cell);
-    return meanings >> meaning & 7;
 }
 
 static inline struct cell text_in(const struct plain_row *row, enum trace_column column)
@@ -241,21 +223,22 @@ static inline void describe(const struct plain_row *row, struct plain_event *eve
     if (is(event, KIND(EVENT_KERNEL) | KIND(EVENT_API))) {
         event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_NAME));
     } else if (is(event, KINDS_COPY)) {
-        event->source_memory = word_in(row, TRACE_SOURCE_MEMORY, AS_MEMORY);
-        event->target_memory = word_in(row, TRACE_TARGET_MEMORY, AS_MEMORY);
+        event->source_memory = meaning_in(row, TRACE_SOURCE_MEMORY, TOPIC_MEMORY);
+        event->target_memory = meaning_in(row, TRACE_TARGET_MEMORY, TOPIC_MEMORY);
     } else if (event->kind == EVENT_MEMSET) {
-        event->target_memory = word_in(row, TRACE_SOURCE_MEMORY, AS_MEMORY);
+        event->target_memory = meaning_in(row, TRACE_SOURCE_MEMORY, TOPIC_MEMORY);
     } else if (is(event, KINDS_ALLOCATION | KIND(EVENT_RANGE))) {
         event->target_memory =
-            event->kind == EVENT_RANGE ? 0 : word_in(row, TRACE_ALLOCATION_KIND, AS_MEMORY);
+            event->kind == EVENT_RANGE ? 0 : meaning_in(row, TRACE_ALLOCATION_KIND, TOPIC_MEMORY);
         event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_LABEL));
     } else if (is(event, KINDS_FAULT)) {
-        event->access = word_in(row, TRACE_ACCESS, AS_ACCESS);
+        event->access = meaning_in(row, TRACE_ACCESS, TOPIC_ACCESS);
         if (event->kind == EVENT_CPU_FAULT)
             event->name = decoder_place(decoder, text_in(row, TRACE_FUNCTION), text_in(row, TRACE_FILE),
                                         text_in(row, TRACE_LINE));
     } else {
-        event->cause = word_in(row, TRACE_CAUSE, event->kind == EVENT_REMOTE_MAP ? AS_MAP_CAUSE : AS_CAUSE);
+        event->cause =
+            meaning_in(row, TRACE_CAUSE, event->kind == EVENT_REMOTE_MAP ? TOPIC_MAP_CAUSE : TOPIC_CAUSE);
     }
 }
 
@@ -265,10 +248,7 @@ static inline bool decode(const struct plain_row *row, struct event *result)
     struct plain_event event = {.kind = kind};
     if (kind >= EVENT_KIND_COUNT || !read_numbers(row, &event))
         return false;
-    struct cell device = field(row, TRACE_DEVICE);
-    unsigned pair = 0;
-    if (device.length && !memo_recall(&row->decoder->memos->processors, device, &pair))
-        pair = learn_processors(row->decoder, device);
+    unsigned pair = field(row, TRACE_DEVICE).length ? meaning_in(row, TRACE_DEVICE, TOPIC_PROCESSORS) : 0;
     /* Aligned text cuts a second name short, and only the run knows whose it is. */
     if (row->aligned && pair >> 8)
         return false;
@@ -328,10 +308,10 @@ static inline size_t decode_rows(struct decoder *decoder, const struct split_row
                                  const struct row_origin *origins, bool ranked, bool aligned,
                                  struct event *events)
 {
+    const struct memo *memo = &decoder->memos->cells;
     bool starts_with_time = origins->layout->positions[TRACE_START] == 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct plain_row row = {decoder, origins[ranked ? i : 0].layout, rows[i].text, rows[i].shape,
-                                      aligned};
+    for (size_t i = 0; i < count; i++, origins += ranked) {
+        const struct plain_row row = {decoder, memo, origins->layout, rows[i].text, rows[i].shape, aligned};
         if ((!starts_with_time && may_hide_rank(row.text, row.layout->delimiter)) ||
             !decode(&row, &events[i]))
             return i;
@@ -351,8 +331,10 @@ __attribute__((flatten)) size_t plain_rows_decode(struct decoder *decoder, const
     const struct trace_layout *layout = origins->layout = layouts->of_rank(layouts->context, origins->rank);
     if (!layout)
         return 0;
-    if (!decoder->memos)
+    if (!decoder->memos) {
         decoder->memos = memory_zeroed(1, sizeof *decoder->memos);
+        memo_clear(&decoder->memos->cells);
+    }
     struct row_shapes *shapes = &decoder->memos->shapes;
     char delimiter = (char)(layout->delimiter ? layout->delimiter : ALIGNED);
     row_shapes_prepare(shapes,

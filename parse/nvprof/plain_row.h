@@ -28,4 +28,10 @@ size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitte
                          const struct layout_source *layouts, const char **text,
                          struct event events[SPLIT_ROWS], struct row_origin origins[SPLIT_ROWS]);
 
+/* From trace.c: the layout, if a trace is open and a good row would do nothing but add its event. Otherwise
+ * NULL. */
+const struct trace_layout *trace_steady_layout(const struct reader *reader);
+/* Only for such a trace. */
+bool trace_take_events(struct reader *reader, struct event *events, size_t count);
+
 #endif

@@ -2,44 +2,38 @@
 
 #include <math.h>
 
-static enum quantity_status read_number(struct cell cell, char decimal_mark, struct number *number)
+/* A size if `kilo` is given, and otherwise a time. If it may be whole pages that were rounded, `step` says to
+ * what. */
+static inline enum quantity_status read_quantity(struct cell cell, char decimal_mark, int64_t unit,
+                                                 int64_t kilo, int64_t *value, double *step)
 {
-    enum number_status status = number_read(cell, decimal_mark, number);
+    struct number number;
+    enum number_status status = number_read(cell, decimal_mark, &number);
     if (status != NUMBER_OK)
         return status == NUMBER_AMBIGUOUS ? QUANTITY_AMBIGUOUS : QUANTITY_INVALID;
-    return number->negative ? QUANTITY_NEGATIVE : QUANTITY_OK;
-}
-
-static enum quantity_status scale(const struct number *number, int64_t unit, enum quantity_status no_unit,
-                                  int64_t *value)
-{
-    if (!unit && number->suffix.length)
-        return QUANTITY_INVALID;
+    if (number.negative)
+        return QUANTITY_NEGATIVE;
+    if (number.suffix.length)
+        unit = kilo ? size_unit_bytes(number.suffix, kilo) : time_unit_ns(number.suffix);
     if (!unit)
-        return no_unit;
-    return number_scale(number, unit, value) ? QUANTITY_OK : QUANTITY_TOO_LARGE;
+        return number.suffix.length ? QUANTITY_INVALID : QUANTITY_NO_UNIT;
+    if (!number_scale(&number, unit, value))
+        return QUANTITY_TOO_LARGE;
+    if (step && unit > 1 && *value != nearest_page(*value))
+        *step = number_step(&number) * (double)unit;
+    return QUANTITY_OK;
 }
 
 enum quantity_status quantity_time(struct cell cell, char decimal_mark, int64_t unit, int64_t *ns)
 {
-    struct number number;
-    enum quantity_status status = read_number(cell, decimal_mark, &number);
-    if (status != QUANTITY_OK)
-        return status;
-    status =
-        scale(&number, number.suffix.length ? time_unit_ns(number.suffix) : unit, QUANTITY_NO_TIME_UNIT, ns);
+    enum quantity_status status = read_quantity(cell, decimal_mark, unit, 0, ns, NULL);
     return status == QUANTITY_OK && *ns >= TIME_LIMIT ? QUANTITY_TOO_LARGE : status;
 }
 
 enum quantity_status quantity_size(struct cell cell, char decimal_mark, int64_t unit, int64_t kilo,
                                    int64_t *bytes)
 {
-    struct number number;
-    enum quantity_status status = read_number(cell, decimal_mark, &number);
-    if (status != QUANTITY_OK)
-        return status;
-    unit = number.suffix.length ? size_unit_bytes(number.suffix, kilo) : unit;
-    return scale(&number, unit, QUANTITY_NO_SIZE_UNIT, bytes);
+    return read_quantity(cell, decimal_mark, unit, kilo, bytes, NULL);
 }
 
 int64_t nearest_page(int64_t bytes)
@@ -50,16 +44,11 @@ int64_t nearest_page(int64_t bytes)
 
 enum quantity_status quantity_pages(struct cell cell, char decimal_mark, int64_t unit, int64_t *bytes)
 {
-    enum quantity_status status = quantity_size(cell, decimal_mark, unit, KIB, bytes);
-    if (status != QUANTITY_OK || *bytes == nearest_page(*bytes))
-        return status;
-    struct number number;
-    number_read(cell, decimal_mark, &number);
-    unit = number.suffix.length ? size_unit_bytes(number.suffix, KIB) : unit;
-    int64_t whole = nearest_page(*bytes);
-    if (unit > 1 && whole && fabs((double)(whole - *bytes)) <= number_step(&number) * (double)unit / 2 + 1)
-        *bytes = whole;
-    return QUANTITY_OK;
+    double step = 0;
+    enum quantity_status status = read_quantity(cell, decimal_mark, unit, KIB, bytes, &step);
+    if (step > 0 && nearest_page(*bytes) && fabs((double)(nearest_page(*bytes) - *bytes)) <= step / 2 + 1)
+        *bytes = nearest_page(*bytes);
+    return status;
 }
 
 enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status status, const char *column,
@@ -78,8 +67,7 @@ enum line_verdict quantity_verdict(struct reader *reader, enum quantity_status s
             "the comma in %s \"%.*s\" may be a decimal mark or may group thousands; save the file "
             "with decimal points and without grouping",
             column, CELL_SHOWN(cell));
-    case QUANTITY_NO_TIME_UNIT:
-    case QUANTITY_NO_SIZE_UNIT:
+    case QUANTITY_NO_UNIT:
         return reader_fatal(reader,
                             "%s \"%.*s\" has no unit, and no units row gives one; restore the row below the "
                             "header, or give --time-unit (ns, us, ms or s) and --size-unit (B, KB, MB or GB)",

@@ -1,6 +1,4 @@
-#include "parse/nvprof/recording.h"
-
-#include "parse/nvprof/messages.h"
+/* The `======== umscope: KEY: VALUE` lines of docs/formats.md. */
 #include "parse/nvprof/nvprof.h"
 #include "trace/code_lines.h"
 #include "trace/host.h"
@@ -104,13 +102,11 @@ static void read_message(struct log_process *process, int64_t line, struct cell 
         notes_add(notes, &NOTE_PROGRAM_FAILED, 1, line, "signal %.*s ended the program", length, value.text);
 }
 
-static void read_description(struct run *run, struct cell key, struct cell value)
+static void read_description(struct run *run, struct cell key, const char *text)
 {
-    static const char *const FACTS[][2] = {
-        {"tool", "tool version"},       {"driver", "driver"}, {"host", "host"},
-        {FACT_PLATFORM, FACT_PLATFORM}, {"origin", "origin"}, {"exit status", "exit status"},
-        {"exit signal", "exit signal"}, {"cuda", "cuda"},
-    };
+    static const char *const FACTS[] = {"driver",      "host",        FACT_PLATFORM, "origin",
+                                        "exit status", "exit signal", "cuda"};
+    struct cell value = cell_of(text);
     int64_t number = count_in(value);
     if (cell_is(key, "recorded"))
         read_recorded(run, value);
@@ -120,20 +116,18 @@ static void read_description(struct run *run, struct cell key, struct cell value
         run->label.rank = (int)number;
     else if (cell_is(key, "page size") && number >= KIB && number <= GIB && !(number & (number - 1)))
         run->page_size = number;
-    for (size_t i = 0; i < COUNT_OF(FACTS); i++) {
-        if (cell_is(key, FACTS[i][0])) {
-            char *copy = string_slice(value.text, value.length);
-            run_set_fact(run, FACTS[i][1], copy);
-            free(copy);
-        }
-    }
+    else if (cell_is(key, "tool"))
+        run_set_fact(run, "tool version", text);
+    for (size_t i = 0; i < COUNT_OF(FACTS); i++)
+        if (cell_is(key, FACTS[i]))
+            run_set_fact(run, FACTS[i], text);
 }
 
 static enum framing begin_recording(struct reader *reader, struct cell version)
 {
     version = cell_take_until(&version, ',');
     if (count_in(version) != 1) {
-        reader_fatal(reader,
+        error_record(reader->error, reader->line->number,
                      "it is a recording in format %.*s, and this umscope reads format 1; update umscope",
                      CELL_SHOWN(version));
         return FRAMING_FATAL;
@@ -183,7 +177,9 @@ enum framing recording_read_key(struct reader *reader, struct cell text)
     if (code_line_read(process->run, key.text, key.length, text.text, text.length))
         return FRAMING_MESSAGE;
     read_message(process, reader->line->number, key, text);
-    read_description(process->run, key, text);
+    char *value = string_slice(text.text, text.length);
+    read_description(process->run, key, value);
+    free(value);
     return FRAMING_MESSAGE;
 }
 

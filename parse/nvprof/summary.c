@@ -50,30 +50,23 @@ struct summary_row {
     struct cell fields[FIELD_COUNT];
 };
 
-static bool has(const struct header *header, enum summary_field field)
-{
-    return header_find(header, HEADINGS[field]) != NO_COLUMN;
-}
-
 /* Columns may have been trimmed, but programs print tables of names, calls and times too. */
 static bool recognise(const struct header *header)
 {
-    size_t found = 0;
-    for (enum summary_field field = 0; field < FIELD_COUNT; field++)
-        found += has(header, field);
-    bool typed = header_find(header, "Type") != NO_COLUMN;
+    size_t at[FIELD_COUNT];
+    size_t found = header_find_each(header, HEADINGS, FIELD_COUNT, at);
+    bool typed = header_has(header, "Type");
     bool has_statistics =
-        has(header, FIELD_AVERAGE) && has(header, FIELD_MINIMUM) && has(header, FIELD_MAXIMUM);
-    return found == FIELD_COUNT || (found + typed == header->headings.count && has(header, FIELD_NAME) &&
-                                    (has(header, FIELD_TIME) || has(header, FIELD_CALLS)) &&
-                                    (typed || has(header, FIELD_SHARE) || has_statistics));
+        at[FIELD_AVERAGE] != NO_COLUMN && at[FIELD_MINIMUM] != NO_COLUMN && at[FIELD_MAXIMUM] != NO_COLUMN;
+    return found == FIELD_COUNT || (found + typed == header->headings.count && at[FIELD_NAME] != NO_COLUMN &&
+                                    (at[FIELD_TIME] != NO_COLUMN || at[FIELD_CALLS] != NO_COLUMN) &&
+                                    (typed || at[FIELD_SHARE] != NO_COLUMN || has_statistics));
 }
 
 static bool begin(struct reader *reader, void *state)
 {
     struct nvprof_summary *summary = state;
-    for (enum summary_field field = 0; field < FIELD_COUNT; field++)
-        summary->positions[field] = header_find(&reader->header, HEADINGS[field]);
+    header_find_each(&reader->header, HEADINGS, FIELD_COUNT, summary->positions);
     summary->type_position = header_find(&reader->header, "Type");
     summary->time_unit = summary->minimum_unit = summary->maximum_unit = reader->options->time_unit;
     summary->heading = reader->process->announced ? reader->process->heading : HEADING_NONE;
@@ -202,8 +195,8 @@ static void note_precision(struct reader *reader, const struct nvprof_summary *s
 {
     if (summary->time_unit == SECOND && known(ns) && ns < COARSE_BELOW && ns % MICROSECOND == 0 &&
         !cell_contains(time, "e"))
-        notes_add(&reader->process->notes, &NOTE_COARSE_TIMES, 1, reader->line->number,
-                  "times are rounded to whole microseconds, which is coarse for those under 100 µs");
+        reader_note(reader, &NOTE_COARSE_TIMES,
+                    "times are rounded to whole microseconds, which is coarse for those under 100 µs");
 }
 
 static enum line_verdict add_total(struct reader *reader, struct nvprof_summary *summary,
@@ -223,7 +216,7 @@ static enum line_verdict add_total(struct reader *reader, struct nvprof_summary 
     if (!(KIND(total.kind) & KINDS_SIZED)) {
         total.tally.bytes = total.tally.min_bytes = total.tally.max_bytes = 0;
         total.name = total.kind == EVENT_KERNEL ? intern_kernel(summary->run, name)
-                                                : names_intern(&summary->run->names, name.text, name.length);
+                                                : intern_cell(&summary->run->names, name);
     }
     if (summary->group == GROUP_GPU && process->heading_device)
         total.device = (uint8_t)processor_named(summary->run, cell_of(process->heading_device));
@@ -250,8 +243,7 @@ static enum line_verdict take_row(struct reader *reader, struct nvprof_summary *
     if (summary->heading == HEADING_NVTX && summary->group != GROUP_RANGE)
         return LINE_TAKEN;
     if (summary->group == GROUP_OTHER) {
-        notes_add(&reader->process->notes, &NOTE_ROWS_NOT_USED, 1, reader->line->number,
-                  "rows such as %.*s are not used", CELL_SHOWN(name));
+        reader_note(reader, &NOTE_ROWS_NOT_USED, "rows such as %.*s are not used", CELL_SHOWN(name));
         return LINE_TAKEN;
     }
     unsigned kind = summary->group == GROUP_API ? EVENT_API : EVENT_RANGE;

@@ -1,10 +1,6 @@
 /* GPU, API and combined traces, as CSV or aligned text, and umscope's own recordings. */
-#include "parse/nvprof/trace.h"
-
 #include "parse/nvprof/nvprof.h"
-#include "parse/nvprof/open_ranges.h"
-#include "parse/nvprof/recording.h"
-#include "parse/nvprof/size_base.h"
+#include "parse/nvprof/plain_row.h"
 #include "parse/nvprof/trace_flow.h"
 #include "parse/nvprof/vocabulary.h"
 
@@ -21,37 +17,36 @@ static const struct note_type NOTE_NO_LEGEND = {
     "It was cut, so later rows may be missing; keep the lines from `Regs:` on."};
 static const struct note_type NOTE_UNPAIRED_RANGES = {"unpaired_ranges", NOTE_INFO, NULL};
 
-enum {
-    MOST_ROWS_WAITING = 4096,
-    FEW_ROWS_WAITING = 64 /* where the columns all but show the base */
-};
+#define UNPAIRED_RANGE "an NVTX range lacks its start or its end, and is left out"
 
 struct nvprof_trace {
-    struct trace_layout layout;
+    struct trace_flow flow;
+    struct decoder decoder; /* its run is NULL until the first row */
     bool past_units;
     bool saw_legend;
-    char size_unit[sizeof "bytes/s"], throughput_unit[sizeof "bytes/s"];
-    struct decoder decoder; /* its run is NULL until the first row */
-    struct trace_flow flow;
-    struct open_ranges ranges;
+
+    /* An API trace gives an NVTX range as two rows, which are paired by name. */
+    struct names range_names;
+    struct key_map depths; /* by name: one more than the ranges that are open */
+    struct key_map starts; /* by name and depth: one more than the time */
+    int64_t open_ranges;
 };
 
 static bool lists_gpu_activity(const struct header *header)
 {
-    static const char *const HEADINGS[] = {"Device",     "Grid Size",  "Grid X",         "Regs*",
-                                           "Throughput", "SrcMemType", "Virtual Address"};
-    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
-        if (header_find(header, HEADINGS[i]) != NO_COLUMN)
-            return true;
-    return false;
+    bool lists = false;
+    for (size_t i = 0; i < header->headings.count; i++)
+        lists |=
+            cell_is_any(header->headings.cells[i], ANY_OF("Device", "Grid Size", "Grid X", "Regs*",
+                                                          "Throughput", "SrcMemType", "Virtual Address"));
+    return lists;
 }
 
 static bool recognise(const struct header *header)
 {
-    if (header_find(header, "Start") == NO_COLUMN || header_find(header, "Duration") == NO_COLUMN ||
-        header_find(header, "Name") == NO_COLUMN)
+    if (!header_has(header, "Start") || !header_has(header, "Duration") || !header_has(header, "Name"))
         return false;
-    if (lists_gpu_activity(header) && header_find(header, "CorrId") == NO_COLUMN)
+    if (lists_gpu_activity(header) && !header_has(header, "CorrId"))
         return true;
     /* Many tools have these three columns; an API trace of nvprof has hardly any more. */
     size_t named = 0;
@@ -66,16 +61,15 @@ static bool recognise(const struct header *header)
 
 static bool has(const struct nvprof_trace *trace, enum trace_column column)
 {
-    return trace->layout.positions[column] != NO_COLUMN;
+    return trace->flow.layout.positions[column] != NO_COLUMN;
 }
 
 static bool begin(struct reader *reader, void *state)
 {
     struct nvprof_trace *trace = state;
-    struct trace_layout *layout = &trace->layout;
+    struct trace_layout *layout = &trace->flow.layout;
     const struct header *header = &reader->header;
-    for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
-        layout->positions[column] = header_find(header, TRACE_HEADINGS[column]);
+    header_find_each(header, TRACE_HEADINGS, TRACE_COLUMNS, layout->positions);
     for (layout->width = header->headings.count; !header->headings.cells[layout->width - 1].length;)
         layout->width--;
     layout->delimiter = header->delimiter;
@@ -92,7 +86,7 @@ static bool begin(struct reader *reader, void *state)
 
 static void read_units(struct reader *reader, struct nvprof_trace *trace, struct cell line)
 {
-    struct trace_layout *layout = &trace->layout;
+    struct trace_layout *layout = &trace->flow.layout;
     struct cell units[TRACE_COLUMNS];
     for (enum trace_column column = 0; column < TRACE_COLUMNS; column++)
         units[column] = unit_of_column(reader, layout->positions[column], line);
@@ -106,15 +100,15 @@ static void read_units(struct reader *reader, struct nvprof_trace *trace, struct
         layout->unified_unit = size_unit_bytes(units[TRACE_UNIFIED], KIB);
     if (layout->size_units[BASE_BINARY] == 1)
         layout->base = BASE_BINARY;
-    snprintf(trace->size_unit, sizeof trace->size_unit, "%.*s", CELL_SHOWN(units[TRACE_SIZE]));
-    snprintf(trace->throughput_unit, sizeof trace->throughput_unit, "%.*s",
+    snprintf(trace->flow.size_unit, sizeof trace->flow.size_unit, "%.*s", CELL_SHOWN(units[TRACE_SIZE]));
+    snprintf(trace->flow.throughput_unit, sizeof trace->flow.throughput_unit, "%.*s",
              CELL_SHOWN(units[TRACE_THROUGHPUT]));
 }
 
 static struct cell cell_in(const struct reader *reader, const struct nvprof_trace *trace,
                            enum trace_column column)
 {
-    return row_cell(&reader->row, trace->layout.positions[column]);
+    return row_cell(&reader->row, trace->flow.layout.positions[column]);
 }
 
 static bool is_time(const struct reader *reader, struct cell cell)
@@ -127,7 +121,7 @@ static bool is_time(const struct reader *reader, struct cell cell)
 static bool resembles_row(const struct reader *reader, const struct nvprof_trace *trace, struct cell line)
 {
     const struct row *row = &reader->row;
-    size_t width = trace->layout.width;
+    size_t width = trace->flow.layout.width;
     struct cell start = cell_in(reader, trace, TRACE_START);
     bool timed = is_time(reader, start);
     if (cell_contains(line, "[CUDA mem") || cell_contains(line, "[Unified Memory") ||
@@ -137,7 +131,7 @@ static bool resembles_row(const struct reader *reader, const struct nvprof_trace
     for (size_t i = 0; i < row->count; i++)
         blanks += cell_blank(row->cells[i]);
     bool wide = 2 * row->count > width;
-    if (!trace->layout.delimiter)
+    if (!trace->flow.layout.delimiter)
         return (wide && blanks) ||
                (timed && is_time(reader, row_cell(row, 1)) &&
                 (start.text[start.length - 1] == 's' || trace->past_units || !trace->decoder.run));
@@ -151,7 +145,7 @@ static bool resembles_row(const struct reader *reader, const struct nvprof_trace
 /* For a last row with no line end, which an editor may have removed from a whole file. */
 static bool looks_whole(const struct reader *reader, const struct nvprof_trace *trace)
 {
-    const struct trace_layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->flow.layout;
     struct cell name = cell_in(reader, trace, TRACE_NAME);
     if (!layout->delimiter)
         return name.text[name.length - 1] == ']' || !has(trace, TRACE_DEVICE);
@@ -167,7 +161,7 @@ static bool looks_whole(const struct reader *reader, const struct nvprof_trace *
 static const char *shape_problem(const struct reader *reader, const struct nvprof_trace *trace)
 {
     const struct row *row = &reader->row;
-    const struct trace_layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->flow.layout;
     if (row->open_quote)
         return "a quote is not closed";
     if (row->count <= layout->positions[TRACE_NAME])
@@ -182,7 +176,7 @@ static const char *shape_problem(const struct reader *reader, const struct nvpro
 
 static void begin_run(struct reader *reader, struct nvprof_trace *trace)
 {
-    const struct trace_layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->flow.layout;
     unsigned part = lists_gpu_activity(&reader->header) ? PART_GPU_TRACE : PART_API_TRACE;
     if (layout->recording) {
         trace->decoder.run = reader_run(reader, &RECORDER, NULL, part, 0);
@@ -195,49 +189,8 @@ static void begin_run(struct reader *reader, struct nvprof_trace *trace)
     trace->decoder.run = run;
     struct cell start = cell_in(reader, trace, TRACE_START);
     if (!trace->past_units && start.length && isdigit((unsigned char)start.text[start.length - 1]))
-        notes_add(&reader->process->notes, &NOTE_UNITS_GIVEN, 1, reader->line->number,
-                  "there is no units row, so Start and Duration were both read in the unit of --time-unit");
-}
-
-static bool decide_base(struct reader *reader, struct nvprof_trace *trace, enum size_base base)
-{
-    if (base != BASE_UNDECIDED)
-        reader->processes->kilo = base == BASE_DECIMAL ? 1000 : KIB;
-    /* Every nvprof that prints kinds of memory counts in 1024s. */
-    trace->layout.base = base == BASE_UNDECIDED && has(trace, TRACE_SOURCE_MEMORY) ? BASE_BINARY : base;
-    return flow_release(&trace->flow, reader, &trace->layout);
-}
-
-static bool pass_event(struct reader *reader, struct nvprof_trace *trace, struct event *event,
-                       int64_t decimal_size)
-{
-    if (!trace->flow.waiting_count && decimal_size == event->bytes)
-        return flow_pass(&trace->flow, reader, &trace->layout, event, 1);
-    flow_hold(&trace->flow, event, decimal_size);
-    return trace->flow.waiting_count <
-               (has(trace, TRACE_SOURCE_MEMORY) ? FEW_ROWS_WAITING : MOST_ROWS_WAITING) ||
-           decide_base(reader, trace, BASE_UNDECIDED);
-}
-
-static struct event decode_in_base(const struct reader *reader, struct nvprof_trace *trace,
-                                   enum size_base base)
-{
-    struct trace_layout layout = trace->layout;
-    struct event event;
-    layout.base = base;
-    trace_row_decode(&trace->decoder, &layout, &reader->row, &event);
-    return event;
-}
-
-static bool pass_undecided_copy(struct reader *reader, struct nvprof_trace *trace)
-{
-    struct event event = decode_in_base(reader, trace, BASE_BINARY);
-    enum size_base base = size_base_of(
-        &(struct copy_cells){cell_in(reader, trace, TRACE_SIZE), cell_of(trace->size_unit),
-                             cell_in(reader, trace, TRACE_THROUGHPUT), cell_of(trace->throughput_unit),
-                             event.duration, trace->layout.decimal_mark});
-    return pass_event(reader, trace, &event, decode_in_base(reader, trace, BASE_DECIMAL).bytes) &&
-           (base == BASE_UNDECIDED || decide_base(reader, trace, base));
+        reader_note(reader, &NOTE_UNITS_GIVEN,
+                    "there is no units row, so Start and Duration were both read in the unit of --time-unit");
 }
 
 static enum line_verdict take_range_row(struct reader *reader, struct nvprof_trace *trace, bool is_end)
@@ -246,25 +199,30 @@ static enum line_verdict take_range_row(struct reader *reader, struct nvprof_tra
     struct cell start = cell_in(reader, trace, TRACE_START);
     int64_t time = 0;
     enum quantity_status status =
-        quantity_time(start, trace->layout.decimal_mark, trace->layout.start_unit, &time);
+        quantity_time(start, trace->flow.layout.decimal_mark, trace->flow.layout.start_unit, &time);
     if (status != QUANTITY_OK)
         return quantity_verdict(reader, status, "Start", start);
     cell_take_until(&name, ']');
-    const char *domain = memmem(name.text, name.length, " (Domain: ", strlen(" (Domain: "));
-    struct event range = {.kind = EVENT_RANGE};
+    uint64_t id = intern_cell(&trace->range_names, name);
+    uint64_t *depth = key_map_put(&trace->depths, id);
+    *depth = *depth ? *depth : 1;
     if (!is_end) {
-        open_ranges_start(&trace->ranges, name, time);
-    } else if (open_ranges_end(&trace->ranges, name, &range.start) && range.start <= time) {
-        struct run *run = trace->decoder.run;
-        range.duration = time - range.start;
-        range.name =
-            names_intern(&run->names, name.text, domain ? (size_t)(domain - name.text) : name.length);
-        return sink_events(reader->sink, run, &range, 1, reader->error) ? LINE_TAKEN : LINE_FATAL;
-    } else {
-        notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, 1, reader->line->number,
-                  "an NVTX range lacks its start or its end, and is left out");
+        *key_map_put(&trace->starts, id << 32 | (*depth)++) = (uint64_t)time + 1;
+        trace->open_ranges++;
+        return LINE_TAKEN;
     }
-    return LINE_TAKEN;
+    bool open = *depth > 1;
+    trace->open_ranges -= open;
+    int64_t began = open ? (int64_t)key_map_get(&trace->starts, id << 32 | --*depth) - 1 : INT64_MAX;
+    if (began > time) {
+        reader_note(reader, &NOTE_UNPAIRED_RANGES, UNPAIRED_RANGE);
+        return LINE_TAKEN;
+    }
+    struct run *run = trace->decoder.run;
+    const char *domain = memmem(name.text, name.length, " (Domain: ", strlen(" (Domain: "));
+    struct event range = {.kind = EVENT_RANGE, .start = began, .duration = time - began};
+    range.name = names_intern(&run->names, name.text, domain ? (size_t)(domain - name.text) : name.length);
+    return sink_events(reader->sink, run, &range, 1, reader->error) ? LINE_TAKEN : LINE_FATAL;
 }
 
 static enum line_verdict take_other_row(struct reader *reader, struct nvprof_trace *trace)
@@ -275,8 +233,7 @@ static enum line_verdict take_other_row(struct reader *reader, struct nvprof_tra
         return reader_damaged(reader, "%.*s is not a known kind of row", CELL_SHOWN(name));
     if (kind != ROW_NOT_USED)
         return take_range_row(reader, trace, kind == ROW_RANGE_END);
-    notes_add(&reader->process->notes, &NOTE_ROWS_NOT_USED, 1, reader->line->number,
-              "rows such as %.*s are not used", CELL_SHOWN(name));
+    reader_note(reader, &NOTE_ROWS_NOT_USED, "rows such as %.*s are not used", CELL_SHOWN(name));
     return LINE_TAKEN;
 }
 
@@ -285,7 +242,7 @@ static enum decoded decode(struct reader *reader, struct nvprof_trace *trace, st
     if (!trace->decoder.run) {
         /* A trial, so that a table with no good row makes no run. */
         struct decoder trial = {.run = run_new(NULL)};
-        enum decoded decoded = trace_row_decode(&trial, &trace->layout, &reader->row, event);
+        enum decoded decoded = trace_row_decode(&trial, &trace->flow.layout, &reader->row, event);
         trace->decoder.status = trial.status;
         trace->decoder.column = trial.column;
         run_free(trial.run);
@@ -296,13 +253,13 @@ static enum decoded decode(struct reader *reader, struct nvprof_trace *trace, st
             return decoded;
         begin_run(reader, trace);
     }
-    return trace_row_decode(&trace->decoder, &trace->layout, &reader->row, event);
+    return trace_row_decode(&trace->decoder, &trace->flow.layout, &reader->row, event);
 }
 
 /* Aligned text gives Start six digits, or three when it falls back on an exponent. */
 static void note_coarse_start(struct reader *reader, struct nvprof_trace *trace, int64_t ns)
 {
-    struct trace_layout *layout = &trace->layout;
+    struct trace_layout *layout = &trace->flow.layout;
     struct cell start = cell_in(reader, trace, TRACE_START);
     struct number number;
     if (layout->precise_until == INT64_MAX || !ns ||
@@ -315,8 +272,8 @@ static void note_coarse_start(struct reader *reader, struct nvprof_trace *trace,
     if (step <= 2 * COARSE_BELOW)
         return;
     layout->precise_until = INT64_MAX;
-    notes_add(&reader->process->notes, &NOTE_COARSE_STARTS, 1, reader->line->number,
-              "from here on, start times are rounded to %s or more", format_time((int64_t)(step + 0.5)).text);
+    reader_note(reader, &NOTE_COARSE_STARTS, "from here on, start times are rounded to %s or more",
+                format_time((int64_t)(step + 0.5)).text);
 }
 
 static enum line_verdict take(struct reader *reader, void *state, struct cell line)
@@ -328,9 +285,8 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
         return LINE_TAKEN;
     }
     header_split(&reader->header, line, &reader->row);
-    trace->layout.decimal_mark = reader->header.decimal_mark;
-    trace->saw_legend |=
-        !trace->layout.delimiter && strncmp(cell_trim(line).text, "Regs:", strlen("Regs:")) == 0;
+    trace->flow.layout.decimal_mark = reader->header.decimal_mark;
+    trace->saw_legend |= !trace->flow.layout.delimiter && string_starts(cell_trim(line).text, "Regs:");
     const char *problem = shape_problem(reader, trace);
     if (problem)
         return resembles_row(reader, trace, line) ? reader_damaged(reader, "%s", problem) : LINE_FOREIGN;
@@ -338,9 +294,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     switch (decode(reader, trace, &event)) {
     case DECODED_EVENT:
         note_coarse_start(reader, trace, event.start);
-        return pass_event(reader, trace, &event, event.bytes) ? LINE_TAKEN : LINE_FATAL;
-    case DECODED_NEEDS_BASE:
-        return pass_undecided_copy(reader, trace) ? LINE_TAKEN : LINE_FATAL;
+        return flow_take(&trace->flow, reader, &event, trace->decoder.decimal_size) ? LINE_TAKEN : LINE_FATAL;
     case DECODED_NO_EVENT:
         return take_other_row(reader, trace);
     case DECODED_BAD_CELL:
@@ -352,7 +306,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     if (column == TRACE_NAME)
         return reader_damaged(reader, "it has no Name");
     /* Once rows have brought their own units, one without is damaged, and no option would help. */
-    if (trace->decoder.run && trace->decoder.status == QUANTITY_NO_TIME_UNIT)
+    if (trace->decoder.run && trace->decoder.status == QUANTITY_NO_UNIT && column <= TRACE_DURATION)
         return reader_damaged(reader, "its %s has no unit", TRACE_HEADINGS[column]);
     return quantity_verdict(reader, trace->decoder.status, TRACE_HEADINGS[column],
                             cell_in(reader, trace, column));
@@ -361,20 +315,18 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 static bool end(struct reader *reader, void *state)
 {
     struct nvprof_trace *trace = state;
-    bool ended = !trace->flow.waiting_count ||
-                 (!has(trace, TRACE_SOURCE_MEMORY) && flow_postpone(&trace->flow, reader, &trace->layout)) ||
-                 decide_base(reader, trace, BASE_UNDECIDED);
-    if (trace->ranges.count)
-        notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, trace->ranges.count, 0,
-                  "an NVTX range lacks its start or its end, and is left out");
-    if (trace->decoder.run && !trace->layout.delimiter && !trace->saw_legend &&
-        header_find(&reader->header, "Regs*") != NO_COLUMN) {
+    bool ended = flow_end(&trace->flow, reader);
+    if (trace->open_ranges)
+        notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, trace->open_ranges, 0, UNPAIRED_RANGE);
+    if (trace->decoder.run && !trace->flow.layout.delimiter && !trace->saw_legend &&
+        header_has(&reader->header, "Regs*")) {
         reader->process->gaps.possible |= KINDS_GPU_ACTIVITY | KINDS_UM;
         notes_add(&reader->process->notes, &NOTE_NO_LEGEND, 1, 0,
                   "the trace lacks the legend with which nvprof ends it");
     }
-    flow_end(&trace->flow, reader, &trace->layout);
-    open_ranges_free(&trace->ranges);
+    names_free(&trace->range_names);
+    key_map_free(&trace->depths);
+    key_map_free(&trace->starts);
     decoder_free(&trace->decoder);
     return ended;
 }
@@ -385,7 +337,7 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     const struct nvprof_trace *trace = state;
     struct gaps *gaps = &reader->process->gaps;
     unsigned listed = lists_gpu_activity(&reader->header) ? KINDS_GPU_ACTIVITY | KINDS_UM : 0;
-    if (!trace->layout.recording)
+    if (!trace->flow.layout.recording)
         *(elided ? &gaps->certain : &gaps->possible) |= kind ? kind : listed;
     return true;
 }
@@ -399,7 +351,7 @@ const struct trace_layout *trace_steady_layout(const struct reader *reader)
         reader->unfinished.length || !header_settled(&reader->header))
         return NULL;
     const struct nvprof_trace *trace = reader->state;
-    const struct trace_layout *layout = &trace->layout;
+    const struct trace_layout *layout = &trace->flow.layout;
     /* Aligned text has no other way of telling a row from the prefix of a rank. */
     bool regular = layout->delimiter ? layout->delimiter > ' ' && layout->start_unit && layout->duration_unit
                                      : layout->positions[TRACE_START] == 0 && layout->decimal_mark != ',';
@@ -411,5 +363,5 @@ bool trace_take_events(struct reader *reader, struct event *events, size_t count
 {
     struct nvprof_trace *trace = reader->state;
     reader->after_row = true;
-    return flow_pass(&trace->flow, reader, &trace->layout, events, count);
+    return flow_pass(&trace->flow, reader, events, count);
 }

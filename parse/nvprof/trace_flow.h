@@ -1,4 +1,8 @@
-/* The events of one trace on their way to the sink, and what is noticed about them as a whole. */
+/*
+ * The events of one trace on their way to the sink, and what is noticed about them as a whole. Some versions
+ * of nvprof print 1000 bytes as a KB and others 1024, under the same units row, so events wait until a copy
+ * shows which.
+ */
 #ifndef UMSCOPE_PARSE_NVPROF_TRACE_FLOW_H
 #define UMSCOPE_PARSE_NVPROF_TRACE_FLOW_H
 
@@ -6,10 +10,10 @@
 
 /* Starts as {0}. */
 struct trace_flow {
-    /* While the base of sizes is undecided, events wait here with their decimal sizes beside them. */
-    struct event *waiting;
-    int64_t *decimal_sizes;
-    size_t waiting_count, waiting_capacity, decimal_capacity;
+    struct trace_layout layout;
+    char size_unit[sizeof "bytes/s"], throughput_unit[sizeof "bytes/s"]; /* from the units row */
+    struct waiting_event *waiting;
+    size_t waiting_count, waiting_capacity;
 
     int64_t latest_start;
     bool out_of_order;
@@ -19,17 +23,13 @@ struct trace_flow {
     uint32_t context;
 };
 
-/* Passes rows on, in file order, and may mark some as untimed. */
-bool flow_pass(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout,
-               struct event *events, size_t count);
-void flow_hold(struct trace_flow *flow, const struct event *event, int64_t decimal_size);
-/* A base that is undecided becomes the one that the rest of the log has shown, or else binary. */
-bool flow_release(struct trace_flow *flow, struct reader *reader, struct trace_layout *layout);
-/* In place of that, takes over the flow until the end of the log, since a later run may show the base. Or
- * refuses. */
-bool flow_postpone(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
+/* While none is waiting: passes events on, in file order, and may mark some as untimed. */
+bool flow_pass(struct trace_flow *flow, struct reader *reader, struct event *events, size_t count);
+/* The event of reader->row, with the size that it has if a KB is 1000 bytes. */
+bool flow_take(struct trace_flow *flow, struct reader *reader, struct event *event, int64_t decimal_size);
+/* Frees the flow, unless its events are to wait for the end of the log, since a later run may show the base.
+ */
+bool flow_end(struct trace_flow *flow, struct reader *reader);
 bool flow_settle_postponed(struct reader *reader);
-/* Raises the notes, and frees the flow. */
-void flow_end(struct trace_flow *flow, struct reader *reader, const struct trace_layout *layout);
 
 #endif

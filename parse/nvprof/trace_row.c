@@ -131,14 +131,6 @@ static bool read_amounts(const struct decoding *row, enum size_base base)
     return event->kind != EVENT_GPU_FAULT || read_faults(row);
 }
 
-static bool depends_on_base(const struct decoding *row)
-{
-    struct event decimal = *row->event;
-    struct decoding again = {row->decoder, row->layout, row->cells, &decimal};
-    return event_is(&decimal, KINDS_GPU_ACTIVITY) && read_amounts(&again, BASE_DECIMAL) &&
-           decimal.bytes != row->event->bytes;
-}
-
 /*
  * Aligned text cuts the cell to 15 characters, so a second name is known only if it is the start of another.
  */
@@ -175,14 +167,9 @@ static void read_processors(const struct decoding *row)
 
 static uint32_t intern_mangled(struct decoder *decoder, struct cell name)
 {
-    size_t seen = decoder->mangled.count;
-    uint32_t id = names_intern(&decoder->mangled, name.text, name.length);
-    if (id > seen) {
-        decoder->demangled =
-            memory_reserve(decoder->demangled, &decoder->demangled_capacity, id, sizeof(uint32_t));
-        decoder->demangled[id - 1] = intern_kernel(decoder->run, name);
-    }
-    return decoder->demangled[id - 1];
+    uint64_t *id = key_map_put(&decoder->demangled, intern_cell(&decoder->mangled, name));
+    *id = *id ? *id : intern_kernel(decoder->run, name);
+    return (uint32_t)*id;
 }
 
 uint32_t decoder_name(struct decoder *decoder, const struct trace_layout *layout, enum event_kind kind,
@@ -194,13 +181,13 @@ uint32_t decoder_name(struct decoder *decoder, const struct trace_layout *layout
         name = kernel_name(name);
     if (kind == EVENT_KERNEL && name.length > 2 && memcmp(name.text, "_Z", 2) == 0)
         return intern_mangled(decoder, name);
-    return names_intern(&decoder->run->names, name.text, name.length);
+    return intern_cell(&decoder->run->names, name);
 }
 
 uint32_t decoder_place(struct decoder *decoder, struct cell function, struct cell file, struct cell line)
 {
     if (!file.length)
-        return names_intern(&decoder->run->names, function.text, function.length);
+        return intern_cell(&decoder->run->names, function);
     struct text *place = &decoder->scratch;
     place->length = 0;
     text_add_bytes(place, function.text, function.length);
@@ -273,8 +260,10 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout
     if (!read_times(&row) || !read_amounts(&row, undecided ? BASE_BINARY : (enum size_base)layout->base) ||
         !check(&row, TRACE_NAME, is_name(name, kind) || layout->recording ? QUANTITY_OK : QUANTITY_INVALID))
         return DECODED_BAD_CELL;
-    if (undecided && depends_on_base(&row))
-        return DECODED_NEEDS_BASE;
+    struct event decimal = *event;
+    bool differs = undecided && event_is(event, KINDS_GPU_ACTIVITY) &&
+                   read_amounts(&(struct decoding){decoder, layout, cells, &decimal}, BASE_DECIMAL);
+    decoder->decimal_size = differs ? decimal.bytes : event->bytes;
     describe(&row);
     return DECODED_EVENT;
 }
@@ -282,9 +271,11 @@ enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout
 void decoder_free(struct decoder *decoder)
 {
     names_free(&decoder->mangled);
-    free(decoder->demangled);
-    if (decoder->memos)
+    key_map_free(&decoder->demangled);
+    if (decoder->memos) {
+        key_map_free(&decoder->memos->cells.index);
         row_shapes_free(&decoder->memos->shapes);
+    }
     free(decoder->memos);
     text_free(&decoder->scratch);
 }

@@ -58,7 +58,7 @@ struct trace_layout {
 
 /* What the fast path remembers of earlier rows. */
 struct memos {
-    struct memo kinds, processors, words;
+    struct memo cells;
     struct row_shapes shapes;
 };
 
@@ -67,10 +67,11 @@ struct decoder {
     struct run *run;
     struct memos *memos; /* or NULL */
     struct names mangled;
-    uint32_t *demangled; /* by id in `mangled` */
-    size_t demangled_capacity;
+    struct key_map demangled; /* by id in `mangled` */
     struct text scratch;
 
+    /* The latest event's bytes are binary while the base is undecided, and these are the alternative. */
+    int64_t decimal_size;
     /* Why the latest row was bad. */
     enum quantity_status status;
     enum trace_column column;
@@ -79,8 +80,8 @@ struct decoder {
 enum decoded {
     DECODED_EVENT,
     DECODED_BAD_CELL,
-    DECODED_NEEDS_BASE, /* its Size depends on a base that is undecided */
-    DECODED_NO_EVENT,   /* see bracketed_kind() */
+
+    DECODED_NO_EVENT, /* see bracketed_kind() */
 };
 
 /* Adds nothing to the run unless it gives an event. */

@@ -4,7 +4,6 @@
 #include "parse/nvprof/vocabulary.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum unified_field {
@@ -51,7 +50,7 @@ static const struct row_name TOTALS[] = {
 
 struct unified_block {
     struct run *run;
-    char *device; /* from the latest `Device "NAME"` line */
+    uint32_t device; /* in `devices`: that of the latest `Device "NAME"` line */
     bool has_columns, has_totals;
     unsigned listed;             /* the kinds in this GPU's part of the block */
     uint32_t rows_seen;          /* there, as bits by their places in ROWS */
@@ -88,15 +87,10 @@ unsigned unified_row_kind(struct cell line)
 /* Some columns may have been trimmed. */
 static bool is_header(const struct header *header)
 {
-    size_t found = 0;
-    size_t sizes = 0;
-    for (enum unified_field field = 0; field < FIELD_NAME; field++) {
-        bool has = header_find(header, HEADINGS[field]) != NO_COLUMN;
-        found += has;
-        sizes += has && field != FIELD_COUNT && field != FIELD_TIME;
-    }
-    size_t others = (header_find(header, "Name") != NO_COLUMN || header_find(header, "") != NO_COLUMN) +
-                    (header_find(header, "Device") != NO_COLUMN);
+    size_t at[FIELD_NAME];
+    size_t found = header_find_each(header, HEADINGS, FIELD_NAME, at);
+    size_t sizes = found - (at[FIELD_COUNT] != NO_COLUMN) - (at[FIELD_TIME] != NO_COLUMN);
+    size_t others = (header_has(header, "Name") || header_has(header, "")) + (header_has(header, "Device"));
     return found == FIELD_NAME || (sizes && others && found + others == header->headings.count);
 }
 
@@ -131,7 +125,7 @@ static void lose_unknown_rows(struct reader *reader, struct unified_block *unifi
 {
     reader->process->signs |= SIGN_UNIFIED_PARTIAL;
     unified->lost_rows = true;
-    notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, reader->line->number, "%s", why);
+    reader_note(reader, &NOTE_SUMMARY_INCOMPLETE, "%s", why);
 }
 
 /* Programs print among the rows too, which does no harm while the usual ones are all there. */
@@ -154,17 +148,13 @@ static void end_device(struct reader *reader, struct unified_block *unified)
     unified->listed = unified->rows_seen = 0;
 }
 
-static bool read_device_line(struct unified_block *unified, struct cell line)
+static void read_device_line(struct unified_block *unified, const char *line)
 {
-    const char *start = strstr(line.text, "Device \"");
+    const char *start = strstr(line, "Device \"");
     if (!start)
-        return false;
-    line = cell_of(start + strlen("Device \""));
-    struct cell name = cell_take_until(&line, '"');
-    free(unified->device);
-    unified->device = string_slice(name.text, name.length);
-    names_intern_string(&unified->devices, unified->device);
-    return true;
+        return;
+    struct cell rest = cell_of(start + strlen("Device \""));
+    unified->device = intern_cell(&unified->devices, cell_take_until(&rest, '"'));
 }
 
 static enum line_verdict add_total(struct reader *reader, struct unified_block *unified, struct total *total,
@@ -228,7 +218,7 @@ static enum line_verdict read_tally(struct reader *reader, const struct unified_
     /* Some versions print every time as a bare zero. */
     int64_t ns = UNKNOWN;
     enum quantity_status status = quantity_time(fields[FIELD_TIME], mark, 0, &ns);
-    if (status != QUANTITY_OK && status != QUANTITY_NO_TIME_UNIT && !cell_blank(fields[FIELD_TIME]))
+    if (status != QUANTITY_OK && status != QUANTITY_NO_UNIT && !cell_blank(fields[FIELD_TIME]))
         return quantity_verdict(reader, status, "Total Time", fields[FIELD_TIME]);
     ns = status == QUANTITY_OK && ns ? ns : UNKNOWN;
     tally->ns = ns;
@@ -282,8 +272,8 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
         unified->rows_seen |= 1U << i;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
         enum line_verdict verdict = read_tally(reader, unified, fields, ROWS[i].kind, &total.tally);
-        struct cell device =
-            unified->device ? cell_of(unified->device) : row_cell(&reader->row, unified->device_position);
+        struct cell device = unified->device ? cell_of(names_text(&unified->devices, unified->device))
+                                             : row_cell(&reader->row, unified->device_position);
         /* It is the CPU that maps this GPU's memory. */
         if (strcmp(ROWS[i].text, "Remote mapping to device") == 0)
             total.device = DEVICE_CPU;
@@ -299,8 +289,7 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
 static bool repeats_header(const struct reader *reader, struct cell line)
 {
     for (enum unified_field field = 0; field < FIELD_NAME; field++)
-        if (header_find(&reader->header, HEADINGS[field]) != NO_COLUMN &&
-            !cell_contains(line, HEADINGS[field]))
+        if (header_has(&reader->header, HEADINGS[field]) && !cell_contains(line, HEADINGS[field]))
             return false;
     return true;
 }
@@ -313,7 +302,7 @@ static bool take_next_device(struct reader *reader, struct unified_block *unifie
     doubt_missing_rows(reader, unified);
     end_device(reader, unified);
     size_t seen = unified->devices.count;
-    read_device_line(unified, line);
+    read_device_line(unified, line.text);
     unified->is_over |= unified->has_totals || unified->devices.count == seen;
     return !unified->is_over;
 }
@@ -324,7 +313,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     const struct row_name *total = total_named(&line);
     if (total && unified->is_over)
         return LINE_FOREIGN;
-    if (total && unified->interrupted)
+    if (total)
         doubt_missing_rows(reader, unified);
     unified->has_totals |= total != NULL;
     if (!line.length && !unified->has_totals)
@@ -356,8 +345,7 @@ static void find_columns(struct reader *reader, struct unified_block *unified)
 {
     const struct header *header = &reader->header;
     unified->has_columns = true;
-    for (enum unified_field field = 0; field < FIELD_NAME; field++)
-        unified->positions[field] = header_find(header, HEADINGS[field]);
+    header_find_each(header, HEADINGS, FIELD_NAME, unified->positions);
     /* In CSV the name's heading is empty. */
     size_t named = header_find(header, "Name");
     unified->positions[FIELD_NAME] = named != NO_COLUMN ? named : header_find(header, "");
@@ -365,7 +353,7 @@ static void find_columns(struct reader *reader, struct unified_block *unified)
         unified->positions[FIELD_NAME] = header->headings.count;
     unified->device_position = header_find(header, "Device");
     if (unified->device_position == NO_COLUMN && reader->previous.length)
-        read_device_line(unified, cell_of(reader->previous.data));
+        read_device_line(unified, reader->previous.data);
 }
 
 static bool follows_other_lines(const struct reader *reader)
@@ -397,8 +385,7 @@ static bool begin(struct reader *reader, void *state)
     enum line_verdict verdict = take(reader, state, line);
     if (!from_the_top || verdict == LINE_DAMAGED) {
         reader->process->signs |= SIGN_UNIFIED_PARTIAL;
-        notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, reader->line->number,
-                  "the Unified Memory results lack their start");
+        reader_note(reader, &NOTE_SUMMARY_INCOMPLETE, "the Unified Memory results lack their start");
     }
     return verdict != LINE_FATAL;
 }
@@ -409,7 +396,7 @@ static bool end(struct reader *reader, void *state)
     if (unified->headless && !unified->has_totals)
         lose_unknown_rows(reader, unified, "the Unified Memory results lack their header and their end");
     end_device(reader, unified);
-    free(unified->device);
+
     names_free(&unified->devices);
     return true;
 }

@@ -51,13 +51,8 @@ static const struct word ROWS[] = {
 
 static unsigned look_up(struct cell cell, const struct word *words, size_t count, unsigned otherwise)
 {
-    if (!cell.length)
-        return otherwise;
     for (const struct word *word = words; word < words + count; word++)
-        if (word->length == cell.length && memcmp(word->text, cell.text, cell.length) == 0)
-            return word->meaning;
-    for (const struct word *word = words; word < words + count; word++)
-        if (cell_is(cell, word->text))
+        if (word->length == cell.length && cell_is(cell, word->text))
             return word->meaning;
     return otherwise;
 }

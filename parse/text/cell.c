@@ -1,11 +1,16 @@
 #include "parse/text/cell.h"
 
-#include <string.h>
-#include <strings.h>
+#include <stdlib.h>
 
 static struct cell after(struct cell cell, size_t count)
 {
     return (struct cell){cell.text + count, cell.length - count};
+}
+
+void cell_store(char **string, struct cell cell)
+{
+    free(*string);
+    *string = string_slice(cell.text, cell.length);
 }
 
 bool cell_contains(struct cell cell, const char *string)
@@ -18,6 +23,20 @@ bool cell_contains(struct cell cell, const char *string)
             strncasecmp(cell.text + at, string, length) == 0)
             return true;
     return false;
+}
+
+bool cell_is_any(struct cell cell, const char *const *strings)
+{
+    while (*strings && !cell_is(cell, *strings))
+        strings++;
+    return *strings != NULL;
+}
+
+bool cell_contains_any(struct cell cell, const char *const *strings)
+{
+    while (*strings && !cell_contains(cell, *strings))
+        strings++;
+    return *strings != NULL;
 }
 
 bool cell_take_prefix(struct cell *cell, const char *prefix)

@@ -2,9 +2,9 @@
 #ifndef UMSCOPE_PARSE_TEXT_CELL_H
 #define UMSCOPE_PARSE_TEXT_CELL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
+#include "trace/names.h"
+#include "trace/text.h"
+
 #include <strings.h>
 
 struct cell {
@@ -37,6 +37,14 @@ static inline struct cell cell_trim(struct cell cell)
     return cell;
 }
 
+static inline uint32_t intern_cell(struct names *names, struct cell cell)
+{
+    return names_intern(names, cell.text, cell.length);
+}
+
+/* Frees the string, and puts a copy of the cell in its place. */
+void cell_store(char **string, struct cell cell);
+
 /* These ignore case. */
 static inline bool cell_is(struct cell cell, const char *string)
 {
@@ -48,6 +56,9 @@ static inline bool cell_is(struct cell cell, const char *string)
 
 /* The string is not empty. */
 bool cell_contains(struct cell cell, const char *string);
+/* For lists made with ANY_OF(). */
+bool cell_is_any(struct cell cell, const char *const *strings);
+bool cell_contains_any(struct cell cell, const char *const *strings);
 /* If the cell starts with `prefix`, removes that and the blanks after it. */
 bool cell_take_prefix(struct cell *cell, const char *prefix);
 /* Removes and returns all up to the first `separator`, which is removed too. Both parts are trimmed. */

@@ -36,8 +36,7 @@ static void split(const struct header *header, struct cell line, size_t most, st
 
 void header_read(struct header *header, struct cell line)
 {
-    free(header->line);
-    header->line = string_slice(line.text, line.length);
+    cell_store(&header->line, line);
     header->delimiter = delimiter_of(line);
     header->decimal_mark = 0;
     header->rows_examined = 0;
@@ -58,6 +57,19 @@ size_t header_find(const struct header *header, const char *name)
         if (cell_is(header->headings.cells[column], name))
             return column;
     return NO_COLUMN;
+}
+
+bool header_has(const struct header *header, const char *name)
+{
+    return header_find(header, name) != NO_COLUMN;
+}
+
+size_t header_find_each(const struct header *header, const char *const *names, size_t count, size_t *columns)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += (columns[i] = header_find(header, names[i])) != NO_COLUMN;
+    return found;
 }
 
 bool header_settled(const struct header *header)

@@ -22,6 +22,9 @@ struct header {
 void header_read(struct header *header, struct cell line);
 /* The first column of this name, in any case, or NO_COLUMN. */
 size_t header_find(const struct header *header, const char *name);
+bool header_has(const struct header *header, const char *name);
+/* Gives the column of each name, and returns how many were found. */
+size_t header_find_each(const struct header *header, const char *const *names, size_t count, size_t *columns);
 /* Splits a line in the header's dialect, and learns the decimal mark from the first rows. */
 void header_split(struct header *header, struct cell line, struct row *row);
 /* The same for a table whose cells are never empty, where aligned text is split at every blank. */

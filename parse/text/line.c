@@ -122,7 +122,7 @@ bool line_take(struct line *line, const struct line_block *block, size_t *offset
         add_cleaned(buffer, start, end);
     while (buffer->length && buffer->data[buffer->length - 1] == ' ')
         buffer->data[--buffer->length] = '\0';
-    line->text = rank_skip(margin_skip(&line->margin, buffer->data), &line->rank);
+    line->text = rank_skip(margin_skip(line->margin, buffer->data), &line->rank);
     line->length = buffer->length - (size_t)(line->text - buffer->data);
     return true;
 }
@@ -132,9 +132,4 @@ void line_skip(struct line *line, size_t count)
     line->number += (int64_t)count - line->overwritten;
     line->saw_line_feed = true;
     line->overwritten = false;
-}
-
-void line_free(struct line *line)
-{
-    text_free(&line->buffer);
 }

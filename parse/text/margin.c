@@ -1,7 +1,8 @@
-#include "parse/text/margin.h"
-
-#include "parse/text/rank.h"
-#include "trace/memory.h"
+/*
+ * What stands in front of every line of pasted output: the mark of a comment or quotation, or a logger's time
+ * stamp. It counts only from a banner or header on, so that a row which someone commented out stays out.
+ */
+#include "parse/text/line.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -86,21 +87,21 @@ static size_t margin_length(const char *line, const char *end)
     return length;
 }
 
-const char *margin_skip(struct margin *margin, const char *line)
+const char *margin_skip(char model[MARGIN_LIMIT + 1], const char *line)
 {
-    const char *rest = *margin->model ? after_model(margin->model, line) : NULL;
+    const char *rest = *model ? after_model(model, line) : NULL;
     const char *start = line + strspn(line, BLANKS);
     if (rest || !*start)
         return rest ? rest : line;
-    *margin->model = '\0';
+    *model = '\0';
     /* A boxed table has bars of its own, and only marks are ever indented. */
     if (*start == '|' || *start == '=' || (start > line && !strchr(MARKS, *start)) ||
         !margin_length(start, start + strlen(start)))
         return line;
     const char *opening = find_opening(start);
     size_t length = opening ? margin_length(start, opening) : 0;
-    memcpy(margin->model, start, length);
-    margin->model[length] = '\0';
-    rest = length ? after_model(margin->model, line) : NULL;
+    memcpy(model, start, length);
+    model[length] = '\0';
+    rest = length ? after_model(model, line) : NULL;
     return rest ? rest : line;
 }

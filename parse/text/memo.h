@@ -1,12 +1,13 @@
-/* Remembers a small number for cells that keep recurring, at less cost than looking them up again. */
+/* Remembers a small number for cells that keep recurring, at less cost than interning them. */
 #ifndef UMSCOPE_PARSE_TEXT_MEMO_H
 #define UMSCOPE_PARSE_TEXT_MEMO_H
 
 #include "parse/text/plain_number.h"
+#include "trace/key_map.h"
 
 enum {
     MEMO_BYTES = 48, /* so many are read from the start of any cell: it must lie in a block */
-    MEMO_SLOT_BITS = 7
+    MEMO_ENTRIES = 256
 };
 
 typedef uint64_t memo_vector __attribute__((vector_size(16)));
@@ -17,27 +18,31 @@ struct memo_entry {
     unsigned value;
 };
 
-/* Starts as {0}, which recalls 0 for an empty cell. */
+/* Starts as {0}, and is cleared before use. An empty cell recalls 0. Free the index. */
 struct memo {
-    struct memo_entry entries[1 << MEMO_SLOT_BITS];
+    struct key_map index; /* of `entries`, whose first stays empty */
+    struct memo_entry entries[MEMO_ENTRIES];
 };
 
-/* The names of rows differ near their ends, as do the indices of GPUs. */
-static inline struct memo_entry *memo_slot(struct memo *memo, struct cell cell)
+static inline void memo_clear(struct memo *memo)
 {
-    uint64_t ending = cell.length;
-    if (cell.length >= 16)
-        ending = eight_characters(cell.text + cell.length - 16) +
-                 2 * eight_characters(cell.text + cell.length - 8);
-    else if (cell.length)
-        ending += (uint64_t)cell.text[cell.length / 2] << 8 |
-                  (uint64_t)(uint8_t)cell.text[cell.length - 1 - (cell.length > 1)] << 4;
-    return &memo->entries[ending * UINT64_C(0x9E3779B97F4A7C15) >> (64 - MEMO_SLOT_BITS)];
+    key_map_free(&memo->index);
+    key_map_reserve(&memo->index, 4 * (size_t)MEMO_ENTRIES);
 }
 
-static inline bool memo_recall(struct memo *memo, struct cell cell, unsigned *value)
+/* A cell has a value for each topic. The names of rows differ near their ends, as do the indices of GPUs. */
+static inline uint64_t memo_key(unsigned topic, struct cell cell)
 {
-    const struct memo_entry *entry = memo_slot(memo, cell);
+    const char *end = cell.text + cell.length;
+    if (cell.length >= 16)
+        return eight_characters(end - 16) + 2 * eight_characters(end - 8) + topic;
+    size_t beyond = cell.length < 8 ? 8 - cell.length : 0;
+    return cell.length ? (eight_characters(end + beyond - 8) << 8 * beyond) + topic : 0;
+}
+
+static inline bool memo_recall(const struct memo *memo, unsigned topic, struct cell cell, unsigned *value)
+{
+    const struct memo_entry *entry = &memo->entries[key_map_slot(&memo->index, memo_key(topic, cell))->value];
     memo_vector difference = {0};
 #pragma GCC unroll 3
     for (size_t i = 0; i < MEMO_BYTES / sizeof difference; i++) {
@@ -49,14 +54,20 @@ static inline bool memo_recall(struct memo *memo, struct cell cell, unsigned *va
     return !(difference[0] | difference[1] | (entry->length ^ cell.length));
 }
 
-static inline void memo_keep(struct memo *memo, struct cell cell, unsigned value)
+/* Returns the value. */
+static inline unsigned memo_keep(struct memo *memo, unsigned topic, struct cell cell, unsigned value)
 {
     if (!cell.length || cell.length > MEMO_BYTES)
-        return;
-    struct memo_entry *entry = memo_slot(memo, cell);
+        return value;
+    if (memo->index.count + 1 == MEMO_ENTRIES)
+        memo_clear(memo);
+    uint64_t *number = key_map_put(&memo->index, memo_key(topic, cell));
+    *number = *number ? *number : memo->index.count;
+    struct memo_entry *entry = &memo->entries[*number];
     *entry = (struct memo_entry){.length = cell.length, .value = value};
     memcpy(entry->text, cell.text, cell.length);
     memset(entry->mask, 0xff, cell.length);
+    return value;
 }
 
 #endif

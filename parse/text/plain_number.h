@@ -42,11 +42,10 @@ static inline uint64_t decimal_digits(const char *text, size_t count, uint64_t *
     return digits_of_word(eight_characters(text), count, invalid);
 }
 
-/* Up to eight characters, with a point anywhere among the digits, times a power of ten that leaves it whole.
- */
+/* Up to eight characters, with a point anywhere among the digits, times a scale below 2^32, and rounded. */
 static inline bool plain_short_number(struct cell cell, int64_t scale, int64_t *value)
 {
-    static const int32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+    static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
     if (cell.length - 1 >= 8)
         return false;
     uint64_t word = eight_characters(cell.text);
@@ -54,15 +53,16 @@ static inline bool plain_short_number(struct cell cell, int64_t scale, int64_t *
     uint64_t points = ~others & EACH_BYTE(0x80);
     size_t point = points ? (size_t)__builtin_ctzll(points) / 8 : 8;
     size_t count = cell.length;
+    uint64_t divisor = 1;
     if (point < count) {
-        if (!point || point + 1 == count || scale < POWERS[count - point - 1])
+        if (!point || point + 1 == count)
             return false;
-        scale = (int32_t)scale / POWERS[--count - point];
+        divisor = POWERS[--count - point];
         uint64_t before = (UINT64_C(1) << 8 * point) - 1;
         word = (word & before) | (word >> 8 & ~before);
     }
     uint64_t invalid = 0;
-    *value = (int64_t)digits_of_word(word, count, &invalid) * scale;
+    *value = (int64_t)((digits_of_word(word, count, &invalid) * (uint64_t)scale + divisor / 2) / divisor);
     return !(invalid & EACH_BYTE(0x80));
 }
 

@@ -2,6 +2,8 @@
 #ifndef UMSCOPE_PARSE_TEXT_RANK_H
 #define UMSCOPE_PARSE_TEXT_RANK_H
 
+#include "trace/text.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -28,8 +30,7 @@ static inline const char *rank_after_tag(const char *text, int *rank)
     for (; (signed char)*at > ' ' && *at != ',' && *at != '[' && *at != ']'; at++)
         named_job |= *at == '@';
     if (*at != ',' || !(at = rank_after_digits(at + 1, rank)) || *at != ']' ||
-        (strncmp(at, "]<stderr>:", strlen("]<stderr>:")) != 0 &&
-         strncmp(at, "]<stdout>:", strlen("]<stdout>:")) != 0))
+        (!string_starts(at, "]<stderr>:") && !string_starts(at, "]<stdout>:")))
         return NULL;
     at += strlen("]<stderr>:");
     return at + (named_job && *at == ' ');

@@ -5,8 +5,7 @@
 
 static void add_cell(struct row *row, struct cell cell)
 {
-    row->cells = memory_reserve(row->cells, &row->capacity, row->count + 1, sizeof *row->cells);
-    row->cells[row->count++] = cell_trim(cell);
+    APPEND(row->cells, row->count, row->capacity, cell_trim(cell));
 }
 
 /* The buffer was sized for the whole line, so earlier cells do not move. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_SHAPES = (1 << SHAPE_SLOT_BITS) / 4,
+    SPARSE_SLOTS = 2048,
     STORE_WORDS = UINT16_MAX
 };
 
@@ -26,10 +26,11 @@ static bool wants_the_same(const struct row_shapes *shapes, const struct wanted_
 void row_shapes_prepare(struct row_shapes *shapes, const struct wanted_cells *wanted, size_t more)
 {
     bool has_room =
-        shapes->count + more <= MOST_SHAPES &&
+
         shapes->stored_words + more * words_of_shape(SHAPE_ROW_LIMIT / MARKED_BYTES) <= STORE_WORDS;
     if (has_room && wants_the_same(shapes, wanted))
         return;
+    key_map_free(&shapes->index);
     *shapes = (struct row_shapes){
         .delimiter = wanted->delimiter,
         .width = wanted->width,
@@ -37,6 +38,7 @@ void row_shapes_prepare(struct row_shapes *shapes, const struct wanted_cells *wa
         .store = shapes->store ? shapes->store : memory_resize(NULL, STORE_WORDS, sizeof *shapes->store),
     };
     memcpy(shapes->positions, wanted->positions, wanted->count * sizeof *wanted->positions);
+    key_map_reserve(&shapes->index, SPARSE_SLOTS);
 }
 
 /* Returns where the cell that starts at `at` ends: at a delimiter or the row's end, unless it is malformed.
@@ -80,7 +82,7 @@ static size_t find_aligned_cells(const char *text, size_t length, size_t width, 
     return count;
 }
 
-const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, size_t free_slot)
+const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, uint64_t hash)
 {
     struct cell_place places[SHAPE_ROW_LIMIT];
     size_t count = shapes->delimiter == ALIGNED
@@ -94,13 +96,14 @@ const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marke
             shapes->positions[i] < count ? places[shapes->positions[i]] : (struct cell_place){0};
     shape->length = row.length;
     memcpy(shape->marks, row.marks, row.mark_count * sizeof *row.marks);
-    shapes->slots[free_slot] = (uint16_t)(shapes->stored_words + 1);
+    *key_map_put(&shapes->index, hash) = shapes->stored_words + 1;
     shapes->stored_words += words_of_shape(row.mark_count);
-    shapes->count++;
+
     return shape;
 }
 
 void row_shapes_free(struct row_shapes *shapes)
 {
     free(shapes->store);
+    key_map_free(&shapes->index);
 }

@@ -6,13 +6,12 @@
 #define UMSCOPE_PARSE_TEXT_ROW_SHAPES_H
 
 #include "parse/text/cell.h"
-
-#include <stdint.h>
+#include "trace/key_map.h"
 
 enum {
     SHAPE_CELLS = 24,       /* the most columns that a reader can ask for */
     SHAPE_ROW_LIMIT = 8192, /* bytes; a row is shorter */
-    SHAPE_SLOT_BITS = 12,
+
     MARKED_BYTES = 64
 };
 
@@ -53,14 +52,14 @@ struct row_shapes {
     char delimiter;
     size_t width, positions[SHAPE_CELLS], position_count;
     uint64_t *store; /* the shapes, end to end */
-    size_t stored_words, count;
-    uint16_t slots[1 << SHAPE_SLOT_BITS]; /* where a shape starts in the store, plus one */
+    size_t stored_words;
+    struct key_map index; /* by a hash of the marks: where a shape starts in the store, plus one */
 };
 
 /* Makes room for `more` shapes, at most 128. It may forget those so far, which are otherwise kept. */
 void row_shapes_prepare(struct row_shapes *shapes, const struct wanted_cells *wanted, size_t more);
 /* For row_shapes_find(). */
-const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, size_t free_slot);
+const struct row_shape *row_shapes_learn(struct row_shapes *shapes, struct marked_row row, uint64_t hash);
 void row_shapes_free(struct row_shapes *shapes);
 
 /* For a line of printable ASCII. NULL if it has another width, or a quote inside a cell. */
@@ -68,26 +67,23 @@ __attribute__((always_inline)) static inline const struct row_shape *
 row_shapes_find(struct row_shapes *shapes, struct marked_row row)
 {
     const uint64_t scatter = UINT64_C(0x9E3779B97F4A7C15);
-    const size_t last_slot = (1 << SHAPE_SLOT_BITS) - 1;
-    uint64_t hash = 0;
+    uint64_t hash = row.length;
     uint64_t factor = 1;
 #pragma GCC unroll 3
     for (size_t i = 0; i < row.mark_count; i++)
         hash += (row.marks[i].delimiters + 2 * row.marks[i].quotes) * (factor *= scatter);
-    size_t slot = (hash >> (64 - SHAPE_SLOT_BITS) ^ row.length) & last_slot;
-    for (; shapes->slots[slot]; slot = (slot + 1) & last_slot) {
-        const struct row_shape *shape = (const struct row_shape *)&shapes->store[shapes->slots[slot] - 1];
-        if (shape->length != row.length)
-            continue;
-        uint64_t difference = 0;
+    size_t start = key_map_slot(&shapes->index, hash)->value;
+    if (!start)
+        return row_shapes_learn(shapes, row, hash);
+    const struct row_shape *shape = (const struct row_shape *)&shapes->store[start - 1];
+    if (shape->length != row.length)
+        return row_shapes_learn(shapes, row, hash);
+    uint64_t difference = 0;
 #pragma GCC unroll 3
-        for (size_t i = 0; i < row.mark_count; i++)
-            difference |= (shape->marks[i].delimiters ^ row.marks[i].delimiters) |
-                          (shape->marks[i].quotes ^ row.marks[i].quotes);
-        if (!difference)
-            return shape;
-    }
-    return row_shapes_learn(shapes, row, slot);
+    for (size_t i = 0; i < row.mark_count; i++)
+        difference |= (shape->marks[i].delimiters ^ row.marks[i].delimiters) |
+                      (shape->marks[i].quotes ^ row.marks[i].quotes);
+    return difference ? row_shapes_learn(shapes, row, hash) : shape;
 }
 
 /* One of the wanted cells, without its quotes. Unlike libcsv's, it is not trimmed. */

@@ -3,6 +3,7 @@
 #include "parse/text/blocks.h"
 #include "parse/text/plain_number.h"
 #include "parse/text/row_shapes.h"
+#include "trace/text.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -82,7 +83,7 @@ INLINE const struct row_shape *split_row(classifier *classify, char delimiter, c
 static bool holds_a_tag(const char *text, const char *end)
 {
     for (; (text = memchr(text, '<', (size_t)(end - text))); text++)
-        if (text[-1] == ']' && strncmp(text, "<std", strlen("<std")) == 0)
+        if (text[-1] == ']' && string_starts(text, "<std"))
             return true;
     return false;
 }

@@ -177,13 +177,8 @@ static bool starts_with_number(struct cell text)
 
 static bool is_known_word(struct cell cell)
 {
-    static const char *const WORDS[] = {"Device",   "Pageable", "Pinned",      "Managed",
-                                        "Array",    "Unknown",  "CUDA_KERNEL", "MEMORY_OPER",
-                                        "CUDA_API", "PushPop",  "StartEnd"};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (cell_is(cell, WORDS[i]))
-            return true;
-    return false;
+    return cell_is_any(cell, ANY_OF("Device", "Pageable", "Pinned", "Managed", "Array", "Unknown",
+                                    "CUDA_KERNEL", "MEMORY_OPER", "CUDA_API", "PushPop", "StartEnd"));
 }
 
 static bool has_form(struct cell cell, const struct column_forms *forms, size_t column)

@@ -1,7 +1,7 @@
 #include "analyze/top_totals.h"
 #include "tests/support/testing.h"
 #include "trace/combine.h"
-#include "trace/order.h"
+#include "trace/event.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -167,7 +167,7 @@ static void assert_lines(const char *bytes, size_t length, const char *expected)
                           line.complete ? "|" : "");
         assert_string_equal(seen.data, expected);
         text_free(&seen);
-        line_free(&line);
+        text_free(&line.buffer);
         free(block.data);
         blocks_close(&blocks);
         source_close(source);
