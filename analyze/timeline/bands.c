@@ -33,9 +33,7 @@ size_t band_search(const struct band *bands, size_t count, uint64_t address)
 
 static int widest_first(const void *a, const void *b)
 {
-    uint64_t first = *(const uint64_t *)a;
-    uint64_t second = *(const uint64_t *)b;
-    return (first < second) - (first > second);
+    return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
 }
 
 /* Leaves at most `limit` bands, and no gap of `narrow` or less. Equal gaps are treated alike. */

@@ -216,9 +216,7 @@ static void add_patch(struct patching *patching, struct patch patch, size_t *ope
         below->addresses.high = patch.addresses.high;
         return;
     }
-    patching->patches =
-        memory_reserve(patching->patches, &patching->capacity, patching->count + 1, sizeof patch);
-    patching->patches[patching->count++] = patch;
+    APPEND(patching->patches, patching->count, patching->capacity, patch);
     *open = patching->count;
 }
 

@@ -111,9 +111,7 @@ static size_t count_long(const struct gaps *gaps, size_t limit, int64_t total_ns
 
 static int by_start(const void *a, const void *b)
 {
-    int64_t first = ((const struct span *)a)->start;
-    int64_t second = ((const struct span *)b)->start;
-    return (first > second) - (first < second);
+    return COMPARE(((const struct span *)a)->start, ((const struct span *)b)->start);
 }
 
 /* Phases are added in order, and may overrun the limits, which rules the attempt out. */

@@ -49,7 +49,7 @@ static int in_order(const void *a, const void *b, void *run)
     if (first->index != second->index)
         return (unsigned)first->index < (unsigned)second->index ? -1 : 1;
     int by_name = strcmp(first->name, second->name);
-    return by_name ? by_name : (left->context > right->context) - (left->context < right->context);
+    return by_name ? by_name : COMPARE(left->context, right->context);
 }
 
 static struct roster roster_of(const struct run *run)

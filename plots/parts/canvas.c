@@ -97,9 +97,7 @@ bool canvas_try_label(struct canvas *canvas, struct label label, const char *raw
 
 void canvas_take(struct canvas *canvas, struct box box)
 {
-    canvas->taken =
-        memory_reserve(canvas->taken, &canvas->taken_capacity, canvas->taken_count + 1, sizeof box);
-    canvas->taken[canvas->taken_count++] = box;
+    APPEND(canvas->taken, canvas->taken_count, canvas->taken_capacity, box);
 }
 
 static void add_corners(struct text *script, const char *what, struct box box)

@@ -8,10 +8,9 @@
 
 static struct picture *take_picture(struct draft *draft, struct picture picture)
 {
-    draft->pictures = memory_reserve(draft->pictures, &draft->capacity, draft->count + 1, sizeof picture);
     picture.offset += draft->html.length;
-    draft->pictures[draft->count] = picture;
-    return &draft->pictures[draft->count++];
+    APPEND(draft->pictures, draft->count, draft->capacity, picture);
+    return &draft->pictures[draft->count - 1];
 }
 
 struct picture *draft_add_picture(struct draft *draft, const char *kind, const char *suffix)

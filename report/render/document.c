@@ -6,10 +6,8 @@
 
 static struct block *add_block(struct document *document, enum block_kind kind)
 {
-    document->blocks =
-        memory_reserve(document->blocks, &document->capacity, document->count + 1, sizeof *document->blocks);
-    document->blocks[document->count] = (struct block){.kind = kind};
-    return &document->blocks[document->count++];
+    APPEND(document->blocks, document->count, document->capacity, (struct block){.kind = kind});
+    return &document->blocks[document->count - 1];
 }
 
 /* Cleaning here means that no renderer can forget to. */

@@ -52,10 +52,9 @@ static struct table_cell *next_cell(struct table *table, enum column_type first,
     enum column_type type = table->columns[table->cell_count % table->column_count].type;
     assert(type >= first && type <= last);
     (void)type, (void)first, (void)last;
-    table->cells =
-        memory_reserve(table->cells, &table->cell_capacity, table->cell_count + 1, sizeof *table->cells);
-    table->cells[table->cell_count] = (struct table_cell){.state = has_value ? CELL_VALUE : CELL_UNKNOWN};
-    return &table->cells[table->cell_count++];
+    APPEND(table->cells, table->cell_count, table->cell_capacity,
+           (struct table_cell){.state = has_value ? CELL_VALUE : CELL_UNKNOWN});
+    return &table->cells[table->cell_count - 1];
 }
 
 void table_text(struct table *table, const char *text)
