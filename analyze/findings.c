@@ -137,20 +137,13 @@ static int compare_findings(const void *a, const void *b)
         return left->rank_ns > right->rank_ns ? -1 : 1;
     if (left->kind != right->kind)
         return left->kind < right->kind ? -1 : 1;
-    return (left->cost.low > right->cost.low) - (left->cost.low < right->cost.low);
+    return COMPARE(left->cost.low, right->cost.low);
 }
 
 static void rank(struct findings *findings)
 {
     if (findings->count)
         qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
-}
-
-static void append(struct findings *findings, const struct finding *finding)
-{
-    findings->items =
-        memory_reserve(findings->items, &findings->capacity, findings->count + 1, sizeof *finding);
-    findings->items[findings->count++] = *finding;
 }
 
 /* The rule's finding for each array that it fits, costliest first. */
@@ -164,7 +157,7 @@ static struct findings ask(const struct attribution *attribution, enum finding_k
             continue;
         finding.at_most_ns = saving_of(attribution, &finding);
         finding.rank_ns = finding.at_most_ns;
-        append(&each, &finding);
+        APPEND(each.items, each.count, each.capacity, finding);
     }
     rank(&each);
     return each;
@@ -220,8 +213,6 @@ static void place(const struct attribution *attribution, struct finding *finding
         finding->address = cost->low;
         finding->size = (int64_t)((cost->high - cost->low) & INT64_MAX);
     }
-    finding->time = cost->time;
-    finding->bytes = cost->bytes;
 }
 
 static void bound(const struct attribution *attribution, struct finding *finding)
@@ -261,13 +252,13 @@ static void apply(struct findings *findings, const struct attribution *attributi
         if (at < findings->count)
             merge(&findings->items[at], part);
         else
-            append(findings, part);
+            APPEND(findings->items, findings->count, findings->capacity, *part);
         struct finding *whole = &findings->items[at];
         if (!has_array(part))
             continue;
         whole->shares = memory_resize(whole->shares, whole->share_count + 1, sizeof *whole->shares);
-        whole->shares[whole->share_count++] = (struct finding_share){
-            part->usage, part->hint, part->cost, part->cost.bytes, part->at_most_ns, part->cost.time};
+        whole->shares[whole->share_count++] =
+            (struct finding_share){part->usage, part->hint, part->cost, part->at_most_ns};
     }
     for (size_t i = from; i < findings->count; i++) {
         place(attribution, &findings->items[i]);

@@ -84,8 +84,7 @@ struct finding_share {
     const struct usage *usage; /* in a finding, `usage->array` is never NULL */
     struct hint hint;          /* with this array's own GPU */
     struct cost cost;
-    int64_t bytes, at_most_ns;
-    struct span time;
+    int64_t at_most_ns;
 };
 
 /* One rule with one remedy, for all the arrays that it fits. */
@@ -99,15 +98,13 @@ struct finding {
     size_t share_count;
     uint64_t address;
     int64_t size;       /* 0 if the addresses are not known, or lie apart */
-    struct span time;   /* when it happens, on the profile's clock; {0, 0} if not known */
-    int64_t bytes;      /* may be UNKNOWN */
     int64_t at_most_ns; /* UNKNOWN if the profile cannot tell */
     int64_t rank_ns;    /* the same, or else the part of the cost that the records do show */
     size_t overlaps; /* the rank, from 1, of the first finding above it that counts some of the same; or 0 */
 
     /* The evidence, summed over its arrays. */
     const struct usage *usage; /* NULL for a rule about the whole run */
-    struct cost cost;          /* the records that it counts, and all their time */
+    struct cost cost;          /* the records that it counts; `bytes` may be UNKNOWN, and `time` {0, 0} */
     int64_t needed_ns;         /* the part of that time that the bytes take on the link in any case */
 };
 
@@ -126,7 +123,7 @@ const char *hint_id(enum hint_kind kind);
 const char *confidence_id(enum confidence confidence);
 static inline bool finding_has_time(const struct finding *finding)
 {
-    return finding->time.start || finding->time.end;
+    return finding->cost.time.start || finding->cost.time.end;
 }
 
 /* Whether it is a cudaMemPrefetchAsync or cudaMemAdvise call, which need demand paging. */

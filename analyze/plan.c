@@ -39,8 +39,8 @@ static struct plan_step *add_step(struct planning *planning, struct hint hint, e
                                .size = !array              ? UNKNOWN
                                        : array->exact_size ? array->exact_size
                                                            : array->size,
-                               .bytes = share->bytes,
-                               .place = {.position = position, .time = share->time.start}};
+                               .bytes = share->cost.bytes,
+                               .place = {.position = position, .time = share->cost.time.start}};
     if (array && position == AT_ALLOCATION)
         step->place.code = array->place;
     if (array && position == AFTER_WORK)
@@ -215,9 +215,7 @@ static void plan_finding(struct planning *planning, const struct finding *findin
     planning->finding = finding;
     struct finding_share whole = {.usage = finding->share_count ? finding->shares[0].usage : NULL,
                                   .hint = finding->hint,
-                                  .cost = finding->cost,
-                                  .bytes = finding->bytes,
-                                  .time = finding->time};
+                                  .cost = finding->cost};
     if (!whole.usage && finding->usage)
         whole.usage = &planning->attribution->usages[planning->attribution->arrays->count];
     /* No trace shows which data is used little enough to be left on the host. */

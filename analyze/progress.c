@@ -80,10 +80,10 @@ static void track_side(struct tracking *tracking, int side)
     const struct findings *findings = &tracking->sides[side]->explanation->findings;
     for (const struct finding *it = findings->items; it && it < findings->items + findings->count; it++) {
         for (size_t i = 0; tracking->by_array && i < it->share_count; i++)
-            track(tracking, side, it->kind, it->shares[i].usage->array, it->shares[i].bytes,
+            track(tracking, side, it->kind, it->shares[i].usage->array, it->shares[i].cost.bytes,
                   it->shares[i].at_most_ns);
         if (!tracking->by_array || !it->share_count)
-            track(tracking, side, it->kind, NULL, it->bytes, it->at_most_ns);
+            track(tracking, side, it->kind, NULL, it->cost.bytes, it->at_most_ns);
     }
 }
 

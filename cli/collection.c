@@ -2,25 +2,20 @@
 
 #include "cli/console.h"
 #include "cli/output.h"
-#include "collect/collection/runner.h"
+#include "collect/collection/folder.h"
 #include "collect/collection/slurm.h"
-#include "os/files.h"
 #include "os/interrupt.h"
 #include "os/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SIGNALLED = 128
-};
-
-static void add_profiler_options(struct words *words, const struct profiler_wish *wish)
+static void add_profiler_options(struct text *line, const struct profiler_wish *wish)
 {
     if (wish->kind != ROUTE_AUTO)
-        words_add_option(words, "--with", ROUTE_NAMES[wish->kind]);
+        shell_add(line, WORDS("--with", ROUTE_NAMES[wish->kind]));
     if (wish->path)
-        words_add_option(words, "--profiler-path", wish->path);
+        shell_add(line, WORDS("--profiler-path", wish->path));
 }
 
 static const char *baseline_of(const struct subject *subject)
@@ -32,30 +27,20 @@ static const char *baseline_of(const struct subject *subject)
 }
 
 /* `report` finds "explicit" by itself, and can be told one other baseline. */
-static void add_baseline_option(struct words *words, const struct collection *collection)
+static void add_baseline_option(struct text *line, const struct collection *collection)
 {
     const char *baseline = baseline_of(&collection->subjects[0]);
     for (size_t i = 1; i < collection->subject_count; i++)
         if (strcmp(baseline_of(&collection->subjects[i]), baseline) != 0)
             return;
     if (strcmp(baseline, "explicit") != 0)
-        words_add_option(words, "--baseline", baseline);
-}
-
-static void show_start(void *context, const char *title, size_t index, size_t count)
-{
-    (void)context;
-    char *trial = string_format("run %zu of %zu: %s", index + 1, count, title);
-    progress_step(trial);
-    progress_update((int64_t)index, (int64_t)count);
-    free(trial);
+        shell_add(line, WORDS("--baseline", baseline));
 }
 
 /* A warning that begins with a run's file name is otherwise the same for every run, so it is said once. */
-static void warn_once(struct words *said, const char *title, const char *warning)
+static void warn_once(struct words *said, const char *stem, const char *warning)
 {
-    const char *stem = path_base(title);
-    const char *colon = strncmp(warning, stem, strlen(stem)) == 0 ? strchr(warning, ':') : NULL;
+    const char *colon = string_starts(warning, stem) ? strchr(warning, ':') : NULL;
     const char *gist = colon ? colon : warning;
     if (words_contain(said, gist))
         return;
@@ -63,34 +48,74 @@ static void warn_once(struct words *said, const char *title, const char *warning
     say("warning: %s", warning);
 }
 
-static void show_end(void *said, const struct trial_report *report)
+struct collecting {
+    const struct collection *collection;
+    struct chosen_profiler profiler;
+    struct trial_schedule schedule;
+    struct words warnings_said;
+    size_t runs[TRIAL_OUTCOME_COUNT]; /* warm-ups left out */
+    struct error error;
+};
+
+/* False if the folder cannot be written. */
+static bool run_and_tell(struct collecting *collecting, size_t index, enum trial_outcome *outcome)
 {
-    if (report->outcome == TRIAL_FAILED)
-        say("%s failed: %s (see %s)", report->title, report->reason, report->log);
-    else if (report->outcome == TRIAL_UNSUPPORTED)
-        say("%s skipped: %s", report->title, report->reason);
-    else if (!report->is_warmup)
-        for (size_t i = 0; i < report->warnings->count; i++)
-            warn_once(said, report->title, report->warnings->items[i]);
+    const struct trial *trial = &collecting->schedule.trials[index];
+    const struct subject *subject = trial->subject;
+    char *stem = trial_stem(trial);
+    char *step =
+        string_format("run %zu of %zu: %s%s", index + 1, collecting->schedule.count, subject->point, stem);
+    progress_step(step);
+    progress_update((int64_t)index, (int64_t)collecting->schedule.count);
+    struct trial_result result;
+    bool writable =
+        trial_run(collecting->collection, trial, &collecting->profiler, &result, &collecting->error);
+    *outcome = result.outcome;
+    if (writable && !interrupt_received()) {
+        if (*outcome == TRIAL_FAILED)
+            say("%s%s failed: %s (see %s/logs/%s.log)", subject->point, stem, result.reason, subject->folder,
+                stem);
+        else if (*outcome == TRIAL_UNSUPPORTED)
+            say("%s%s skipped: %s", subject->point, stem, result.reason);
+        else if (trial->repeat)
+            for (size_t i = 0; i < result.recorded.warnings.count; i++)
+                warn_once(&collecting->warnings_said, stem, result.recorded.warnings.items[i]);
+    }
+    trial_result_free(&result);
+    free(step);
+    free(stem);
+    return writable;
 }
 
-static void suggest_report(const struct collection *collection)
+/* After a run that fails the rest go on, but for a variant whose warm-up did: its runs count as that did. */
+static bool run_schedule(struct collecting *collecting)
 {
-    struct words command = {0};
-    words_add_option(&command, "umscope", "report");
-    words_add(&command, collection->folder);
-    words_add_option(&command, "-o", "out");
-    add_baseline_option(&command, collection);
-    char *line = words_quote(&command);
-    say("next: %s", line);
-    free(line);
-    words_free(&command);
+    const struct trial *trials = collecting->schedule.trials;
+    enum trial_outcome *warmups = NULL; /* by the subject's variant */
+    bool writable = true;
+    for (size_t i = 0; i < collecting->schedule.count && writable && !interrupt_received(); i++) {
+        const struct subject *subject = trials[i].subject;
+        if (i == 0 || subject != trials[i - 1].subject) {
+            writable =
+                subject_begin(collecting->collection, subject, &collecting->profiler, &collecting->error);
+            free(warmups);
+            warmups = memory_zeroed(subject->variant_count, sizeof *warmups);
+        }
+        enum trial_outcome outcome = warmups[trials[i].variant - subject->variants];
+        if (writable && outcome == TRIAL_SUCCEEDED)
+            writable = run_and_tell(collecting, i, &outcome);
+        if (!trials[i].repeat)
+            warmups[trials[i].variant - subject->variants] = outcome;
+        else if (!interrupt_received())
+            collecting->runs[outcome]++;
+    }
+    free(warmups);
+    return writable;
 }
 
 static int conclude(const struct collection *collection, const struct trial_schedule *schedule,
-                    const struct collection_tally *tally)
+                    const size_t *runs)
 {
-    const size_t *runs = tally->runs;
     struct text counts = {0};
     text_addf(&counts, "%zu recorded", runs[TRIAL_SUCCEEDED]);
     if (schedule->done)
@@ -105,55 +130,48 @@ static int conclude(const struct collection *collection, const struct trial_sche
     if (interrupt_received() || runs[TRIAL_FAILED]) {
         say("%sthe same command%s runs what is missing", interrupt_received() ? "interrupted; " : "",
             collection->fresh ? " without --fresh" : "");
-        return interrupt_received() ? SIGNALLED + interrupt_received() : STATUS_FAILED;
+        return interrupt_received() ? STATUS_SIGNALLED + interrupt_received() : STATUS_FAILED;
     }
     if (runs[TRIAL_SUCCEEDED] + schedule->done == 0)
         return refuse("this GPU can run none of the chosen variants");
-    suggest_report(collection);
+    struct text command = {0};
+    shell_add(&command, WORDS("umscope", "report", collection->folder, "-o", "out"));
+    add_baseline_option(&command, collection);
+    say("next: %s", command.data);
+    text_free(&command);
     return STATUS_OK;
 }
 
 int collection_here(const struct collection *collection, const struct profiler_wish *wish)
 {
-    struct chosen_profiler profiler;
-    struct error error = {0};
-    if (!profiler_choose(wish, &profiler, &error))
-        return refuse_error(NULL, &error);
-    say("profiling with %s", profiler.description);
-
-    struct words said = {0};
-    struct collection_observer observer = {.starting = show_start, .finished = show_end, .context = &said};
-    struct trial_schedule schedule;
-    struct collection_tally tally;
-    bool ran = schedule_remaining(collection, &profiler, &schedule, &error) &&
-               collection_run(collection, &schedule, &profiler, &observer, &tally, &error);
+    struct collecting here = {.collection = collection};
+    if (!profiler_choose(wish, &here.profiler, &here.error))
+        return refuse_error(NULL, &here.error);
+    say("profiling with %s", here.profiler.description);
+    bool ran =
+        schedule_remaining(collection, &here.profiler, &here.schedule, &here.error) && run_schedule(&here);
     progress_step(NULL);
-    int status = ran ? conclude(collection, &schedule, &tally) : refuse_error(NULL, &error);
-    free(schedule.trials);
-    words_free(&said);
-    profiler_free(&profiler);
+    int status = ran ? conclude(collection, &here.schedule, here.runs) : refuse_error(NULL, &here.error);
+    free(here.schedule.trials);
+    words_free(&here.warnings_said);
+    profiler_free(&here.profiler);
     return status;
 }
 
 static void add_trial_line(struct text *out, const struct trial *trial, const struct profiler_wish *wish,
                            const char *extension)
 {
-    struct words command = {0};
     if (trial->repeat > 0) {
         char *stem = trial_stem(trial);
         char *output = string_format("%s/%s%s", trial->subject->folder, stem, extension);
-        words_add_option(&command, "umscope", "record");
-        add_profiler_options(&command, wish);
-        words_add_option(&command, "-o", output);
-        words_add(&command, "--");
+        text_add(out, "umscope record");
+        add_profiler_options(out, wish);
+        shell_add(out, WORDS("-o", output, "--"));
         free(output);
         free(stem);
     }
-    words_add_all(&command, &trial->variant->command);
-    char *line = words_quote(&command);
-    text_addf(out, "%s%s\n", line, trial->repeat > 0 ? "" : " # warm-up");
-    free(line);
-    words_free(&command);
+    shell_add(out, words_vector(&trial->variant->command));
+    text_add(out, trial->repeat > 0 ? "\n" : " # warm-up\n");
 }
 
 int collection_print(const struct collection *collection, const struct profiler_wish *wish)
@@ -178,19 +196,15 @@ int collection_print(const struct collection *collection, const struct profiler_
     return usable ? print_text(&out) : refuse_error(NULL, &error);
 }
 
-static void add_job(struct text *out, const struct slurm_job *job)
-{
-    char *submission = words_quote(&job->submission);
-    text_addf(out, "%s# logs/%s\n%s# submitted by\n%s\n", out->length ? "\n" : "", job->script_name,
-              job->script, submission);
-    free(submission);
-}
-
 static int print_jobs(const struct slurm_jobs *jobs)
 {
     struct text out = {0};
-    add_job(&out, &jobs->array);
-    add_job(&out, &jobs->report);
+    for (int i = 0; i < 2; i++) {
+        const struct slurm_job *job = i ? &jobs->report : &jobs->array;
+        text_addf(&out, "%s# logs/%s\n%s# submitted by\n", i ? "\n" : "", job->script_name, job->script.data);
+        shell_add(&out, words_vector(&job->submission));
+        text_add(&out, "\n");
+    }
     return print_text(&out);
 }
 

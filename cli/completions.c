@@ -1,6 +1,4 @@
-#include "cli/completions.h"
-
-#include "cli/command.h"
+#include "cli/help.h"
 
 #include <string.h>
 

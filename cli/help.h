@@ -1,3 +1,4 @@
+/* What is made from the option tables: help, completions and the reference manual. */
 #ifndef UMSCOPE_CLI_HELP_H
 #define UMSCOPE_CLI_HELP_H
 
@@ -10,6 +11,12 @@
 
 void help_overview(struct text *out, size_t width);
 void help_command(struct text *out, const struct command *command, size_t width);
+
+void completions_bash(struct text *out);
+void completions_zsh(struct text *out);
+void completions_fish(struct text *out);
+void manual_man(struct text *out);
+void manual_markdown(struct text *out); /* docs/commands.md */
 
 /* "-o, --output DIR" */
 NEVER_NULL char *help_option_term(const struct option *option);

@@ -12,7 +12,7 @@
 #include <string.h>
 
 #define ARRAY_BYTES (8 * MIB)
-#define TIMEOUT_NS INT64_C(120000000000)
+#define TIMEOUT_NS (120 * SECOND)
 
 enum {
     /* The tree rule, for a sweep in order, with pages of 4 KiB and of 64 KiB alike. */
@@ -48,27 +48,10 @@ enum precondition {
     IN_RECORDER, /* the vendor's tools keep no call's arguments */
 };
 
-static const struct {
+struct observation {
     const char *key, *title;
     enum column_type type;
-} OBSERVABLES[] = {
-    [SEEN_KERNELS] = {"kernel_count", "Kernel launches", COLUMN_COUNT},
-    [SEEN_COPIED_UP] = {"copy_htod_bytes", "Copied to the GPU", COLUMN_BYTES},
-    [SEEN_COPIED_BACK] = {"copy_dtoh_bytes", "Copied to the CPU", COLUMN_BYTES},
-    [SEEN_MIGRATED_UP] = {"um_htod_bytes", "Migrated to the GPU", COLUMN_BYTES},
-    [SEEN_MIGRATED_BACK] = {"um_dtoh_bytes", "Migrated to the CPU", COLUMN_BYTES},
-    [SEEN_GPU_FAULTED] = {"gpu_faulted", "The GPU faulted", COLUMN_FLAG},
-    [SEEN_CPU_FAULTS] = {"cpu_faults", "CPU faults", COLUMN_COUNT},
-    [SEEN_MOVING_FAULTS] = {"faults_moving_data", "CPU faults that moved data", COLUMN_COUNT},
-    [SEEN_PREDICTED_FAULTS] = {"faults_as_predicted", "CPU faults as predicted", COLUMN_COUNT},
-    [SEEN_PREFETCHED_BACK] = {"user_prefetch_bytes", "Prefetched to the CPU", COLUMN_BYTES},
-    [SEEN_LEDGER_CLOSES] = {"ledger_closes", "The ledger closes", COLUMN_FLAG},
-    [SEEN_UNEXPLAINED_UP] = {"unexplained_htod_bytes", "Unexplained, to the GPU", COLUMN_BYTES},
-    [SEEN_RANGE] = {"range_found", "Its NVTX range is there", COLUMN_FLAG},
-    [SEEN_WHOLE] = {"whole", "No record was lost", COLUMN_FLAG},
-    [SEEN_SITES] = {"site_found", "Its array has a call site", COLUMN_FLAG},
-    [SEEN_PREFETCH_CALLS] = {"prefetch_call_bytes", "Given to prefetch calls", COLUMN_BYTES},
-    [SEEN_READ_MOSTLY] = {"read_mostly_bytes", "Advised as read-mostly", COLUMN_BYTES},
+    int64_t value;
 };
 
 struct known_answer {
@@ -166,27 +149,41 @@ static bool array_has_site(const struct run *run)
     return false;
 }
 
-static int64_t observe(const struct run *run, const struct ledger *ledger, enum observable what)
+static struct observation observe(const struct run *run, const struct ledger *ledger, enum observable what)
 {
     int64_t fault_groups = run_tally(run, KIND(EVENT_GPU_FAULT)).count;
-    const int64_t seen[] = {
-        [SEEN_KERNELS] = run_tally(run, KIND(EVENT_KERNEL)).count,
-        [SEEN_COPIED_UP] = run_tally(run, KIND(EVENT_COPY_HTOD)).bytes,
-        [SEEN_COPIED_BACK] = run_tally(run, KIND(EVENT_COPY_DTOH)).bytes,
-        [SEEN_MIGRATED_UP] = run_tally(run, KIND(EVENT_UM_HTOD)).bytes,
-        [SEEN_MIGRATED_BACK] = run_tally(run, KIND(EVENT_UM_DTOH)).bytes,
-        [SEEN_GPU_FAULTED] = known(fault_groups) ? fault_groups > 0 : UNKNOWN,
-        [SEEN_CPU_FAULTS] = ledger->cpu_faults,
-        [SEEN_MOVING_FAULTS] = ledger->faults_moving_data,
-        [SEEN_PREDICTED_FAULTS] = ledger->faults_as_predicted,
-        [SEEN_PREFETCHED_BACK] = ledger->to_cpu.by_cause[CAUSE_USER],
-        [SEEN_LEDGER_CLOSES] = ledger->verdict == VERDICT_EXACT || ledger->verdict == VERDICT_EXPLAINED,
-        [SEEN_UNEXPLAINED_UP] = ledger->to_gpu.by_cause[CAUSE_UNKNOWN],
-        [SEEN_RANGE] = names_find(&run->names, "umscope:measured") != NAME_NONE,
-        [SEEN_WHOLE] = !notes_loss(&run->notes),
-        [SEEN_SITES] = array_has_site(run),
-        [SEEN_PREFETCH_CALLS] = hinted_bytes(run, ACTION_PREFETCH, MEMORY_ADVICE_NONE),
-        [SEEN_READ_MOSTLY] = hinted_bytes(run, ACTION_ADVISE, SET_READ_MOSTLY),
+    const struct observation seen[] = {
+        [SEEN_KERNELS] = {"kernel_count", "Kernel launches", COLUMN_COUNT,
+                          run_tally(run, KIND(EVENT_KERNEL)).count},
+        [SEEN_COPIED_UP] = {"copy_htod_bytes", "Copied to the GPU", COLUMN_BYTES,
+                            run_tally(run, KIND(EVENT_COPY_HTOD)).bytes},
+        [SEEN_COPIED_BACK] = {"copy_dtoh_bytes", "Copied to the CPU", COLUMN_BYTES,
+                              run_tally(run, KIND(EVENT_COPY_DTOH)).bytes},
+        [SEEN_MIGRATED_UP] = {"um_htod_bytes", "Migrated to the GPU", COLUMN_BYTES,
+                              run_tally(run, KIND(EVENT_UM_HTOD)).bytes},
+        [SEEN_MIGRATED_BACK] = {"um_dtoh_bytes", "Migrated to the CPU", COLUMN_BYTES,
+                                run_tally(run, KIND(EVENT_UM_DTOH)).bytes},
+        [SEEN_GPU_FAULTED] = {"gpu_faulted", "The GPU faulted", COLUMN_FLAG,
+                              known(fault_groups) ? fault_groups > 0 : UNKNOWN},
+        [SEEN_CPU_FAULTS] = {"cpu_faults", "CPU faults", COLUMN_COUNT, ledger->cpu_faults},
+        [SEEN_MOVING_FAULTS] = {"faults_moving_data", "CPU faults that moved data", COLUMN_COUNT,
+                                ledger->faults_moving_data},
+        [SEEN_PREDICTED_FAULTS] = {"faults_as_predicted", "CPU faults as predicted", COLUMN_COUNT,
+                                   ledger->faults_as_predicted},
+        [SEEN_PREFETCHED_BACK] = {"user_prefetch_bytes", "Prefetched to the CPU", COLUMN_BYTES,
+                                  ledger->to_cpu.by_cause[CAUSE_USER]},
+        [SEEN_LEDGER_CLOSES] = {"ledger_closes", "The ledger closes", COLUMN_FLAG,
+                                ledger->verdict == VERDICT_EXACT || ledger->verdict == VERDICT_EXPLAINED},
+        [SEEN_UNEXPLAINED_UP] = {"unexplained_htod_bytes", "Unexplained, to the GPU", COLUMN_BYTES,
+                                 ledger->to_gpu.by_cause[CAUSE_UNKNOWN]},
+        [SEEN_RANGE] = {"range_found", "Its NVTX range is there", COLUMN_FLAG,
+                        names_find(&run->names, "umscope:measured") != NAME_NONE},
+        [SEEN_WHOLE] = {"whole", "No record was lost", COLUMN_FLAG, !notes_loss(&run->notes)},
+        [SEEN_SITES] = {"site_found", "Its array has a call site", COLUMN_FLAG, array_has_site(run)},
+        [SEEN_PREFETCH_CALLS] = {"prefetch_call_bytes", "Given to prefetch calls", COLUMN_BYTES,
+                                 hinted_bytes(run, ACTION_PREFETCH, MEMORY_ADVICE_NONE)},
+        [SEEN_READ_MOSTLY] = {"read_mostly_bytes", "Advised as read-mostly", COLUMN_BYTES,
+                              hinted_bytes(run, ACTION_ADVISE, SET_READ_MOSTLY)},
     };
     return seen[what];
 }
@@ -224,17 +221,16 @@ static void add_value(struct table *table, enum column_type type, int64_t value)
         table_textf(table, "%s%s", format_count(value).text, type == COLUMN_BYTES ? " B" : "");
 }
 
-static void add_check(const struct examination *exam, const char *key, const char *title,
-                      enum column_type type, const int64_t values[2])
+static void add_check(const struct examination *exam, int64_t expected, struct observation found)
 {
     struct known_traffic *result = exam->result;
-    bool passed = values[0] == values[1];
+    bool passed = found.value == expected;
     table_text(result->checks, ROUTE_NAMES[exam->profiler->kind]);
     table_text(result->checks, exam->program->variant);
-    table_text(result->checks, key);
-    table_text(result->checks, title);
-    add_value(result->checks, type, values[0]);
-    add_value(result->checks, type, values[1]);
+    table_text(result->checks, found.key);
+    table_text(result->checks, found.title);
+    add_value(result->checks, found.type, expected);
+    add_value(result->checks, found.type, found.value);
     table_integer(result->checks, passed);
     table_text(result->checks, passed ? "ok" : "FAILED");
     *(passed ? &result->passed : &result->failed) += 1;
@@ -243,8 +239,8 @@ static void add_check(const struct examination *exam, const char *key, const cha
 static void add_trouble(const struct examination *exam, const char *trouble)
 {
     char *clean = text_clean(trouble, LONGEST_TROUBLE);
-    words_take(&exam->result->troubles,
-               string_format("%s, %s: %s", ROUTE_NAMES[exam->profiler->kind], exam->program->variant, clean));
+    words_addf(&exam->result->troubles, "%s, %s: %s", ROUTE_NAMES[exam->profiler->kind],
+               exam->program->variant, clean);
     free(clean);
 }
 
@@ -257,9 +253,7 @@ static bool check_profile(const struct examination *exam, const char *path, stru
         struct analysis *analysis = analysis_make(run, ANALYSIS_LEDGER, &ANALYSIS_DEFAULTS);
         for (const struct known_answer *answer = exam->program->answers; answer->what; answer++)
             if (holds(exam, answer->where, false))
-                add_check(exam, OBSERVABLES[answer->what].key, OBSERVABLES[answer->what].title,
-                          OBSERVABLES[answer->what].type,
-                          (int64_t[]){answer->value, observe(run, analysis->ledger, answer->what)});
+                add_check(exam, answer->value, observe(run, analysis->ledger, answer->what));
         if (notes_loss(&run->notes))
             add_trouble(exam, notes_loss(&run->notes)->message);
         exam->result->managed_checked |= exam->program->managed;
@@ -284,12 +278,12 @@ static void examine_program(const struct examination *exam, const struct catalog
     char *words = string_format("%lld", (long long)(ARRAY_BYTES / sizeof(uint32_t)));
     char *output = string_format("%s/%s-%s%s", exam->folder, ROUTE_NAMES[exam->profiler->kind], variant,
                                  profiler_extension(exam->profiler));
-    struct record_request request = {
-        .arguments = (const char *[]){benchmark->path, "--variant", variant, "--size", words, NULL},
-        .output = output,
-        .unattended = true,
-        .timeout_ns = TIMEOUT_NS,
-        .guard = &RECORDING_GUARD};
+    struct record_request request = {.arguments =
+                                         WORDS(benchmark->path, "--variant", variant, "--size", words),
+                                     .output = output,
+                                     .unattended = true,
+                                     .timeout_ns = TIMEOUT_NS,
+                                     .guard = &RECORDING_GUARD};
     struct record_result recorded;
     struct error error = {0};
     progress_step("Recording programs of known traffic");
@@ -300,7 +294,8 @@ static void examine_program(const struct examination *exam, const struct catalog
         error_record(&error, 0, "the program failed with status %d: %s", recorded.status, said);
     }
     if (!written || recorded.status || !check_profile(exam, richest(&recorded.files), &error)) {
-        add_check(exam, "recorded", "It was recorded and read", COLUMN_FLAG, (int64_t[]){true, false});
+        add_check(exam, true,
+                  (struct observation){"recorded", "It was recorded and read", COLUMN_FLAG, false});
         add_trouble(exam, error.message);
     }
     for (size_t i = 0; i < recorded.warnings.count; i++)

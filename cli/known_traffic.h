@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_CLI_KNOWN_TRAFFIC_H
 #define UMSCOPE_CLI_KNOWN_TRAFFIC_H
 
-#include "collect/machine.h"
+#include "collect/record.h"
 #include "report/render/table.h"
 
 struct known_traffic_request {

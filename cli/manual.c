@@ -1,28 +1,24 @@
-#include "cli/manual.h"
-
 #include "cli/help.h"
 #include "cli/inputs.h"
 #include "report/render/document.h"
 #include "trace/version.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char OPERANDS[] =
     "A run is one profiled process. A file can hold several, and FILE#2 picks the second. The format is "
-    "found from the "
-    "content; gzip and zstd are undone, and - is standard input.\n"
+    "found from the content; gzip and zstd are undone, and - is standard input.\n"
     "A folder stands for its profiles, named NAME-VARIANT[-REPEAT][.rankN] with -, _ or . between the parts. "
-    "Files with "
-    "one stem are one run, read from the richest format. A file that cannot be read is reported, and the "
-    "rest go on. "
-    "Several folders, or one that holds only folders, are groups: machines or CUDA versions, say.\n"
+    "Files with one stem are one run, read from the richest format. A file that cannot be read is reported, "
+    "and the rest go on. Several folders, or one that holds only folders, are groups: machines or CUDA "
+    "versions, say.\n"
     "Sizes are typed as 4096, 4KB, 64MiB, 64m or a product such as 256x256x256x4; KB is 1024, as in nvprof. "
-    "Times need "
-    "a unit: 100us, 2.5ms, 1s.\n"
+    "Times need a unit: 100us, 2.5ms, 1s.\n"
     "Results go to standard output; notes, errors and progress to standard error. Inputs are never written "
-    "to, and "
-    "outputs appear whole or not at all.";
+    "to, and outputs appear whole or not at all.";
 
 static const char ENVIRONMENT[] = "NO_COLOR turns colour off. TMPDIR holds temporary files. gnuplot, nsys, "
                                   "nvprof and sbatch are found on PATH.";
@@ -99,16 +95,10 @@ static void add_manual(struct text *out, const struct markup *markup)
 static void roff_line(struct text *out, const char *line)
 {
     text_add(out, *line == '.' ? "\\&" : "");
-    for (const char *at = line; *at; at++) {
-        static const char *const ESCAPES[][2] = {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"`", "\\(ga"}};
-        size_t i = 0;
-        while (i < COUNT_OF(ESCAPES) && *ESCAPES[i][0] != *at)
-            i++;
-        if (i < COUNT_OF(ESCAPES))
-            text_add(out, ESCAPES[i][1]);
-        else
-            text_add_bytes(out, at, 1);
-    }
+    static const char *const ESCAPES[UCHAR_MAX + 1] = {
+        ['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq", ['`'] = "\\(ga"};
+    for (const char *at = line; *at; at++)
+        text_add(out, ESCAPES[(unsigned char)*at] ? ESCAPES[(unsigned char)*at] : (char[]){*at, '\0'});
     text_add(out, "\n");
 }
 
@@ -116,7 +106,7 @@ static void roff_section(struct text *out, const char *title, bool is_command)
 {
     text_add(out, is_command ? ".SS " : ".SH ");
     for (const char *at = title; *at; at++)
-        text_addf(out, "%c", !is_command && *at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
+        text_addf(out, "%c", is_command ? *at : toupper(*at));
     text_add(out, "\n");
 }
 
@@ -148,14 +138,6 @@ void manual_man(struct text *out)
                   "under the installation prefix.\n");
 }
 
-static char *markdown_escaped(const char *text, const char *specials)
-{
-    struct text escaped = {0};
-    for (const char *at = text; *at; at++)
-        text_addf(&escaped, "%s%c", strchr(specials, *at) ? "\\" : "", *at);
-    return text_take(&escaped);
-}
-
 static void markdown_section(struct text *out, const char *title, bool is_command)
 {
     text_addf(out, "\n%s %s\n", is_command ? "###" : "##", title);
@@ -166,7 +148,7 @@ static void markdown_paragraph(struct text *out, const char *text)
     enum {
         WIDTH = 120
     };
-    char *escaped = markdown_escaped(text, "<*");
+    char *escaped = string_escaped(text, "<*", '\\');
     text_add(out, "\n");
     terminal_wrap(out, escaped, 0, WIDTH);
     free(escaped);
@@ -179,8 +161,8 @@ static void markdown_code_line(struct text *out, const char *line)
 
 static void markdown_option(struct text *out, const char *term, const char *help)
 {
-    char *escaped_term = markdown_escaped(term, "|");
-    char *escaped_help = markdown_escaped(help, "|<*");
+    char *escaped_term = string_escaped(term, "|", '\\');
+    char *escaped_help = string_escaped(help, "|<*", '\\');
     text_addf(out, "| `%s` | %s |\n", escaped_term, escaped_help);
     free(escaped_term);
     free(escaped_help);

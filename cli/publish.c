@@ -1,11 +1,14 @@
 #include "cli/publish.h"
 
 #include "cli/console.h"
+#include "cli/output.h"
 #include "cli/seal.h"
 #include "os/files.h"
 #include "parse/read.h"
 #include "trace/digest.h"
 
+#include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,14 +30,6 @@ int output_begin_beside(struct staging *staging, const char *path)
     int status = output_begin(staging, folder);
     free(folder);
     return status;
-}
-
-int output_write(const struct staging *staging, const char *name, struct text *text)
-{
-    int failure = staging_write(staging, name, text->data, text->length);
-    text_free(text);
-    return failure ? refuse("cannot write %s in %s: %s", name, staging->destination, strerror(failure))
-                   : STATUS_OK;
 }
 
 /* An output replaces one that has a bit in common with it. */
@@ -153,10 +148,10 @@ static enum fate judge(const void *context, const char *staged, const char *targ
     return FATE_REFUSE;
 }
 
-static void say_kept(const char *const *backups, size_t count)
+static void say_kept(const char *first_backup, size_t count)
 {
     char *more = string_format(" and %zu more", count - 1);
-    say("note: what was in the way is not as this umscope wrote it, and is kept as %s%s", backups[0],
+    say("note: what was in the way is not as this umscope wrote it, and is kept as %s%s", first_backup,
         count > 1 ? more : "");
     free(more);
 }
@@ -191,17 +186,75 @@ int output_publish(struct staging *staging, const struct arguments *arguments, c
 {
     if (refuse_cut_figures(staging) != STATUS_OK)
         return STATUS_UNUSABLE;
-    char *obstacle = NULL;
     int failure = seal_folder(staging->folder);
     struct staging_guard guard = {judge, say_kept, &(struct publishing){arguments, inputs, input_count}};
-    staging->guard = &guard;
     if (!failure)
-        failure = staging_publish(staging, &obstacle);
-    staging->guard = NULL;
+        failure = staging_publish(staging, &guard);
+    const char *obstacle = staging->obstacle;
     if (obstacle && !path_is_regular(obstacle))
         refuse("nothing written: the output would replace %s, which is not a regular file", obstacle);
     else if (failure && !obstacle)
         refuse("cannot write in %s: %s", staging->destination, strerror(failure));
-    free(obstacle);
     return failure ? STATUS_UNUSABLE : STATUS_OK;
+}
+
+static bool export_to(const char *path, export_writer *write, const struct analysis *const *runs,
+                      size_t count, struct error *error)
+{
+    if (!write)
+        return export_sqlite(path, runs, count, error);
+    FILE *file = fopen(path, "we");
+    if (file)
+        write(file, runs, count);
+    int failure = file_close(file, file && ferror(file) ? errno : 0);
+    return !failure || error_set(error, "cannot write it: %s", strerror(failure));
+}
+
+int output_runs(const struct arguments *arguments, export_writer *write, const struct analysis *const *runs,
+                size_t count, char *const *inputs, size_t input_count)
+{
+    const char *path = option_text(arguments, "output");
+    if (write && strcmp(path, "-") == 0) {
+        progress_step(NULL);
+        write(stdout, runs, count);
+        return fflush(stdout) != 0 || ferror(stdout) ? refuse_output(errno) : STATUS_OK;
+    }
+    struct staging staging;
+    int status = output_begin_beside(&staging, path);
+    if (status == STATUS_OK) {
+        struct error error = {0};
+        char *staged = string_format("%s/%s", staging.folder, path_base(path));
+        progress_step("Writing");
+        bool written = export_to(staged, write, runs, count, &error);
+        progress_step(NULL);
+        status =
+            written ? output_publish(&staging, arguments, inputs, input_count) : refuse_error(path, &error);
+        free(staged);
+    }
+    staging_end(&staging);
+    return status;
+}
+
+char *leftovers_find(const struct staging *staging)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    struct listing files;
+    struct text names = {0};
+    size_t count = 0;
+    folder_list(staging->destination, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        char *earlier = string_format("%s/%s", staging->destination, files.names[i]);
+        char *staged = string_format("%s/%s", staging->folder, files.names[i]);
+        bool ours = fnmatch("page-[0-9]*.html", files.names[i], 0) == 0 || is_figure(earlier);
+        if (ours && !path_exists(staged) && count++ < MOST_NAMED)
+            text_join(&names, ", ", files.names[i]);
+        free(staged);
+        free(earlier);
+    }
+    if (count > MOST_NAMED)
+        text_addf(&names, " and %zu more", count - MOST_NAMED);
+    listing_free(&files);
+    return names.data;
 }

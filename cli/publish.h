@@ -7,7 +7,7 @@
 
 #include "cli/arguments.h"
 #include "os/staging.h"
-#include "trace/text.h"
+#include "report/export/export.h"
 
 #define FORCE_OPTION                                                                                         \
     {                                                                                                        \
@@ -18,12 +18,20 @@
 int output_begin(struct staging *staging, const char *folder);
 /* The same, in the folder of the file `path`; write path_base(path) there. */
 int output_begin_beside(struct staging *staging, const char *path);
-/* Writes the text as a staged file, and frees it. */
-int output_write(const struct staging *staging, const char *name, struct text *text);
 /* Publishes all that is staged, or nothing. `inputs` are the files read, besides any that `arguments` name.
  */
 int output_publish(struct staging *staging, const struct arguments *arguments, char *const *inputs,
                    size_t input_count);
+
+/* Exports runs to --output, where "-" is standard output. A NULL `write` makes an SQLite database. */
+int output_runs(const struct arguments *arguments, export_writer *write, const struct analysis *const *runs,
+                size_t count, char *const *inputs, size_t input_count);
+
+/*
+ * The figures and pages of an earlier report that a new one leaves in its folder, where they could pass for
+ * its own: a short list, or NULL. Call it just before publishing.
+ */
+char *leftovers_find(const struct staging *staging);
 
 /* For a profile that was just recorded: it replaces a profile, and anything else is kept beside it. */
 extern const struct staging_guard RECORDING_GUARD;

@@ -28,20 +28,21 @@ static bool looks_like_a_pair(const struct arguments *arguments, const struct in
     return arguments->operand_count == 2 && last->rank < 0 && last->repeat < 0;
 }
 
-static int write_file(const struct arguments *arguments, const char *path, struct text *text,
+static int write_file(const struct arguments *arguments, const char *path, const struct text *text,
                       const struct inputs *inputs)
 {
-    size_t length = text->length;
     struct staging staging;
     int status = output_begin_beside(&staging, path);
-    if (status == STATUS_OK)
-        status = output_write(&staging, path_base(path), text);
+    int failure =
+        status == STATUS_OK ? staging_write(&staging, path_base(path), text->data, text->length) : 0;
+    if (failure)
+        status = refuse("cannot write %s in %s: %s", path_base(path), staging.destination, strerror(failure));
     if (status == STATUS_OK)
         status = output_publish(&staging, arguments, inputs->files, inputs->file_count);
     staging_end(&staging);
     if (status == STATUS_OK)
         say("saved %zu run%s to %s (%s)", inputs->count, plural((int64_t)inputs->count), path,
-            format_bytes((int64_t)length).text);
+            format_bytes((int64_t)text->length).text);
     return status;
 }
 

@@ -74,7 +74,7 @@ static int seal(const char *path, const struct family *family)
     int failure =
         fprintf(file, "%s" SEAL "%s%s\n", family->opening, line.data, family->closing) < 0 ? errno : 0;
     text_free(&line);
-    return fclose(file) != 0 && !failure ? errno : failure;
+    return file_close(file, failure);
 }
 
 int seal_folder(const char *folder)

@@ -97,19 +97,17 @@ static void warn_of_namesakes(struct record_job *job)
 static bool publish(struct record_job *job)
 {
     struct listing files;
-    char *obstacle = NULL;
     int failure = folder_list(job->staging.folder, &files);
     if (!failure && files.count) {
         warn_of_namesakes(job);
-        job->staging.guard = job->request->guard;
-        failure = staging_publish(&job->staging, &obstacle);
+        failure = staging_publish(&job->staging, job->request->guard);
     }
     for (size_t i = 0; i < files.count && !failure; i++)
         words_take(&job->result->files, beside_output(job, files.names[i]));
+    const char *obstacle = job->staging.obstacle;
     if (failure)
         error_record(job->error, 0, "cannot write %s: %s", obstacle ? obstacle : job->request->output,
                      obstacle ? "it is not a regular file" : strerror(failure));
-    free(obstacle);
     listing_free(&files);
     return !failure;
 }

@@ -14,23 +14,12 @@ enum {
     QUOTED_CHARACTERS = 500 /* of a tool's own words, in an error */
 };
 
-const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-static void add_arguments(struct words *list, const char *const *arguments)
-{
-    for (; *arguments; arguments++)
-        words_add(list, *arguments);
-}
-
 bool job_run(struct record_job *job, const char *const *prefix, const char *const *environment,
              struct process_result *ended)
 {
     struct words arguments = {0};
-    add_arguments(&arguments, prefix);
-    add_arguments(&arguments, job->request->arguments);
+    words_add_all(&arguments, prefix);
+    words_add_all(&arguments, job->request->arguments);
     struct process process = {.arguments = words_vector(&arguments),
                               .environment = environment,
                               .capture = job->request->unattended,
@@ -38,8 +27,7 @@ bool job_run(struct record_job *job, const char *const *prefix, const char *cons
                               .timeout_ns = job->request->timeout_ns};
     int failure = process_run(&process, ended);
     if (failure) {
-        error_record(job->error, 0, "cannot run %s: %s", *prefix ? *prefix : *job->request->arguments,
-                     strerror(failure));
+        error_record(job->error, 0, "cannot run %s: %s", arguments.items[0], strerror(failure));
     } else {
         job->result->status = ended->status;
         job->result->output = ended->output;
@@ -88,14 +76,6 @@ void job_mark_failure(struct record_job *job, const char *database)
     free(statement);
 }
 
-static bool is_handed_out(const struct record_job *job, const char *stem)
-{
-    for (size_t i = 0; i < job->stems.count; i++)
-        if (strcmp(job->stems.items[i], stem) == 0)
-            return true;
-    return false;
-}
-
 const char *job_stem(struct record_job *job, long rank, long pid)
 {
     if (rank < 0)
@@ -108,7 +88,7 @@ const char *job_stem(struct record_job *job, long rank, long pid)
         length = (int)(last_part - job->stem);
 
     char *stem = string_format("%.*s%s", length, job->stem, rank_part);
-    for (unsigned attempt = 1; is_handed_out(job, stem); attempt++) {
+    for (unsigned attempt = 1; words_contain(&job->stems, stem); attempt++) {
         free(stem);
         stem = attempt == 1 ? string_format("%.*s.pid%ld%s", length, job->stem, pid, rank_part)
                             : string_format("%.*s.pid%ld-%u%s", length, job->stem, pid, attempt, rank_part);
@@ -133,11 +113,10 @@ bool job_keep(struct record_job *job, const char *path, const char *stem, const 
 
 char *job_pattern(const struct record_job *job, const char *pattern)
 {
-    struct text path = {0};
-    for (const char *at = job->raw_folder; *at; at++)
-        text_add_bytes(&path, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
-    text_addf(&path, "/%s", pattern);
-    return text_take(&path);
+    char *folder = string_escaped(job->raw_folder, "%", '%');
+    char *path = string_format("%s/%s", folder, pattern);
+    free(folder);
+    return path;
 }
 
 bool job_found_nothing(struct record_job *job, const char *said)

@@ -7,10 +7,6 @@
 #include "os/staging.h"
 #include "trace/error.h"
 
-enum {
-    STATUS_SIGNALLED = 128 /* plus the signal's number */
-};
-
 /* One recording in progress. */
 struct record_job {
     const struct chosen_profiler *profiler;
@@ -31,7 +27,7 @@ bool route_nsys(struct record_job *job);
 bool route_cupti(struct record_job *job);
 
 /*
- * Runs the program after `prefix` (a tool and its flags, ending in NULL), and fills in the result's output
+ * Runs the program after `prefix` (a tool and its flags, or NULL), and fills in the result's output
  * and status.
  */
 bool job_run(struct record_job *job, const char *const *prefix, const char *const *environment,
@@ -63,8 +59,5 @@ char *job_pattern(const struct record_job *job, const char *pattern);
 bool job_found_nothing(struct record_job *job, const char *said);
 
 PRINTF_LIKE(2) void job_warn(struct record_job *job, const char *format, ...);
-
-/* What follows `prefix` in `text`, or NULL if it does not start so. */
-const char *after_prefix(const char *text, const char *prefix);
 
 #endif

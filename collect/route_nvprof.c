@@ -12,17 +12,9 @@ static bool profile(struct record_job *job)
 {
     char *database = job_pattern(job, "%p.nvvp");
     char *log = job_pattern(job, "%p.log");
-    const char *prefix[] = {job->profiler->path,
-                            "--profile-child-processes",
-                            "--unified-memory-profiling",
-                            "per-process-device",
-                            "--track-memory-allocations",
-                            "on",
-                            "--export-profile",
-                            database,
-                            "--log-file",
-                            log,
-                            NULL};
+    const char *const *prefix = WORDS(
+        job->profiler->path, "--profile-child-processes", "--unified-memory-profiling", "per-process-device",
+        "--track-memory-allocations", "on", "--export-profile", database, "--log-file", log);
     struct process_result ended;
     bool ran = job_run(job, prefix, NULL, &ended);
     free(database);
@@ -63,29 +55,13 @@ static void read_log(struct record_job *job, const char *name, struct words *com
             if (framing)
                 text_addf(framing, "%s\n", line);
             message += strlen("== ");
-            bool complains = after_prefix(message, "Warning:") || after_prefix(message, "Error:");
+            bool complains = string_starts_any(message, ANY_OF("Warning:", "Error:"));
             if (complaints && complains && !read_status(message, &job->result->status))
                 words_add(complaints, message);
         }
     }
     free(log);
     free(path);
-}
-
-static int append_file(FILE *to, const char *path)
-{
-    FILE *from = fopen(path, "re");
-    if (!from)
-        return errno;
-    char block[1 << 16];
-    int failure = 0;
-    while (!failure && !feof(from)) {
-        size_t length = fread(block, 1, sizeof block, from);
-        if (ferror(from) || fwrite(block, 1, length, to) != length)
-            failure = errno ? errno : EIO;
-    }
-    fclose(from);
-    return failure;
 }
 
 /* A trace printed from a database lacks the command and the warnings of lost records: they are in the log. */
@@ -96,15 +72,11 @@ static bool frame_table(struct record_job *job, const char *table, long pid, con
     read_log(job, log, NULL, &framing);
     free(log);
     FILE *file = fopen(output, "we");
-    int failure = file ? 0 : errno;
-    if (file) {
-        failure = fputs(framing.data ? framing.data : "", file) < 0 ? errno : append_file(file, table);
-        /* nvprof says this only in the log of its own process. */
-        if (job_failure(job))
-            fprintf(file, "======== Error: Application returned non-zero code %d\n", job_failure(job));
-        if (fclose(file) != 0 && !failure)
-            failure = errno;
-    }
+    int failure = !file || fputs(framing.data ? framing.data : "", file) < 0 ? errno : file_pour(table, file);
+    /* nvprof says this only in the log of its own process. */
+    if (file && job_failure(job))
+        fprintf(file, "======== Error: Application returned non-zero code %d\n", job_failure(job));
+    failure = file_close(file, failure);
     text_free(&framing);
     if (failure)
         path_remove(output);
@@ -119,17 +91,9 @@ static bool convert(struct record_job *job, const char *name)
     char *table = string_format("%s/table.csv", job->raw_folder);
     char *table_pattern = job_pattern(job, "table.csv");
     char *output = job_output(job, stem, strcmp(job->extension, ".nvvp") == 0 ? ".csv" : job->extension);
-    const char *arguments[] = {job->profiler->path,
-                               "--import-profile",
-                               database,
-                               "--csv",
-                               "--print-gpu-trace",
-                               "--print-api-trace",
-                               "--normalized-time-unit",
-                               "ns",
-                               "--log-file",
-                               table_pattern,
-                               NULL};
+    const char *const *arguments =
+        WORDS(job->profiler->path, "--import-profile", database, "--csv", "--print-gpu-trace",
+              "--print-api-trace", "--normalized-time-unit", "ns", "--log-file", table_pattern);
     bool converted = job_convert(job, arguments, table) && frame_table(job, table, pid, output);
     job_mark_failure(job, database);
     bool kept = job_keep(job, database, stem, ".nvvp");
@@ -139,16 +103,6 @@ static bool convert(struct record_job *job, const char *name)
     free(table);
     free(database);
     return converted && kept;
-}
-
-static bool report_nothing(struct record_job *job, const struct words *complaints)
-{
-    struct text said = {0};
-    for (size_t i = 0; i < complaints->count; i++)
-        text_join(&said, " ", complaints->items[i]);
-    job_found_nothing(job, said.data);
-    text_free(&said);
-    return false;
 }
 
 bool route_nvprof(struct record_job *job)
@@ -172,10 +126,15 @@ bool route_nvprof(struct record_job *job)
             databases++;
         }
     }
+    struct text said = {0};
+    for (size_t i = 0; i < complaints.count; i++) {
+        text_join(&said, " ", complaints.items[i]);
+        if (databases)
+            job_warn(job, "nvprof: %s", complaints.items[i]);
+    }
     if (!databases)
-        converted = report_nothing(job, &complaints);
-    for (size_t i = 0; databases && i < complaints.count; i++)
-        job_warn(job, "nvprof: %s", complaints.items[i]);
+        converted = job_found_nothing(job, said.data);
+    text_free(&said);
     words_free(&complaints);
     listing_free(&files);
     return converted;

@@ -1,8 +1,5 @@
 #include "collect/words.h"
 
-#include "trace/error.h"
-#include "trace/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <wordexp.h>
@@ -19,22 +16,18 @@ void words_add(struct words *words, const char *word)
     words_take(words, string_copy(word));
 }
 
-void words_add_all(struct words *words, const struct words *more)
+void words_addf(struct words *words, const char *format, ...)
 {
-    for (size_t i = 0; i < more->count; i++)
-        words_add(words, more->items[i]);
+    va_list arguments;
+    va_start(arguments, format);
+    words_take(words, string_vformat(format, arguments));
+    va_end(arguments);
 }
 
-void words_add_option(struct words *words, const char *option, const char *value)
+void words_add_all(struct words *words, const char *const *vector)
 {
-    words_add(words, option);
-    words_add(words, value);
-}
-
-void words_add_number(struct words *words, const char *option, long long value)
-{
-    words_add(words, option);
-    words_take(words, string_format("%lld", value));
+    for (; vector && *vector; vector++)
+        words_add(words, *vector);
 }
 
 void words_add_pieces(struct words *words, const char *list, char separator)
@@ -62,8 +55,7 @@ bool words_add_command(struct words *words, const char *command, struct error *e
     if (failure)
         return error_set(error, "the command '%s' cannot be split into words; check its quotes", command);
     size_t count = split.we_wordc;
-    for (size_t i = 0; i < count; i++)
-        words_add(words, split.we_wordv[i]);
+    words_add_all(words, (const char *const *)split.we_wordv);
     wordfree(&split);
     return count > 0 || error_set(error, "a command is empty");
 }
@@ -101,13 +93,18 @@ static void add_quoted(struct text *text, const char *word)
     }
 }
 
+void shell_add(struct text *line, const char *const *vector)
+{
+    for (; vector && *vector; vector++) {
+        text_add(line, line->length && line->data[line->length - 1] != '\n' ? " " : "");
+        add_quoted(line, *vector);
+    }
+}
+
 char *words_quote(const struct words *words)
 {
     struct text line = {0};
-    for (size_t i = 0; i < words->count; i++) {
-        text_add(&line, i ? " " : "");
-        add_quoted(&line, words->items[i]);
-    }
+    shell_add(&line, words_vector(words));
     return text_take(&line);
 }
 

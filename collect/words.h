@@ -2,10 +2,11 @@
 #ifndef UMSCOPE_COLLECT_WORDS_H
 #define UMSCOPE_COLLECT_WORDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "trace/error.h"
+#include "trace/text.h"
 
-struct error;
+/* A vector: a list of strings that ends in NULL. */
+#define WORDS ANY_OF
 
 /* Starts as {0}. Once anything is added, `items` ends in NULL. */
 struct words {
@@ -18,9 +19,8 @@ struct words {
 void words_take(struct words *words, char *word);
 /* These copy their strings. */
 void words_add(struct words *words, const char *word);
-void words_add_all(struct words *words, const struct words *more);
-void words_add_option(struct words *words, const char *option, const char *value);
-void words_add_number(struct words *words, const char *option, long long value);
+PRINTF_LIKE(2) void words_addf(struct words *words, const char *format, ...);
+void words_add_all(struct words *words, const char *const *vector);
 /* Adds each piece of `list` between separators, empty ones too. */
 void words_add_pieces(struct words *words, const char *list, char separator);
 
@@ -34,6 +34,8 @@ bool words_contain(const struct words *words, const char *word);
 const char *const *words_vector(const struct words *words);
 /* One string that a POSIX shell, or words_add_command(), splits into the same words. The caller frees it. */
 char *words_quote(const struct words *words);
+/* Adds words in that spelling, after a blank unless they start a line. */
+void shell_add(struct text *line, const char *const *vector);
 void words_free(struct words *words);
 
 #endif

@@ -161,11 +161,8 @@ void listing_free(struct listing *listing)
     *listing = (struct listing){0};
 }
 
-/* Closes `to`, which may be NULL after a failed open. */
-static int pour(const char *path, FILE *to)
+int file_pour(const char *path, FILE *to)
 {
-    if (!to)
-        return errno;
     FILE *from = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     int failure = from ? 0 : errno;
     char block[1 << 16];
@@ -176,9 +173,18 @@ static int pour(const char *path, FILE *to)
     }
     if (from && from != stdin)
         fclose(from);
-    if (fclose(to) != 0 && !failure)
-        failure = errno;
     return failure;
+}
+
+int file_close(FILE *file, int failure)
+{
+    return (!file || fclose(file) != 0) && !failure ? errno : failure;
+}
+
+/* Closes `to`, which may be NULL after a failed open. */
+static int pour(const char *path, FILE *to)
+{
+    return file_close(to, to ? file_pour(path, to) : 0);
 }
 
 int file_read(const char *path, char **data, size_t *length)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
@@ -51,5 +52,8 @@ int file_read(const char *path, char **data, size_t *length);
 size_t file_read_part(const char *path, long offset, char *buffer, size_t size);
 /* Copies all that remains of `from`, which may be a pipe; "-" is standard input. */
 int file_copy(const char *from, const char *to);
+int file_pour(const char *path, FILE *to);
+/* Returns the first failure: to open `file`, which is then NULL; the one given; or to close it. */
+int file_close(FILE *file, int failure);
 
 #endif

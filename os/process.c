@@ -23,8 +23,7 @@ enum {
     GRACE_MS = 2000,
     NS_PER_MS = 1000000,
     READ_END = 0,
-    WRITE_END = 1,
-    SIGNALLED = 128
+    WRITE_END = 1
 };
 
 static size_t count_entries(const char *const *entries)
@@ -217,7 +216,7 @@ static int supervise(struct child *child, int verdict, struct process_result *re
         stop(child);
     interrupt_watch_child(0);
     result->signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
-    result->status = result->signal ? SIGNALLED + result->signal : WEXITSTATUS(child->status);
+    result->status = result->signal ? STATUS_SIGNALLED + result->signal : WEXITSTATUS(child->status);
     if (failure || !child->capture.text)
         return failure;
     result->output = capture_end(&child->capture);

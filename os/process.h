@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+enum {
+    STATUS_SIGNALLED = 128 /* plus the signal's number, as a shell reports it */
+};
+
 struct process {
     const char *const *arguments;   /* ends in NULL; the first is looked up on PATH */
     const char *const *environment; /* NAME=VALUE entries to add or replace, ending in NULL; or NULL */
@@ -21,7 +25,7 @@ struct process {
 };
 
 struct process_result {
-    int status;   /* as a shell reports it: 128 + N after signal N */
+    int status;   /* as a shell reports it */
     int signal;   /* 0 if it exited */
     bool stopped; /* by us */
     char *output; /* captured stdout and stderr together; past 1 MiB, the middle is left out. Free it */

@@ -62,14 +62,8 @@ int staging_write(const struct staging *staging, const char *name, const void *d
 {
     char *path = path_join(staging->folder, name);
     FILE *file = path ? fopen(path, "wbe") : NULL;
-    int failure = file ? 0 : errno;
+    int failure = file_close(file, file && length && fwrite(data, 1, length, file) != length ? errno : 0);
     free(path);
-    if (!file)
-        return failure;
-    if (length && fwrite(data, 1, length, file) != length)
-        failure = errno;
-    if (fclose(file) != 0 && !failure)
-        failure = errno;
     return failure;
 }
 
@@ -91,7 +85,8 @@ static char *unused_backup_name(const char *path)
     }
 }
 
-static int plan_move(const struct staging *staging, const char *name, struct move *move)
+static int plan_move(const struct staging *staging, const struct staging_guard *guard, const char *name,
+                     struct move *move)
 {
     move->from = path_join(staging->folder, name);
     move->to = path_join(staging->destination, name);
@@ -101,48 +96,45 @@ static int plan_move(const struct staging *staging, const char *name, struct mov
         return 0;
     if (!path_is_regular(move->to))
         return EEXIST;
-    const struct staging_guard *guard = staging->guard;
     enum fate fate = guard ? guard->judge(guard->context, move->from, move->to) : FATE_REPLACE;
     if (fate == FATE_KEEP_BESIDE && !(move->backup = unused_backup_name(move->to)))
         return ENOMEM;
     return fate == FATE_REFUSE ? EEXIST : 0;
 }
 
-static int make_moves(const struct staging *staging, const struct move *moves, size_t count)
+static int make_moves(const struct staging_guard *guard, const struct move *moves, size_t count)
 {
-    const char **backups = calloc(count + 1, sizeof *backups);
+    const char *first_backup = NULL;
     size_t backup_count = 0;
-    int failure = backups ? 0 : ENOMEM;
+    int failure = 0;
     interrupt_hold();
     for (const struct move *move = moves; move < moves + count && !failure; move++) {
         if (move->backup && rename(move->to, move->backup) != 0)
             failure = errno;
-        else if (move->backup)
-            backups[backup_count++] = move->backup;
+        else if (move->backup && !backup_count++)
+            first_backup = move->backup;
     }
     for (const struct move *move = moves; move < moves + count && !failure; move++)
         if (rename(move->from, move->to) != 0)
             failure = errno;
     interrupt_release();
     if (backup_count)
-        staging->guard->kept(backups, backup_count);
-    free((void *)backups);
+        guard->kept(first_backup, backup_count);
     return failure;
 }
 
-int staging_publish(struct staging *staging, char **obstacle)
+int staging_publish(struct staging *staging, const struct staging_guard *guard)
 {
-    *obstacle = NULL;
     struct listing files;
     int failure = folder_list(staging->folder, &files);
     struct move *moves = calloc(files.count + 1, sizeof *moves);
     if (!moves)
         failure = ENOMEM;
     for (size_t i = 0; i < files.count && !failure; i++)
-        if ((failure = plan_move(staging, files.names[i], &moves[i])) == EEXIST)
-            *obstacle = strdup(moves[i].to);
+        if ((failure = plan_move(staging, guard, files.names[i], &moves[i])) == EEXIST)
+            staging->obstacle = strdup(moves[i].to);
     if (!failure)
-        failure = make_moves(staging, moves, files.count);
+        failure = make_moves(guard, moves, files.count);
     for (size_t i = 0; moves && i < files.count; i++) {
         free(moves[i].from);
         free(moves[i].to);
@@ -164,5 +156,6 @@ void staging_end(struct staging *staging)
     free(staging->folder);
     free(staging->destination);
     free(staging->created);
+    free(staging->obstacle);
     *staging = (struct staging){0};
 }

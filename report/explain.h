@@ -3,7 +3,7 @@
 #ifndef UMSCOPE_REPORT_EXPLAIN_H
 #define UMSCOPE_REPORT_EXPLAIN_H
 
-#include "analyze/explanation.h"
+#include "analyze/analysis.h"
 #include "report/render/document.h"
 #include "report/render/json.h"
 
@@ -21,9 +21,6 @@ enum explain_table {
 
 /* "Demand paging to the GPU" */
 const char *finding_title(enum finding_kind kind);
-/* Whole sentences, which the caller frees. */
-NEVER_NULL char *finding_evidence(const struct attribution *attribution, const struct finding *finding);
-NEVER_NULL char *finding_fix(const struct attribution *attribution, const struct finding *finding);
 
 /* A conclusion, then the code, its figures and its caveats. Nothing if there are no findings. */
 void plan_describe(struct document *document, const struct explanation *explanation);
@@ -35,6 +32,6 @@ void traffic_describe(struct document *document, const struct explanation *expla
 /* `limit` applies to ranges, kernels and instructions; all findings are given. */
 json_t *explain_json(const struct explanation *explanation, size_t limit);
 /* For CSV: every row of one table, for each run. */
-struct table *explain_table(const struct explanation *explanations, size_t count, enum explain_table which);
+struct table *explain_table(const struct analysis *const *analyses, size_t count, enum explain_table which);
 
 #endif

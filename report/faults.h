@@ -6,6 +6,11 @@
 #include "report/render/document.h"
 #include "report/render/json.h"
 
+/* "Explained: ..." Free it. */
+NEVER_NULL char *ledger_conclusion(const struct analysis *analysis);
+/* What to do next, or why nothing can be done; or NULL. */
+const char *ledger_advice(const struct analysis *analysis);
+
 /* The verdict in a sentence, the product, why the bytes crossed each way, and what to collect. */
 void faults_describe(struct document *document, const struct analysis *analysis);
 /* The verdicts counted, and a row for each of the gravest `most` runs. */

@@ -5,6 +5,24 @@ enum {
     FIRST_OF_CHANGE = 4,
 };
 
+#define HALF_THE_FAULTS                                                                                      \
+    "The paper reports 4 CPU faults with 32 KiB moved to the CPU. At a 4 KiB page a fault, those bytes "     \
+    "take 8. It "                                                                                            \
+    "does not remark on the difference."
+
+const struct preset PRESETS[PRESET_COUNT] = {
+    {"micro1", "no kernel", "array x 16KB\ncpu write x", 4, 0, 16 * KIB, NULL},
+    {"micro2", "the kernel only reads", "array x 16KB\ncpu write x\ngpu read x\ncpu read x", 4, 16 * KIB,
+     32 * KIB, HALF_THE_FAULTS},
+    {"micro3", "the kernel writes", "array x 16KB\ncpu write x\ngpu write x\ncpu read x", 4, 16 * KIB,
+     32 * KIB, HALF_THE_FAULTS},
+    {"micro4", "an array that no kernel uses", "array x 16KB\narray y 4KB\ncpu write x y\ngpu read x", 5,
+     20 * KIB, 20 * KIB, NULL},
+    {"micro5", "the CPU never touches the array", "array x 16KB\ngpu write x", UNKNOWN, 0, 0, NULL},
+    {"diffusion3d", "fill, compute, check",
+     "array f 256x256x256x4\ncpu write f\ngpu read f write f\ncpu read f", 32768, 64 * MIB, 128 * MIB, NULL},
+};
+
 static const struct column COLUMNS[] = {
     {"name", NULL, COLUMN_TEXT},
     {"model", NULL, COLUMN_TEXT},
@@ -128,10 +146,9 @@ void simulation_describe(struct document *document, const struct named_simulatio
     document->synthetic = true;
     document_add(document, BLOCK_HEADING, "%s%s%s (simulated)", simulation->name,
                  simulation->preset ? ": " : "", simulation->preset ? simulation->preset->title : "");
-    document_add(
-        document, BLOCK_CONCLUSION, "The %s model expects %s CPU fault%s, %s to the GPU and %s to the CPU.",
-        cuda6 ? "CUDA 6" : "on-demand", format_count(total->cpu_faults).text, plural(total->cpu_faults),
-        format_bytes(total->htod_bytes).text, format_bytes(total->dtoh_bytes).text);
+    document_add(document, BLOCK_CONCLUSION, "The %s model expects %s, %s to the GPU and %s to the CPU.",
+                 cuda6 ? "CUDA 6" : "on-demand", format_counted(total->cpu_faults, "CPU fault").text,
+                 format_bytes(total->htod_bytes).text, format_bytes(total->dtoh_bytes).text);
     document_fact(document, "Pages", "%s, moved by the %s rule", format_bytes(result->model.page_size).text,
                   fault_rule_id(result->model.rule));
     document_fact(document, "CPU faults", "%s = %s that move nothing + %s that move data",

@@ -51,6 +51,16 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+char *string_escaped(const char *string, const char *specials, char escape)
+{
+    struct text escaped = {0};
+    for (const char *at = string; *at; at++) {
+        text_add_bytes(&escaped, &escape, strchr(specials, *at) ? 1 : 0);
+        text_add_bytes(&escaped, at, 1);
+    }
+    return text_take(&escaped);
+}
+
 /* Returns the length of the character at `at`, or 0 if the bytes are not UTF-8. */
 static size_t decode(const unsigned char *at, uint32_t *character)
 {

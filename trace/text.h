@@ -30,6 +30,8 @@ void text_free(struct text *text);
  * Quoting for a particular output is still the writer's job.
  */
 NEVER_NULL char *text_clean(const char *string, size_t max_characters);
+/* A new string with `escape` before each of the `specials`. */
+NEVER_NULL char *string_escaped(const char *string, const char *specials, char escape);
 /* Characters, not bytes, in valid UTF-8. */
 size_t text_characters(const char *string);
 

@@ -133,6 +133,14 @@ struct formatted format_address(uint64_t address)
     return formatted("0x%" PRIx64, address);
 }
 
+struct formatted format_counted(int64_t count, const char *noun)
+{
+    struct formatted counted;
+    snprintf(counted.text, sizeof counted.text, "%.25s %.20s%s", format_count(count).text, noun,
+             plural(count));
+    return counted;
+}
+
 const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";

@@ -67,6 +67,8 @@ struct formatted format_address(uint64_t address); /* 0x7f8cc0000000 */
 
 /* "" for one, "s" otherwise. */
 const char *plural(int64_t count);
+/* "1 migration", "1,024 migrations". The noun is of 20 bytes at most. */
+struct formatted format_counted(int64_t count, const char *noun);
 
 /* `4096`, `4KB`, `4 KiB`, `1.5g` or a product such as `256x256x256x4`. KB is 1024, as in nvprof. */
 bool parse_size(const char *text, int64_t *bytes);

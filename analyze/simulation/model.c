@@ -17,9 +17,7 @@ static void add_record(struct block_outcome *outcome, struct event record)
         last->bytes += record.bytes;
         return;
     }
-    outcome->records =
-        memory_reserve(outcome->records, &outcome->record_capacity, outcome->record_count + 1, sizeof record);
-    outcome->records[outcome->record_count++] = record;
+    APPEND(outcome->records, outcome->record_count, outcome->record_capacity, record);
 }
 
 static void take_fault(const struct visit *visit, unsigned page, enum page_state to)

@@ -1,6 +1,7 @@
 #include "analyze/simulation/script.h"
 
 #include "trace/event.h"
+#include "trace/suggest.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -66,9 +67,8 @@ static bool parse_array(struct parser *parser)
         bytes > RECORD_SIZE_LIMIT)
         return FAIL(parser, "array %s needs a size from 1 byte to 1 TiB, such as 16KB or 256x256x256x4",
                     name);
-    script->arrays = memory_reserve(script->arrays, &script->array_capacity, script->array_count + 1,
-                                    sizeof *script->arrays);
-    script->arrays[script->array_count++] = (struct script_array){string_copy(name), bytes};
+    APPEND(script->arrays, script->array_count, script->array_capacity,
+           (struct script_array){string_copy(name), bytes});
     return true;
 }
 
@@ -99,9 +99,7 @@ static bool parse_access(struct parser *parser, char *word, bool writes)
     if (access.start >= access.end || access.end > bytes)
         return FAIL(parser, "that part of %s is empty, or reaches past its %s bytes", word,
                     format_count(bytes).text);
-    script->accesses =
-        memory_reserve(script->accesses, &script->access_capacity, script->access_count + 1, sizeof access);
-    script->accesses[script->access_count++] = access;
+    APPEND(script->accesses, script->access_count, script->access_capacity, access);
     return true;
 }
 
@@ -148,14 +146,8 @@ static bool parse_end(struct parser *parser)
 
 static bool parse_action(struct parser *parser, const char *keyword, const char *text)
 {
-    static const char *const KEYWORDS[] = {[STATEMENT_CPU] = "cpu",
-                                           [STATEMENT_GPU] = "gpu",
-                                           [STATEMENT_REPEAT] = "repeat",
-                                           [STATEMENT_END] = "end"};
-    size_t kind = 0;
-    while (kind < COUNT_OF(KEYWORDS) && strcmp(keyword, KEYWORDS[kind]) != 0)
-        kind++;
-    if (kind == COUNT_OF(KEYWORDS))
+    int kind = choice_position("cpu|gpu|repeat|end", keyword); /* in the order of enum statement_kind */
+    if (kind < 0)
         return FAIL(parser, "a statement starts with array, cpu, gpu, repeat or end, not '%.64s'", keyword);
 
     struct script *script = parser->script;

@@ -1,12 +1,22 @@
 #include "analyze/simulation/simulation.h"
 
-#include "analyze/simulation/recorder.h"
+#include "trace/sink.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define FIRST_ADDRESS UINT64_C(0x7f0000000000)
+#define PAUSE (10 * MICROSECOND)
+#define FAULT_LATENCY (3 * MICROSECOND)
+#define KERNEL_WORK (100 * MICROSECOND)
 
 enum {
     /* One for each statement run and each extent that it passes. It also keeps sums far from overflowing. */
-    WORK_LIMIT = 1000000
+    WORK_LIMIT = 1000000,
+    BYTES_PER_NS = 12,
+    RECORD_LIMIT = 10000000,
+    KEPLER = 35,
+    PASCAL = 60,
 };
 
 /* A run of identical blocks, so that an access costs the same at any size. */
@@ -74,6 +84,135 @@ static void extents_join(struct extents *extents)
     extents->count = last + 1;
 }
 
+/*
+ * Turns faults and migrations into a synthetic run, with invented times. After a failure, which goes to
+ * `error`, it records nothing more.
+ */
+struct trace_recorder {
+    struct sink sink;
+    struct run *run;
+    struct error *error;
+    bool failed;
+    unsigned gpu;
+    int64_t now;
+    int64_t kernel_start;
+    uint64_t *addresses; /* of the arrays */
+};
+
+static void add_event(struct trace_recorder *recorder, struct event event)
+{
+    if (!recorder->failed)
+        recorder->failed = !sink_events(&recorder->sink, recorder->run, &event, 1, recorder->error);
+}
+
+static void describe_run(struct trace_recorder *recorder, const struct model *model)
+{
+    static const char GPU_NAME[] = "Simulated GPU";
+    struct run *run = recorder->run;
+    run->synthetic =
+        string_format("the %s model of umscope simulate; all times are invented", model_id(model->kind));
+    run->profiler = PROFILER_UMSCOPE;
+    run->page_size = model->page_size;
+    run->details = DETAIL_TIMELINE | DETAIL_ADDRESSES | DETAIL_CAUSES | DETAIL_ACCESS_TYPES;
+    run->recorded = KINDS_GPU_ACTIVITY | KINDS_MIGRATION | KINDS_FAULT | KINDS_ALLOCATION;
+    recorder->gpu = run_add_device(run, GPU_NAME, strlen(GPU_NAME), 0);
+    run_device(run, recorder->gpu)->compute_capability = model->kind == MODEL_CUDA6 ? KEPLER : PASCAL;
+}
+
+static void recorder_begin(struct trace_recorder *recorder, const struct script *script,
+                           const struct model *model, struct error *error)
+{
+    recorder->sink.keep = KINDS_ALL;
+    recorder->run = sink_begin(&recorder->sink, "simulation");
+    recorder->error = error;
+    describe_run(recorder, model);
+    recorder->addresses = memory_zeroed(script->array_count, sizeof *recorder->addresses);
+    uint64_t address = FIRST_ADDRESS;
+    for (size_t i = 0; i < script->array_count; i++) {
+        const struct script_array *array = &script->arrays[i];
+        recorder->now += PAUSE;
+        recorder->addresses[i] = address;
+        add_event(recorder, (struct event){.kind = EVENT_ALLOCATE,
+                                           .start = recorder->now,
+                                           .address = address,
+                                           .bytes = array->bytes,
+                                           .name = names_intern_string(&recorder->run->names, array->name),
+                                           .target_memory = MEMORY_MANAGED});
+        address += (uint64_t)((array->bytes + DRIVER_BLOCK - 1) / DRIVER_BLOCK * DRIVER_BLOCK);
+    }
+}
+
+static int64_t copy_time(const struct event *migration)
+{
+    return MICROSECOND + migration->bytes / BYTES_PER_NS;
+}
+
+/* A GPU's fault lasts until the migrations that follow it are done. */
+static int64_t gpu_fault_time(const struct block_outcome *outcome, size_t fault)
+{
+    int64_t ns = FAULT_LATENCY;
+    for (size_t i = fault + 1; i < outcome->record_count && event_is(&outcome->records[i], KINDS_MIGRATION);
+         i++)
+        ns += copy_time(&outcome->records[i]);
+    return ns;
+}
+
+static void add_block(struct trace_recorder *recorder, const struct block_outcome *outcome, uint64_t address)
+{
+    for (size_t i = 0; i < outcome->record_count; i++) {
+        struct event event = outcome->records[i];
+        bool is_fault = event_is(&event, KINDS_FAULT);
+        event.address += address;
+        event.start = recorder->now + (is_fault || i == 0 ? PAUSE : 0);
+        if (event.kind != EVENT_CPU_FAULT) {
+            event.device = recorder->gpu;
+            event.duration = is_fault ? gpu_fault_time(outcome, i) : copy_time(&event);
+        }
+        recorder->now = is_fault ? event.start + FAULT_LATENCY : event_end(&event);
+        add_event(recorder, event);
+    }
+}
+
+/* The outcome's records, once for each of `count` blocks from the array's block `first`. */
+static void recorder_add_blocks(struct trace_recorder *recorder, const struct block_outcome *outcome,
+                                size_t array, int64_t first, int64_t count)
+{
+    if (recorder->failed || outcome->record_count == 0)
+        return;
+    if (recorder->run->event_count + outcome->record_count * (size_t)count > RECORD_LIMIT) {
+        error_record(recorder->error, 0, "the trace would pass the limit of %s records; use smaller arrays",
+                     format_count(RECORD_LIMIT).text);
+        recorder->failed = true;
+        return;
+    }
+    for (int64_t block = first; block < first + count; block++)
+        add_block(recorder, outcome, recorder->addresses[array] + (uint64_t)(block * DRIVER_BLOCK));
+}
+
+static void recorder_end_kernel(struct trace_recorder *recorder, const char *name)
+{
+    recorder->now += KERNEL_WORK;
+    add_event(recorder, (struct event){.kind = EVENT_KERNEL,
+                                       .start = recorder->kernel_start,
+                                       .duration = recorder->now - recorder->kernel_start,
+                                       .name = names_intern_string(&recorder->run->names, name),
+                                       .device = recorder->gpu});
+}
+
+/* Hands over the run, or NULL after a failure, and frees the rest. */
+static struct run *recorder_finish(struct trace_recorder *recorder)
+{
+    struct run *run = NULL;
+    if (!recorder->failed) {
+        run = recorder->run;
+        sink_end(run);
+        recorder->sink.runs[0] = NULL;
+    }
+    sink_free(&recorder->sink);
+    free(recorder->addresses);
+    return run;
+}
+
 struct simulator {
     struct simulation *result;
     const struct script *script;
@@ -87,9 +226,7 @@ struct simulator {
 static void add_change(struct simulation *result, struct state_change change)
 {
     change.step = result->steps;
-    result->changes =
-        memory_reserve(result->changes, &result->change_capacity, result->change_count + 1, sizeof change);
-    result->changes[result->change_count++] = change;
+    APPEND(result->changes, result->change_count, result->change_capacity, change);
     simulated_cost_add(&result->total, &change.cost, 1);
     if (change.from == STATE_INVALID)
         result->faults_moving_data += change.cost.cpu_faults;
@@ -168,7 +305,7 @@ static void run_step(struct simulator *simulator, size_t position)
     for (size_t i = 0; takes_all && i < script->array_count; i++)
         run_access(simulator, statement, &(struct script_access){.array = i, .end = script->arrays[i].bytes});
     if (is_kernel && simulator->recorder)
-        recorder_begin_kernel(simulator->recorder);
+        simulator->recorder->kernel_start = simulator->recorder->now += PAUSE;
     for (size_t i = 0; !takes_all && i < statement->access_count; i++)
         run_access(simulator, statement, &script->accesses[statement->first_access + i]);
     if (is_kernel && simulator->recorder)

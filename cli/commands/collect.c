@@ -75,8 +75,7 @@ static const struct option OPTIONS[] = {
 static bool read_catalog(const struct arguments *arguments, struct catalog *catalog, struct error *error)
 {
     struct words choices = {0};
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        words_add(&choices, arguments->operands[i]);
+    words_add_all(&choices, arguments->operands);
     /* Not all of them: the microbenchmarks' ratios would swamp the mean that is compared with the paper's. */
     if (!choices.count)
         words_add(&choices, option_given(arguments, "list") ? "all" : "paper");
@@ -252,10 +251,8 @@ const struct command command_collect = {
                    "`umscope report DIR`. Variants take turns, after a warm-up. The groups are paper (the "
                    "ten of Li et al. 2015, and the default), micro, extra and all.\n"
                    "The same command resumes an interrupted collection, and refuses to if the program, its "
-                   "arguments, the "
-                   "profiler or the GPU has changed. A failed run leaves its output in DIR/logs and no "
-                   "profile; the rest go "
-                   "on, and the exit status is 1.\n"
+                   "arguments, the profiler or the GPU has changed. A failed run leaves its output in "
+                   "DIR/logs and no profile; the rest go on, and the exit status is 1.\n"
                    "A pair's commands are split into words as by a shell, but no shell runs them.\n"
                    "With --param size=256,512 the runs go to DIR/size=256 and DIR/size=512, which every "
                    "command reads as a factor.",

@@ -7,10 +7,6 @@
 
 #include <stdlib.h>
 
-enum {
-    SIGNALLED = 128
-};
-
 static const struct option OPTIONS[] = {
     {.name = "run", .help = "also record small programs of known traffic, and check the results"},
     {.name = "no-managed", .help = "run none that uses managed memory"},
@@ -255,7 +251,7 @@ static int run(const struct arguments *arguments)
         !known_traffic_check(&machine, &request, &ran, &error))
         status = refuse_error(NULL, &error);
     else if (interrupt_received())
-        status = SIGNALLED + interrupt_received();
+        status = STATUS_SIGNALLED + interrupt_received();
     else
         status = print_findings(arguments, &machine, &ran);
     if (status == STATUS_OK && (ran.failed || !can_record))
@@ -273,10 +269,8 @@ const struct command command_doctor = {
         "Lists the GPUs, the driver, the profilers and what each of them can do with Unified Memory. It "
         "allocates nothing on a GPU.\n"
         "With --run it records up to five small programs on the first GPU through each profiler, and checks "
-        "bytes, "
-        "faults and the ledger against the known answers. They are among the benchmarks (`make benchmarks`), "
-        "and "
-        "three use 8 MiB of managed memory, unless built with MANAGED=0.\n"
+        "bytes, faults and the ledger against the known answers. They are among the benchmarks (`make "
+        "benchmarks`), and three use 8 MiB of managed memory, unless built with MANAGED=0.\n"
         "The exit status is 1 if nothing can be recorded here or a check fails.",
     .examples = "umscope doctor\n"
                 "umscope doctor --run --markdown",

@@ -1,20 +1,14 @@
-#include "report/export/export.h"
-
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "cli/output.h"
 #include "cli/publish.h"
-#include "cli/run_output.h"
 #include "os/files.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* In the order of the choices of --format. */
 static const struct export_format {
     const char *extensions[2];
-    void (*write)(FILE *file, const struct analysis *const *runs,
-                  size_t count); /* NULL for SQLite, which needs a path */
+    export_writer *write; /* NULL for SQLite, which needs a path */
 } FORMATS[] = {
     {{".json"}, export_perfetto},
     {{".sqlite", ".db"}, NULL},
@@ -33,33 +27,6 @@ static const struct export_format *choose_format(const struct arguments *argumen
             if (strcmp(extension, format->extensions[i]) == 0)
                 return format;
     return NULL;
-}
-
-static int export_database(const struct arguments *arguments, const char *path, const struct inputs *inputs)
-{
-    struct staging staging = {0};
-    int status = output_begin_beside(&staging, path);
-    if (status == STATUS_OK) {
-        struct error error = {0};
-        char *staged = string_format("%s/%s", staging.folder, path_base(path));
-        progress_step("Writing");
-        bool written = export_sqlite(staged, inputs->analyses, inputs->count, &error);
-        progress_step(NULL);
-        status = written ? output_publish(&staging, arguments, inputs->files, inputs->file_count)
-                         : refuse_error(path, &error);
-        free(staged);
-    }
-    staging_end(&staging);
-    return status;
-}
-
-static int export_runs(const struct arguments *arguments, const struct export_format *format,
-                       const char *path, const struct inputs *inputs)
-{
-    if (!format->write)
-        return export_database(arguments, path, inputs);
-    struct run_writing writing = {format->write, inputs->analyses, inputs->count};
-    return output_runs(arguments, &writing, inputs->files, inputs->file_count);
 }
 
 static int check_runs(const struct inputs *inputs)
@@ -98,7 +65,8 @@ static int run_export(const struct arguments *arguments)
     if (status == STATUS_OK)
         status = check_runs(&inputs);
     if (status == STATUS_OK)
-        status = export_runs(arguments, format, path, &inputs);
+        status = output_runs(arguments, format->write, inputs.analyses, inputs.count, inputs.files,
+                             inputs.file_count);
     if (status == STATUS_OK && to_file)
         say("wrote %s%s", path, format->write == export_perfetto ? "; open it at ui.perfetto.dev" : "");
     inputs_free(&inputs);
@@ -124,13 +92,11 @@ const struct command command_export = {
     .summary = "write a trace for Perfetto, pandas, DuckDB or nvprof scripts",
     .usage = "[OPTION]... FILE... -o OUT",
     .description = "perfetto is Chrome's trace JSON, with a track for each stream, direction of migration "
-                   "and kind of fault, "
-                   "and the bytes resident on each GPU as a counter.\n"
+                   "and kind of fault, and the bytes resident on each GPU as a counter.\n"
                    "csv and sqlite are one table of events in nanoseconds and bytes, with the traffic class "
                    "of each migration.\n"
                    "nvprof-csv is the layout of `nvprof --csv --print-gpu-trace`, for scripts written for "
-                   "nvprof. umscope reads "
-                   "it back with equal totals.",
+                   "nvprof. umscope reads it back with equal totals.",
     .examples = "umscope export managed.nvvp -o trace.json\n"
                 "umscope export report.sqlite -o events.csv\n"
                 "umscope export report.sqlite --format nvprof-csv -o trace.csv",

@@ -110,15 +110,12 @@ const struct command command_faults = {
     .summary = "account for CPU faults, and for the bytes that migrated each way",
     .usage = "[OPTION]... FILE|FOLDER...\n"
              "[OPTION]... --count N [--bytes SIZE]",
-    .description =
-        "Prints CPU faults × page size, and why the bytes moved to the CPU and to the GPU: faulting pages, "
-        "the "
-        "driver's prefetch, the program's prefetch, eviction and access counters. More than two runs get a "
-        "row "
-        "each, unless --details is given.\n"
-        "The verdict, on the CPU's side, is exact or explained (exit 0), mismatch (exit 1) or not-checkable "
-        "(exit 3). With "
-        "several runs, a mismatch in any gives 1; failing that, any that is not checkable gives 3.",
+    .description = "Prints CPU faults × page size, and why the bytes moved to the CPU and to the GPU: "
+                   "faulting pages, the driver's prefetch, the program's prefetch, eviction and access "
+                   "counters. More than two runs get a row each, unless --details is given.\n"
+                   "The verdict, on the CPU's side, is exact or explained (exit 0), mismatch (exit 1) or "
+                   "not-checkable (exit 3). With several runs, a mismatch in any gives 1; failing that, any "
+                   "that is not checkable gives 3.",
     .examples = "umscope faults managed.csv --array-size 256x256x256x4\n"
                 "umscope faults --count 32768 --bytes 128MB --array-size 64MB",
     .options = {LEDGER_OPTIONS, OPTIONS, TABLE_OPTIONS, INPUT_OPTIONS},

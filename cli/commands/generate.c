@@ -1,6 +1,5 @@
-#include "cli/completions.h"
 #include "cli/console.h"
-#include "cli/manual.h"
+#include "cli/help.h"
 #include "cli/output.h"
 #include "trace/suggest.h"
 
@@ -21,8 +20,7 @@ const struct command command_generate = {
     .summary = "shell completions, or the manual",
     .usage = "bash|zsh|fish|man|markdown",
     .description = "Prints completions for a shell, or the reference manual. Installing umscope puts these "
-                   "in place; this is "
-                   "for a binary that was copied on its own.",
+                   "in place; this is for a binary that was copied on its own.",
     .examples = "source <(umscope generate bash)\n"
                 "umscope generate man | man -l -",
     .first_words = "bash|zsh|fish|man|markdown",

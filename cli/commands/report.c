@@ -1,7 +1,6 @@
 #include "cli/console.h"
 #include "cli/figure_options.h"
 #include "cli/ledger_options.h"
-#include "cli/leftovers.h"
 #include "cli/output.h"
 #include "cli/publish.h"
 #include "cli/study.h"

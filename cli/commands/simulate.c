@@ -2,9 +2,7 @@
 #include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "cli/publish.h"
-#include "cli/run_output.h"
 #include "parse/bytes/source.h"
-#include "report/export/export.h"
 #include "report/simulation.h"
 
 #include <stdlib.h>
@@ -80,8 +78,7 @@ static int write_traces(const struct arguments *arguments, const struct named_si
     const struct analysis *runs[PRESET_COUNT];
     for (size_t i = 0; i < count; i++)
         runs[i] = analysis_make(simulations[i].result.trace, 0, &ANALYSIS_DEFAULTS);
-    struct run_writing writing = {export_nvprof_csv, runs, count};
-    int status = output_runs(arguments, &writing, NULL, 0);
+    int status = output_runs(arguments, export_nvprof_csv, runs, count, NULL, 0);
     for (size_t i = 0; i < count; i++)
         analysis_free(runs[i]);
     return status;

@@ -1,11 +1,10 @@
 #include "collect/collection/plan.h"
 
 #include "collect/collection/catalog.h"
-#include "os/files.h"
 #include "os/process.h"
-#include "trace/error.h"
-#include "trace/text.h"
+#include "trace/suggest.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,7 +58,6 @@ static bool check_values(const struct collection_parameter *parameter, struct er
 
 bool collection_add_parameter(struct collection *collection, const char *text, struct error *error)
 {
-    static const char *const FACTORS[] = {"name", "variant", "repeat", "rank", "group"};
     size_t length = strspn(text, LETTERS DIGITS "_");
     if (!length || length > LONGEST_NAME || text[length] != '=' || !strchr(LETTERS, text[0]))
         return error_set(error, "--param takes a name and its values, as size=256,512,1024, not '%s'", text);
@@ -68,10 +66,9 @@ bool collection_add_parameter(struct collection *collection, const char *text, s
     struct collection_parameter *added = &collection->parameters[collection->parameter_count++];
     *added = (struct collection_parameter){.name = string_slice(text, length)};
     words_add_pieces(&added->values, text + length + 1, ',');
-    for (size_t i = 0; i < COUNT_OF(FACTORS); i++)
-        if (strcmp(added->name, FACTORS[i]) == 0)
-            return error_set(error, "--param cannot be called '%s': runs have such a factor already",
-                             added->name);
+    if (choice_position("name|variant|repeat|rank|group", added->name) >= 0)
+        return error_set(error, "--param cannot be called '%s': runs have such a factor already",
+                         added->name);
     for (const struct collection_parameter *other = collection->parameters; other < added; other++)
         if (strcmp(other->name, added->name) == 0)
             return error_set(error, "--param %s is given twice", added->name);
@@ -126,44 +123,26 @@ static struct subject_variant *add_variant(struct subject *subject, const char *
     return variant;
 }
 
-static char *checksum_of(const char *path)
+static void add_identity(struct subject *subject, const char *label, const struct words *command,
+                         const char *program)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return string_copy("unreadable");
+    text_addf(&subject->identity, "%s command:", label);
+    shell_add(&subject->identity, words_vector(command));
+    FILE *file = fopen(program, "rbe");
+    if (!file) {
+        text_addf(&subject->identity, "\n%s program: unreadable\n", label);
+        return;
+    }
     unsigned char block[65536];
     uLong checksum = 0;
     for (size_t length = 0; (length = fread(block, 1, sizeof block, file)) > 0;)
         checksum = crc32(checksum, block, (uInt)length);
     (void)fclose(file);
-    return string_format("CRC-32 %08lx", checksum);
-}
-
-static void add_identity(struct subject *subject, const char *label, const struct words *command,
-                         const char *program)
-{
-    char *line = words_quote(command);
-    char *checksum = checksum_of(program);
-    char *earlier = subject->identity;
-    subject->identity = string_format("%s%s command: %s\n%s program: %s\n", earlier ? earlier : "", label,
-                                      line, label, checksum);
-    free(earlier);
-    free(checksum);
-    free(line);
-}
-
-static void add_problem_options(struct words *words, const struct catalog_entry *entry,
-                                const struct benchmark_settings *settings)
-{
-    if (settings->size)
-        words_add_number(words, "--size", settings->size);
-    if (settings->steps && entry->takes_steps)
-        words_add_number(words, "--steps", settings->steps);
+    text_addf(&subject->identity, "\n%s program: CRC-32 %08lx\n", label, checksum);
 }
 
 static bool add_benchmark_variant(struct subject *subject, const struct catalog_entry *entry,
-                                  const char *name, const struct benchmark_settings *settings,
-                                  struct error *error)
+                                  const char *name, const struct words *command, struct error *error)
 {
     if (!words_contain(&entry->variants, name)) {
         char *built = words_quote(&entry->variants);
@@ -174,9 +153,8 @@ static bool add_benchmark_variant(struct subject *subject, const struct catalog_
     struct subject_variant *variant = add_variant(subject, name, error);
     if (!variant)
         return false;
-    words_add(&variant->command, entry->path);
-    words_add_option(&variant->command, "--variant", name);
-    add_problem_options(&variant->command, entry, settings);
+    words_add_all(&variant->command, WORDS(entry->path, "--variant", name));
+    words_add_all(&variant->command, words_vector(command) + 1);
     return true;
 }
 
@@ -210,29 +188,29 @@ static bool add_benchmark(struct collection *collection, const char *folder,
     if (!subject)
         return false;
     subject->is_benchmark = true;
-    const struct words *variants = settings->variants.count ? &settings->variants : &entry->variants;
-    for (size_t i = 0; i < variants->count; i++)
-        if (!add_benchmark_variant(subject, entry, variants->items[i], settings, error))
-            return false;
-
-    /*
-     * Neither the variants nor the folder belong to the identity: more of the one, or a move, can still
-     * resume.
-     */
+    /* Neither the variants nor the folder belong to the identity: more of the one, or a move, can resume. */
     struct words command = {0};
     words_add(&command, entry->name);
-    add_problem_options(&command, entry, settings);
+    if (settings->size) {
+        words_add(&command, "--size");
+        words_addf(&command, "%lld", settings->size);
+    }
+    if (settings->steps && entry->takes_steps) {
+        words_add(&command, "--steps");
+        words_addf(&command, "%lld", settings->steps);
+    }
     add_identity(subject, "benchmark", &command, entry->path);
 
-    struct text list = {0};
-    for (size_t i = 0; i < variants->count; i++)
-        text_join(&list, ",", variants->items[i]);
-    words_add_option(&subject->selection, "--benchmarks", folder);
-    words_add_option(&subject->selection, "--variants", list.data);
-    words_add_all(&subject->selection, &command);
-    text_free(&list);
+    const struct words *variants = settings->variants.count ? &settings->variants : &entry->variants;
+    bool added = true;
+    shell_add(&subject->selection, WORDS("--benchmarks", folder, "--variants"));
+    for (size_t i = 0; i < variants->count && added; i++) {
+        added = add_benchmark_variant(subject, entry, variants->items[i], &command, error);
+        text_join(&subject->selection, i ? "," : " ", variants->items[i]);
+    }
+    shell_add(&subject->selection, words_vector(&command));
     words_free(&command);
-    return true;
+    return added;
 }
 
 bool collection_add_benchmarks(struct collection *collection, const struct catalog *catalog,
@@ -289,7 +267,7 @@ static bool add_side(struct subject *subject, const char *label, const char *com
     add_identity(subject, label, &variant->command, path);
     free(path);
     char *expanded = words_quote(&variant->command);
-    words_add(&subject->selection, expanded);
+    shell_add(&subject->selection, WORDS(expanded));
     free(expanded);
     return true;
 }
@@ -300,8 +278,7 @@ static bool add_pair_at(struct collection *collection, const char *const pair[3]
     struct subject *subject = add_subject(collection, pair[0], point, error);
     if (!subject)
         return false;
-    words_add_option(&subject->selection, "--labels", labels);
-    words_add_option(&subject->selection, "--pair", pair[0]);
+    shell_add(&subject->selection, WORDS("--labels", labels, "--pair", pair[0]));
     struct words sides = {0};
     words_add_pieces(&sides, labels, ',');
     bool added = sides.count == 2 || error_set(error, "--labels takes two names with a comma between");
@@ -341,8 +318,8 @@ void collection_free(struct collection *collection)
         free(subject->name);
         free(subject->point);
         free(subject->folder);
-        free(subject->identity);
-        words_free(&subject->selection);
+        text_free(&subject->identity);
+        text_free(&subject->selection);
     }
     for (size_t i = 0; i < collection->parameter_count; i++) {
         free(collection->parameters[i].name);
@@ -375,35 +352,10 @@ char *trial_stem(const struct trial *trial)
     return string_format("%s-%s-%d", trial->subject->name, trial->variant->name, trial->repeat);
 }
 
-/* Moves past a dash and one or more of `characters`. */
-static const char *skip_part(const char *at, const char *characters)
+size_t subject_run_stem(const struct subject *subject, const char *file_name, const char *ending)
 {
-    size_t length = at && *at == '-' ? strspn(at + 1, characters) : 0;
-    return length ? at + 1 + length : NULL;
-}
-
-/* Moves past one of `choices`, which end in NULL, and any of `characters` after it. */
-static const char *skip_choice(const char *at, const char *const *choices, const char *characters)
-{
-    for (; *choices; choices++)
-        if (strncmp(at, *choices, strlen(*choices)) == 0)
-            return at + strlen(*choices) + strspn(at + strlen(*choices), characters);
-    return at;
-}
-
-size_t subject_profile_stem(const struct subject *subject, const char *file_name, bool *as_written)
-{
-    static const char *const PROCESSES[] = {".pid", ".rank", NULL};
-    static const char *const FORMATS[] = {".csv", ".sqlite", ".nvvp", NULL};
-    static const char *const COMPRESSIONS[] = {".gz", ".zst", NULL};
-    size_t length = strlen(subject->name);
-    const char *stem_end = strncmp(file_name, subject->name, length) == 0
-                               ? skip_part(skip_part(file_name + length, LETTERS DIGITS), DIGITS)
-                               : NULL;
-    if (!stem_end)
-        return 0;
-    const char *extension = skip_choice(skip_choice(stem_end, PROCESSES, DIGITS "-"), PROCESSES, DIGITS);
-    const char *rest = skip_choice(extension, FORMATS, "");
-    *as_written = !*rest;
-    return rest > extension && !*skip_choice(rest, COMPRESSIONS, "") ? (size_t)(stem_end - file_name) : 0;
+    char *pattern = string_format("%s-+([a-zA-Z0-9])-+([0-9])%s", subject->name, ending);
+    bool matches = fnmatch(pattern, file_name, FNM_EXTMATCH) == 0;
+    free(pattern);
+    return matches ? strcspn(file_name, ".") : 0;
 }

@@ -22,8 +22,8 @@ struct subject {
     bool is_benchmark;
     struct subject_variant *variants;
     size_t variant_count;
-    char *identity;         /* lines that change when a program or its arguments do */
-    struct words selection; /* the arguments of `umscope collect` that choose this subject alone */
+    struct text identity;  /* lines that change when a program or its arguments do */
+    struct text selection; /* the arguments of `umscope collect` that choose it alone, for a shell */
 };
 
 /* From --param NAME=VALUE,VALUE. */
@@ -77,10 +77,13 @@ struct trial collection_trial(const struct collection *collection, const struct 
 
 /* NAME-VARIANT-REPEAT, or NAME-VARIANT-warmup. The caller frees it. */
 char *trial_stem(const struct trial *trial);
-/*
- * If a file is named as a profile of the subject is, in any variant and repeat, the length of its stem;
- * otherwise 0. `as_written` says that the name is one that a collection gives: not that of a compressed copy.
+
+/* How a run's files end, as patterns for fnmatch(). */
+#define WRITTEN_PROFILE "?(.pid+([0-9-]))?(.rank+([0-9])).@(csv|sqlite|nvvp)"
+#define ANY_PROFILE WRITTEN_PROFILE "?(.gz|.zst)"
+
+/* If a file is named as a run of the subject, in any variant and repeat, the length of its stem; otherwise 0.
  */
-size_t subject_profile_stem(const struct subject *subject, const char *file_name, bool *as_written);
+size_t subject_run_stem(const struct subject *subject, const char *file_name, const char *ending);
 
 #endif

@@ -8,16 +8,16 @@
 #include "collect/collection/plan.h"
 
 struct slurm_request {
-    const char *program;         /* umscope, as the nodes find it */
-    struct words task_options;   /* for `umscope collect` in each task, beyond what the plan says */
-    struct words report_options; /* for `umscope report` */
+    const char *program;        /* umscope, as the nodes find it */
+    struct text task_options;   /* for the shell that runs `umscope collect`, beyond what the plan says */
+    struct text report_options; /* likewise, for `umscope report` */
     struct words sbatch; /* --name=value options for both jobs; requests for GPUs go to the array alone */
     struct words report_sbatch; /* for the report job, after those */
 };
 
 struct slurm_job {
     const char *script_name; /* in FOLDER/logs */
-    char *script;
+    struct text script;
     struct words submission; /* the sbatch command */
     char *id;                /* once submitted */
 };

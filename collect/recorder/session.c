@@ -1,6 +1,5 @@
 #include "collect/recorder/session.h"
 
-#include "collect/recorder/buffers.h"
 #include "collect/recorder/clock.h"
 #include "collect/recorder/environment.h"
 #include "collect/recorder/recording.h"
@@ -16,8 +15,41 @@
 #include <unistd.h>
 
 enum {
-    FLUSH_PERIOD_NS = NS_PER_SECOND / 10
+    FLUSH_PERIOD_NS = NS_PER_SECOND / 10,
+    BUFFER_BYTES = 1 << 20,
+    MOST_SPARE = 32
 };
+
+/*
+ * The buffers that CUPTI fills. It asks for them on the program's threads, so they are reused, and cleared
+ * when they come back: fresh memory would cost the program a page fault every few launches.
+ */
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint8_t *spare[MOST_SPARE];
+static size_t spare_count;
+
+/* All zero; NULL if memory runs out. */
+static uint8_t *buffer_get(void)
+{
+    pthread_mutex_lock(&spare_lock);
+    uint8_t *buffer = spare_count ? spare[--spare_count] : NULL;
+    pthread_mutex_unlock(&spare_lock);
+    return buffer ? buffer : calloc(1, BUFFER_BYTES);
+}
+
+static void buffer_put_back(uint8_t *buffer)
+{
+    if (!buffer)
+        return;
+    memset(buffer, 0, BUFFER_BYTES);
+    pthread_mutex_lock(&spare_lock);
+    if (spare_count < MOST_SPARE) {
+        spare[spare_count++] = buffer;
+        buffer = NULL;
+    }
+    pthread_mutex_unlock(&spare_lock);
+    free(buffer);
+}
 
 /* CUPTI's callbacks carry no context, so this has to be global. */
 static struct {

@@ -1,4 +1,5 @@
-#include "report/explain/code.h"
+/* Hints as lines of C++, and what can go wrong with them. */
+#include "report/explain/parts.h"
 
 #include <ctype.h>
 #include <stdio.h>

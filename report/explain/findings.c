@@ -1,5 +1,4 @@
-#include "report/explain/code.h"
-#include "report/explain/tables.h"
+#include "report/explain/parts.h"
 #include "report/platform.h"
 
 #include <stdlib.h>
@@ -121,7 +120,7 @@ static void describe_place(struct document *document, const struct finding *find
 /* With as many digits as tell its two ends apart. */
 static void describe_time(struct document *document, const struct finding *finding)
 {
-    struct span time = finding->time;
+    struct span time = finding->cost.time;
     int decimals = time.end - time.start < 10 * MILLISECOND ? 6 : 3;
     document_fact(document, "When", "from %.*f s to %.*f s", decimals, (double)time.start / SECOND, decimals,
                   (double)time.end / SECOND);
@@ -131,8 +130,8 @@ static void describe_finding(struct document *document, const struct explanation
 {
     const struct finding *finding = &explanation->findings.items[index];
     document_add(document, BLOCK_SUBHEADING, "%zu. %s", index + 1, finding_title(finding->kind));
-    if (finding->size || finding->time.end != finding->time.start)
-        document_focus(document, (struct focus){finding->time, finding->address, finding->size});
+    if (finding->size || finding->cost.time.end != finding->cost.time.start)
+        document_focus(document, (struct focus){finding->cost.time, finding->address, finding->size});
     char *saving = saving_of(finding, &explanation->attribution);
     if (finding->overlaps && known(finding->at_most_ns))
         document_fact(document, "Saves at most", "%s, overlapping finding %zu", saving, finding->overlaps);
@@ -143,16 +142,15 @@ static void describe_finding(struct document *document, const struct explanation
     if (finding_has_time(finding))
         describe_time(document, finding);
     document_fact(document, "Confidence", "%s", confidence_id(finding->confidence));
-    char *evidence = finding_evidence(&explanation->attribution, finding);
-    char *fix = finding_fix(&explanation->attribution, finding);
+    struct finding_words words = finding_words(&explanation->attribution, finding);
     /* The plan has said it. */
-    char *caveat = strstr(fix, " " NEEDS_DEMAND_PAGING);
+    char *caveat = strstr(words.fix, " " NEEDS_DEMAND_PAGING);
     if (caveat && plan_needs_demand_paging(&explanation->plan))
         *caveat = '\0';
-    document_fact(document, "Evidence", "%s", evidence);
-    document_fact(document, "Try", "%s", fix);
-    free(evidence);
-    free(fix);
+    document_fact(document, "Evidence", "%s", words.evidence);
+    document_fact(document, "Try", "%s", words.fix);
+    free(words.evidence);
+    free(words.fix);
 }
 
 void findings_describe(struct document *document, const struct explanation *explanation, size_t limit)

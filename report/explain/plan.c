@@ -1,7 +1,6 @@
 /* A plan as code to paste, under the time that it should give. */
 #include "analyze/plan/places.h"
-#include "report/explain/code.h"
-#include "report/explain/tables.h"
+#include "report/explain/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -229,11 +228,13 @@ static const struct finding *finding_behind(const struct findings *findings, con
 /* The first sentence of its finding's remedy. */
 static char *step_change(const struct explanation *explanation, const struct plan_step *step)
 {
-    char *fix = finding_fix(&explanation->attribution, finding_behind(&explanation->findings, step));
-    char *end = strstr(fix, ". ");
+    struct finding_words words =
+        finding_words(&explanation->attribution, finding_behind(&explanation->findings, step));
+    char *end = strstr(words.fix, ". ");
     if (end)
         end[1] = '\0';
-    return fix;
+    free(words.evidence);
+    return words.fix;
 }
 
 static void describe_change(struct document *document, const struct explanation *explanation,

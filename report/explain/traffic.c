@@ -1,4 +1,4 @@
-#include "report/explain/tables.h"
+#include "report/explain/parts.h"
 #include "report/platform.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 /* A finding in words: its title, the evidence, and what to try. */
-#include "report/explain/code.h"
-#include "report/explain/tables.h"
+#include "report/explain/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,12 +59,11 @@ static void say_risk(struct wording *words)
 static void say_pieces(struct wording *words, const struct cost *cost, const char *side)
 {
     if (!cost->bytes)
-        say(&words->evidence,
-            "%s migration%s of unrecorded size came to the %s, too briefly to be prefetches.",
-            format_count(cost->records).text, plural(cost->records), side);
+        say(&words->evidence, "%s of unrecorded size came to the %s, too briefly to be prefetches.",
+            format_counted(cost->records, "migration").text, side);
     else
-        say(&words->evidence, "%s came to the %s on demand, in %s migration%s averaging %s.",
-            format_bytes(cost->bytes).text, side, format_count(cost->records).text, plural(cost->records),
+        say(&words->evidence, "%s came to the %s on demand, in %s averaging %s.",
+            format_bytes(cost->bytes).text, side, format_counted(cost->records, "migration").text,
             format_bytes(cost->bytes / max64(cost->records, 1)).text);
 }
 
@@ -89,9 +87,9 @@ static void word_paging_to_gpu(struct wording *words)
             format_bytes(paged->bytes).text);
     else if (shows(words, SIGN_UNCOUNTED))
         say(&words->evidence,
-            "Kernels raised %s fault%s, and %s came to the GPU. These totals do not say how much of it the "
+            "Kernels raised %s, and %s came to the GPU. These totals do not say how much of it the "
             "faults brought.",
-            format_count(faults).text, plural(faults), format_bytes(paged->bytes).text);
+            format_counted(faults, "fault").text, format_bytes(paged->bytes).text);
     else if (moved)
         say_pieces(words, paged, "GPU");
     if (!apportioned)
@@ -99,7 +97,7 @@ static void word_paging_to_gpu(struct wording *words)
                   faults_timed(words) ? "With the faults and waits, that took" : "The copies alone took",
                   paged, TO_GPU);
     if (groups && !apportioned)
-        say(&words->evidence, "The GPU raised %s fault group%s%s.", format_count(groups).text, plural(groups),
+        say(&words->evidence, "The GPU raised %s%s.", format_counted(groups, "fault group").text,
             usage->array ? " there" : "");
     if (shows(words, SIGN_RACED))
         say(&words->evidence,
@@ -143,9 +141,9 @@ static void word_paging_to_cpu(struct wording *words)
 static void word_access_counters(struct wording *words)
 {
     const struct cost *counted = &words->finding->cost;
-    say(&words->evidence, "Access counters %smoved %s to the GPU in %s migration%s, which took %s.",
+    say(&words->evidence, "Access counters %smoved %s to the GPU in %s, which took %s.",
         shows(words, SIGN_INFERRED) ? "seem to have " : "", format_bytes(counted->bytes).text,
-        format_count(counted->records).text, plural(counted->records), format_time(counted->ns).text);
+        format_counted(counted->records, "migration").text, format_time(counted->ns).text);
     say(&words->evidence, "Until then kernels read it over the link, which leaves no record.");
     say(&words->fix,
         "Call cudaMemPrefetchAsync before the first launch that uses this memory, or fill it on the GPU.");
@@ -170,11 +168,11 @@ static void word_thrashing(struct wording *words)
     const struct usage *usage = words->usage;
     int64_t throttles = usage->throttled.records;
     if (usage->thrashed.records)
-        say(&words->evidence, "The driver reported thrashing %s time%s.",
-            format_count(usage->thrashed.records).text, plural(usage->thrashed.records));
+        say(&words->evidence, "The driver reported thrashing %s.",
+            format_counted(usage->thrashed.records, "time").text);
     if (throttles)
-        say(&words->evidence, "It held a processor back %s time%s%s%s.", format_count(throttles).text,
-            plural(throttles), usage->throttle_ns > 0 ? ", for " : "",
+        say(&words->evidence, "It held a processor back %s%s%s.", format_counted(throttles, "time").text,
+            usage->throttle_ns > 0 ? ", for " : "",
             usage->throttle_ns > 0 ? format_time(usage->throttle_ns).text : "");
     if (usage->array)
         say(&words->evidence, "Repeated crossings there came to %s.",
@@ -189,14 +187,12 @@ static void word_concurrent_access(struct wording *words)
 {
     int64_t times = words->usage->contested.records;
     say(&words->evidence,
-        "The CPU took pages from a running kernel, which fetched them back, %s time%s. In all, %s crossed "
+        "The CPU took pages from a running kernel, which fetched them back, %s. In all, %s crossed "
         "again.",
-        format_count(times).text, plural(times), format_bytes(words->finding->cost.bytes).text);
+        format_counted(times, "time").text, format_bytes(words->finding->cost.bytes).text);
     say(&words->fix, "Call cudaDeviceSynchronize before the CPU touches this memory: a launch returns at "
-                     "once, so the CPU may be "
-                     "reading results that are not there yet. If the overlap is meant, give the CPU's data "
-                     "an allocation of "
-                     "its own, of 2 MiB or more.");
+                     "once, so the CPU may be reading results that are not there yet. If the overlap is "
+                     "meant, give the CPU's data an allocation of its own, of 2 MiB or more.");
 }
 
 static void word_read_mostly_written(struct wording *words)
@@ -204,8 +200,8 @@ static void word_read_mostly_written(struct wording *words)
     const struct usage *usage = words->usage;
     int64_t migrations = usage_in_direction(usage, TO_GPU).records;
     if (shows(words, SIGN_FAULTS_RECUR))
-        say(&words->evidence, "The GPU raised %s fault groups for %s migration%s.",
-            format_count(usage_fault_groups(usage)).text, format_count(migrations).text, plural(migrations));
+        say(&words->evidence, "The GPU raised %s fault groups for %s.",
+            format_count(usage_fault_groups(usage)).text, format_counted(migrations, "migration").text);
     if (shows(words, SIGN_PAGE_BY_PAGE))
         say(&words->evidence, "The CPU took %s faults for %s, about one a page.",
             format_count(usage->cpu_faults).text, format_bytes(usage_in_direction(usage, TO_GPU).bytes).text);
@@ -231,8 +227,7 @@ static void say_mapping_cause(struct wording *words)
                              ? "Remove the cudaMemAdviseSetAccessedBy or SetPreferredLocation that keeps "
                                "this memory off the GPU."
                              : "That is as fast as moving it if kernels read it once. If they reuse it, "
-                               "remove the advice and "
-                               "measure.");
+                               "remove the advice and measure.");
     } else if (mappings[MAP_OUT_OF_MEMORY] || mappings[MAP_EVICTION] ||
                run_evicted(words->attribution->eviction)) {
         say(&words->evidence, "It does so for lack of GPU memory.");
@@ -288,8 +283,7 @@ static void say_repeats(struct wording *words)
     }
     say(&words->evidence,
         "%s went to the GPU and %s to the CPU in pages that had already crossed that way; the busiest "
-        "crossed "
-        "%s times.",
+        "crossed %s times.",
         format_bytes(usage->costs[TO_GPU][TRAFFIC_REPEAT].bytes).text,
         format_bytes(usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes).text,
         format_count(usage->most_crossings).text);
@@ -353,8 +347,7 @@ static void word_read_only_return(struct wording *words)
 {
     say(&words->evidence,
         "%s went back to the CPU after the first round trip, yet all %s GPU fault groups here were reads, as "
-        "were the CPU's. "
-        "A write that follows a read of the same page raises no fault, so check the code.",
+        "were the CPU's. A write that follows a read of the same page raises no fault, so check the code.",
         format_bytes(words->usage->costs[TO_CPU][TRAFFIC_REPEAT].bytes).text,
         format_count(words->usage->gpu_faults[ACCESS_READ]).text);
     say(&words->fix,
@@ -402,7 +395,7 @@ static void word_eviction(struct wording *words)
     const struct usage *usage = words->usage;
     if (!attribution->traffic.classified) {
         say(&words->evidence, "At least %s of the %s that went to the CPU was evicted%s.",
-            format_bytes(words->finding->bytes).text,
+            format_bytes(words->finding->cost.bytes).text,
             format_bytes(attribution->tallies[EVENT_UM_DTOH].bytes).text,
             shows(words, SIGN_INFERRED)
                 ? ": whole 2 MiB blocks left, which no CPU fault moves, and the program calls no prefetch"
@@ -435,7 +428,7 @@ static void word_repeated_upload(struct wording *words)
             "%s went to the GPU, %s more than the CPU's %s faults can have supplied at 2 MiB each. A full "
             "GPU does this, as it drops pages that the host still has without copying them back.",
             format_bytes(usage_in_direction(words->usage, TO_GPU).bytes).text,
-            format_bytes(words->finding->bytes).text, format_count(words->usage->cpu_faults).text);
+            format_bytes(words->finding->cost.bytes).text, format_count(words->usage->cpu_faults).text);
         say(&words->fix,
             "Check with cudaMemGetInfo that the data fits on the GPU, and if not, work in tiles that do. "
             "Prefetch only what fits.");
@@ -443,10 +436,9 @@ static void word_repeated_upload(struct wording *words)
     }
     say(&words->evidence,
         "%s went to a GPU again, though only %s came back. Several GPUs may be taking turns, with the moves "
-        "between "
-        "them unrecorded; new allocations at old addresses, and read-mostly data that the CPU changes, look "
-        "the same.",
-        format_bytes(words->finding->bytes).text,
+        "between them unrecorded; new allocations at old addresses, and read-mostly data that the CPU "
+        "changes, look the same.",
+        format_bytes(words->finding->cost.bytes).text,
         format_bytes(usage_in_direction(words->usage, TO_CPU).bytes).text);
     say(&words->fix, "If several GPUs run, give each its own arrays, or show the program only one with "
                      "CUDA_VISIBLE_DEVICES. If it allocates anew for each step, reuse the buffer.");
@@ -463,8 +455,8 @@ static void word_copy_back(struct wording *words)
             format_bytes(attribution->tallies[EVENT_UM_HTOD].bytes).text, format_bytes(cost->bytes).text,
             format_bytes(attribution->tallies[EVENT_UM_DTOH].bytes).text);
     else
-        say(&words->evidence, "%s moved to the CPU in %s migration%s before the GPU had done any work. %s",
-            format_bytes(cost->bytes).text, format_count(cost->records).text, plural(cost->records),
+        say(&words->evidence, "%s moved to the CPU in %s before the GPU had done any work. %s",
+            format_bytes(cost->bytes).text, format_counted(cost->records, "migration").text,
             attribution->platform->demand_paging == ABILITY_NO
                 ? "On this platform managed memory starts on the GPU, so the CPU's first touch fetches pages "
                   "that hold nothing yet."
@@ -560,7 +552,7 @@ const char *finding_title(enum finding_kind kind)
     return WORDINGS[kind].title;
 }
 
-static struct wording word(const struct attribution *attribution, const struct finding *finding)
+struct finding_words finding_words(const struct attribution *attribution, const struct finding *finding)
 {
     struct wording words = {.attribution = attribution, .finding = finding, .usage = finding->usage};
     WORDINGS[finding->kind].word(&words);
@@ -576,19 +568,5 @@ static struct wording word(const struct attribution *attribution, const struct f
             format_time(finding->cost.unseen_ns).text);
     if (shows(&words, SIGN_UNTIMED))
         say(&words.evidence, "Kernels were not timed, so the saving has no bound.");
-    return words;
-}
-
-char *finding_evidence(const struct attribution *attribution, const struct finding *finding)
-{
-    struct wording words = word(attribution, finding);
-    text_free(&words.fix);
-    return text_take(&words.evidence);
-}
-
-char *finding_fix(const struct attribution *attribution, const struct finding *finding)
-{
-    struct wording words = word(attribution, finding);
-    text_free(&words.evidence);
-    return text_take(&words.fix);
+    return (struct finding_words){text_take(&words.evidence), text_take(&words.fix)};
 }

@@ -1,7 +1,9 @@
 #include "report/export/event_table.h"
 
 #include "analyze/traffic.h"
+#include "report/export/export.h"
 #include "report/export/writer.h"
+#include "report/render/csv.h"
 
 const struct field_type FIELDS[FIELD_COUNT] = {
     [FIELD_RUN] = {"run", false},
@@ -33,7 +35,6 @@ struct tabulation {
     const struct run *run;
     const struct event_table_writer *writer;
     struct name_forms names;
-    struct array_forms arrays;
     char processors[DEVICE_CPU + 1][PROCESSOR_ID_SIZE];
     union field_value values[FIELD_COUNT];
     struct traffic_piece pending; /* neighbouring pieces of one class, joined; size 0 for none */
@@ -73,7 +74,7 @@ static void fill(struct tabulation *table, const struct event *event)
     values[FIELD_PART].integer = 0;
     values[FIELD_KIND].text = event_kind_id(event->kind);
     values[FIELD_NAME].text = event->name ? name_form(&table->names, event->name) : NULL;
-    values[FIELD_ARRAY].text = array_form(&table->arrays, event, event->address);
+    values[FIELD_ARRAY].text = array_form(&table->names, event, event->address);
     values[FIELD_DEVICE].text = event->device ? table->processors[event->device] : NULL;
     values[FIELD_PEER].text = event->peer ? table->processors[event->peer] : NULL;
     values[FIELD_CAUSE].text = event_cause_id(event);
@@ -104,7 +105,7 @@ static void write_pending(struct tabulation *table)
         values[FIELD_DURATION].integer = time_into(event, offset + piece->size) - time_into(event, offset);
     values[FIELD_BYTES].integer = piece->size;
     values[FIELD_ADDRESS].integer = (int64_t)piece->address;
-    values[FIELD_ARRAY].text = array_form(&table->arrays, event, piece->address);
+    values[FIELD_ARRAY].text = array_form(&table->names, event, piece->address);
     values[FIELD_TRAFFIC_CLASS].text = traffic_class_id(piece->class);
     table->writer->row(table->writer->context, values);
     values[FIELD_PART].integer++;
@@ -126,10 +127,8 @@ void event_table_write(const struct analysis *analysis, size_t number,
                        const struct event_table_writer *writer)
 {
     const struct run *run = analysis->run;
-    struct tabulation table = {.run = run,
-                               .writer = writer,
-                               .names = name_forms_new(&run->names, writer->convert_name),
-                               .arrays = array_forms_new(&analysis->arrays, writer->convert_name)};
+    struct tabulation table = {
+        .run = run, .writer = writer, .names = name_forms_new(analysis, writer->convert_name)};
     for (unsigned i = 1; i <= DEVICE_CPU; i++)
         processor_id(run, i, table.processors[i]);
     table.values[FIELD_RUN].integer = (int64_t)number;
@@ -147,7 +146,6 @@ void event_table_write(const struct analysis *analysis, size_t number,
     }
     traffic_end(replay);
     name_forms_free(&table.names);
-    array_forms_free(&table.arrays);
 }
 
 void processor_id(const struct run *run, unsigned processor, char id[PROCESSOR_ID_SIZE])
@@ -159,4 +157,33 @@ void processor_id(const struct run *run, unsigned processor, char id[PROCESSOR_I
         snprintf(id, PROCESSOR_ID_SIZE, "gpu_%u", processor);
     else
         snprintf(id, PROCESSOR_ID_SIZE, "%s", processor == DEVICE_CPU ? "cpu" : "gpu");
+}
+
+static char *as_cell(const char *raw)
+{
+    struct text cell = {0};
+    csv_add_text(&cell, raw);
+    return text_take(&cell);
+}
+
+static void put_row(void *out, const union field_value *values)
+{
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (!FIELDS[i].is_text)
+            write_integer(out, values[i].integer);
+        else if (values[i].text)
+            write_text(out, values[i].text);
+        write_bytes(out, i + 1 < FIELD_COUNT ? "," : "\n", 1);
+    }
+}
+
+void export_csv(FILE *file, const struct analysis *const *runs, size_t count)
+{
+    struct writer out = {.file = file};
+    /* DuckDB decides from the first rows whether a file uses quotes, so the header shows that it does. */
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        write_and_free(&out, string_format("\"%s\"%c", FIELDS[i].name, i + 1 < FIELD_COUNT ? ',' : '\n'));
+    for (size_t i = 0; i < count; i++)
+        event_table_write(runs[i], i + 1, &(struct event_table_writer){as_cell, put_row, &out});
+    writer_flush(&out);
 }

@@ -11,12 +11,11 @@
 
 #include <stdio.h>
 
-/* "Format 1" of docs/formats.md, which umscope reads back. */
-void export_nvprof_csv(FILE *file, const struct analysis *const *runs, size_t count);
-/* Chrome's trace JSON. */
-void export_perfetto(FILE *file, const struct analysis *const *runs, size_t count);
-/* The event table. */
-void export_csv(FILE *file, const struct analysis *const *runs, size_t count);
+typedef void export_writer(FILE *file, const struct analysis *const *runs, size_t count);
+
+export_writer export_nvprof_csv; /* "format 1" of docs/formats.md, which umscope reads back */
+export_writer export_perfetto;   /* Chrome's trace JSON */
+export_writer export_csv;        /* the event table */
 /* The event table and what describes its runs, in a new database. */
 bool export_sqlite(const char *path, const struct analysis *const *runs, size_t count, struct error *error);
 

@@ -15,8 +15,7 @@ static bool take_near(struct near_lane *lane, struct span span, bool nest)
         lane->depth--;
     if (lane->depth && (!nest || lane->depth == DEEPEST || span.end > lane->ends[lane->depth - 1]))
         return false;
-    lane->ends = memory_reserve(lane->ends, &lane->capacity, lane->depth + 1, sizeof *lane->ends);
-    lane->ends[lane->depth++] = span.end;
+    APPEND(lane->ends, lane->depth, lane->capacity, span.end);
     return true;
 }
 

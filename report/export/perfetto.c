@@ -22,7 +22,6 @@ struct timeline {
     int64_t *last_thread; /* shared by the runs, since viewers take thread ids to be unique in a file */
     int64_t shift;
     struct name_forms names;
-    struct array_forms arrays;
     struct names track_keys; /* their ids index `tracks` */
     struct track *tracks;
     size_t track_capacity;
@@ -107,10 +106,8 @@ static struct track *track_of(struct timeline *timeline, const struct event *eve
     }
     size_t count = timeline->track_keys.count;
     uint32_t id = names_intern(&timeline->track_keys, (const char *)key, sizeof key);
-    timeline->tracks =
-        memory_reserve(timeline->tracks, &timeline->track_capacity, id, sizeof *timeline->tracks);
     if (id > count)
-        timeline->tracks[id - 1] = (struct track){0};
+        APPEND(timeline->tracks, count, timeline->track_capacity, (struct track){0});
     return &timeline->tracks[id - 1];
 }
 
@@ -148,7 +145,7 @@ static void put_amount(struct writer *out, const char *key, int64_t amount)
     write_integer(out, amount);
 }
 
-static void put_arguments(const struct timeline *timeline, const struct event *event)
+static void put_arguments(struct timeline *timeline, const struct event *event)
 {
     struct writer *out = timeline->out;
     put_word(out, ",\"args\":{\"kind\":\"", event_kind_id(event->kind));
@@ -159,7 +156,7 @@ static void put_arguments(const struct timeline *timeline, const struct event *e
         write_hexadecimal(out, event->address);
         write_text(out, "\"");
     }
-    const char *array = array_form(&timeline->arrays, event, event->address);
+    const char *array = array_form(&timeline->names, event, event->address);
     if (array) {
         write_text(out, ",\"array\":");
         write_text(out, array);
@@ -289,8 +286,7 @@ void export_perfetto(FILE *file, const struct analysis *const *runs, size_t coun
                                     .process = (int64_t)i + 1,
                                     .last_thread = &last_thread,
                                     .shift = shift,
-                                    .names = name_forms_new(&runs[i]->run->names, json_string_of),
-                                    .arrays = array_forms_new(&runs[i]->arrays, json_string_of)};
+                                    .names = name_forms_new(runs[i], json_string_of)};
         put_name(&timeline, "process_name", timeline.process, process_title(runs[i]->run), i == 0);
         put_events(&timeline);
         for (size_t at = 0; at < timeline.track_keys.count; at++) {
@@ -300,7 +296,6 @@ void export_perfetto(FILE *file, const struct analysis *const *runs, size_t coun
         free(timeline.tracks);
         names_free(&timeline.track_keys);
         name_forms_free(&timeline.names);
-        array_forms_free(&timeline.arrays);
         json_array_append_new(described, identity_json(runs[i]->run));
     }
     write_text(&out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":");

@@ -51,9 +51,12 @@ void write_hexadecimal(struct writer *out, uint64_t value)
     write_digits(out, value, 16);
 }
 
-struct name_forms name_forms_new(const struct names *names, char *(*convert)(const char *raw))
+struct name_forms name_forms_new(const struct analysis *analysis, char *(*convert)(const char *raw))
 {
-    return (struct name_forms){names, convert, memory_zeroed(names->count + 1, sizeof(char *))};
+    const struct names *names = &analysis->run->names;
+    size_t count = names->count + 1 + analysis->arrays.count;
+    return (struct name_forms){names, &analysis->arrays, convert, memory_zeroed(count, sizeof(char *)),
+                               count};
 }
 
 const char *name_form(struct name_forms *forms, uint32_t name)
@@ -63,30 +66,20 @@ const char *name_form(struct name_forms *forms, uint32_t name)
     return forms->forms[name];
 }
 
-void name_forms_free(struct name_forms *forms)
-{
-    for (size_t i = 0; i <= forms->names->count; i++)
-        free(forms->forms[i]);
-    free(forms->forms);
-}
-
-struct array_forms array_forms_new(const struct arrays *arrays, char *(*convert)(const char *raw))
-{
-    struct array_forms forms = {arrays, memory_zeroed(arrays->count + 1, sizeof(char *))};
-    for (size_t i = 0; i < arrays->count; i++)
-        forms.forms[i] = convert(arrays->items[i].name);
-    return forms;
-}
-
-const char *array_form(const struct array_forms *forms, const struct event *event, uint64_t address)
+const char *array_form(struct name_forms *forms, const struct event *event, uint64_t address)
 {
     const struct array *array = event_is(event, KINDS_ADDRESSED) ? arrays_at(forms->arrays, address) : NULL;
-    return array ? forms->forms[array - forms->arrays->items] : NULL;
+    if (!array)
+        return NULL;
+    char **form = forms->forms + forms->names->count + 1 + (array - forms->arrays->items);
+    if (!*form)
+        *form = forms->convert(array->name);
+    return *form;
 }
 
-void array_forms_free(struct array_forms *forms)
+void name_forms_free(struct name_forms *forms)
 {
-    for (size_t i = 0; i < forms->arrays->count; i++)
+    for (size_t i = 0; i < forms->count; i++)
         free(forms->forms[i]);
     free(forms->forms);
 }

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_EXPORT_WRITER_H
 #define UMSCOPE_REPORT_EXPORT_WRITER_H
 
-#include "analyze/arrays.h"
+#include "analyze/analysis.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,27 +43,20 @@ void write_integer(struct writer *out, int64_t value);
 /* With 0x in front. */
 void write_hexadecimal(struct writer *out, uint64_t value);
 
-/* A run's names as `convert` returns them, each made when first needed. */
+/* The names of a run and of its arrays as `convert` returns them, each made when first needed. */
 struct name_forms {
     const struct names *names;
-    char *(*convert)(const char *raw);
-    char **forms;
-};
-
-struct name_forms name_forms_new(const struct names *names, char *(*convert)(const char *raw));
-const char *name_form(struct name_forms *forms, uint32_t name);
-void name_forms_free(struct name_forms *forms);
-
-/* The same for the names of arrays. */
-struct array_forms {
     const struct arrays *arrays;
-    char **forms;
+    char *(*convert)(const char *raw);
+    char **forms; /* by name, and then by array */
+    size_t count;
 };
 
-struct array_forms array_forms_new(const struct arrays *arrays, char *(*convert)(const char *raw));
-/* Of the array that holds a record's first byte; NULL if there is none. */
-const char *array_form(const struct array_forms *forms, const struct event *event, uint64_t address);
-void array_forms_free(struct array_forms *forms);
+struct name_forms name_forms_new(const struct analysis *analysis, char *(*convert)(const char *raw));
+const char *name_form(struct name_forms *forms, uint32_t name);
+/* Of the array that holds the record's byte at `address`; NULL if there is none. */
+const char *array_form(struct name_forms *forms, const struct event *event, uint64_t address);
+void name_forms_free(struct name_forms *forms);
 
 /* What to add to the run's times so that none is negative. */
 int64_t shift_to_zero(const struct run *run);

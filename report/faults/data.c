@@ -1,5 +1,4 @@
 #include "report/faults.h"
-#include "report/faults/verdict.h"
 #include "report/identity.h"
 #include "report/platform.h"
 

@@ -1,5 +1,4 @@
 #include "report/faults.h"
-#include "report/faults/verdict.h"
 #include "report/platform.h"
 
 #include <inttypes.h>
@@ -58,8 +57,7 @@ static void describe_gpu_faults(struct document *document, const struct ledger *
     if (gpu->faults > 0)
         text_add(&text, format_count(gpu->faults).text);
     if (gpu->groups > 0)
-        text_addf(&text, "%s%s group%s", text.length ? " in " : "", format_count(gpu->groups).text,
-                  plural(gpu->groups));
+        text_addf(&text, "%s%s", text.length ? " in " : "", format_counted(gpu->groups, "group").text);
     if (text.length && known(gpu->ns))
         text_addf(&text, ", taking %s", format_time(gpu->ns).text);
     if (text.length && known(gpu->copying_ns))

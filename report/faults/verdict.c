@@ -1,15 +1,5 @@
-#include "report/faults/verdict.h"
-
+#include "report/faults.h"
 #include "report/platform.h"
-
-#include <stdio.h>
-
-static struct formatted format_faults(int64_t count)
-{
-    struct formatted faults;
-    snprintf(faults.text, sizeof faults.text, "%.30s CPU fault%s", format_count(count).text, plural(count));
-    return faults;
-}
 
 static void add_prediction(struct text *text, const struct ledger *ledger)
 {
@@ -32,7 +22,7 @@ static void add_matched(struct text *text, const struct ledger *ledger)
     if (ledger->faults_moving_data > 0) {
         if (ledger->faults_moving_data < ledger->cpu_faults)
             text_addf(text, "%s of ", format_count(ledger->faults_moving_data).text);
-        text_addf(text, "%s moved %s to the CPU", format_faults(ledger->cpu_faults).text,
+        text_addf(text, "%s moved %s to the CPU", format_counted(ledger->cpu_faults, "CPU fault").text,
                   format_bytes(bytes[CAUSE_FAULT] + bytes[CAUSE_PREFETCH]).text);
         add_prediction(text, ledger);
         text_add(text, ".");
@@ -40,7 +30,7 @@ static void add_matched(struct text *text, const struct ledger *ledger)
             text_addf(text, " The other %s moved nothing, as a first touch does.",
                       format_count(ledger->faults_moving_nothing).text);
     } else if (ledger->cpu_faults) {
-        text_addf(text, "the %s moved nothing.", format_faults(ledger->cpu_faults).text);
+        text_addf(text, "the %s moved nothing.", format_counted(ledger->cpu_faults, "CPU fault").text);
     } else {
         text_add(text, "there were no CPU faults.");
     }
@@ -53,7 +43,7 @@ static void add_bounds(struct text *text, const struct ledger *ledger)
 {
     const int64_t *bounds = ledger->moving_data_bounds;
     text_addf(text, "the totals are consistent with the tree rule, but cannot confirm it. Of %s, %s",
-              format_faults(ledger->cpu_faults).text, format_count(bounds[0]).text);
+              format_counted(ledger->cpu_faults, "CPU fault").text, format_count(bounds[0]).text);
     if (bounds[1] > bounds[0])
         text_addf(text, " to %s", format_count(bounds[1]).text);
     text_addf(text, " moved the %s that went to the CPU.", format_bytes(ledger->to_cpu.bytes).text);
@@ -64,20 +54,21 @@ static void add_contradiction(struct text *text, const struct ledger *ledger)
     const char *rule = fault_rule_id(ledger->rule);
     if (ledger->to_cpu.by_cause[CAUSE_UNKNOWN] > 0 && known(ledger->faults_moving_data))
         text_addf(text, "by the %s rule, %s account%s for %s of the %s that moved to the CPU, leaving %s.",
-                  rule, format_faults(ledger->cpu_faults).text, ledger->cpu_faults == 1 ? "s" : "",
+                  rule, format_counted(ledger->cpu_faults, "CPU fault").text,
+                  ledger->cpu_faults == 1 ? "s" : "",
                   format_bytes(ledger->to_cpu.bytes - ledger->to_cpu.by_cause[CAUSE_UNKNOWN]).text,
                   format_bytes(ledger->to_cpu.bytes).text,
                   format_bytes(ledger->to_cpu.by_cause[CAUSE_UNKNOWN]).text);
     else if (ledger->basis == BASIS_RECORDS)
         text_addf(text, "of %s that moved data, %s did not move what the %s rule predicts.",
-                  format_faults(ledger->faults_moving_data).text,
+                  format_counted(ledger->faults_moving_data, "CPU fault").text,
                   format_count(ledger->faults_moving_data - ledger->faults_as_predicted).text, rule);
     else if (ledger->rule == RULE_PAGE)
-        text_addf(text,
-                  "by the page rule, %s would move %s to the CPU, which is %s more than the %s that moved.",
-                  format_faults(ledger->cpu_faults).text, format_bytes(ledger->product_bytes).text,
-                  format_bytes(ledger->product_bytes - ledger->to_cpu.by_cause[CAUSE_FAULT]).text,
-                  format_bytes(ledger->to_cpu.by_cause[CAUSE_FAULT]).text);
+        text_addf(
+            text, "by the page rule, %s would move %s to the CPU, which is %s more than the %s that moved.",
+            format_counted(ledger->cpu_faults, "CPU fault").text, format_bytes(ledger->product_bytes).text,
+            format_bytes(ledger->product_bytes - ledger->to_cpu.by_cause[CAUSE_FAULT]).text,
+            format_bytes(ledger->to_cpu.by_cause[CAUSE_FAULT]).text);
     else
         text_addf(text, "the tree rule does not give %s records for sweeping %s to the CPU.",
                   format_count(ledger->dtoh_records).text, format_bytes(ledger->to_cpu.bytes).text);
@@ -92,24 +83,19 @@ static void add_remainder(struct text *text, const struct ledger *ledger, const 
     text_addf(text, "%s that moved to the CPU %s.", format_bytes(ledger->to_cpu.bytes).text, why);
 }
 
-static void add_exact(struct text *text, const struct ledger *ledger)
-{
-    if (ledger->cpu_faults == 0)
-        text_add(text, "there were no CPU faults, and nothing migrated to the CPU.");
-    else
-        text_addf(text, "%s × %s is the %s that moved to the CPU.", format_faults(ledger->cpu_faults).text,
-                  format_bytes(ledger->page.bytes).text, format_bytes(ledger->to_cpu.bytes).text);
-}
-
 static void add_reason(struct text *text, const struct analysis *analysis)
 {
     const struct run *run = analysis->run;
     const struct ledger *ledger = analysis->ledger;
-    struct formatted faults = format_faults(ledger->cpu_faults);
+    struct formatted faults = format_counted(ledger->cpu_faults, "CPU fault");
     struct formatted bytes = format_bytes(ledger->to_cpu.bytes);
     switch (ledger->reason) {
     case REASON_EXACT:
-        add_exact(text, ledger);
+        if (ledger->cpu_faults == 0)
+            text_add(text, "there were no CPU faults, and nothing migrated to the CPU.");
+        else
+            text_addf(text, "%s × %s is the %s that moved to the CPU.", faults.text,
+                      format_bytes(ledger->page.bytes).text, bytes.text);
         break;
     case REASON_MATCHED:
     case REASON_SWEEP:

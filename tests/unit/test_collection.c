@@ -61,11 +61,9 @@ TEST(every_variant_takes_every_place_in_the_round)
 TEST(a_subject_owns_only_its_own_runs)
 {
     struct subject subject = {.name = "bfs"};
-    bool as_written = false;
-    assert_int_equal(subject_profile_stem(&subject, "bfs-managed-12.pid7-2.rank1.csv", &as_written), 14);
-    assert_true(as_written);
-    assert_int_equal(subject_profile_stem(&subject, "bfs-v2-1.rank3.csv.gz", &as_written), 8);
-    assert_false(as_written);
+    assert_int_equal(subject_run_stem(&subject, "bfs-managed-12.pid7-2.rank1.csv", WRITTEN_PROFILE), 14);
+    assert_int_equal(subject_run_stem(&subject, "bfs-v2-1.rank3.csv.gz", ANY_PROFILE), 8);
+    assert_false(subject_run_stem(&subject, "bfs-v2-1.rank3.csv.gz", WRITTEN_PROFILE));
     static const char *const OTHERS[] = {"bfs",
                                          "bfs-notes-1.md",
                                          "bfs-managed-1.csv.bak",
@@ -80,7 +78,7 @@ TEST(a_subject_owns_only_its_own_runs)
                                          "my-bfs-managed-1.csv",
                                          "bfs-managed-1b.csv"};
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
-        assert_false(subject_profile_stem(&subject, OTHERS[i], &as_written));
+        assert_false(subject_run_stem(&subject, OTHERS[i], ANY_PROFILE));
 }
 
 int main(void)

@@ -22,7 +22,7 @@ static const struct finding *expect(const char *id, int64_t bytes, int64_t ns, e
 {
     const struct finding *finding = found(id);
     assert_non_null(finding);
-    assert_int_equal(finding->bytes, bytes);
+    assert_int_equal(finding->cost.bytes, bytes);
     assert_int_equal(finding->at_most_ns, ns);
     assert_int_equal(finding->confidence, confidence);
     return finding;
@@ -627,7 +627,7 @@ TEST(arrays_with_one_remedy_make_one_finding)
     }
     const struct finding *finding = found("demand_paging");
     assert_int_equal(story.explanation.findings.count, 1);
-    assert_true(finding->share_count == 20 && finding->bytes == 20 * PIECE && !finding->size);
+    assert_true(finding->share_count == 20 && finding->cost.bytes == 20 * PIECE && !finding->size);
     assert_int_equal(finding->cost.ns, 40 * STEP);
     assert_int_equal(finding->hint.processor, DEVICE_NONE);
 }

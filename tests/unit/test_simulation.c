@@ -1,5 +1,5 @@
-#include "analyze/simulation/presets.h"
 #include "analyze/simulation/simulation.h"
+#include "report/simulation.h"
 #include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 #include "trace/text.h"
