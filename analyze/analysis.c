@@ -10,7 +10,8 @@ const struct analysis_options ANALYSIS_DEFAULTS = {.gap_cap = DEFAULT_GAP_CAP};
 struct making {
     struct analysis *analysis;
     const struct analysis_options *options;
-    struct digest *digest; /* unless the run was saved with one, or has only totals */
+    struct digest *digest;         /* unless the run was saved with one, or has only totals */
+    struct traffic_replay *replay; /* begun early, for an explanation */
 };
 
 static void time_run(struct making *making)
@@ -92,10 +93,10 @@ static void follow_traffic(struct making *making)
     if (by_kernel && !(analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION)))
         analysis->arrays = arrays_find(run, making->options->names);
     if (analysis->explanation || (by_kernel && !nothing_migrated(run)))
-        attribution = attribute_traffic(analysis);
+        attribution = attribute_traffic(analysis, making->replay ? making->replay : traffic_begin(run));
     if (analysis->parts & ANALYSIS_TRAFFIC) {
         analysis->traffic = memory_zeroed(1, sizeof *analysis->traffic);
-        *analysis->traffic = attribution.run ? attribution.traffic : traffic_classify(run, NULL);
+        *analysis->traffic = attribution.run ? attribution.traffic : traffic_classify(run);
         if (digest)
             digest_traffic(digest, run, analysis->traffic);
     }
@@ -130,20 +131,26 @@ static void follow_cpu_faults(struct making *making)
     }
 }
 
-static void survey(void *context, size_t pass)
+static void find_platform(struct analysis *analysis)
 {
-    const struct making *making = context;
-    struct analysis *analysis = making->analysis;
     const struct run *run = analysis->run;
-    if (pass && analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
-        analysis->arrays = arrays_find(run, making->options->names);
-    if (pass || !(analysis->parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER)))
-        return;
     analysis->platform = memory_zeroed(1, sizeof *analysis->platform);
     *analysis->platform = platform_of_run(run);
     if ((analysis->parts & ANALYSIS_LEDGER) || causes_matter(run, analysis->platform))
         analysis->causes = causes_infer(run, analysis->platform);
     analysis->eviction = eviction_of_run(run, analysis->platform, analysis->causes);
+}
+
+static void survey(void *context, size_t pass)
+{
+    struct making *making = context;
+    struct analysis *analysis = making->analysis;
+    if (pass == 0 && analysis->parts & (ANALYSIS_ARRAYS | ANALYSIS_EXPLANATION))
+        analysis->arrays = arrays_find(analysis->run, making->options->names);
+    if (pass == 1 && analysis->explanation)
+        making->replay = traffic_begin(analysis->run);
+    if (pass == 2 && analysis->parts & (ANALYSIS_PLATFORM | ANALYSIS_EXPLANATION | ANALYSIS_LEDGER))
+        find_platform(analysis);
 }
 
 static void make_pass(void *context, size_t pass)
@@ -158,16 +165,15 @@ static void make_pass(void *context, size_t pass)
     follow_traffic(making);
 }
 
-/* A job's two passes share nothing that they write. */
-static void run_both(struct making *making, void (*job)(void *context, size_t pass))
+/* A job's passes share nothing that they write. */
+static void run_passes(struct making *making, size_t count, void (*job)(void *context, size_t pass))
 {
     const struct analysis_options *options = making->options;
-    if (options->for_each && making->analysis->event_count && (making->analysis->parts & ~ANALYSIS_DIGEST)) {
-        options->for_each(2, options->threads, job, making);
-    } else {
-        job(making, 0);
-        job(making, 1);
-    }
+    if (options->for_each && making->analysis->event_count && (making->analysis->parts & ~ANALYSIS_DIGEST))
+        options->for_each(count, options->threads, job, making);
+    else
+        for (size_t pass = 0; pass < count; pass++)
+            job(making, pass);
 }
 
 static int64_t span_of(const struct analysis *analysis)
@@ -187,9 +193,9 @@ struct analysis *analysis_make(const struct run *run, unsigned parts, const stru
                                   .matches.clock_offset = UNKNOWN};
     if (parts & ANALYSIS_EXPLANATION)
         analysis->explanation = memory_zeroed(1, sizeof *analysis->explanation);
-    struct making making = {analysis, options, NULL};
-    run_both(&making, survey);
-    run_both(&making, make_pass);
+    struct making making = {.analysis = analysis, .options = options};
+    run_passes(&making, 3, survey);
+    run_passes(&making, 2, make_pass);
     analysis->span_ns = span_of(analysis);
     return analysis;
 }

@@ -54,7 +54,8 @@ void arrays_free(struct arrays *arrays);
 
 /* The index of the first array that ends after `address`, or `count`. It may also begin after it. */
 size_t arrays_search(const struct arrays *arrays, uint64_t address);
-/* The array that holds the address, or NULL. */
+/* The array that holds the address: its index or else `count`, and itself or else NULL. */
+size_t arrays_index(const struct arrays *arrays, uint64_t address);
 const struct array *arrays_at(const struct arrays *arrays, uint64_t address);
 /* For each of `before`, the index of the same array in another run, or NO_ARRAY. The caller frees it. */
 NEVER_NULL size_t *arrays_pair(const struct arrays *before, const struct arrays *after);

@@ -36,7 +36,7 @@ static void mark_advice(struct attribution *result)
     }
 }
 
-struct attribution attribute_traffic(const struct analysis *analysis)
+struct attribution attribute_traffic(const struct analysis *analysis, struct traffic_replay *replay)
 {
     static const struct arrays NONE;
     static const struct platform ANY_PLATFORM;
@@ -55,10 +55,12 @@ struct attribution attribute_traffic(const struct analysis *analysis)
     mark_advice(&result);
     if (analysis->explanation)
         result.roles = memory_zeroed(run->event_count + run->untimed_count + 1, sizeof *result.roles);
-    if (result.from_totals)
+    if (result.from_totals) {
+        result.traffic = traffic_end(replay);
         attribute_totals(&result);
-    else
-        attribute_events(&result, analysis->causes);
+    } else {
+        attribute_events(&result, analysis->causes, replay);
+    }
     return result;
 }
 

@@ -38,8 +38,9 @@ struct attribution {
 
 struct analysis;
 
-/* The result borrows from the analysis. Without its platform, only the bytes and the times are sound. */
-struct attribution attribute_traffic(const struct analysis *analysis);
+/* Ends the replay, which has just begun. The result borrows from the analysis. Without its platform, only the
+ * bytes and the times are sound. */
+struct attribution attribute_traffic(const struct analysis *analysis, struct traffic_replay *replay);
 void attribution_free(struct attribution *attribution);
 
 /* The sum over calls of one API function. */

@@ -48,8 +48,8 @@ static void see_array(struct site *site, const struct arrays *arrays, uint64_t a
 }
 
 /* Returns whether the faults could be matched to migrations. */
-static bool count_events(struct site_index *index, const struct run *run, const uint32_t *partners,
-                         const struct arrays *arrays)
+__attribute__((flatten)) static bool count_events(struct site_index *index, const struct run *run,
+                                                  const uint32_t *partners, const struct arrays *arrays)
 {
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);

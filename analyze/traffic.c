@@ -4,8 +4,8 @@
 
 struct traffic_replay {
     struct traffic traffic;
-    struct traffic_visitor observers[2]; /* ours and the caller's */
-    struct replay *replay;               /* NULL unless classified */
+    struct traffic_visitor caller;
+    struct replay *replay; /* NULL unless classified */
     bool has_causes, copy_back_in_doubt;
 };
 
@@ -34,11 +34,14 @@ static void count_piece(void *context, const struct traffic_piece *piece)
     struct traffic_replay *sums = context;
     sums->traffic.bytes[direction_of(piece->event)][piece->class] += piece->size;
     sums->copy_back_in_doubt |= piece->may_be_copy_back;
+    if (sums->caller.piece)
+        sums->caller.piece(sums->caller.context, piece);
 }
 
 static void count_history(void *context, const struct traffic_history *history)
 {
-    struct traffic *traffic = &((struct traffic_replay *)context)->traffic;
+    struct traffic_replay *sums = context;
+    struct traffic *traffic = &sums->traffic;
     const int64_t *crossings = history->crossings;
     traffic->round_trip_bytes += history->size * min64(crossings[TO_GPU], crossings[TO_CPU]);
     int64_t all = crossings[TO_GPU] + crossings[TO_CPU] + crossings[BETWEEN_GPUS];
@@ -46,9 +49,11 @@ static void count_history(void *context, const struct traffic_history *history)
         traffic->most_crossings = all;
         traffic->most_crossed = history->address;
     }
+    if (sums->caller.history)
+        sums->caller.history(sums->caller.context, history);
 }
 
-struct traffic_replay *traffic_begin(const struct run *run, const struct traffic_visitor *visitor)
+struct traffic_replay *traffic_begin(const struct run *run)
 {
     struct traffic_replay *sums = memory_zeroed(1, sizeof *sums);
     for (int direction = 0; direction < DIRECTION_COUNT; direction++)
@@ -57,12 +62,15 @@ struct traffic_replay *traffic_begin(const struct run *run, const struct traffic
     if (!sums->traffic.classified)
         return sums;
     sums->has_causes = run_has(run, DETAIL_CAUSES) || !run_shows(run, KINDS_MIGRATION);
-    sums->observers[0] =
-        (struct traffic_visitor){.piece = count_piece, .history = count_history, .context = sums};
-    if (visitor)
-        sums->observers[1] = *visitor;
-    sums->replay = replay_begin(run, sums->observers, visitor ? 2 : 1);
+    sums->replay = replay_begin(
+        run, (struct traffic_visitor){
+                 .piece = count_piece, .history = count_history, .context = sums, .ignores_places = true});
     return sums;
+}
+
+void traffic_watch(struct traffic_replay *sums, struct traffic_visitor visitor)
+{
+    sums->caller = visitor;
 }
 
 void traffic_step(struct traffic_replay *sums, const struct event *event)
@@ -102,9 +110,9 @@ struct traffic traffic_end(struct traffic_replay *sums)
     return traffic;
 }
 
-struct traffic traffic_classify(const struct run *run, const struct traffic_visitor *visitor)
+struct traffic traffic_classify(const struct run *run)
 {
-    struct traffic_replay *sums = traffic_begin(run, visitor);
+    struct traffic_replay *sums = traffic_begin(run);
     for (size_t i = 0; sums->replay && i < run->event_count + run->untimed_count; i++)
         replay_step(sums->replay, event_streamed(&run->events[i]));
     return traffic_end(sums);

@@ -26,13 +26,14 @@ int64_t traffic_class_bytes(const struct traffic *traffic, enum traffic_class cl
 /* Every class but `first`: candidates, since a trace shows movement and not use. UNKNOWN if unclassified. */
 int64_t traffic_avoidable_bytes(const struct traffic *traffic, enum direction direction);
 
-/* The visitor may be NULL, and is not called unless the result is `classified`. */
-struct traffic traffic_classify(const struct run *run, const struct traffic_visitor *visitor);
+struct traffic traffic_classify(const struct run *run);
 
 /* The same in steps, for a caller that makes its own pass over the events. */
 struct traffic_replay;
 
-NEVER_NULL struct traffic_replay *traffic_begin(const struct run *run, const struct traffic_visitor *visitor);
+NEVER_NULL struct traffic_replay *traffic_begin(const struct run *run);
+/* The visitor gets pieces, without their places, and histories; but only if the result is `classified`. */
+void traffic_watch(struct traffic_replay *sums, struct traffic_visitor visitor);
 /* As replay_step() and replay_serving(), but for any run. */
 void traffic_step(struct traffic_replay *sums, const struct event *event);
 struct crossing traffic_serving(struct traffic_replay *sums, const struct event *fault);

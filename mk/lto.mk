@@ -10,7 +10,7 @@ LTO := $(shell probe=$$(mktemp) && echo 'int probe;' | $(CC) -Werror $(LTO_FLAGS
 endif
 
 ifneq ($(LTO),)
-PER_EVENT := arrays.o attribution.o attribution/%.o driver/%.o faults/%.o plan/%.o sites.o traffic.o
+PER_EVENT := arrays.o arrays/list.o attribution.o attribution/%.o driver/%.o faults/%.o plan/%.o sites.o traffic.o
 $(filter $(addprefix $(BUILD)/obj/analyze/,$(PER_EVENT)),$(OBJECTS)): private ALL_CFLAGS += $(LTO_FLAGS)
 $(PROGRAM): private ALL_CFLAGS += $(LTO_FLAGS)
 $(BUILD)/tests/%: private ALL_CFLAGS += -fno-lto

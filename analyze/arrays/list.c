@@ -26,10 +26,16 @@ size_t arrays_search(const struct arrays *arrays, uint64_t address)
     return low + (array_end(&arrays->items[low]) <= address);
 }
 
-const struct array *arrays_at(const struct arrays *arrays, uint64_t address)
+size_t arrays_index(const struct arrays *arrays, uint64_t address)
 {
     size_t index = arrays_search(arrays, address);
-    return index < arrays->count && arrays->items[index].address <= address ? &arrays->items[index] : NULL;
+    return index < arrays->count && arrays->items[index].address <= address ? index : arrays->count;
+}
+
+const struct array *arrays_at(const struct arrays *arrays, uint64_t address)
+{
+    size_t index = arrays_index(arrays, address);
+    return index < arrays->count ? &arrays->items[index] : NULL;
 }
 
 static int compare_addresses(const void *a, const void *b)

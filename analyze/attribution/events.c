@@ -98,9 +98,7 @@ static struct usage *usage_at(struct attribution_pass *pass, uint64_t address)
     size_t index = *recent;
     if (index == arrays->count ||
         address - arrays->items[index].address >= (uint64_t)arrays->items[index].size) {
-        index = arrays_search(arrays, address);
-        if (index < arrays->count && arrays->items[index].address > address)
-            index = arrays->count;
+        index = arrays_index(arrays, address);
         *recent = (uint16_t)index;
     }
     return &pass->result->usages[index];
@@ -424,13 +422,14 @@ static void finish(struct attribution_pass *pass)
                        min64(result->first_touch_ns, pass->clock.kernel_ns - unseen->launch_end_ns));
     }
     usages_share_lock_step(result->usages, result->arrays->count);
-    result->traffic = traffic_end(pass->replay);
 }
 
-__attribute__((flatten)) void attribute_events(struct attribution *result, const uint8_t *causes)
+__attribute__((flatten)) void attribute_events(struct attribution *result, const uint8_t *causes,
+                                               struct traffic_replay *replay)
 {
     const struct run *run = result->run;
     struct attribution_pass pass = {.result = result,
+                                    .replay = replay,
                                     .recent_arrays = memory_zeroed(1 << RECENT_ARRAY_BITS, sizeof(uint16_t)),
                                     .kernels = kernels_begin(run),
                                     .clock = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, 0},
@@ -440,8 +439,8 @@ __attribute__((flatten)) void attribute_events(struct attribution *result, const
                                     .activity.several_gpus = run->device_count > 1,
                                     .sees_kernels = attribution_knows(result, EVENT_KERNEL),
                                     .pages_on_demand = result->platform->demand_paging != ABILITY_NO};
-    pass.replay = traffic_begin(
-        run, &(struct traffic_visitor){.piece = visit_piece, .history = visit_history, .context = &pass});
+    traffic_watch(replay,
+                  (struct traffic_visitor){.piece = visit_piece, .history = visit_history, .context = &pass});
     result->renewals = renewals_begin(run);
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         pass.role = 0;
@@ -450,6 +449,7 @@ __attribute__((flatten)) void attribute_events(struct attribution *result, const
             result->roles[i] = pass.role;
     }
     finish(&pass);
+    result->traffic = traffic_end(replay);
     free(pass.groups);
     free(pass.recent_arrays);
 }

@@ -6,7 +6,7 @@
 #include "analyze/attribution.h"
 
 /* `causes` is from causes_infer(), or NULL. */
-void attribute_events(struct attribution *result, const uint8_t *causes);
+void attribute_events(struct attribution *result, const uint8_t *causes, struct traffic_replay *replay);
 void attribute_totals(struct attribution *attribution);
 
 #endif

@@ -145,7 +145,6 @@ void attribute_totals(struct attribution *attribution)
     const struct run *run = attribution->run;
     const struct tally *tallies = attribution->tallies;
     struct usage *usage = &attribution->usages[attribution->arrays->count];
-    attribution->traffic = traffic_classify(run, NULL);
     estimate_paging(attribution, usage);
     estimate_stalls(attribution, usage);
     infer_repeats(attribution, usage);

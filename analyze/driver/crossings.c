@@ -42,7 +42,7 @@ void crossings_add(struct crossings *crossings, struct cell_span span, enum dire
 }
 
 void crossings_settle(struct crossings *crossings, struct cell_span span,
-                      void (*report)(void *context, const struct traffic_history *history), void *context)
+                      const struct traffic_visitor *visitor)
 {
     const uint64_t *starts = crossings->cells->starts;
     uint32_t counts[DIRECTION_COUNT] = {0};
@@ -66,7 +66,7 @@ void crossings_settle(struct crossings *crossings, struct cell_span span,
         size_t fence = bitset_after(&crossings->fences, cell);
         next = fence < next ? fence : next;
         history.size = (int64_t)(starts[next] - starts[cell]);
-        report(context, &history);
+        visitor->history(visitor->context, &history);
     }
 }
 

@@ -21,7 +21,7 @@ struct crossings crossings_new(const struct cells *cells, const struct run *run)
 void crossings_add(struct crossings *crossings, struct cell_span span, enum direction direction);
 /* Reports the counts of a freed span, or of all cells, and resets them. */
 void crossings_settle(struct crossings *crossings, struct cell_span span,
-                      void (*report)(void *context, const struct traffic_history *history), void *context);
+                      const struct traffic_visitor *visitor);
 void crossings_free(struct crossings *crossings);
 
 #endif

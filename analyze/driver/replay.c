@@ -15,7 +15,7 @@ enum {
  * linear when wide migrations cover many narrow ones.
  */
 struct replay {
-    const struct traffic_visitor *observers, *observers_end;
+    struct traffic_visitor visitor;
     struct cells cells;
     struct stretches last;                 /* see last_crossing(); 0 for none */
     struct stretches crossed[ROUTE_LIMIT]; /* each made when first needed */
@@ -23,10 +23,9 @@ struct replay {
     int64_t resident[DEVICE_CPU + 1];
     const struct event *events_end, *batch, *batch_end;
     struct cell_span spans[BATCH]; /* of the batch's migrations; a GPU fault's has only its `first` */
-    bool counts_crossings;         /* some observer wants histories */
     bool has_causes;
     bool sees_first_work; /* no GPU work can have preceded the run's events */
-    bool gpu_has_worked;
+    bool gpu_has_worked, has_evicted;
 };
 
 static size_t route_of(enum direction direction, unsigned to)
@@ -67,20 +66,17 @@ static bool sees_first_work(const struct run *run)
     return (run->recorded & KIND(EVENT_KERNEL)) && run_has_its_start(run);
 }
 
-struct replay *replay_begin(const struct run *run, const struct traffic_visitor *observers, size_t count)
+struct replay *replay_begin(const struct run *run, struct traffic_visitor visitor)
 {
     struct replay *replay = memory_zeroed(1, sizeof *replay);
-    replay->observers = observers;
-    replay->observers_end = count ? observers + count : observers;
-    for (size_t i = 0; i < count; i++)
-        replay->counts_crossings |= observers[i].history != NULL;
+    replay->visitor = visitor;
     replay->has_causes = run_has(run, DETAIL_CAUSES);
     replay->sees_first_work = sees_first_work(run);
     size_t event_count = run->event_count + run->untimed_count;
     replay->events_end = event_count ? run->events + event_count : run->events;
     replay->batch = replay->batch_end = run->events;
     replay->cells = cells_cut(run);
-    if (replay->counts_crossings)
+    if (replay->visitor.history)
         replay->crossings = crossings_new(&replay->cells, run);
     replay->last = stretches_new(replay->cells.count);
     replay->crossed[TO_GPU] = stretches_new(replay->cells.count);
@@ -103,10 +99,9 @@ static inline void list_if(struct listing *listing, size_t position, bool wanted
 
 static void warm_state(const struct replay *replay, size_t cell, enum direction direction)
 {
-    memory_warm(&replay->cells.starts[cell]);
     memory_warm(&replay->last.values[cell]);
     memory_warm(&replay->crossed[direction].values[cell]);
-    if (replay->counts_crossings)
+    if (replay->visitor.history)
         memory_warm(&replay->crossings.steps[direction][cell]);
 }
 
@@ -159,7 +154,7 @@ static enum traffic_class classify(const struct replay *replay, struct traffic_p
 
 static void count_crossing(struct replay *replay, struct cell_span span, enum direction direction)
 {
-    if (replay->counts_crossings)
+    if (replay->visitor.history)
         crossings_add(&replay->crossings, span, direction);
 }
 
@@ -173,9 +168,12 @@ static void migrate(struct replay *replay, const struct event *event)
     struct cell_span span = span_of(replay, event);
     struct cell_span counted = span;
     struct traffic_piece piece = {.event = event, .address = event->address, .to = to};
+    /* Only a copy-back or a refetch takes its class from the last crossing. */
+    bool by_last = !replay->visitor.ignores_places || !replay->gpu_has_worked || replay->has_evicted;
+    replay->has_evicted |= event->cause == CAUSE_EVICTION;
     for (size_t cell = span.first, end; cell < span.end; cell = end, piece.address += (uint64_t)piece.size) {
-        end = stretches_end(route, cell, stretches_end(&replay->last, cell, span.end));
-        uint16_t last = stretches_value(&replay->last, cell);
+        end = stretches_end(route, cell, by_last ? stretches_end(&replay->last, cell, span.end) : span.end);
+        uint16_t last = by_last ? stretches_value(&replay->last, cell) : 0;
         bool crossed = stretches_value(route, cell);
         uint64_t end_address =
             end == span.end ? event->address + (uint64_t)event->bytes : replay->cells.starts[end];
@@ -193,21 +191,10 @@ static void migrate(struct replay *replay, const struct event *event)
         } else if (!crossed) {
             stretches_assign(route, cell, end, true);
         }
-        for (const struct traffic_visitor *observer = replay->observers; observer < replay->observers_end;
-             observer++)
-            if (observer->piece)
-                observer->piece(observer->context, &piece);
+        if (replay->visitor.piece)
+            replay->visitor.piece(replay->visitor.context, &piece);
     }
     count_crossing(replay, counted, direction);
-}
-
-static void report_history(void *context, const struct traffic_history *history)
-{
-    const struct replay *replay = context;
-    for (const struct traffic_visitor *observer = replay->observers; observer < replay->observers_end;
-         observer++)
-        if (observer->history)
-            observer->history(observer->context, history);
 }
 
 static void report_freed(struct replay *replay, const struct event *event, struct cell_span span)
@@ -221,10 +208,8 @@ static void report_freed(struct replay *replay, const struct event *event, struc
         struct traffic_piece piece = {event, starts[cell], (int64_t)(starts[end] - starts[cell]),
                                       .placed = true, .from = place_after(last)};
         replay->resident[piece.from] -= piece.size;
-        for (const struct traffic_visitor *observer = replay->observers; observer < replay->observers_end;
-             observer++)
-            if (observer->freed)
-                observer->freed(observer->context, &piece);
+        if (replay->visitor.freed)
+            replay->visitor.freed(replay->visitor.context, &piece);
     }
 }
 
@@ -233,8 +218,8 @@ static void forget(struct replay *replay, const struct event *event)
     struct cell_span span = cells_of(&replay->cells, event);
     if (span.first == span.end)
         return;
-    if (replay->counts_crossings)
-        crossings_settle(&replay->crossings, span, report_history, replay);
+    if (replay->visitor.history)
+        crossings_settle(&replay->crossings, span, &replay->visitor);
     report_freed(replay, event, span);
     stretches_assign(&replay->last, span.first, span.end, 0);
     for (size_t route = 0; route < ROUTE_LIMIT; route++)
@@ -273,9 +258,8 @@ const int64_t *replay_resident(const struct replay *replay)
 
 void replay_end(struct replay *replay)
 {
-    if (replay->counts_crossings)
-        crossings_settle(&replay->crossings, (struct cell_span){0, replay->cells.count}, report_history,
-                         replay);
+    if (replay->visitor.history)
+        crossings_settle(&replay->crossings, (struct cell_span){0, replay->cells.count}, &replay->visitor);
     for (size_t route = 0; route < ROUTE_LIMIT; route++)
         stretches_free(&replay->crossed[route]);
     stretches_free(&replay->last);

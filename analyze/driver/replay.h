@@ -1,5 +1,5 @@
 /*
- * Where each page is, and why it moved: a run's migrations and frees replayed in order, for observers to
+ * Where each page is, and why it moved: a run's migrations and frees replayed in order, for a visitor to
  * watch. It keeps intervals, so its cost follows the number of records and not their sizes.
  */
 #ifndef UMSCOPE_ANALYZE_DRIVER_REPLAY_H
@@ -58,6 +58,8 @@ struct traffic_visitor {
     /* For the bytes of a free that are `placed`. */
     void (*freed)(void *context, const struct traffic_piece *piece);
     void *context;
+    /* Quicker, with fewer pieces, but their `placed` and `from` and the resident bytes mean nothing. */
+    bool ignores_places;
 };
 
 struct crossing {
@@ -69,9 +71,7 @@ struct replay;
 
 /* Whether the run has the events, addresses and sizes that a replay needs. */
 bool replay_possible(const struct run *run);
-/* The observers must outlive the replay. */
-NEVER_NULL struct replay *replay_begin(const struct run *run, const struct traffic_visitor *observers,
-                                       size_t count);
+NEVER_NULL struct replay *replay_begin(const struct run *run, struct traffic_visitor visitor);
 /* Give it the events of the run itself, in order. CPU faults may be left out. */
 void replay_step(struct replay *replay, const struct event *event);
 /* The crossing that serves this GPU fault, whether it is still to come or has just begun. */

@@ -30,9 +30,28 @@ struct stretches stretches_new(size_t cell_count)
                               cell_count};
 }
 
+/* Most spans lie in one word, after another stretch's start. Those need no search, and no branch. */
+static bool assign_in_word(struct stretches *stretches, size_t first, size_t end, uint16_t value)
+{
+    uint64_t *word = &stretches->starts.levels[0][first / 64];
+    uint64_t before = *word & ((UINT64_C(1) << first % 64) - 1);
+    if (!before || end / 64 != first / 64 || end == stretches->cell_count)
+        return false;
+    uint64_t up_to_end = *word & UINT64_MAX >> (63 - end % 64);
+    uint16_t preceding = stretches->values[(first | 63) - (size_t)__builtin_clzll(before)];
+    uint16_t following = stretches->values[(first | 63) - (size_t)__builtin_clzll(up_to_end)];
+    stretches->values[first] = value;
+    stretches->values[end] = following;
+    *word = before | (uint64_t)(preceding != value) << first % 64 |
+            (uint64_t)(following != value) << end % 64 | (*word ^ up_to_end);
+    return true;
+}
+
 void stretches_assign(struct stretches *stretches, size_t first, size_t end, uint16_t value)
 {
     struct bitset *starts = &stretches->starts;
+    if (assign_in_word(stretches, first, end, value))
+        return;
     if (end < stretches->cell_count) {
         uint16_t following = stretches_value(stretches, end);
         stretches->values[end] = following;

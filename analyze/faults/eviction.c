@@ -69,7 +69,7 @@ static struct eviction without_whole_blocks(const struct run *run, const struct 
 
 static void measure_working_set(const struct run *run, struct eviction *eviction)
 {
-    struct replay *replay = replay_begin(run, NULL, 0);
+    struct replay *replay = replay_begin(run, (struct traffic_visitor){0});
     const int64_t *resident = replay_resident(replay);
     for (size_t i = 0; i < run->event_count; i++) {
         replay_step(replay, event_streamed(&run->events[i]));

@@ -40,7 +40,8 @@ struct gpu_clock {
     int64_t first_fault_ns;
     bool has_faulted, still_faults;
     struct work_burst burst;
-    double active_ns;
+    int64_t active_ns;
+    int64_t emptied_ns; /* of that, with nothing in it but paging that goes */
     struct gain active, kernel;
 };
 
@@ -59,11 +60,6 @@ static void gain_add(struct gain *sum, struct gain part, double factor)
     sum->least += part.least * factor;
     sum->likely += part.likely * factor;
     sum->most += part.most * factor;
-}
-
-static struct gain certain(double ns)
-{
-    return (struct gain){ns, ns, ns};
 }
 
 /* Warps that have their pages go on during a stall: the more of a burst runs freely, the more can. */
@@ -100,8 +96,8 @@ static int64_t advance(struct gpu_clock *gpu, int64_t to)
     gpu->burst.ns += (double)between(gpu->now, worked);
     gpu->burst.stalled_ns += (double)between(unpaged, min64(worked, gpu->stalled_until));
     gpu->free_ns += between(max64(unpaged, gpu->stalled_until), worked);
-    gain_add(&gpu->active, certain((double)between(max64(unpaged, worked), removed)), 1);
-    gpu->active_ns += (double)(busy - gpu->now);
+    gpu->emptied_ns += between(max64(unpaged, worked), removed);
+    gpu->active_ns += busy - gpu->now;
     gpu->now = to;
     return to - busy;
 }
@@ -124,7 +120,7 @@ static void see(struct forecast *forecast, struct gpu_clock *gpu, const struct e
     if (!gpu->begun)
         *gpu = (struct gpu_clock){true,         event->start, event->start,
                                   event->start, event->start, .returning_until = event->start};
-    double gap = (double)min64(advance(gpu, event->start), forecast->attribution->gap_cap);
+    int64_t gap = min64(advance(gpu, event->start), forecast->attribution->gap_cap);
     gpu->active_ns += gap;
     if (event->kind == EVENT_GPU_FAULT) {
         gpu->first_fault_ns += removed && !gpu->has_faulted ? event->duration : 0;
@@ -139,7 +135,7 @@ static void see(struct forecast *forecast, struct gpu_clock *gpu, const struct e
     } else if (!removed) {
         gpu->kept_until = max64(gpu->kept_until, event_end(event));
     } else {
-        gain_add(&gpu->active, certain(gap), 1);
+        gpu->emptied_ns += gap;
         if (event->kind == EVENT_UM_DTOH)
             gpu->returning_until = max64(gpu->returning_until, event_end(event));
         else
@@ -156,6 +152,7 @@ static void end_clock(struct gpu_clock *gpu)
 {
     advance(gpu, 2 * TIME_LIMIT);
     end_burst(gpu);
+    gain_add(&gpu->active, (struct gain){1, 1, 1}, (double)gpu->emptied_ns);
     double stays = gpu->still_faults ? (double)gpu->first_fault_ns : 0;
     struct gain *gains[] = {&gpu->active, &gpu->kernel};
     for (size_t i = 0; i < COUNT_OF(gains); i++) {
@@ -179,7 +176,7 @@ static double join_clocks(struct forecast *forecast, struct gpu_clock *gpus, siz
         end_clock(gpu);
         gain_add(&forecast->active, gpu->active, 1);
         gain_add(&forecast->kernel, gpu->kernel, 1);
-        sum_ns += gpu->active_ns;
+        sum_ns += (double)gpu->active_ns;
         least = fmin(least, gpu->active.least);
     }
     double at_once = fmax(sum_ns / active_ns, 1);
@@ -188,7 +185,7 @@ static double join_clocks(struct forecast *forecast, struct gpu_clock *gpus, siz
     return at_once;
 }
 
-static double replay_events(struct forecast *forecast, const uint8_t *removed)
+__attribute__((flatten)) static double replay_events(struct forecast *forecast, const uint8_t *removed)
 {
     const struct attribution *attribution = forecast->attribution;
     const struct run *run = attribution->run;
@@ -196,13 +193,15 @@ static double replay_events(struct forecast *forecast, const uint8_t *removed)
     unsigned mask = run->device_count > 1 ? gpu_lane_mask(run) : 0;
     size_t count = mask ? DEVICE_CPU + 1 : 1;
     struct gpu_clock *gpus = memory_zeroed(count, sizeof *gpus);
-    const struct array *array = NULL;
+    /* The roles that go for some arrays and stay for others, which alone need a search. */
+    uint8_t varying = 0;
+    for (size_t i = 0; i < arrays->count; i++)
+        varying |= removed[i] ^ removed[0];
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = event_streamed(&run->events[i]);
         uint8_t role = attribution->roles[i];
-        if (role && (!array || event->address - array->address >= (uint64_t)array->size))
-            array = arrays_at(arrays, event->address);
-        bool goes = role & removed[array ? (size_t)(array - arrays->items) : arrays->count];
+        bool goes =
+            role & removed[(role & varying) || !event->address ? arrays_index(arrays, event->address) : 0];
         if (goes || event_is(event, KINDS_ACTIVE))
             see(forecast, &gpus[event->device & mask], event, goes);
     }

@@ -110,7 +110,7 @@ struct page_grid page_grid_fill(const struct track *track, const struct binning 
     struct page_grid map = {*binning, *rows, .cells = memory_zeroed(cell_count, sizeof *map.cells)};
     struct grid_fill fill = {&map, memory_zeroed(row_count, sizeof *fill.states), row_count, 0, 0};
     const struct traffic_visitor observer = {.piece = move, .freed = move, .context = &fill};
-    struct replay *replay = replay_possible(track->run) ? replay_begin(track->run, &observer, 1) : NULL;
+    struct replay *replay = replay_possible(track->run) ? replay_begin(track->run, observer) : NULL;
     struct occupancy kernels = occupancy_begin(binning);
     for (size_t i = 0; i < track->run->event_count; i++) {
         const struct event *event = &track->run->events[i];

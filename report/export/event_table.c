@@ -134,8 +134,8 @@ void event_table_write(const struct analysis *analysis, size_t number,
     table.values[FIELD_RUN].integer = (int64_t)number;
     table.values[FIELD_SYNTHETIC].integer = run->synthetic != NULL;
     table.values[FIELD_INCOMPLETE].integer = notes_loss(&run->notes) != NULL;
-    struct traffic_replay *replay =
-        traffic_begin(run, &(struct traffic_visitor){.piece = add_piece, .context = &table});
+    struct traffic_replay *replay = traffic_begin(run);
+    traffic_watch(replay, (struct traffic_visitor){.piece = add_piece, .context = &table});
     for (size_t i = 0; i < run->event_count + run->untimed_count; i++) {
         fill(&table, &run->events[i]);
         traffic_step(replay, &run->events[i]);

@@ -242,7 +242,7 @@ static void put_events(struct timeline *timeline)
 {
     const struct run *run = timeline->run;
     const struct traffic_visitor observer = {.piece = count_piece, .context = timeline};
-    struct replay *replay = replay_possible(run) ? replay_begin(run, &observer, 1) : NULL;
+    struct replay *replay = replay_possible(run) ? replay_begin(run, observer) : NULL;
     int64_t net_bytes[DEVICE_CPU] = {0};
     for (size_t i = 0; i < run->event_count; i++) {
         const struct event *event = &run->events[i];

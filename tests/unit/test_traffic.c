@@ -104,11 +104,29 @@ static void check_piece(void *context, const struct traffic_piece *piece)
     reference->next_address = piece->address + (uint64_t)piece->size;
     for (size_t i = page_at(reference, piece->address); i < page_at(reference, reference->next_address);
          i++) {
-        assert_int_equal(piece->from, reference->pages[i].place);
         assert_int_equal(piece->class, cross(reference, &reference->pages[i], piece->event));
         assert_int_equal(piece->to, reference->pages[i].place);
         reference->traffic.bytes[direction_of(piece->event)][piece->class] += reference->page_size;
     }
+}
+
+static void check_placed_piece(void *context, const struct traffic_piece *piece)
+{
+    struct reference *reference = context;
+    replay_up_to(reference, (size_t)(piece->event - reference->run->events));
+    for (size_t i = page_at(reference, piece->address);
+         i < page_at(reference, piece->address + (uint64_t)piece->size); i++)
+        assert_int_equal(piece->from, reference->pages[i].place);
+    check_piece(context, piece);
+}
+
+static struct traffic classify_watched(const struct run *run, struct traffic_visitor visitor)
+{
+    struct traffic_replay *replay = traffic_begin(run);
+    traffic_watch(replay, visitor);
+    for (size_t i = 0; i < run->event_count; i++)
+        traffic_step(replay, &run->events[i]);
+    return traffic_end(replay);
 }
 
 static struct run *random_run(uint64_t *seed, int64_t page_size)
@@ -121,6 +139,7 @@ static struct run *random_run(uint64_t *seed, int64_t page_size)
     int64_t pages = random_between(seed, 1, PAGES);
     int64_t longest = INT64_C(1) << random_between(seed, 0, 10);
     int64_t kinds = random_between(seed, 5, COUNT_OF(KINDS) - 1);
+    int64_t faults_an_eviction = random_between(seed, 0, 1) ? 3 : 100;
     for (size_t i = 0; i < count; i++) {
         int64_t first = random_between(seed, 0, pages - 1);
         int64_t length = random_between(seed, 1, min64(longest, pages - first));
@@ -130,7 +149,7 @@ static struct run *random_run(uint64_t *seed, int64_t page_size)
         events[i].duration = random_between(seed, 0, 50 * MICROSECOND);
         events[i].device = (unsigned)random_between(seed, 1, GPUS);
         events[i].peer = events[i].kind == EVENT_UM_DTOD ? events[i].device % GPUS + 1U : DEVICE_NONE;
-        events[i].cause = random_between(seed, 0, 3) ? CAUSE_FAULT : CAUSE_EVICTION;
+        events[i].cause = random_between(seed, 0, faults_an_eviction) ? CAUSE_FAULT : CAUSE_EVICTION;
         events[i].target_memory = MEMORY_MANAGED;
     }
     /* Settles the page size, to which frees are rounded. */
@@ -151,7 +170,7 @@ TEST(the_replay_agrees_with_a_page_by_page_reference)
         struct run *run = random_run(&seed, reference->page_size);
         reference->run = run;
         struct traffic traffic =
-            traffic_classify(run, &(struct traffic_visitor){check_piece, .context = reference});
+            classify_watched(run, (struct traffic_visitor){check_piece, .context = reference});
         replay_up_to(reference, run->event_count);
         end_history(reference, 0, PAGES);
         assert_memory_equal(traffic.bytes, reference->traffic.bytes, sizeof traffic.bytes);
@@ -163,6 +182,24 @@ TEST(the_replay_agrees_with_a_page_by_page_reference)
                 sum += traffic.bytes[direction][class];
             assert_int_equal(sum, traffic.moved[direction]);
         }
+        free(reference);
+        run_free(run);
+    }
+}
+
+TEST(each_piece_comes_from_where_its_pages_last_went)
+{
+    uint64_t seed = 5;
+    for (int round = 0; round < 300; round++) {
+        struct reference *reference = memory_zeroed(1, sizeof *reference);
+        struct run *run = random_run(&seed, reference->page_size = 4 * KIB);
+        reference->run = run;
+        struct replay *replay =
+            replay_begin(run, (struct traffic_visitor){check_placed_piece, .context = reference});
+        for (size_t i = 0; i < run->event_count; i++)
+            replay_step(replay, &run->events[i]);
+        replay_end(replay);
+        assert_int_not_equal(reference->next_event, 0);
         free(reference);
         run_free(run);
     }
@@ -192,8 +229,8 @@ TEST(a_fault_on_a_host_page_is_served_by_its_next_crossing)
         struct reference *reference = memory_zeroed(1, sizeof *reference);
         struct run *run = random_run(&seed, reference->page_size = 4 * KIB);
         reference->run = run;
-        struct traffic_replay *replay =
-            traffic_begin(run, &(struct traffic_visitor){check_piece, .context = reference});
+        struct traffic_replay *replay = traffic_begin(run);
+        traffic_watch(replay, (struct traffic_visitor){check_piece, .context = reference});
         for (size_t i = 0; i < run->event_count; i++) {
             checked += check_serving(reference, replay, i);
             if (run->events[i].kind != EVENT_CPU_FAULT)
@@ -262,7 +299,7 @@ TEST(ranges_and_kernels_add_up_to_the_whole)
     for (int round = 0; round < 500; round++) {
         struct run *run = random_run(&seed, round % 2 ? 4 * KIB : 2 * MIB);
         struct analysis analysis = {run, DEFAULT_GAP_CAP, .arrays = arrays_find(run, &names)};
-        struct attribution attribution = attribute_traffic(&analysis);
+        struct attribution attribution = attribute_traffic(&analysis, traffic_begin(run));
         check_ranges_add_up(&attribution);
         check_kernels_add_up(&attribution);
         assert_int_equal(attribution.active_ns, active_time_sweep(run, DEVICE_NONE, DEFAULT_GAP_CAP).total);
@@ -315,8 +352,7 @@ TEST(wide_migrations_over_narrow_ones_take_few_steps)
         events[1 + NARROW + i] = migration(EVENT_UM_HTOD, 3, BASE, 512 * GIB);
     struct run *run = run_of(events, 1 + NARROW + WIDE);
     size_t pieces = 0;
-    struct traffic traffic =
-        traffic_classify(run, &(struct traffic_visitor){count_piece, .context = &pieces});
+    struct traffic traffic = classify_watched(run, (struct traffic_visitor){count_piece, .context = &pieces});
     assert_int_equal(traffic.bytes[TO_GPU][TRAFFIC_REPEAT], (WIDE - 1) * 512 * GIB);
     assert_int_equal(traffic.round_trip_bytes, NARROW * 4 * KIB);
     assert_int_equal(traffic.most_crossings, WIDE + 1);
@@ -330,17 +366,17 @@ TEST(what_the_run_cannot_show_is_unknown)
     const struct event events[] = {migration(EVENT_UM_DTOH, 10, BASE, MIB),
                                    migration(EVENT_UM_HTOD, 20, BASE, MIB)};
     struct run *run = run_of(events, COUNT_OF(events));
-    assert_int_equal(traffic_classify(run, NULL).bytes[TO_CPU][TRAFFIC_COPY_BACK], MIB);
+    assert_int_equal(traffic_classify(run).bytes[TO_CPU][TRAFFIC_COPY_BACK], MIB);
 
     run->details &= ~(unsigned)DETAIL_CAUSES;
     run->recorded &= ~KIND(EVENT_KERNEL);
-    struct traffic traffic = traffic_classify(run, NULL);
+    struct traffic traffic = traffic_classify(run);
     assert_false(known(traffic_class_bytes(&traffic, TRAFFIC_COPY_BACK)));
     assert_false(known(traffic_class_bytes(&traffic, TRAFFIC_EVICTION)));
     assert_int_equal(traffic_class_bytes(&traffic, TRAFFIC_FIRST), 2 * MIB);
 
     run->details &= ~(unsigned)DETAIL_ADDRESSES;
-    traffic = traffic_classify(run, NULL);
+    traffic = traffic_classify(run);
     assert_false(traffic.classified || known(traffic.round_trip_bytes));
     assert_false(known(traffic_avoidable_bytes(&traffic, TO_GPU)));
     assert_int_equal(traffic.moved[TO_GPU], MIB);
@@ -409,7 +445,7 @@ TEST(warm_up_is_told_from_a_cost_on_every_step)
             test_add(run, events + skipped, COUNT_OF(events) - skipped);
         }
         struct attribution attribution =
-            attribute_traffic(&(struct analysis){.run = run, .gap_cap = DEFAULT_GAP_CAP});
+            attribute_traffic(&(struct analysis){.run = run, .gap_cap = DEFAULT_GAP_CAP}, traffic_begin(run));
         const struct kernel_traffic *row = &attribution.kernels.rows[0];
         assert_int_equal(attribution.kernels.count, 1);
         assert_int_equal(row->first.inbound_bytes, MIB);
