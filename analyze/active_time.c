@@ -1,5 +1,6 @@
 #include "analyze/active_time.h"
 
+#include "analyze/top_totals.h"
 #include "trace/host.h"
 
 #include <stdlib.h>
@@ -29,20 +30,15 @@ static const uint8_t LANE_OF[EVENT_KIND_COUNT] = {
     [EVENT_COPY_HTOH] = LANE_COPY + ROUTE_OTHER,
 };
 
-/* Leaves the gap, and with it the total, to add_gap(). */
-static struct active_time from_lanes(const int64_t ns[LANE_COUNT])
+void active_time_add_up(struct active_time *time)
 {
-    struct active_time time = {
-        .parts = {[PART_GPU_FAULT] = ns[LANE_GPU_FAULT], [PART_KERNEL] = ns[LANE_KERNEL]}};
+    time->total = time->parts[PART_MIGRATION] = time->parts[PART_COPY] = 0;
     for (int route = 0; route < ROUTE_COUNT; route++) {
-        time.migration[route] = ns[LANE_MIGRATION + route];
-        time.copy[route] = ns[LANE_COPY + route];
-        time.parts[PART_MIGRATION] += time.migration[route];
-        time.parts[PART_COPY] += time.copy[route];
+        time->parts[PART_MIGRATION] += time->migration[route];
+        time->parts[PART_COPY] += time->copy[route];
     }
-    for (int part = 0; part < PART_GAP; part++)
-        time.total += time.parts[part];
-    return time;
+    for (int part = 0; part < PART_COUNT; part++)
+        time->total += time->parts[part];
 }
 
 static void add_gap(struct active_time *time, int64_t ns)
@@ -136,7 +132,13 @@ struct active_time active_time_sweep(const struct run *run, unsigned processor, 
         give_to_lanes(&sweep, INT64_MAX);
     free(before);
 
-    struct active_time time = from_lanes(sweep.ns);
+    struct active_time time = {
+        .parts = {[PART_GPU_FAULT] = sweep.ns[LANE_GPU_FAULT], [PART_KERNEL] = sweep.ns[LANE_KERNEL]}};
+    for (int route = 0; route < ROUTE_COUNT; route++) {
+        time.migration[route] = sweep.ns[LANE_MIGRATION + route];
+        time.copy[route] = sweep.ns[LANE_COPY + route];
+    }
+    active_time_add_up(&time);
     for (int i = 0; i < GAP_CAP_COUNT; i++)
         time.at_cap[i] = window->range ? window_ns(window) : time.total + sweep.gap_at_cap[i];
     time.clipped = window->range ? 0 : sweep.idle - sweep.gap;
@@ -180,21 +182,16 @@ bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *
 
 int64_t *active_time_per_gpu(const struct run *run, int64_t gap_cap)
 {
-    bool used[DEVICE_CPU + 1] = {false};
-    size_t used_count = 0;
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if ((KIND(row->kind) & KINDS_ACTIVE) && run_device(run, row->device) && !used[row->device]) {
-            used[row->device] = true;
-            used_count++;
-        }
-    }
-    if (used_count < 2 || !run->event_count)
+    if (!run->event_count || gpus_showing(run, KINDS_ACTIVE) < 2)
         return NULL;
     int64_t *ns = memory_zeroed(run->device_count, sizeof *ns);
-    for (unsigned processor = 1; processor <= run->device_count; processor++) {
-        if (!used[processor])
+    bool swept[DEVICE_CPU + 1] = {false};
+    for (size_t i = 0; i < run->totals.count; i++) {
+        unsigned processor = run->totals.rows[i].device;
+        if (!(KIND(run->totals.rows[i].kind) & KINDS_ACTIVE) || !run_device(run, processor) ||
+            swept[processor])
             continue;
+        swept[processor] = true;
         /* A range's wall time is the same for every GPU, so there only busy time tells them apart. */
         struct active_time time = active_time_sweep(run, processor, gap_cap);
         ns[processor - 1] = time.total - (run->window.range ? time.parts[PART_GAP] : 0);

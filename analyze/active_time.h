@@ -18,6 +18,9 @@ extern const int64_t GAP_CAPS[GAP_CAP_COUNT];
  */
 struct active_time active_time_sweep(const struct run *run, unsigned processor, int64_t gap_cap);
 
+/* Sets the parts that are split by route, and the total, from their pieces. */
+void active_time_add_up(struct active_time *time);
+
 /* The whole run. False if it has no events. */
 bool active_time_measure(const struct run *run, int64_t gap_cap, struct timing *timing);
 /* Restates it under another gap cap. False unless that is its own or one of GAP_CAPS. */

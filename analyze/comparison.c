@@ -302,8 +302,8 @@ void comparison_free(struct comparison *comparison)
     side_free(&comparison->candidate);
     for (size_t i = 0; i < comparison->kernel_count; i++)
         free(comparison->kernels[i].name);
-    void *owned[] = {comparison->group, comparison->name,    comparison->title,   comparison->warnings,
-                     comparison->gpus,  comparison->kernels, comparison->counters};
+    void *owned[] = {comparison->group,    comparison->name, comparison->program, comparison->title,
+                     comparison->warnings, comparison->gpus, comparison->kernels, comparison->counters};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }

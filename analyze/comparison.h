@@ -168,6 +168,7 @@ enum match_clue {
 struct comparison {
     char *group;    /* or NULL */
     char *name;     /* of the program */
+    char *program;  /* those two together */
     char *title;    /* distinct within a study: the name, with the group and variant where they are needed */
     unsigned clues; /* by which its runs were picked; 0 if there was no choice */
     struct side baseline, candidate;

@@ -2,6 +2,8 @@
 
 #include "analyze/comparison/side.h"
 
+#include <stdlib.h>
+
 const char *gate_verdict_id(enum gate_verdict verdict)
 {
     static const char *const IDS[] = {"pass", "inconclusive", "regression"};
@@ -140,4 +142,23 @@ void gate_free(struct gate *gate)
 {
     for (int topic = 0; topic < CHANGE_TOPIC_COUNT; topic++)
         changes_free(&gate->changes[topic]);
+}
+
+struct check check_study(const struct study *study, const struct budgets *budgets)
+{
+    struct check check = {study, memory_zeroed(study->pair_count + 1, sizeof *check.gates), study->pair_count,
+                          GATE_PASS, study->unpaired_count || run_table_failure_count(study->table)};
+    check.verdict = check.has_leftovers ? GATE_INCONCLUSIVE : GATE_PASS;
+    for (size_t i = 0; i < check.count; i++) {
+        check.gates[i] = gate_apply(&study->pairs[i], budgets);
+        check.verdict = check.gates[i].verdict > check.verdict ? check.gates[i].verdict : check.verdict;
+    }
+    return check;
+}
+
+void check_free(struct check *check)
+{
+    for (size_t i = 0; i < check->count; i++)
+        gate_free(&check->gates[i]);
+    free(check->gates);
 }

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_ANALYZE_GATE_H
 #define UMSCOPE_ANALYZE_GATE_H
 
-#include "analyze/comparison.h"
+#include "analyze/study.h"
 #include "trace/error.h"
 
 /* Budgets are numbered as measures are, with the slowdown after them. */
@@ -122,6 +122,18 @@ bool gate_heeds(const struct warning *warning);
 /* The pair's runs need their digests with traffic, where they are traces. */
 struct gate gate_apply(const struct comparison *pair, const struct budgets *budgets);
 void gate_free(struct gate *gate);
+
+/* All the pairs of a study. */
+struct check {
+    const struct study *study;
+    struct gate *gates; /* one for each pair */
+    size_t count;
+    enum gate_verdict verdict;
+    bool has_leftovers; /* a file or run that could not be checked might have held the regression */
+};
+
+struct check check_study(const struct study *study, const struct budgets *budgets);
+void check_free(struct check *check);
 
 /* "pass", "inconclusive", "regression"; and "within", "over", "missing", "not_gated", "undecided". */
 const char *gate_verdict_id(enum gate_verdict verdict);

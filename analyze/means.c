@@ -15,9 +15,8 @@ void means_add(struct means *means, const struct comparison *pair, size_t series
     means->count = series < means->count ? means->count : series + 1;
     if (!(pair->slowdown > 0 && isfinite(pair->slowdown)))
         return;
-    means->members = memory_reserve(means->members, &means->member_capacity, means->member_count + 1,
-                                    sizeof *means->members);
-    means->members[means->member_count++] = (struct series_member){pair, series, id};
+    APPEND(means->members, means->member_count, means->member_capacity,
+           (struct series_member){pair, series, id});
 }
 
 /* Sums logarithms. fmin() and fmax() pass over NaN, so a pair without a range counts as its ratio. */

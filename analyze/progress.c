@@ -43,18 +43,16 @@ static size_t add_change(struct tracking *tracking, int side, enum finding_kind 
     struct progress *progress = &tracking->progress;
     const struct analysis *own = tracking->sides[side];
     const struct analysis *other = tracking->sides[!side];
-    progress->changes = memory_reserve(progress->changes, &progress->capacity, progress->count + 1,
-                                       sizeof *progress->changes);
-    struct finding_change *change = &progress->changes[progress->count];
-    *change = (struct finding_change){.kind = kind, .fate = side == BEFORE ? FINDING_WENT : FINDING_IS_NEW};
+    struct finding_change change = {.kind = kind, .fate = side == BEFORE ? FINDING_WENT : FINDING_IS_NEW};
     size_t partner = array ? tracking->partners[side][array - own->arrays.items] : NO_ARRAY;
-    change->arrays[side] = array;
-    change->arrays[!side] = partner == NO_ARRAY ? NULL : &other->arrays.items[partner];
+    change.arrays[side] = array;
+    change.arrays[!side] = partner == NO_ARRAY ? NULL : &other->arrays.items[partner];
     if (!would_show(other->run, own->run, bytes)) {
-        change->fate = FINDING_UNTOLD;
-        change->bytes[!side] = change->at_most_ns[!side] = UNKNOWN;
+        change.fate = FINDING_UNTOLD;
+        change.bytes[!side] = change.at_most_ns[!side] = UNKNOWN;
     }
-    return ++progress->count;
+    APPEND(progress->changes, progress->count, progress->capacity, change);
+    return progress->count;
 }
 
 static void track(struct tracking *tracking, int side, enum finding_kind kind, const struct array *array,
@@ -107,8 +105,7 @@ struct progress progress_of(const struct comparison *pair)
     if (!before->explanation || !after->explanation || !run_uses_managed_memory(before->run) ||
         before->run->saved || after->run->saved || pair->obstacle == OBSTACLE_UNLIKE_WINDOWS)
         return (struct progress){0};
-    struct tracking tracking = {.progress = {memory_zeroed(1, sizeof(struct finding_change)), .capacity = 1},
-                                .sides = {before, after},
+    struct tracking tracking = {.sides = {before, after},
                                 .by_array = before->arrays.count &&
                                             (after->arrays.count || !after->explanation->findings.count ||
                                              !run_uses_managed_memory(after->run)),

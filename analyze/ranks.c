@@ -132,23 +132,34 @@ static char *title_of(const struct run_table *table, const struct run_row *row)
 {
     const struct run_label *label = &row->run->label;
     struct text title = {0};
-    uint32_t own = 0;
-    for (size_t i = 0; i < label->factor_count; i++)
-        own |= run_table_bit(table, label->factors[i].name);
     if (!label->patterned && label->name)
         text_add(&title, label->name);
     if (!label->patterned && label->variant)
         text_join(&title, "-", label->variant);
-    char *rest = row_name(table, row, own & ~table->within_runs & ~run_table_bit(table, FACTOR_FOLDER));
+    char *rest = row_name(
+        table, row, row_own_factors(table, row) & table->across_runs & ~run_table_bit(table, FACTOR_FOLDER));
     if (*rest)
         text_join(&title, " ", rest);
     free(rest);
     if (label->rank >= 0 && label->repeat >= 0)
         text_addf(&title, "-%d", label->repeat);
-    char *whole = string_format("%s%s%s", label->group ? label->group : "", label->group ? "/" : "",
-                                title.length ? title.data : "ranks");
+    char *whole = name_in_group(label->group, title.length ? title.data : "ranks");
     text_free(&title);
     return whole;
+}
+
+static const struct run_row *nearest_row(const struct run_row *const *rows, size_t count, int64_t kernel_ns)
+{
+    const struct run_row *nearest = rows[0];
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        int64_t distance = known_difference(rows[i]->measures[MEASURE_KERNEL_NS], kernel_ns);
+        if (known(distance) && llabs(distance) < least) {
+            nearest = rows[i];
+            least = llabs(distance);
+        }
+    }
+    return nearest;
 }
 
 static struct rank_set make_set(const struct run_table *table, const struct row_set *runs)
@@ -160,9 +171,10 @@ static struct rank_set make_set(const struct run_table *table, const struct row_
     const struct run_row **rows = row_set_by_job(runs);
     for (size_t i = 0; i < runs->count; i++)
         set.members[i] = rows[i]->analysis;
-    free(rows);
     take_stock(&set);
     measure_members(&set);
+    set.median = nearest_row(rows, runs->count, set.dispersions[MEASURE_KERNEL_NS].median);
+    free(rows);
     return set;
 }
 
@@ -175,13 +187,13 @@ static bool is_enough(const struct row_set *runs)
     return runs->count >= FEWEST_RUNS && first->repeat != runs->rows[runs->count - 1]->run->label.repeat;
 }
 
-struct rank_sets rank_sets_of(const struct run_table *table)
+struct rank_sets rank_sets_of(const struct run_table *table, const bool *paired)
 {
     /* The ranks of each repeat, and the repeats of what has no ranks. */
     struct row_sets sets = {0};
     for (size_t i = 0; i < table->row_count; i++) {
         const struct run_label *label = &table->rows[i].run->label;
-        if (label->rank >= 0 || label->repeat >= 0)
+        if (label->rank >= 0 || (label->repeat >= 0 && !(paired && paired[i])))
             row_sets_add(&sets, &table->rows[i], table->across_runs,
                          label->rank < 0 ? 0 : (size_t)label->repeat + 2);
     }
@@ -195,17 +207,6 @@ struct rank_sets rank_sets_of(const struct run_table *table)
             found.in_set[sets.items[i].rows[j] - table->rows] = true;
     }
     row_sets_free(&sets);
-    return found;
-}
-
-struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count)
-{
-    struct origin *origins = memory_zeroed(count + 1, sizeof *origins);
-    struct run_table table;
-    run_table_of(&table, runs, origins, count);
-    struct rank_sets found = rank_sets_of(&table);
-    run_table_free(&table);
-    free(origins);
     return found;
 }
 

@@ -30,6 +30,7 @@ struct rank_set {
     bool are_ranks;                  /* otherwise they are numbered runs */
     const struct analysis **members; /* ascending by number */
     size_t count;
+    const struct run_row *median;                     /* by kernel time, as nearly as the members allow */
     struct dispersion dispersions[MEASURES_OF_RANKS]; /* by measure */
     struct outlier *outliers;                         /* furthest out first */
     size_t outlier_count;
@@ -48,13 +49,14 @@ int rank_set_number(const struct rank_set *set, size_t member);
 struct rank_sets {
     struct rank_set *items;
     size_t count;
-    bool *in_set; /* for each run that was given */
+    bool *in_set; /* by row */
 };
 
-/* Runs that differ only in rank (two or more), or only in repeat (four or more), make a set. */
-struct rank_sets rank_sets_of(const struct run_table *table);
-/* The same for some runs of a table. */
-struct rank_sets rank_sets_find(const struct analysis *const *runs, size_t count);
+/*
+ * Runs that differ only in rank (two or more), or only in repeat (four or more), make a set. Repeats that are
+ * `paired` (by row; or NULL) do not, since their pair's interval sums them up.
+ */
+struct rank_sets rank_sets_of(const struct run_table *table, const bool *paired);
 void rank_sets_free(struct rank_sets *sets);
 
 #endif

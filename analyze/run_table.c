@@ -231,8 +231,8 @@ void run_table_build(struct run_table *table, const struct selection *selection)
     for (size_t i = 0; i < table->unread_count; i++) {
         const struct unread *unread = &table->unread[i];
         if (unread->label.factor_count)
-            table->failed[table->failed_count++] = (struct failed_row){
-                unread->source, unread->reason, find_levels(table, &unread->label, table->row_count + i)};
+            table->failed[table->failed_count++] =
+                (struct failed_row){find_levels(table, &unread->label, table->row_count + i)};
     }
     bool ordered = table->patterned || run_table_factor(table, FACTOR_NUMBER) != NOT_IN_TABLE;
     if (table->row_count && ((ordered && table->rows->origin.in_folder) || selection->wanted_count))
@@ -284,6 +284,14 @@ void run_table_free(struct run_table *table)
     *table = (struct run_table){0};
 }
 
+size_t run_table_failure_count(const struct run_table *table)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < table->unread_count; i++)
+        count += table->unread[i].kind != UNREAD_STRAY;
+    return count;
+}
+
 size_t run_table_factor(const struct run_table *table, const char *name)
 {
     for (size_t i = 0; i < table->factor_count; i++)
@@ -325,6 +333,19 @@ uint32_t rows_differ_in(const struct run_table *table, const struct run_row *a, 
     for (size_t i = 0; i < table->factor_count; i++)
         differing |= a->levels[i] != b->levels[i] ? FACTOR_BIT(i) : 0;
     return differing & ~table->within_runs;
+}
+
+uint32_t row_own_factors(const struct run_table *table, const struct run_row *row)
+{
+    uint32_t own = 0;
+    for (size_t i = 0; i < row->run->label.factor_count; i++)
+        own |= run_table_bit(table, row->run->label.factors[i].name);
+    return own;
+}
+
+char *name_in_group(const char *group, const char *name)
+{
+    return string_format("%s%s%s", group ? group : "", group ? "/" : "", name);
 }
 
 char *row_name(const struct run_table *table, const struct run_row *row, uint32_t factors)

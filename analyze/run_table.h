@@ -48,7 +48,6 @@ struct run_row {
 
 /* A file whose name fits the study but which could not be read: a gap in a sweep. */
 struct failed_row {
-    const char *source, *reason;
     uint32_t *levels;
 };
 
@@ -86,6 +85,8 @@ void run_table_of(struct run_table *table, const struct analysis *const *analyse
 NEVER_NULL int64_t *row_measures(const struct analysis *analysis);
 void run_table_free(struct run_table *table);
 
+/* Files of a folder that could not be read, and subfolders that were not entered. */
+size_t run_table_failure_count(const struct run_table *table);
 /* NOT_IN_TABLE if there is none. */
 size_t run_table_factor(const struct run_table *table, const char *name);
 /* Its FACTOR_BIT, or 0. */
@@ -98,6 +99,10 @@ const struct level *row_level(const struct run_table *table, const struct run_ro
 uint32_t run_table_varying(const struct run_table *table);
 /* The factors in which two rows have other values, less `within_runs`. */
 uint32_t rows_differ_in(const struct run_table *table, const struct run_row *a, const struct run_row *b);
+/* Those from a pattern or from folders, and not from the usual naming. */
+uint32_t row_own_factors(const struct run_table *table, const struct run_row *row);
+/* "GROUP/NAME"; the group may be NULL. */
+NEVER_NULL char *name_in_group(const char *group, const char *name);
 /* The row's labels of these factors, as "gemm uvm size=256"; "" if it has none of them. */
 NEVER_NULL char *row_name(const struct run_table *table, const struct run_row *row, uint32_t factors);
 

@@ -8,32 +8,17 @@ enum {
     LONGEST_WHOLE_TITLE = 24
 };
 
-enum fate {
-    FATE_NO_PARTNER,
-    FATE_NO_MATCH, /* its file has a partner, but no run in that fits */
-    FATE_PAIRED
-};
-
-struct builder {
-    struct study *study;
-    size_t pair_capacity;
-    const struct study_options *options;
-    enum fate *fates; /* by row */
-};
-
 static bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static void raise_fate(struct builder *builder, const struct link *link, enum fate fate)
+static void mark_rows(bool *marks, const struct run_table *table, const struct link *link)
 {
-    const struct row_set *sides[] = {link->baseline, link->candidate};
-    for (size_t side = 0; side < COUNT_OF(sides); side++)
-        for (size_t i = 0; i < sides[side]->count; i++) {
-            enum fate *current = &builder->fates[sides[side]->rows[i] - builder->study->table->rows];
-            *current = fate > *current ? fate : *current;
-        }
+    for (size_t i = 0; i < link->baseline->count; i++)
+        marks[link->baseline->rows[i] - table->rows] = true;
+    for (size_t i = 0; i < link->candidate->count; i++)
+        marks[link->candidate->rows[i] - table->rows] = true;
 }
 
 /* The fewest last parts of the path that the other does not end in too. */
@@ -135,9 +120,7 @@ static char *program_name(const struct study *study, const struct link *link)
     text_add(&text, name ? name : variant ? variant : run_title(candidate->run));
     if (name && variant && same_text(variant, label_of(study, link->baseline->rows[0], FACTOR_VARIANT)))
         text_join(&text, "-", variant);
-    uint32_t further = 0;
-    for (size_t i = 0; i < candidate->run->label.factor_count; i++)
-        further |= run_table_bit(table, candidate->run->label.factors[i].name);
+    uint32_t further = row_own_factors(table, candidate);
     if (same_text(candidate->run->label.group, link->baseline->rows[0]->run->label.group))
         further &= ~run_table_bit(table, FACTOR_FOLDER);
     further &= ~rows_differ_in(table, candidate, link->baseline->rows[0]);
@@ -183,9 +166,8 @@ static unsigned repeat_clues(const struct link *link)
                                                                           : REPEATS_OF_SAME_FACTORS;
 }
 
-static void add_pair(struct builder *builder, const struct link *link, char *name)
+static void add_pair(struct study *study, const struct link *link, char *name)
 {
-    struct study *study = builder->study;
     struct comparison pair = study_compare(study, link->baseline, link->candidate,
                                            study->baseline_factors & study->table->across_runs);
     pair.baseline.variant = side_name(study, link->baseline, link->candidate, "baseline");
@@ -193,20 +175,20 @@ static void add_pair(struct builder *builder, const struct link *link, char *nam
     const char *group = pair.candidate_row->run->label.group;
     pair.group = same_text(group, pair.baseline_row->run->label.group) ? string_copy(group) : NULL;
     pair.name = name;
+    pair.program = name_in_group(pair.group, name);
     pair.clues = link->clues | repeat_clues(link);
-    APPEND(study->pairs, study->pair_count, builder->pair_capacity, pair);
-    raise_fate(builder, link, FATE_PAIRED);
+    APPEND(study->pairs, study->pair_count, study->pair_capacity, pair);
+    mark_rows(study->paired, study->table, link);
 }
 
-static void follow_link(struct builder *builder, const struct link *link)
+static void follow_link(struct study *study, const struct link *link)
 {
-    raise_fate(builder, link, FATE_NO_MATCH);
     struct row_sets baselines = row_set_split(link->baseline);
     struct row_sets candidates = row_set_split(link->candidate);
     struct link *matches = matching_find(&baselines, &candidates);
     for (size_t i = 0; i < candidates.count; i++)
         if (matches[i].baseline)
-            add_pair(builder, &matches[i], program_name(builder->study, link));
+            add_pair(study, &matches[i], program_name(study, link));
     free(matches);
     row_sets_free(&baselines);
     row_sets_free(&candidates);
@@ -215,15 +197,12 @@ static void follow_link(struct builder *builder, const struct link *link)
 /* More is said at each level. */
 static char *title_at(const struct comparison *pair, int level)
 {
-    struct text title = {0};
-    text_addf(&title, "%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name);
     if (level == 1)
-        text_addf(&title, " %s", pair->candidate.variant);
+        return string_format("%s %s", pair->program, pair->candidate.variant);
     if (level == 2)
-        text_addf(&title, " %s vs %s", pair->candidate.variant, pair->baseline.variant);
-    if (level > 2)
-        text_addf(&title, " (%s vs %s)", run_title(pair->candidate.run), run_title(pair->baseline.run));
-    return text_take(&title);
+        return string_format("%s %s vs %s", pair->program, pair->candidate.variant, pair->baseline.variant);
+    return string_format("%s (%s vs %s)", pair->program, run_title(pair->candidate.run),
+                         run_title(pair->baseline.run));
 }
 
 static void give_titles(const struct study *study)
@@ -232,7 +211,7 @@ static void give_titles(const struct study *study)
         LEVELS = 4
     };
     for (size_t i = 0; i < study->pair_count; i++)
-        study->pairs[i].title = title_at(&study->pairs[i], 0);
+        study->pairs[i].title = string_copy(study->pairs[i].program);
     for (int level = 1; level < LEVELS; level++) {
         struct names titles = {0};
         size_t *uses = memory_zeroed(study->pair_count + 1, sizeof *uses);
@@ -279,19 +258,16 @@ static void take_factor_means(struct study *study)
     }
 }
 
-static enum unpaired_reason why_unpaired(const struct builder *builder, size_t index)
+static enum unpaired_reason why_unlinked(const struct study *study, const struct study_options *options,
+                                         const struct run_row *row)
 {
-    const struct study_options *options = builder->options;
-    const struct run_table *table = builder->study->table;
-    if (builder->fates[index] == FATE_NO_MATCH)
-        return UNPAIRED_NO_MATCH;
     if (options->baseline_count)
-        return is_named_by_factors(builder->study) ? UNPAIRED_LACKS_VALUES : UNPAIRED_LACKS_VARIANT;
-    if (options->first_is_baseline && table->rows[index].origin.in_folder)
+        return is_named_by_factors(study) ? UNPAIRED_LACKS_VALUES : UNPAIRED_LACKS_VARIANT;
+    if (options->first_is_baseline && row->origin.in_folder)
         return UNPAIRED_ON_ONE_SIDE;
-    if (table->patterned)
+    if (study->table->patterned)
         return UNPAIRED_NO_BASELINE;
-    return table->rows[index].origin.in_folder ? UNPAIRED_NO_USUAL_BASELINE : UNPAIRED_ALONE;
+    return row->origin.in_folder ? UNPAIRED_NO_USUAL_BASELINE : UNPAIRED_ALONE;
 }
 
 void study_build(struct study *study, const struct run_table *table, const struct study_options *options)
@@ -306,18 +282,23 @@ void study_build(struct study *study, const struct run_table *table, const struc
                        .gap_cap = options->gap_cap,
                        .outright = options->pair_count > 0,
                        .factor_means = memory_zeroed(FACTOR_LIMIT, sizeof *study->factor_means),
+                       .paired = memory_zeroed(count + 1, sizeof *study->paired),
                        .unpaired = memory_zeroed(count + 1, sizeof *study->unpaired)};
     for (size_t i = 0; i < options->baseline_count; i++)
         label_set_factor(&study->baseline, options->baseline[i].name, options->baseline[i].value);
-    struct builder builder = {study, 0, options, memory_zeroed(count + 1, sizeof *builder.fates)};
-    for (size_t i = 0; i < linking.count; i++)
-        follow_link(&builder, &linking.links[i]);
+    bool *linked = memory_zeroed(count + 1, sizeof *linked);
+    for (size_t i = 0; i < linking.count; i++) {
+        mark_rows(linked, table, &linking.links[i]);
+        follow_link(study, &linking.links[i]);
+    }
     linking_free(&linking);
-    for (size_t i = 0; i < count; i++)
-        if (builder.fates[i] != FATE_PAIRED)
-            study->unpaired[study->unpaired_count++] =
-                (struct unpaired){table->rows[i].analysis, table->rows[i].run, why_unpaired(&builder, i)};
-    free(builder.fates);
+    for (size_t i = 0; i < count; i++) {
+        const struct run_row *row = &table->rows[i];
+        if (!study->paired[i])
+            study->unpaired[study->unpaired_count++] = (struct unpaired){
+                row->analysis, row->run, linked[i] ? UNPAIRED_NO_MATCH : why_unlinked(study, options, row)};
+    }
+    free(linked);
     if (!study->pairs)
         return;
     give_titles(study);
@@ -337,6 +318,7 @@ void study_free(struct study *study)
         free(study->standings[i].contenders);
     free(study->standings);
     free(study->pairs);
+    free(study->paired);
     free(study->unpaired);
     means_free(&study->means);
     for (size_t i = 0; study->factor_means && i < FACTOR_LIMIT; i++)

@@ -11,8 +11,7 @@ struct named_pair {
 };
 
 struct study_options {
-    const struct factor
-        *baseline; /* the values of --baseline; without, explicit, else pageable, else pinned */
+    const struct factor *baseline; /* of --baseline; without, explicit, else pageable, else pinned */
     size_t baseline_count;
     const struct metric *metric; /* or NULL for time */
     int64_t gap_cap;
@@ -65,14 +64,14 @@ struct study {
     struct metric metric;      /* of every pair */
     int64_t gap_cap;
     struct comparison *pairs; /* in the order of their candidates among the inputs, or as named */
-    size_t pair_count;
+    size_t pair_count, pair_capacity;
+    bool *paired; /* by row */
     struct unpaired *unpaired;
     size_t unpaired_count;
     bool outright;      /* the user named the pairs */
     struct means means; /* a series for each group and candidate variant, or one of all pairs if outright */
-    struct means *factor_means; /* by factor: a series for each level, if the candidates differ in it */
-    struct standings
-        *standings; /* for each baseline with several candidates, unless they differ in a quantity */
+    struct means *factor_means;  /* by factor: a series for each level, if the candidates differ in it */
+    struct standings *standings; /* of each baseline with several candidates that are no sweep */
     size_t standings_count;
 };
 

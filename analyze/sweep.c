@@ -80,23 +80,20 @@ static bool counts_gpus(const struct study *study, size_t x)
 
 static struct sweep_point *add_point(struct placing *placing, const uint32_t *levels, struct row_set runs)
 {
-    placing->points =
-        memory_reserve(placing->points, &placing->capacity, placing->count + 1, sizeof *placing->points);
-    struct placed_point *placed = &placing->points[placing->count++];
-    *placed = (struct placed_point){{.x = &placing->sweep->x->levels[levels[placing->x]],
-                                     .state = runs.count ? POINT_NOT_RECORDED : POINT_FAILED,
-                                     .value = NAN,
-                                     .low = NAN,
-                                     .high = NAN,
-                                     .ideal = NAN,
-                                     .runs = runs},
-                                    .levels = levels};
+    struct sweep_point point = {.x = &placing->sweep->x->levels[levels[placing->x]],
+                                .state = runs.count ? POINT_NOT_RECORDED : POINT_FAILED,
+                                .value = NAN,
+                                .low = NAN,
+                                .high = NAN,
+                                .ideal = NAN,
+                                .runs = runs};
     for (size_t i = 0; i < runs.count; i++) {
-        placed->point.evicts |= run_evicted(&runs.rows[i]->analysis->eviction);
-        placed->point.synthetic |= runs.rows[i]->run->synthetic != NULL;
-        placed->point.doubtful |= notes_loss(&runs.rows[i]->run->notes) != NULL;
+        point.evicts |= run_evicted(&runs.rows[i]->analysis->eviction);
+        point.synthetic |= runs.rows[i]->run->synthetic != NULL;
+        point.doubtful |= notes_loss(&runs.rows[i]->run->notes) != NULL;
     }
-    return &placed->point;
+    APPEND(placing->points, placing->count, placing->capacity, (struct placed_point){point, levels, 0});
+    return &placing->points[placing->count - 1].point;
 }
 
 static void set_value(struct sweep_point *point, double value, struct interval interval)

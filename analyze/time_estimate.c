@@ -3,6 +3,7 @@
 #include "analyze/driver/block.h"
 #include "analyze/gpus.h"
 #include "analyze/host_calls.h"
+#include "analyze/top_totals.h"
 #include "trace/host.h"
 
 #include <math.h>
@@ -77,8 +78,8 @@ static int64_t common_divisor(int64_t a, int64_t b)
 
 static struct sums sum_rows(const struct run *run)
 {
-    struct sums sums = {0};
-    bool named[DEVICE_CPU + 1] = {false};
+    struct sums sums = {.named_gpus =
+                            gpus_showing(run, (KINDS_GPU_ACTIVITY | KINDS_UM) & ~KIND(EVENT_CPU_FAULT))};
     for (size_t i = 0; i < run->totals.count; i++) {
         const struct total *row = &run->totals.rows[i];
         const struct tally *tally = &row->tally;
@@ -96,10 +97,6 @@ static struct sums sum_rows(const struct run *run)
         if (row->kind == EVENT_UM_DTOH && tally->min_bytes > 0) {
             sums.smallest_to_cpu = min64(sums.smallest_to_cpu ? sums.smallest_to_cpu : TIB, tally->min_bytes);
             sums.largest_to_cpu = max64(sums.largest_to_cpu, tally->max_bytes);
-        }
-        if (row->kind != EVENT_CPU_FAULT && run_device(run, row->device) && !named[row->device]) {
-            named[row->device] = true;
-            sums.named_gpus++;
         }
     }
     return sums;
@@ -318,19 +315,6 @@ static void split_into_parts(const struct evidence *evidence, double scale, stru
     time->parts[PART_KERNEL] = whole_ns(scale * kernel);
 }
 
-static void add_up(struct active_time *time)
-{
-    for (int route = 0; route < ROUTE_COUNT; route++) {
-        time->parts[PART_MIGRATION] += time->migration[route];
-        time->parts[PART_COPY] += time->copy[route];
-    }
-    for (int part = 0; part < PART_COUNT; part++)
-        time->total += time->parts[part];
-    time->clipped = UNKNOWN;
-    for (int i = 0; i < GAP_CAP_COUNT; i++)
-        time->at_cap[i] = UNKNOWN;
-}
-
 static struct evidence gather(const struct run *run, int64_t gap_cap)
 {
     struct evidence evidence = {.run = run, .sums = sum_rows(run), .cap = (double)gap_cap};
@@ -366,17 +350,15 @@ static struct guess serial_work(const struct evidence *evidence)
 struct time_estimate time_estimate(const struct run *run, int64_t gap_cap, const struct active_time *traced)
 {
     struct evidence evidence = gather(run, gap_cap);
-    struct time_estimate estimate = {0};
+    struct time_estimate estimate = {.time = {.clipped = UNKNOWN, .at_cap = {UNKNOWN, UNKNOWN, UNKNOWN}}};
     count_gpus(&evidence, &estimate);
     struct guess work = serial_work(&evidence);
     /* A text trace may cut its GPUs' names so that they read as one, where its summary would name each. */
     if (traced && estimate.gpus == 1 && traced->at_cap[0] > 0 && evidence.sums.named_gpus)
         estimate.gpus = (size_t)clamp(round(evidence.sums.ns[EVENT_KERNEL] / (double)traced->at_cap[0]), 1,
                                       (double)gpus_that_launches_allow(&evidence.sums, MOST_GPUS_IN_A_NODE));
-    if (!work.high) {
-        add_up(&estimate.time);
+    if (!work.high)
         return estimate;
-    }
     struct guess total =
         estimate.gpus > 1 ? across_gpus(&evidence, work, &estimate) : on_one_gpu(&evidence, work);
     split_into_parts(&evidence, work.best ? total.best / work.best : 1, &estimate.time);
@@ -396,7 +378,7 @@ struct time_estimate time_estimate(const struct run *run, int64_t gap_cap, const
 
     estimate.time.copy[ROUTE_OTHER] += whole_ns(copies.best);
     estimate.time.parts[PART_GAP] = whole_ns(gaps.best);
-    add_up(&estimate.time);
+    active_time_add_up(&estimate.time);
     if (traced)
         total = (struct guess){fmin(total.low, (double)traced->total), 0,
                                fmax(total.high, (double)traced->total)};

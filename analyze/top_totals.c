@@ -7,9 +7,8 @@ static int by_time(const void *a, const void *b, void *names)
 {
     const struct named_tally *first = a;
     const struct named_tally *second = b;
-    if (first->tally.ns != second->tally.ns)
-        return first->tally.ns > second->tally.ns ? -1 : 1;
-    return strcmp(names_text(names, first->name), names_text(names, second->name));
+    int order = COMPARE(second->tally.ns, first->tally.ns);
+    return order ? order : strcmp(names_text(names, first->name), names_text(names, second->name));
 }
 
 /* Chains the rows of each name, since a tally per name would double the memory of a run with a million. */
@@ -88,4 +87,18 @@ struct tally tally_on_device(const struct run *run, unsigned kinds, unsigned pro
             tally_add(&sum, &row->tally);
     }
     return sum;
+}
+
+size_t gpus_showing(const struct run *run, unsigned kinds)
+{
+    bool seen[DEVICE_CPU + 1] = {false};
+    size_t count = 0;
+    for (size_t i = 0; i < run->totals.count; i++) {
+        const struct total *row = &run->totals.rows[i];
+        if ((KIND(row->kind) & kinds) && !seen[row->device] && run_device(run, row->device)) {
+            seen[row->device] = true;
+            count++;
+        }
+    }
+    return count;
 }

@@ -23,5 +23,7 @@ struct totals group_transfers(const struct run *run);
 
 /* The sum over some kinds on one processor; UNKNOWN unless they were recorded and each record names one. */
 struct tally tally_on_device(const struct run *run, unsigned kinds, unsigned processor);
+/* How many of the run's GPUs have records of these kinds. */
+size_t gpus_showing(const struct run *run, unsigned kinds);
 
 #endif

@@ -8,7 +8,6 @@
 #include "report/notes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const struct option INPUT_OPTIONS[] = {
     {.name = "pattern",
@@ -157,51 +156,33 @@ static int read_options(struct inputs *inputs, const struct arguments *arguments
 static void make_table(struct inputs *inputs, bool measures_only)
 {
     struct load *load = &inputs->load;
-    struct run_row *rows = memory_zeroed(load->count + 1, sizeof *rows);
+    struct run_table *table = &inputs->table;
+    *table = (struct run_table){.rows = memory_zeroed(load->count + 1, sizeof *table->rows),
+                                .row_count = load->count,
+                                .unread = load->unread,
+                                .unread_count = load->unread_count,
+                                .notes = &load->notes};
     for (size_t i = 0; i < load->count; i++) {
         struct loaded_run *loaded = &load->runs[i];
-        rows[i] = (struct run_row){.run = loaded->run,
-                                   .analysis = measures_only ? NULL : loaded->kept,
-                                   .origin = loaded->origin,
-                                   .measures = measures_only ? loaded->kept : row_measures(loaded->kept)};
+        table->rows[i] =
+            (struct run_row){.run = loaded->run,
+                             .analysis = measures_only ? NULL : loaded->kept,
+                             .origin = loaded->origin,
+                             .measures = measures_only ? loaded->kept : row_measures(loaded->kept)};
         if (measures_only)
             loaded->kept = NULL;
     }
-    inputs->table = (struct run_table){.rows = rows,
-                                       .row_count = load->count,
-                                       .unread = load->unread,
-                                       .unread_count = load->unread_count,
-                                       .notes = &load->notes};
-    run_table_build(&inputs->table, &inputs->selection);
-}
+    run_table_build(table, &inputs->selection);
 
-/* No output may take the place of one of these, nor of a file that standard input comes from. */
-static void list_files(struct inputs *inputs)
-{
-    static char standard_input[] = "/dev/stdin";
-    const struct load *load = &inputs->load;
-    inputs->file_count = load->file_count;
-    inputs->files = memory_zeroed(load->file_count + 1, sizeof(char *));
-    for (size_t i = 0; i < load->file_count; i++)
-        inputs->files[i] = strcmp(load->files[i], "-") == 0 ? standard_input : load->files[i];
-}
-
-static void make_lists(struct inputs *inputs)
-{
-    const struct run_table *table = &inputs->table;
     inputs->count = table->row_count;
     inputs->runs = memory_zeroed(inputs->count + 1, sizeof(struct run *));
     inputs->analyses = memory_zeroed(inputs->count + 1, sizeof(const struct analysis *));
-    inputs->origins = memory_zeroed(inputs->count + 1, sizeof *inputs->origins);
     for (size_t i = 0; i < inputs->count; i++) {
         inputs->runs[i] = (struct run *)table->rows[i].run;
         inputs->analyses[i] = table->rows[i].analysis;
-        inputs->origins[i] = table->rows[i].origin;
     }
-    inputs->failures = memory_zeroed(table->unread_count + 1, sizeof(char *));
-    for (size_t i = 0; i < table->unread_count; i++)
-        if (table->unread[i].kind != UNREAD_STRAY)
-            inputs->failures[inputs->failure_count++] = unread_describe(&table->unread[i]);
+    inputs->files = load->files;
+    inputs->file_count = load->file_count;
 }
 
 static int load(struct inputs *inputs, const struct arguments *arguments, struct load_request *request)
@@ -215,14 +196,6 @@ static int load(struct inputs *inputs, const struct arguments *arguments, struct
     load_runs(&inputs->load, request);
     pattern_free(pattern);
     return STATUS_OK;
-}
-
-static void say_notes(const struct inputs *inputs)
-{
-    struct document document = {0};
-    if (notes_describe(&document, &inputs->table, inputs->details))
-        document_add(&document, BLOCK_ITEM, "--details lists each file and run");
-    say_afterwards(&document);
 }
 
 static int show_grouping(const struct arguments *arguments, const struct run_table *table)
@@ -243,7 +216,7 @@ static int show_grouping(const struct arguments *arguments, const struct run_tab
 
 static int insist_on_whole_data(const struct inputs *inputs)
 {
-    if (inputs->failure_count)
+    if (run_table_failure_count(&inputs->table))
         return refuse("--strict: not every file could be read");
     for (size_t i = 0; i < inputs->count; i++) {
         const struct note *loss = notes_loss(&inputs->runs[i]->notes);
@@ -287,8 +260,6 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
     if (status != STATUS_OK)
         return status;
     make_table(inputs, measures_only);
-    make_lists(inputs);
-    list_files(inputs);
     for (size_t i = 0; i < inputs->load.error_count; i++)
         status = refuse("%s", inputs->load.errors[i]);
     inputs->details = option_given(arguments, "details");
@@ -310,14 +281,12 @@ int inputs_load(struct inputs *inputs, const struct arguments *arguments, const 
 
 void inputs_free(struct inputs *inputs)
 {
-    say_notes(inputs);
-    for (size_t i = 0; i < inputs->failure_count; i++)
-        free(inputs->failures[i]);
-    free(inputs->files);
+    struct document notes = {0};
+    if (notes_describe(&notes, &inputs->table, inputs->details))
+        document_add(&notes, BLOCK_ITEM, "--details lists each file and run");
+    say_afterwards(&notes);
     free(inputs->runs);
     free(inputs->analyses);
-    free(inputs->origins);
-    free(inputs->failures);
     run_table_free(&inputs->table);
     load_free(&inputs->load);
     selection_free(&inputs->selection);

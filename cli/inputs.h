@@ -28,13 +28,9 @@ struct inputs {
     /* The table's rows again, as lists. */
     struct run **runs;
     const struct analysis **analyses;
-    struct origin *origins;
     size_t count;
     char **files; /* every path that was read, for output_publish() */
     size_t file_count;
-    /* "PATH: why", for each file of a folder that could not be read, and each subfolder not entered. */
-    char **failures;
-    size_t failure_count;
 
     bool details;
     struct analysis_options analysing;

@@ -28,11 +28,10 @@ static size_t add_path(struct pair_list *list, const char *folder, const char *p
 /* The last two fields are paths, and a third before them is the name. */
 static void add_pair(struct pair_list *list, const char *folder, const char *const *fields, size_t count)
 {
-    list->pairs = memory_reserve(list->pairs, &list->capacity, list->count + 1, sizeof *list->pairs);
-    struct named_pair *pair = &list->pairs[list->count++];
-    pair->name = count == MOST_FIELDS && *fields[0] ? string_copy(fields[0]) : NULL;
-    pair->baseline = add_path(list, folder, fields[count - 2]);
-    pair->candidate = add_path(list, folder, fields[count - 1]);
+    struct named_pair pair = {.name = count == MOST_FIELDS && *fields[0] ? string_copy(fields[0]) : NULL};
+    pair.baseline = add_path(list, folder, fields[count - 2]);
+    pair.candidate = add_path(list, folder, fields[count - 1]);
+    APPEND(list->pairs, list->count, list->capacity, pair);
 }
 
 static char *trim(char *field)

@@ -11,7 +11,7 @@ struct pair_list {
     const char **paths; /* each once; those in a file are taken from that file's folder */
     size_t path_count;
     struct names path_names;
-    char *text; /* the pairs' names point into it */
+    char *text; /* a copy of the value, to cut up */
 };
 
 /* Returns an exit status. Free the list either way. */

@@ -37,38 +37,31 @@ const struct option STUDY_OPTIONS[] = {
     {0},
 };
 
-static int load(struct inputs *inputs, const struct arguments *arguments, const struct study_request *request,
+static int load(struct inputs *inputs, const struct arguments *arguments, struct input_request request,
                 bool prefer_measured_range)
 {
-    struct analysis_options options = request->options ? *request->options : ANALYSIS_DEFAULTS;
+    struct analysis_options options = request.options ? *request.options : ANALYSIS_DEFAULTS;
     options.gap_cap = option_number(arguments, "gap", DEFAULT_GAP_CAP);
     const char *key = option_text(arguments, "metric");
     enum measure_id metric = key ? measure_find(key) : MEASURE_COUNT;
-    struct input_request input = {.operands = request->operands,
-                                  .operand_count = request->operand_count,
-                                  .keep_events = request->keep_events,
-                                  .measures_only = request->measures_only,
-                                  .prefer_measured_range = prefer_measured_range,
-                                  .parts = request->parts |
-                                           (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
-                                           (request->for_gate ? ANALYSIS_DIGEST : ANALYSIS_TIMING) |
-                                           (request->measures_only ? 0 : ANALYSIS_PLATFORM),
-                                  .options = &options,
-                                  .may_read_again = request->may_read_again};
-    return inputs_load(inputs, arguments, &input);
+    request.parts |= ANALYSIS_TIMING | (metric < MEASURE_COUNT ? measure_needs(metric) : 0) |
+                     (request.measures_only ? 0 : ANALYSIS_PLATFORM);
+    request.options = &options;
+    request.prefer_measured_range = prefer_measured_range;
+    return inputs_load(inputs, arguments, &request);
 }
 
 int study_load_table(struct inputs *inputs, const struct arguments *arguments,
-                     const struct study_request *request)
+                     const struct input_request *request)
 {
-    return load(inputs, arguments, request, true);
+    return load(inputs, arguments, *request, true);
 }
 
 int study_load_digests(struct inputs *inputs, const struct arguments *arguments, bool prefer_measured_range)
 {
-    struct study_request request = {
-        .operands = arguments->operands, .operand_count = arguments->operand_count, .for_gate = true};
-    return load(inputs, arguments, &request, prefer_measured_range);
+    struct input_request request = {
+        .operands = arguments->operands, .operand_count = arguments->operand_count, .parts = ANALYSIS_DIGEST};
+    return load(inputs, arguments, request, prefer_measured_range);
 }
 
 /* A value alone is a variant, or else a value of the one factor that has it. */
@@ -124,17 +117,15 @@ static int read_baseline(struct run_label *baseline, const struct arguments *arg
     return *error.message ? refuse_usage(arguments, "--baseline %s: %s", text, error.message) : STATUS_OK;
 }
 
-int study_find_metric(const struct arguments *arguments, const struct run_table *table, const char *key,
-                      size_t *metric)
+int study_refuse_metric(const struct arguments *arguments, const char *key, const struct metric *further,
+                        size_t count)
 {
-    *metric = run_table_metric(table, key);
-    if (*metric != NOT_IN_TABLE)
-        return STATUS_OK;
     struct text choices = {0};
     struct text list = {0};
-    for (size_t i = 0; i < MEASURE_COUNT + table->joined_count; i++) {
-        text_join(&choices, "|", metric_of(table, i).key);
-        text_join(&list, ", ", metric_of(table, i).key);
+    for (size_t i = 0; i < MEASURE_COUNT + count; i++) {
+        const char *choice = i < MEASURE_COUNT ? MEASURES[i].key : further[i - MEASURE_COUNT].key;
+        text_join(&choices, "|", choice);
+        text_join(&list, ", ", choice);
     }
     char *hint = suggest("", choices.data, key);
     int status =
@@ -143,6 +134,14 @@ int study_find_metric(const struct arguments *arguments, const struct run_table 
     text_free(&choices);
     text_free(&list);
     return status;
+}
+
+int study_find_metric(const struct arguments *arguments, const struct run_table *table, const char *key,
+                      size_t *metric)
+{
+    *metric = run_table_metric(table, key);
+    return *metric != NOT_IN_TABLE ? STATUS_OK
+                                   : study_refuse_metric(arguments, key, table->joined, table->joined_count);
 }
 
 static int build(struct loaded_study *loaded, const struct arguments *arguments, const struct pair_list *list,
@@ -159,7 +158,8 @@ static int build(struct loaded_study *loaded, const struct arguments *arguments,
         struct metric compared = metric_of(table, metric);
         study_build(&loaded->study, table,
                     &(struct study_options){baseline.factors, baseline.factor_count, &compared,
-                                            loaded->gap_cap, list->pairs, list->count, first_is_baseline});
+                                            loaded->inputs.analysing.gap_cap, list->pairs, list->count,
+                                            first_is_baseline});
         join_check_pairs(&loaded->study, &loaded->inputs.load.notes);
     }
     label_free(&baseline);
@@ -167,23 +167,30 @@ static int build(struct loaded_study *loaded, const struct arguments *arguments,
 }
 
 int study_load(struct loaded_study *loaded, const struct arguments *arguments,
-               const struct study_request *request)
+               const struct input_request *request)
 {
-    *loaded = (struct loaded_study){.gap_cap = option_number(arguments, "gap", DEFAULT_GAP_CAP)};
+    *loaded = (struct loaded_study){0};
     const char *pairs = option_text(arguments, "pairs");
     if (pairs && (request->operand_count || option_given(arguments, "baseline")))
         return refuse_usage(arguments, "--pairs names every file and baseline itself; give no others.");
     struct pair_list list = {0};
     int status = pairs ? pair_list_read(&list, pairs) : STATUS_OK;
-    struct study_request listed = *request;
+    struct input_request listed = *request;
     listed.operands = list.paths;
     listed.operand_count = list.path_count;
     if (status == STATUS_OK)
-        status = load(&loaded->inputs, arguments, pairs ? &listed : request, true);
+        status = load(&loaded->inputs, arguments, pairs ? listed : *request, true);
     if (status == STATUS_OK)
-        status = build(loaded, arguments, &list, request->for_gate);
+        status = build(loaded, arguments, &list, false);
     pair_list_free(&list);
     return status;
+}
+
+int study_load_for_gate(struct loaded_study *loaded, const struct arguments *arguments)
+{
+    *loaded = (struct loaded_study){0};
+    int status = study_load_digests(&loaded->inputs, arguments, true);
+    return status == STATUS_OK ? build(loaded, arguments, &(struct pair_list){0}, true) : status;
 }
 
 void study_unload(struct loaded_study *loaded)

@@ -1,7 +1,6 @@
-#include "load/files.h"
-
-#include "load/naming.h"
 #include "os/files.h"
+#include "load/naming.h"
+#include "load/steps.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -118,10 +117,13 @@ static struct input_file *add_file(struct finder *finder, char *path, size_t bel
         free(path);
         return NULL;
     }
-    files->items = memory_reserve(files->items, &files->capacity, files->count + 1, sizeof *files->items);
-    struct input_file *file = &files->items[files->count++];
-    *file = (struct input_file){
-        .path = path, .below = (uint32_t)below, .fits = end, .operand = finder->operand, .folder = folder};
+    APPEND(files->items, files->count, files->capacity,
+           (struct input_file){.path = path,
+                               .below = (uint32_t)below,
+                               .fits = end,
+                               .operand = finder->operand,
+                               .folder = folder});
+    struct input_file *file = &files->items[files->count - 1];
     if (!end) {
         char *stem = naming_stem(path_base(path));
         end = (size_t)(path_base(path) - path) + strlen(stem) - below;
@@ -139,14 +141,6 @@ static size_t key_length(const char *name)
         length++;
     return isalpha((unsigned char)*name) && name[length] == '=' && !strchr("/", name[length + 1]) ? length
                                                                                                   : 0;
-}
-
-static size_t begin_folder(struct input_files *files, const char *path)
-{
-    files->folders = memory_reserve(files->folders, &files->folder_capacity, files->folder_count + 1,
-                                    sizeof *files->folders);
-    files->folders[files->folder_count++] = (struct input_folder){.path = string_copy(path)};
-    return files->folder_count;
 }
 
 static bool is_entered(const struct finder *finder, const char *name, size_t depth)
@@ -204,7 +198,9 @@ static void add_folder_as_one(struct finder *finder, const char *path, size_t de
 {
     struct input_files *files = finder->files;
     size_t before = files->count;
-    size_t folder = begin_folder(files, path);
+    APPEND(files->folders, files->folder_count, files->folder_capacity,
+           (struct input_folder){.path = string_copy(path)});
+    size_t folder = files->folder_count;
     add_contents(finder, path, depth, folder);
     bool used = files->count > before && files->items[before].folder == folder;
     char *real = used ? realpath(path, NULL) : NULL;

@@ -1,8 +1,6 @@
-#include "load/guess.h"
-
-#include "load/files.h"
+/* A --pattern to try, for a folder whose names the usual naming does not fit. */
 #include "load/naming.h"
-#include "load/selection.h"
+#include "load/steps.h"
 #include "os/files.h"
 #include "trace/text.h"
 

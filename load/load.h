@@ -3,10 +3,18 @@
 #define UMSCOPE_LOAD_LOAD_H
 
 #include "load/pattern.h"
-#include "load/reading.h"
+#include "parse/read.h"
 
 /* The NVTX range that our benchmarks put around the work to be timed. */
 #define MEASURED_RANGE "umscope:measured"
+
+struct read_plan {
+    struct read_options options;
+    bool keep_events;
+    int64_t pick;      /* --run, or 0 */
+    const char *range; /* or NULL */
+    int64_t from, to;  /* UNKNOWN when not given */
+};
 
 struct loaded_run {
     struct run *run;
@@ -19,10 +27,10 @@ struct load_request {
     const char *const *operands;
     size_t operand_count;
     struct read_plan reading;
-    const struct pattern *pattern;     /* or NULL for the usual naming */
-    const struct selection *selection; /* or NULL */
-    const char *not_a_profile;         /* a file of the user's that may lie in a folder; or NULL */
-    bool one_run;                      /* all reports of nsys stats are of one run, whatever their names */
+    const struct pattern *pattern; /* or NULL for the usual naming */
+    const struct selection *selection;
+    const char *not_a_profile;  /* a file of the user's that may lie in a folder; or NULL */
+    bool one_run;               /* all reports of nsys stats are of one run, whatever their names */
     bool prefer_measured_range; /* limit the runs to MEASURED_RANGE if all have it, and nothing else does */
     bool naming_is_accepted;    /* the user has spoken of its factors, so no pattern is suggested */
     bool names_only;            /* open no file: every run is empty */
@@ -32,12 +40,11 @@ struct load_request {
 
     /*
      * Called once for each run as soon as it is whole, on any thread, with the number of threads that it may
-     * use. It may drop the run's events, or replace the run by run_keep_identity(). May be NULL.
+     * use. It may drop the run's events, or replace the run by run_keep_identity().
      */
     void (*reduce)(void *context, struct loaded_run *loaded, unsigned threads);
-    void (*release)(void *kept); /* may be NULL */
+    void (*release)(void *kept);
     void *context;
-    /* Both may be NULL. */
     void (*progress_step)(const char *step);
     void (*progress_update)(int64_t done, int64_t total);
 };
@@ -45,27 +52,21 @@ struct load_request {
 struct load {
     struct loaded_run *runs; /* in the order of the operands */
     size_t count, capacity;
-    char **files; /* every path that was found, known before `reduce` is called */
+    char **files; /* every path that was found; "/dev/stdin" for standard input */
     size_t file_count;
     struct unread *unread; /* from folders, where the rest go on */
     size_t unread_count, unread_capacity;
     struct notes notes; /* on how the files were taken */
     char **errors;      /* why the command cannot go on: "PATH: why" */
-    size_t error_count;
-    void (*release)(void *kept);
+    size_t error_count, error_capacity;
     struct loader *loader;
 };
 
-/* True if there is no error; then every operand gave a run, unless a pattern or selection left it none. */
-bool load_runs(struct load *load, const struct load_request *request);
+/* Unless there are errors, every operand gives a run, or a pattern or selection left it none. */
+void load_runs(struct load *load, const struct load_request *request);
 /* One of the load's runs again, with its events, while the caller holds so many others. NULL on failure. */
 struct run *load_again(const struct load *load, const struct run *run, struct origin origin,
                        int64_t held_events, struct error *error);
 void load_free(struct load *load);
-
-/* For the other files of load/. */
-PRINTF_LIKE(2) void load_add_error(struct load *load, const char *format, ...);
-struct unread *load_add_unread(struct load *load, enum unread_kind kind, const char *source, size_t below,
-                               const char *reason);
 
 #endif

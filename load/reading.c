@@ -1,6 +1,4 @@
-#include "load/reading.h"
-
-#include "load/files.h"
+#include "load/steps.h"
 #include "trace/digest.h"
 #include "trace/suggest.h"
 #include "trace/text.h"

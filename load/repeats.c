@@ -1,7 +1,8 @@
-#include "load/repeats.h"
-
+/* A median hides whatever one run did, so only runs that really are repeats may be labelled as such. */
 #include "load/naming.h"
+#include "load/steps.h"
 #include "os/files.h"
+#include "trace/keyed.h"
 #include "trace/text.h"
 
 #include <stdio.h>
@@ -57,67 +58,75 @@ static void number_from_pattern(const struct load *load, const char *factor, boo
     names_free(&values);
 }
 
-/* `nvprof -o app.%p` under mpirun names each rank so. In a container, one repeat may match its pid by chance.
+/* For each run with a number: an id from 1 that it shares with those of the same other factors. Otherwise 0.
  */
-static void notice_pids(struct load *load)
+static uint32_t *find_numbered_sets(const struct load *load)
 {
-    struct names sets = {0};
+    struct names keys = {0};
     struct text key = {0};
-    uint32_t *ids = memory_zeroed(load->count + 1, sizeof *ids);
+    uint32_t *sets = memory_zeroed(load->count + 1, sizeof *sets);
+    for (size_t i = 0; i < load->count; i++)
+        if (label_at(load, i)->repeat >= 0)
+            sets[i] = intern_label(&keys, &key, label_at(load, i), false);
+    text_free(&key);
+    names_free(&keys);
+    return sets;
+}
+
+static bool may_be_named_by_pid(const struct run *run)
+{
+    return run->label.rank < 0 && run->label.repeat >= 0 && known(run->pid);
+}
+
+/* `nvprof -o app.%p` under mpirun names each rank so. In a container, a repeat may match its pid by chance.
+ */
+static void notice_pids(struct load *load, const uint32_t *sets)
+{
     bool *counted = memory_zeroed(load->count + 1, sizeof *counted);
     for (size_t i = 0; i < load->count; i++) {
         const struct run *run = load->runs[i].run;
-        if (run->label.rank >= 0 || run->label.repeat < 0 || !known(run->pid))
-            continue;
-        ids[i] = intern_label(&sets, &key, &run->label, false);
-        counted[ids[i]] |= run->label.repeat != run->pid;
+        counted[sets[i]] |= may_be_named_by_pid(run) && run->label.repeat != run->pid;
     }
     for (size_t i = 0; i < load->count; i++) {
-        const struct run *run = load->runs[i].run;
-        struct run_label *label = label_at(load, i);
-        if (!ids[i] || counted[ids[i]])
+        struct run *run = load->runs[i].run;
+        if (!may_be_named_by_pid(run) || counted[sets[i]])
             continue;
-        label->repeat = -1;
-        label->concurrent = true;
+        run->label.repeat = -1;
+        run->label.concurrent = true;
         if (load->count > 1)
             notes_add(&load->notes, &NOTE_NAMED_BY_PID, 1, 0,
                       "%s is named by its process id, so files like it are taken as the ranks of one job",
                       run->source);
     }
     free(counted);
-    free(ids);
-    text_free(&key);
-    names_free(&sets);
+}
+
+static uint64_t *put_number(struct key_map *map, size_t set, int number)
+{
+    return key_map_put(map, (uint64_t)set << 32 | (uint32_t)number);
 }
 
 /* app.0 to app.3, which each record their own rank: a number that goes with the rank counts no repeats. */
-static void notice_recorded_ranks(const struct load *load)
+static void notice_recorded_ranks(const struct load *load, const uint32_t *sets)
 {
-    struct names sets = {0};
-    struct names places = {0};
-    struct text key = {0};
-    uint32_t *ids = memory_zeroed(load->count + 1, sizeof *ids);
-    int64_t *sizes =
-        memory_zeroed(load->count + 1, sizeof *sizes); /* far below 0 once a rank or number recurs */
+    struct key_map ranks = {0};
+    struct key_map numbers = {0};
+    /* Far below 0 once a rank or number recurs. */
+    int64_t *sizes = memory_zeroed(load->count + 1, sizeof *sizes);
     for (size_t i = 0; i < load->count; i++) {
         const struct run_label *label = label_at(load, i);
         if (label->rank < 0 || label->repeat < 0)
             continue;
-        ids[i] = intern_label(&sets, &key, label, false);
-        size_t had = places.count;
-        const int64_t keys[][3] = {{ids[i], label->rank, -1}, {ids[i], -1, label->repeat}};
-        names_intern(&places, (const char *)keys[0], sizeof keys[0]);
-        names_intern(&places, (const char *)keys[1], sizeof keys[1]);
-        sizes[ids[i]] += places.count == had + 2 ? 1 : -(int64_t)load->count;
+        uint64_t uses = ++*put_number(&ranks, sets[i], label->rank);
+        uses += ++*put_number(&numbers, sets[i], label->repeat);
+        sizes[sets[i]] += uses == 2 ? 1 : -(int64_t)load->count;
     }
     for (size_t i = 0; i < load->count; i++)
-        if (sizes[ids[i]] > 1)
+        if (sizes[sets[i]] > 1 && label_at(load, i)->rank >= 0)
             label_at(load, i)->repeat = -1;
     free(sizes);
-    free(ids);
-    text_free(&key);
-    names_free(&places);
-    names_free(&sets);
+    key_map_free(&ranks);
+    key_map_free(&numbers);
 }
 
 static bool is_from_database(const struct run *run)
@@ -238,52 +247,40 @@ static const char *judge(const struct numbered_family *family)
 }
 
 struct numbering {
-    struct names names, sets, places, numbers;
-    struct text key;
-    struct numbered_family *families;
-    size_t family_capacity;
-    uint32_t *first_of_place, *set_of_number; /* the first is one more than an index */
+    struct keyed families;
+    struct key_map set_of_number; /* by family */
+    struct names places;
+    const struct loaded_run **first_of_place;
 };
 
 static struct numbered_family *family_of(struct numbering *numbering, const struct run_label *label)
 {
-    size_t had = numbering->names.count;
-    uint32_t id = names_intern_string(&numbering->names, label->name ? label->name : "/");
-    numbering->families =
-        memory_reserve(numbering->families, &numbering->family_capacity, id, sizeof *numbering->families);
-    if (id > had)
-        numbering->families[id - 1] = (struct numbered_family){.least = INT32_MAX};
-    return &numbering->families[id - 1];
+    return keyed_item(&numbering->families, "%s", label->name ? label->name : "/");
 }
 
-static void survey(struct numbering *numbering, const struct load *load, size_t index)
+static void survey(struct numbering *numbering, const struct loaded_run *loaded, uint32_t set)
 {
-    const struct run *run = load->runs[index].run;
+    const struct run *run = loaded->run;
     struct numbered_family *family = family_of(numbering, &run->label);
     int number = run->label.repeat;
-    family->least = number < family->least ? number : family->least;
+    family->least = number < family->least || !family->distinct ? number : family->least;
     family->greatest = number > family->greatest ? number : family->greatest;
     family->any_without_command |= !run->command;
     family->any_not_power_of_two |= !number || (number & (number - 1));
 
-    uint32_t set = intern_label(&numbering->sets, &numbering->key, &run->label, false);
-    const int64_t number_key[] = {family - numbering->families, number};
-    uint32_t *owner =
-        &numbering
-             ->set_of_number[names_intern(&numbering->numbers, (const char *)number_key, sizeof number_key)];
+    size_t index = (size_t)(family - (struct numbered_family *)numbering->families.items);
+    uint64_t *owner = put_number(&numbering->set_of_number, index, number);
     family->distinct += !*owner;
     family->number_shared |= *owner && *owner != set;
     *owner = set;
 
-    /* A run is held against the one in its place in another repeat: the same rank, or the same run of a log.
-     */
+    /* A run is held against the one in its place in another repeat: the same rank, or run of a log. */
     const int64_t place[] = {set, run->label.rank,
                              run->label.rank < 0 && !run_fact(run, "saved from") ? (int64_t)run->serial : 0};
-    uint32_t *first =
+    const struct loaded_run **first =
         &numbering->first_of_place[names_intern(&numbering->places, (const char *)place, sizeof place)];
-    if (!*first)
-        *first = (uint32_t)index + 1;
-    compare_with_first(family, &load->runs[index], &load->runs[*first - 1]);
+    *first = *first ? *first : loaded;
+    compare_with_first(family, loaded, *first);
 }
 
 static void make_number_a_factor(struct run_label *label)
@@ -294,18 +291,19 @@ static void make_number_a_factor(struct run_label *label)
     label->repeat = -1;
 }
 
-static void settle_numbers(struct load *load)
+static void settle_numbers(struct load *load, const uint32_t *sets)
 {
-    struct numbering numbering = {.first_of_place = memory_zeroed(load->count + 1, sizeof(uint32_t)),
-                                  .set_of_number = memory_zeroed(load->count + 1, sizeof(uint32_t))};
+    struct numbering numbering = {.families.size = sizeof(struct numbered_family),
+                                  .first_of_place =
+                                      memory_zeroed(load->count + 1, sizeof(struct loaded_run *))};
     for (size_t i = 0; i < load->count; i++) {
         if (label_at(load, i)->repeat >= 0)
-            survey(&numbering, load, i);
+            survey(&numbering, &load->runs[i], sets[i]);
         else if (label_factor(label_at(load, i), FACTOR_NUMBER))
             family_of(&numbering, label_at(load, i))->difference = "the saved baseline has them so";
     }
-    for (size_t i = 0; i < numbering.names.count; i++) {
-        struct numbered_family *family = &numbering.families[i];
+    for (size_t i = 0; i < numbering.families.count; i++) {
+        struct numbered_family *family = (struct numbered_family *)numbering.families.items + i;
         family->difference = judge(family);
         if (family->difference && family->example && load->count > 2)
             notes_add(&load->notes, &NOTE_NOT_REPEATS, 1, 0,
@@ -317,28 +315,25 @@ static void settle_numbers(struct load *load)
         if (label->repeat >= 0 && family_of(&numbering, label)->difference)
             make_number_a_factor(label);
     }
-    struct names *tables[] = {&numbering.names, &numbering.sets, &numbering.places, &numbering.numbers};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        names_free(tables[i]);
-    text_free(&numbering.key);
-    free(numbering.families);
+    keyed_free(&numbering.families);
+    key_map_free(&numbering.set_of_number);
+    names_free(&numbering.places);
     free(numbering.first_of_place);
-    free(numbering.set_of_number);
 }
 
 void repeats_settle(struct load *load)
 {
-    bool patterned = load->count && label_at(load, 0)->patterned;
-    if (patterned) {
+    uint32_t *sets = load->count && label_at(load, 0)->patterned ? NULL : find_numbered_sets(load);
+    if (sets) {
+        notice_pids(load, sets);
+        notice_recorded_ranks(load, sets);
+    } else {
         number_from_pattern(load, FACTOR_REPEAT, false);
         number_from_pattern(load, FACTOR_RANK, true);
     }
-    if (!patterned) {
-        notice_pids(load);
-        notice_recorded_ranks(load);
-    }
     notice_databases(load);
     rank_processes(load);
-    if (!patterned)
-        settle_numbers(load);
+    if (sets)
+        settle_numbers(load, sets);
+    free(sets);
 }

@@ -1,6 +1,5 @@
-#include "load/siblings.h"
-
 #include "load/naming.h"
+#include "load/steps.h"
 #include "os/files.h"
 #include "trace/combine.h"
 

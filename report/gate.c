@@ -1,7 +1,8 @@
 #include "report/gate.h"
 
 #include "report/comparison.h"
-#include "report/gate/doubts.h"
+#include "report/study.h"
+#include "trace/keyed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -251,31 +252,26 @@ static void add_pair_row(struct table *table, const struct gate *gate, bool wind
 /* One warning for each kind of doubt, in the words of the first pair that has it. */
 static void describe_common_doubts(struct document *document, const struct gate *gates, size_t count)
 {
-    struct names ids = {0};
-    struct {
+    struct common_doubt {
         char *example;
-        size_t pairs, last;
-    } kinds[COUNT_OF((struct worded_doubts){0}.items)] = {0};
+        size_t first, pairs, last;
+    };
+    struct keyed kinds = {.size = sizeof(struct common_doubt)};
     for (size_t i = 0; i < count; i++) {
         struct worded_doubts doubts = doubts_word(&gates[i]);
         for (size_t j = 0; j < doubts.count; j++) {
-            size_t kind = names_intern_string(&ids, doubts.items[j].id) - 1;
-            if (!kinds[kind].pairs)
-                kinds[kind].example = string_format("%s: %s", gates[i].pair->title, doubts.items[j].message);
-            kinds[kind].pairs += kinds[kind].last != i + 1;
-            kinds[kind].last = i + 1;
+            struct common_doubt *kind = keyed_item(&kinds, "%s", doubts.items[j].id);
+            if (!kind->pairs)
+                *kind = (struct common_doubt){string_copy(doubts.items[j].message), i, 1, i};
+            kind->pairs += kind->last != i;
+            kind->last = i;
         }
         doubts_free(&doubts);
     }
-    for (size_t kind = 0; kind < ids.count; kind++) {
-        if (kinds[kind].pairs > 1)
-            document_add(document, BLOCK_WARNING, "%zu pairs, such as %s", kinds[kind].pairs,
-                         kinds[kind].example);
-        else
-            document_add(document, BLOCK_WARNING, "%s", kinds[kind].example);
-        free(kinds[kind].example);
-    }
-    names_free(&ids);
+    const struct common_doubt *kind = kinds.items;
+    for (size_t i = 0; i < kinds.count; i++)
+        study_add_doubt(document, gates[kind[i].first].pair, kind[i].pairs, kind[i].example);
+    keyed_free(&kinds);
 }
 
 static void describe_briefly(struct document *document, const struct gate *gates, size_t count)
@@ -297,9 +293,35 @@ static void describe_briefly(struct document *document, const struct gate *gates
     document_add(document, BLOCK_PARAGRAPH, "--details shows every pair in full.");
 }
 
-void gates_describe(struct document *document, const struct gate *gates, size_t count, bool details)
+static void conclude_all(struct document *document, const struct check *check)
 {
-    bool headed = count > 1 || document->count;
+    static const char *const WORDS[] = {"Pass", "Inconclusive", "Regression"};
+    size_t verdicts[COUNT_OF(WORDS)] = {0};
+    for (size_t i = 0; i < check->count; i++)
+        verdicts[check->gates[i].verdict]++;
+    document_add(document, BLOCK_CONCLUSION, "%s: %zu regressed, %zu inconclusive, %zu passed%s.",
+                 WORDS[check->verdict], verdicts[GATE_REGRESSION], verdicts[GATE_INCONCLUSIVE],
+                 verdicts[GATE_PASS], check->has_leftovers ? ", and some runs could not be checked" : "");
+    const struct run_table *table = check->study->table;
+    if (run_table_failure_count(table)) {
+        const struct unread *first = table->unread;
+        while (first->kind == UNREAD_STRAY)
+            first++;
+        char *failure = unread_describe(first);
+        document_add(document, BLOCK_WARNING, "Files that could not be read: %zu, the first being %s",
+                     run_table_failure_count(table), failure);
+        free(failure);
+    }
+    study_describe_unpaired(document, check->study);
+}
+
+void check_describe(struct document *document, const struct check *check, bool details)
+{
+    const struct gate *gates = check->gates;
+    size_t count = check->count;
+    bool headed = count != 1 || check->has_leftovers;
+    if (headed)
+        conclude_all(document, check);
     bool brief = !details && count > MOST_DETAILED_PAIRS;
     if (brief)
         describe_briefly(document, gates, count);
@@ -331,7 +353,7 @@ static void add_line_cells(struct table *table, const struct gate_line *line)
     table_text(table, standing_id(line->standing));
 }
 
-json_t *gate_json(const struct gate *gate)
+static json_t *gate_json(const struct gate *gate)
 {
     json_t *object = json_object();
     json_set_text(object, "name", gate->pair->title);
@@ -359,14 +381,33 @@ json_t *gate_json(const struct gate *gate)
     return object;
 }
 
-struct table *gate_table(const struct gate *gates, size_t count)
+json_t *check_json(const struct check *check)
+{
+    const struct run_table *table = check->study->table;
+    json_t *json = json_document();
+    json_set_text(json, "verdict", gate_verdict_id(check->verdict));
+    json_t *pairs = json_set_array(json, "pairs");
+    for (size_t i = 0; i < check->count; i++)
+        json_array_append_new(pairs, gate_json(&check->gates[i]));
+    json_object_set_new(json, "unpaired", study_unpaired_json(check->study));
+    json_t *unreadable = json_set_array(json, "unreadable");
+    for (size_t i = 0; i < table->unread_count; i++) {
+        char *failure = unread_describe(&table->unread[i]);
+        if (table->unread[i].kind != UNREAD_STRAY)
+            json_array_append_new(unreadable, json_of_text(failure));
+        free(failure);
+    }
+    return json;
+}
+
+struct table *check_table(const struct check *check)
 {
     static const struct column COLUMNS[] = {
         {"name", NULL, COLUMN_TEXT}, {"synthetic", NULL, COLUMN_FLAG}, {"verdict", NULL, COLUMN_TEXT}};
     struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
     for (size_t i = 0; i < COUNT_OF(LINE_COLUMNS); i++)
         table_add_column(table, LINE_COLUMNS[i]);
-    for (const struct gate *gate = gates; gate < gates + count; gate++)
+    for (const struct gate *gate = check->gates; gate < check->gates + check->count; gate++)
         for (size_t i = 0; i < gate->line_count; i++) {
             table_text(table, gate->pair->title);
             table_integer(table, gate->pair->synthetic);

@@ -44,7 +44,7 @@ static size_t metric_at(const struct runs_view *view, size_t index)
     return view->metrics ? view->metrics[index] : index;
 }
 
-static enum column_type type_of(size_t metric)
+enum column_type metric_column_type(size_t metric)
 {
     static const enum column_type TYPES[] = {
         [IN_COUNTS] = COLUMN_COUNT, [IN_NS] = COLUMN_TIME, [IN_BYTES] = COLUMN_BYTES};
@@ -102,52 +102,34 @@ static bool is_estimate(const struct run_row *row)
     return known(row->measures[ROW_ACTIVE_LOW]);
 }
 
-struct shown_metrics {
-    size_t *items;
-    size_t count;
-    bool bounds; /* a column of them follows the active time */
-};
-
-static void show_metric(struct shown_metrics *shown, struct table *table, const struct run_table *runs,
-                        size_t metric, const char *title)
-{
-    shown->items = memory_resize(shown->items, shown->count + 1, sizeof *shown->items);
-    shown->items[shown->count++] = metric;
-    table_add_column(table, (struct column){NULL, title, type_of(metric)});
-    for (size_t i = 0; metric == MEASURE_ACTIVE_NS && i < runs->row_count; i++)
-        shown->bounds |= is_estimate(&runs->rows[i]);
-    if (metric == MEASURE_ACTIVE_NS && shown->bounds)
-        table_add_column(table, (struct column){NULL, "Estimated within", COLUMN_QUANTITY});
-}
-
-static struct shown_metrics add_metric_columns(struct table *table, const struct runs_view *view)
+/* Those asked for; or else the main ones that some run has, and the joined ones. Returns how many. */
+static size_t add_metric_columns(struct table *table, const struct runs_view *view, size_t *shown)
 {
     const struct run_table *runs = view->table;
-    struct shown_metrics shown = {0};
-    for (size_t i = 0; !view->metrics && i < COUNT_OF(MAIN_MEASURES); i++)
-        if (is_ever_positive(runs, MAIN_MEASURES[i].id))
-            show_metric(&shown, table, runs, MAIN_MEASURES[i].id, MAIN_MEASURES[i].title);
-    for (size_t i = view->metrics ? 0 : MEASURE_COUNT; i < metric_count(view); i++) {
-        size_t metric = metric_at(view, i);
-        show_metric(&shown, table, runs, metric, metric_of(runs, metric).title);
+    size_t main_count = view->metrics ? 0 : COUNT_OF(MAIN_MEASURES);
+    size_t count = 0;
+    for (size_t i = 0; i < main_count + metric_count(view); i++) {
+        bool is_main = i < main_count;
+        size_t metric = is_main ? MAIN_MEASURES[i].id : metric_at(view, i - main_count);
+        if (is_main ? !is_ever_positive(runs, metric) : main_count && metric < MEASURE_COUNT)
+            continue;
+        shown[count++] = metric;
+        const char *title = is_main ? MAIN_MEASURES[i].title : metric_of(runs, metric).title;
+        table_add_column(table, (struct column){NULL, title, metric_column_type(metric)});
+        if (metric == MEASURE_ACTIVE_NS)
+            table_add_column(table, (struct column){NULL, "Estimated within", COLUMN_QUANTITY});
     }
-    return shown;
+    return count;
 }
 
-static void add_shown_metrics(struct table *table, const struct shown_metrics *shown,
-                              const struct run_row *row)
+static void add_bounds(struct table *table, const struct run_row *row)
 {
     const int64_t *bounds = row->measures + ROW_ACTIVE_LOW;
-    for (size_t i = 0; i < shown->count; i++) {
-        add_metric(table, row, shown->items[i]);
-        if (shown->items[i] != MEASURE_ACTIVE_NS || !shown->bounds)
-            continue;
-        if (is_estimate(row))
-            table_quantity(table, (double)bounds[0], "%s to %s", format_time(bounds[0]).text,
-                           format_time(bounds[1]).text);
-        else
-            table_blank(table);
-    }
+    if (is_estimate(row))
+        table_quantity(table, (double)bounds[0], "%s to %s", format_time(bounds[0]).text,
+                       format_time(bounds[1]).text);
+    else
+        table_blank(table);
 }
 
 /* The NVTX range that every run is limited to, or NULL. */
@@ -207,7 +189,8 @@ void runs_describe(struct document *document, const struct runs_view *view, size
     struct table *table = table_new(NULL, 0);
     bool titled;
     uint32_t factors = add_factor_columns(table, runs, &titled);
-    struct shown_metrics metrics = add_metric_columns(table, view);
+    size_t *metrics = memory_zeroed(metric_count(view) + 1, sizeof *metrics);
+    size_t shown = add_metric_columns(table, view, metrics);
     table_add_column(table, (struct column){NULL, "Remarks", COLUMN_TEXT});
     size_t count = runs->row_count < most ? runs->row_count : most;
     char **titles = memory_zeroed(count + 1, sizeof *titles);
@@ -222,12 +205,16 @@ void runs_describe(struct document *document, const struct runs_view *view, size
         if (titled)
             table_text(table, titles[i]);
         free(titles[i]);
-        add_shown_metrics(table, &metrics, row);
+        for (size_t j = 0; j < shown; j++) {
+            add_metric(table, row, metrics[j]);
+            if (metrics[j] == MEASURE_ACTIVE_NS)
+                add_bounds(table, row);
+        }
         add_remarks(table, row->run, !range);
         document->synthetic |= row->run->synthetic != NULL;
     }
     free(titles);
-    free(metrics.items);
+    free(metrics);
     document_table(document, table);
     if (runs->row_count > most)
         document_add(document, BLOCK_ITEM, "These are the first %zu; `umscope table` lists them all.", most);
@@ -271,7 +258,7 @@ struct table *runs_table(const struct runs_view *view, size_t first, size_t coun
                 measure_find(runs->factors[i].name) < MEASURE_COUNT);
     for (size_t i = 0; i < metric_count(view); i++) {
         size_t metric = metric_at(view, i);
-        add_key(table, "own_", metric_of(runs, metric).key, type_of(metric), false);
+        add_key(table, "own_", metric_of(runs, metric).key, metric_column_type(metric), false);
         for (size_t j = 0; metric == MEASURE_ACTIVE_NS && j < COUNT_OF(BOUND_KEYS); j++)
             table_add_column(table, (struct column){BOUND_KEYS[j], NULL, COLUMN_TIME});
     }

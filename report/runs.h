@@ -12,6 +12,8 @@ struct runs_view {
     size_t metric_count;
 };
 
+enum column_type metric_column_type(size_t metric);
+
 /* The first `most` rows, with what must be said of them. */
 void runs_describe(struct document *document, const struct runs_view *view, size_t most);
 /* For programs. A study may be too large to hold as text, so these give a part at a time. */

@@ -171,10 +171,8 @@ static void describe_pairs(struct document *document, const struct study *study,
     if (!few && study->standings_count > 1)
         document_table(document, study_winners_table(study));
     for (size_t i = 0; ranked && i < study->standings_count; i++) {
-        const struct comparison *pair = study->standings[i].first_pair;
         if (study->standings_count > 1)
-            document_add(document, BLOCK_SUBHEADING, "%s%s%s", pair->group ? pair->group : "",
-                         pair->group ? "/" : "", pair->name);
+            document_add(document, BLOCK_SUBHEADING, "%s", study->standings[i].first_pair->program);
         document_table(document, study_ranking_table(study, &study->standings[i], view.links));
     }
     size_t most = view.every_pair ? MOST_PAIRS : few || !study->standings_count ? MOST_PAIRS_UNASKED : 0;
@@ -242,7 +240,7 @@ static const struct warning *find_warning(const struct comparison *pair, enum wa
     return NULL;
 }
 
-static void add_doubt(struct document *document, const struct comparison *first, size_t count, char *message)
+void study_add_doubt(struct document *document, const struct comparison *first, size_t count, char *message)
 {
     if (count > 1)
         document_add(document, BLOCK_WARNING, "%zu pairs, such as %s: %s", count, first->title, message);
@@ -260,13 +258,13 @@ void study_describe_doubts(struct document *document, const struct study *study)
         if (pair->obstacle && !pair->counter_count && !count++)
             first = pair;
     if (count)
-        add_doubt(document, first, count, comparison_obstacle(first));
+        study_add_doubt(document, first, count, comparison_obstacle(first));
     for (enum warning_kind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
         count = 0;
         for (const struct comparison *pair = study->pairs; pair < end; pair++)
             if (find_warning(pair, kind) && !count++)
                 first = pair;
         if (count && warning_remark(find_warning(first, kind)))
-            add_doubt(document, first, count, warning_message(first, find_warning(first, kind)));
+            study_add_doubt(document, first, count, warning_message(first, find_warning(first, kind)));
     }
 }

@@ -14,6 +14,8 @@ struct study_view {
 void study_describe(struct document *document, const struct study *study, struct study_view view);
 /* A warning for each kind of doubt, with how many pairs it touches and one of them. */
 void study_describe_doubts(struct document *document, const struct study *study);
+/* One of those. Frees the message. */
+void study_add_doubt(struct document *document, const struct comparison *first, size_t count, char *message);
 /* No capital, no full stop. */
 NEVER_NULL char *unpaired_reason(const struct study *study, const struct unpaired *unpaired);
 /* For a study with no pair: a sentence on how to get one. */

@@ -1,6 +1,7 @@
 #include "analyze/comparison/side.h"
 
 #include "analyze/gpus.h"
+#include "analyze/top_totals.h"
 #include "trace/host.h"
 
 #include <math.h>
@@ -23,27 +24,13 @@ bool run_uses_managed_memory(const struct run *run)
     return run_shows(run, KINDS_UM) || run_shows_managed_memory(run);
 }
 
-static size_t gpus_with_kernels(const struct run *run)
-{
-    bool seen[DEVICE_CPU + 1] = {[DEVICE_NONE] = true};
-    size_t count = 0;
-    for (size_t i = 0; i < run->totals.count; i++) {
-        const struct total *row = &run->totals.rows[i];
-        if (row->kind == EVENT_KERNEL && !seen[row->device]) {
-            seen[row->device] = true;
-            count++;
-        }
-    }
-    return count;
-}
-
 struct time_estimate method_apply(const struct method *method, const struct analysis *analysis)
 {
     struct timing timing;
     bool traced = analysis_timing(analysis, method->gap_cap, &timing);
     if (traced && method->basis != BASIS_SUMMARY)
         return (struct time_estimate){timing.time, timing.time.total, timing.time.total,
-                                      .gpus = gpus_with_kernels(analysis->run)};
+                                      .gpus = gpus_showing(analysis->run, KIND(EVENT_KERNEL))};
     if (analysis->estimate && analysis->gap_cap == method->gap_cap)
         return *analysis->estimate;
     return time_estimate(analysis->run, method->gap_cap, traced && timing.time.total ? &timing.time : NULL);
@@ -135,14 +122,12 @@ static struct active_time mean_time(const struct active_time *a, const struct ac
 {
     struct active_time time = {.clipped = mean(a->clipped, b->clipped)};
     for (int part = 0; part < PART_COUNT; part++)
-        if (part != PART_MIGRATION && part != PART_COPY)
-            time.parts[part] = mean(a->parts[part], b->parts[part]);
+        time.parts[part] = mean(a->parts[part], b->parts[part]);
     for (int route = 0; route < ROUTE_COUNT; route++) {
-        time.parts[PART_MIGRATION] += time.migration[route] = mean(a->migration[route], b->migration[route]);
-        time.parts[PART_COPY] += time.copy[route] = mean(a->copy[route], b->copy[route]);
+        time.migration[route] = mean(a->migration[route], b->migration[route]);
+        time.copy[route] = mean(a->copy[route], b->copy[route]);
     }
-    for (int part = 0; part < PART_COUNT; part++)
-        time.total += time.parts[part];
+    active_time_add_up(&time);
     for (int i = 0; i < GAP_CAP_COUNT; i++)
         time.at_cap[i] = mean(a->at_cap[i], b->at_cap[i]);
     return time;

@@ -4,8 +4,6 @@
 #include "cli/save.h"
 #include "cli/study.h"
 #include "report/gate.h"
-#include "report/study.h"
-#include "trace/suggest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,23 +13,6 @@ enum {
     BISECT_SKIP = 125,
     BISECT_STOP = 128
 };
-
-static int refuse_key(const struct arguments *arguments, const char *key)
-{
-    struct text choices = {0};
-    struct text list = {0};
-    for (size_t i = 0; i < BUDGET_COUNT; i++) {
-        text_join(&choices, "|", budget_key(i));
-        text_join(&list, ", ", budget_key(i));
-    }
-    char *hint = suggest("", choices.data, key);
-    int status =
-        refuse_usage(arguments, "there is no measure '%s'.%s The measures are %s.", key, hint, list.data);
-    free(hint);
-    text_free(&choices);
-    text_free(&list);
-    return status;
-}
 
 static int read_budget(const struct arguments *arguments, struct budgets *budgets, const char *text)
 {
@@ -44,7 +25,7 @@ static int read_budget(const struct arguments *arguments, struct budgets *budget
     struct error error = {0};
     int status = STATUS_OK;
     if (number == BUDGET_COUNT)
-        status = refuse_key(arguments, key);
+        status = study_refuse_metric(arguments, key, &(struct metric){.key = budget_key(BUDGET_SLOWDOWN)}, 1);
     else if (!budget_parse(&budgets->items[number], number, equals + 1, &error))
         status = refuse_usage(arguments, "%s.", error.message);
     free(key);
@@ -64,76 +45,16 @@ static int read_budgets(const struct arguments *arguments, struct budgets *budge
     return refuse_usage(arguments, "no budget is left to check; add one with --max.");
 }
 
-struct outcome {
-    const struct loaded_study *loaded;
-    struct gate *gates; /* one for each pair */
-    enum gate_verdict verdict;
-};
-
-/* A file or run that could not be checked might have held the regression. */
-static bool has_leftovers(const struct loaded_study *loaded)
+static int print_check(const struct arguments *arguments, const struct check *check)
 {
-    return loaded->study.unpaired_count || loaded->inputs.failure_count;
-}
-
-static struct outcome judge(const struct loaded_study *loaded, const struct budgets *budgets)
-{
-    const struct study *study = &loaded->study;
-    struct outcome outcome = {loaded, memory_zeroed(study->pair_count + 1, sizeof *outcome.gates),
-                              has_leftovers(loaded) ? GATE_INCONCLUSIVE : GATE_PASS};
-    for (size_t i = 0; i < study->pair_count; i++) {
-        outcome.gates[i] = gate_apply(&study->pairs[i], budgets);
-        if (outcome.gates[i].verdict > outcome.verdict)
-            outcome.verdict = outcome.gates[i].verdict;
-    }
-    return outcome;
-}
-
-static int print_as_json(const struct outcome *outcome)
-{
-    const struct loaded_study *loaded = outcome->loaded;
-    json_t *json = json_document();
-    json_set_text(json, "verdict", gate_verdict_id(outcome->verdict));
-    json_t *pairs = json_set_array(json, "pairs");
-    for (size_t i = 0; i < loaded->study.pair_count; i++)
-        json_array_append_new(pairs, gate_json(&outcome->gates[i]));
-    json_object_set_new(json, "unpaired", study_unpaired_json(&loaded->study));
-    json_t *unreadable = json_set_array(json, "unreadable");
-    for (size_t i = 0; i < loaded->inputs.failure_count; i++)
-        json_array_append_new(unreadable, json_of_text(loaded->inputs.failures[i]));
-    return print_json(json);
-}
-
-static void conclude_all(struct document *document, const struct outcome *outcome)
-{
-    static const char *const WORDS[] = {"Pass", "Inconclusive", "Regression"};
-    const struct loaded_study *loaded = outcome->loaded;
-    size_t verdicts[COUNT_OF(WORDS)] = {0};
-    for (size_t i = 0; i < loaded->study.pair_count; i++)
-        verdicts[outcome->gates[i].verdict]++;
-    document_add(document, BLOCK_CONCLUSION, "%s: %zu regressed, %zu inconclusive, %zu passed%s.",
-                 WORDS[outcome->verdict], verdicts[GATE_REGRESSION], verdicts[GATE_INCONCLUSIVE],
-                 verdicts[GATE_PASS], has_leftovers(loaded) ? ", and some runs could not be checked" : "");
-    if (loaded->inputs.failure_count)
-        document_add(document, BLOCK_WARNING, "Files that could not be read: %zu, the first being %s",
-                     loaded->inputs.failure_count, loaded->inputs.failures[0]);
-    study_describe_unpaired(document, &loaded->study);
-}
-
-static int print_outcome(const struct arguments *arguments, const struct outcome *outcome)
-{
-    const struct study *study = &outcome->loaded->study;
     if (option_given(arguments, "json"))
-        return print_as_json(outcome);
+        return print_json(check_json(check));
     if (option_given(arguments, "csv")) {
-        study_say_unpaired(study);
-        return print_csv(gate_table(outcome->gates, study->pair_count));
+        study_say_unpaired(check->study);
+        return print_csv(check_table(check));
     }
     struct document document = {0};
-    bool alone = study->pair_count == 1 && !has_leftovers(outcome->loaded);
-    if (!alone)
-        conclude_all(&document, outcome);
-    gates_describe(&document, outcome->gates, study->pair_count, option_given(arguments, "details"));
+    check_describe(&document, check, option_given(arguments, "details"));
     return print_document(arguments, &document);
 }
 
@@ -141,18 +62,13 @@ static int apply(const struct arguments *arguments, const struct budgets *budget
 {
     static const int STATUSES[] = {
         [GATE_PASS] = STATUS_OK, [GATE_INCONCLUSIVE] = STATUS_UNDECIDED, [GATE_REGRESSION] = STATUS_FAILED};
-    struct study_request request = {
-        .operands = arguments->operands, .operand_count = arguments->operand_count, .for_gate = true};
     struct loaded_study loaded;
-    int status = study_load(&loaded, arguments, &request);
+    int status = study_load_for_gate(&loaded, arguments);
     if (status == STATUS_OK) {
-        struct outcome outcome = judge(&loaded, budgets);
-        status = print_outcome(arguments, &outcome);
-        if (status == STATUS_OK)
-            status = STATUSES[outcome.verdict];
-        for (size_t i = 0; i < loaded.study.pair_count; i++)
-            gate_free(&outcome.gates[i]);
-        free(outcome.gates);
+        struct check check = check_study(&loaded.study, budgets);
+        status = print_check(arguments, &check);
+        status = status == STATUS_OK ? STATUSES[check.verdict] : status;
+        check_free(&check);
     }
     study_unload(&loaded);
     return status;

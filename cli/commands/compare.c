@@ -55,7 +55,7 @@ static int refuse_for(const struct arguments *arguments, const struct loaded_stu
 {
     const struct inputs *inputs = &loaded->inputs;
     const struct unpaired *first = &loaded->study.unpaired[0];
-    if (inputs->origins[0].in_folder || option_given(arguments, "baseline")) {
+    if (inputs->table.rows->origin.in_folder || option_given(arguments, "baseline")) {
         char *advice = study_pairing_advice(&loaded->study);
         int status = refuse_usage(arguments, "no pairs found: %s. %s", reason, advice);
         free(advice);
@@ -85,7 +85,7 @@ static int run_compare(const struct arguments *arguments)
 {
     /* Findings are set side by side for a before and an after, and not for each pair of a study. */
     bool explained = arguments->operand_count == 2 || option_given(arguments, "details");
-    struct study_request request = {.operands = arguments->operands,
+    struct input_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .parts = explained ? ANALYSIS_EXPLANATION : 0};
     struct loaded_study loaded;

@@ -65,7 +65,7 @@ static bool build_timeline(struct figure *figure, struct job *job, struct error 
            !run_has(first->baseline.run, DETAIL_TIMELINE))
         first++;
     size_t all = job->run_count;
-    if (first < end && job->loaded.inputs.origins[0].in_folder) {
+    if (first < end && job->loaded.inputs.table.rows->origin.in_folder) {
         job->run_count = 0;
         for (const struct comparison *pair = first; pair < end; pair++)
             if (same_text(pair->name, first->name)) {
@@ -86,7 +86,7 @@ static bool build_ranks(struct figure *figure, struct job *job, struct error *er
     if (by_metric && metric >= MEASURES_OF_RANKS)
         return error_set(error, "ranks are compared by their totals, and %s is not one",
                          option_text(job->arguments, "metric"));
-    struct rank_sets sets = rank_sets_of(&job->loaded.inputs.table);
+    struct rank_sets sets = rank_sets_of(&job->loaded.inputs.table, NULL);
     const struct rank_set *chosen = NULL;
     for (const struct rank_set *set = sets.items; set < sets.items + sets.count && !chosen; set++)
         if (!only || same_text(set->title, only) || same_text(set->members[0]->run->label.name, only))
@@ -145,7 +145,8 @@ static int choose_runs(struct job *job)
     const struct study *all = &job->loaded.study;
     job->runs = memory_zeroed(inputs->count, sizeof *job->runs);
     for (size_t i = 0; i < inputs->count; i++)
-        if (!inputs->origins[i].in_folder && (!only || same_text(inputs->runs[i]->label.name, only)))
+        if (!inputs->table.rows[i].origin.in_folder &&
+            (!only || same_text(inputs->runs[i]->label.name, only)))
             add_run(job, inputs->analyses[i]);
 
     job->study = *all;
@@ -224,7 +225,7 @@ static int run_plot(const struct arguments *arguments)
     struct staging staging = {0};
     struct figure figure = {0};
     struct error error = {0};
-    struct study_request request = {.operands = arguments->operands + 1,
+    struct input_request request = {.operands = arguments->operands + 1,
                                     .operand_count = arguments->operand_count - 1,
                                     .keep_events = PARTS[kind] & ANALYSIS_MATCHES,
                                     .parts = PARTS[kind]};

@@ -25,7 +25,7 @@ static const struct analysis *borrow(void *context, const struct analysis *reduc
         while (inputs->runs[row] != run)
             row++;
         struct error why = {0};
-        run = load_again(&inputs->load, run, inputs->origins[row], (int64_t)held_events, &why);
+        run = load_again(&inputs->load, run, inputs->table.rows[row].origin, (int64_t)held_events, &why);
         if (!run)
             error_record(error, 0, "%s: %s", path_for_people(reduced->run->source), why.message);
     }
@@ -60,7 +60,7 @@ static int load(struct loaded_study *loaded, const struct arguments *arguments)
     if (!once)
         mallopt(M_MMAP_THRESHOLD, (int)MIB);
 #endif
-    struct study_request request = {.operands = arguments->operands,
+    struct input_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .keep_events = once,
                                     .parts = once ? ANALYSIS_ALL : ANALYSIS_TRAFFIC | ANALYSIS_PLATFORM,

@@ -70,7 +70,7 @@ static int print_summary(const struct arguments *arguments, const struct inputs 
     if (option_given(arguments, "csv"))
         return print_as_csv(arguments, inputs);
     size_t top = (size_t)option_number(arguments, "top", SUMMARY_TOP);
-    struct rank_sets sets = rank_sets_of(&inputs->table);
+    struct rank_sets sets = rank_sets_of(&inputs->table, NULL);
     int status = option_given(arguments, "json") ? print_as_json(inputs, &sets, top)
                                                  : print_as_text(arguments, inputs, &sets, top);
     rank_sets_free(&sets);

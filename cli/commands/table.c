@@ -28,7 +28,7 @@ static int read_metrics(const struct arguments *arguments, const struct run_tabl
 
 static int run_table(const struct arguments *arguments)
 {
-    struct study_request request = {.operands = arguments->operands,
+    struct input_request request = {.operands = arguments->operands,
                                     .operand_count = arguments->operand_count,
                                     .parts = ANALYSIS_TRAFFIC,
                                     .measures_only = true};

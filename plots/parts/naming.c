@@ -1,6 +1,7 @@
 #include "plots/parts/naming.h"
 
 #include "analyze/gpus.h"
+#include "analyze/top_totals.h"
 #include "plots/parts/lettering.h"
 
 #include <stdio.h>
@@ -80,12 +81,7 @@ struct name name_of_metric(const struct metric *metric)
 
 struct name name_of_gpus(const struct run *run)
 {
-    bool ran_kernels[DEVICE_CPU + 1] = {false};
-    for (size_t i = 0; i < run->totals.count; i++)
-        ran_kernels[run->totals.rows[i].device] |= run->totals.rows[i].kind == EVENT_KERNEL;
-    size_t count = 0;
-    for (unsigned processor = 1; processor <= run->device_count; processor++)
-        count += ran_kernels[processor];
+    size_t count = gpus_showing(run, KIND(EVENT_KERNEL));
     struct gpu gpu = gpu_of_run(run);
     return count > 1 && *gpu.name ? named("%zu × %s", count, gpu.name) : named("%s", gpu.name);
 }

@@ -1,7 +1,5 @@
 #include "analyze/bandwidth.h"
-#include "report/comparison.h"
-#include "report/comparison/progress.h"
-#include "report/comparison/tables.h"
+#include "report/comparison/parts.h"
 #include "report/counters.h"
 
 #include <math.h>

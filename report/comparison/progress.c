@@ -1,6 +1,5 @@
-#include "report/comparison/progress.h"
-
 #include "analyze/progress.h"
+#include "report/comparison/parts.h"
 #include "report/explain.h"
 
 #include <string.h>

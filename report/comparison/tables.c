@@ -1,6 +1,4 @@
-#include "report/comparison/tables.h"
-
-#include "report/comparison.h"
+#include "report/comparison/parts.h"
 
 #include <stdlib.h>
 

@@ -12,21 +12,6 @@ static struct short_name kernel_for_sentence(const struct kernel_change *kernel)
     return name;
 }
 
-static char *say_unlike_machines(const struct comparison *pair, enum warning_kind kind)
-{
-    const struct side *a = &pair->baseline;
-    const struct side *b = &pair->candidate;
-    if (kind == WARNING_DIFFERENT_GPUS)
-        return string_format("The two ran on different GPUs, %s and %s, so the ratio compares machines too.",
-                             gpu_of_run(a->run).name, gpu_of_run(b->run).name);
-    if (kind == WARNING_DIFFERENT_GPU_COUNTS)
-        return string_format("The two ran kernels on different numbers of GPUs: %zu and %zu%s.", a->gpus,
-                             b->gpus,
-                             a->gpus_inferred || b->gpus_inferred ? ", going by the contexts created" : "");
-    return string_format("The two have different numbers of ranks: %zu and %zu.", a->rank_count,
-                         b->rank_count);
-}
-
 static const char *part_held(const struct run *run)
 {
     const struct note *note = notes_find(&run->notes, NOTE_ID_EXPORTED_WITH);
@@ -34,9 +19,29 @@ static const char *part_held(const struct run *run)
     return note ? note->message : "it holds the whole run";
 }
 
-static char *say_unlike_work(const struct comparison *pair, const struct warning *warning,
-                             const struct side *side, const struct side *other)
+static char *say_synthetic(const struct comparison *pair)
 {
+    const char *said =
+        pair->candidate.run->synthetic ? pair->candidate.run->synthetic : pair->baseline.run->synthetic;
+    char *text = text_clean(said ? said : "", 300);
+    char *message = string_format("This data is synthetic, not measured%s%s.", *text ? ": " : "", text);
+    free(text);
+    return message;
+}
+
+static char *say_exceeds_link(const struct side *side, enum event_kind transfers)
+{
+    struct bandwidth bandwidth = bandwidth_of(side->run, transfers);
+    char *sentence = bandwidth_sentence(&bandwidth);
+    char *message = string_format("In %s: %s", side->variant, sentence);
+    free(sentence);
+    return message;
+}
+
+char *warning_message(const struct comparison *pair, const struct warning *warning)
+{
+    const struct side *side = warning->of_candidate ? &pair->candidate : &pair->baseline;
+    const struct side *other = warning->of_candidate ? &pair->baseline : &pair->candidate;
     const struct kernel_change *kernel = warning->kernel;
     switch (warning->kind) {
     case WARNING_SAME_FILE:
@@ -48,6 +53,16 @@ static char *say_unlike_work(const struct comparison *pair, const struct warning
         return string_format("The two do not hold the same stretch of their runs. %s: %s. %s: %s.",
                              run_title(side->run), part_held(side->run), run_title(other->run),
                              part_held(other->run));
+    case WARNING_DIFFERENT_GPUS:
+        return string_format("The two ran on different GPUs, %s and %s, so the ratio compares machines too.",
+                             gpu_of_run(side->run).name, gpu_of_run(other->run).name);
+    case WARNING_DIFFERENT_GPU_COUNTS:
+        return string_format(
+            "The two ran kernels on different numbers of GPUs: %zu and %zu%s.", side->gpus, other->gpus,
+            side->gpus_inferred || other->gpus_inferred ? ", going by the contexts created" : "");
+    case WARNING_DIFFERENT_RANK_COUNTS:
+        return string_format("The two have different numbers of ranks: %zu and %zu.", side->rank_count,
+                             other->rank_count);
     case WARNING_DIFFERENT_KERNELS:
         if (warning->count == 1)
             return string_format("Only %s ran the kernel %s.", side->variant,
@@ -77,38 +92,11 @@ static char *say_unlike_work(const struct comparison *pair, const struct warning
             return string_format("The repeats of %s have different numbers of ranks.", side->variant);
         return string_format("%s and %s are taken as repeats, but differ in launch count, arguments or GPU.",
                              run_title(side->run), run_title(warning->run));
-    default:
-        return say_unlike_machines(pair, warning->kind);
-    }
-}
-
-static char *say_synthetic(const struct comparison *pair)
-{
-    const char *said =
-        pair->candidate.run->synthetic ? pair->candidate.run->synthetic : pair->baseline.run->synthetic;
-    char *text = text_clean(said ? said : "", 300);
-    char *message = string_format("This data is synthetic, not measured%s%s.", *text ? ": " : "", text);
-    free(text);
-    return message;
-}
-
-static char *say_exceeds_link(const struct side *side, enum event_kind transfers)
-{
-    struct bandwidth bandwidth = bandwidth_of(side->run, transfers);
-    char *sentence = bandwidth_sentence(&bandwidth);
-    char *message = string_format("In %s: %s", side->variant, sentence);
-    free(sentence);
-    return message;
-}
-
-/* What one side's profile lacks or distorts; NULL for a warning of another sort. */
-static char *say_of_profile(const struct comparison *pair, const struct warning *warning,
-                            const struct side *side)
-{
-    switch (warning->kind) {
     case WARNING_INCOMPLETE:
         return string_format("%s is incomplete (note %s), so its figures may be too low.",
                              run_title(warning->run), notes_loss(&warning->run->notes)->id);
+    case WARNING_SYNTHETIC:
+        return say_synthetic(pair);
     case WARNING_EXCEEDS_LINK:
         return say_exceeds_link(side, warning->transfers);
     case WARNING_MIGRATIONS_NOT_RECORDED:
@@ -130,35 +118,6 @@ static char *say_of_profile(const struct comparison *pair, const struct warning 
             "%s was profiled with hardware counters, which serialise and replay kernels, so its "
             "times are not those of a normal run.",
             side->variant);
-    case WARNING_GPUS_MAY_BE_SERIAL:
-        return string_format(
-            "The estimate for %s has its %zu GPUs working at once. Totals cannot show that they "
-            "did, so its bounds allow for their taking turns.",
-            side->variant, side->gpus);
-    case WARNING_FAULTS_NOT_RECORDED:
-        return string_format("GPU faults are not recorded for %s, so their time lies in its kernel time.",
-                             side->variant);
-    case WARNING_TRACE_REDUCED:
-        return string_format("The trace of %s was reduced to totals, so that the two are timed alike.",
-                             side->variant);
-    case WARNING_COPY_SIZES_NOT_RECORDED:
-        return string_format(
-            "Explicit copy sizes are not recorded for %s, so bytes cannot be set against bytes.",
-            side->variant);
-    default:
-        return NULL;
-    }
-}
-
-char *warning_message(const struct comparison *pair, const struct warning *warning)
-{
-    const struct side *side = warning->of_candidate ? &pair->candidate : &pair->baseline;
-    const struct side *other = warning->of_candidate ? &pair->baseline : &pair->candidate;
-    if (warning->kind <= WARNING_UNLIKE_REPEATS)
-        return say_unlike_work(pair, warning, side, other);
-    switch (warning->kind) {
-    case WARNING_SYNTHETIC:
-        return say_synthetic(pair);
     case WARNING_WARM_UP:
         return string_format("Warm-up: the first launch and any memset before it take %s longer, against a "
                              "difference of %s in all. A longer run would probably show a smaller slowdown.",
@@ -172,10 +131,24 @@ char *warning_message(const struct comparison *pair, const struct warning *warni
         return string_format(
             "An interval from %zu and %zu repeats is too narrow; collect at least %d of each.",
             side->repeat_count, other->repeat_count, ENOUGH_REPEATS);
+    case WARNING_GPUS_MAY_BE_SERIAL:
+        return string_format(
+            "The estimate for %s has its %zu GPUs working at once. Totals cannot show that they "
+            "did, so its bounds allow for their taking turns.",
+            side->variant, side->gpus);
+    case WARNING_FAULTS_NOT_RECORDED:
+        return string_format("GPU faults are not recorded for %s, so their time lies in its kernel time.",
+                             side->variant);
     case WARNING_ESTIMATE:
         return string_copy("These times are estimated from totals. Traces of both runs would measure them.");
+    case WARNING_TRACE_REDUCED:
+        return string_format("The trace of %s was reduced to totals, so that the two are timed alike.",
+                             side->variant);
+    case WARNING_COPY_SIZES_NOT_RECORDED:
     default:
-        return say_of_profile(pair, warning, side);
+        return string_format(
+            "Explicit copy sizes are not recorded for %s, so bytes cannot be set against bytes.",
+            side->variant);
     }
 }
 

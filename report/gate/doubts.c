@@ -1,9 +1,6 @@
-#include "report/gate/doubts.h"
-
 #include "report/comparison.h"
-#include "trace/text.h"
+#include "report/gate.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

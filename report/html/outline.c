@@ -87,31 +87,14 @@ static void add_programs(struct outline *outline)
     free((void *)pairs);
 }
 
-/* By kernel time, as nearly as the members allow. */
-static size_t median_member(const struct rank_set *set)
+static void add_members(struct outline *outline, const struct rank_set *set)
 {
-    int64_t median = set->dispersions[MEASURE_KERNEL_NS].median;
-    size_t best = 0;
-    int64_t best_distance = INT64_MAX;
-    for (size_t i = 0; known(median) && i < set->count; i++) {
-        int64_t distance = known_difference(measure_read(set->members[i], MEASURE_KERNEL_NS), median);
-        if (known(distance) && llabs(distance) < best_distance) {
-            best = i;
-            best_distance = llabs(distance);
-        }
-    }
-    return best;
-}
-
-static void add_members(struct outline *outline, const struct rank_set *set, const struct names *unpaired)
-{
-    size_t median = median_member(set);
-    if (names_find(unpaired, set->members[median]->run->source))
-        add_alone(outline, set->members[median], string_copy(run_title(set->members[median]->run)),
-                  " (median kernel time)");
+    const struct analysis *median = set->median->analysis;
+    if (!outline->study->paired[set->median - outline->study->table->rows])
+        add_alone(outline, median, string_copy(run_title(median->run)), " (median kernel time)");
     for (size_t i = 0; i < set->outlier_count && i < OUTLIERS_PER_SET; i++) {
         const struct analysis *run = set->members[set->outliers[i].member];
-        if (run != set->members[median])
+        if (run != median)
             add_alone(outline, run, string_copy(run_title(run->run)), " (stands out)");
     }
 }
@@ -126,19 +109,9 @@ static uint32_t file_of_many_runs(struct names *files, const struct run *run)
 static void add_unpaired(struct outline *outline)
 {
     const struct study *study = outline->study;
-    struct names unpaired = {0};
-    for (size_t i = 0; i < study->unpaired_count; i++)
-        names_intern_string(&unpaired, study->unpaired[i].run->source);
-    /* The repeats of a pair are summed up by its interval already. */
-    const struct analysis **loose = memory_zeroed(study->table->row_count, sizeof(const struct analysis *));
-    size_t count = 0;
-    for (size_t i = 0; i < study->table->row_count; i++)
-        if (study->table->rows[i].analysis->run->label.rank >= 0 ||
-            names_find(&unpaired, study->table->rows[i].analysis->run->source))
-            loose[count++] = study->table->rows[i].analysis;
-    outline->ranks = rank_sets_find(loose, count);
+    outline->ranks = rank_sets_of(study->table, study->paired);
     for (size_t i = 0; i < outline->ranks.count; i++)
-        add_members(outline, &outline->ranks.items[i], &unpaired);
+        add_members(outline, &outline->ranks.items[i]);
 
     /* Where a log holds several runs of a program and one of them was matched, the rest are only named. */
     struct names files = {0};
@@ -147,19 +120,14 @@ static void add_unpaired(struct outline *outline)
         file_of_many_runs(&files, study->pairs[i].candidate.run);
     }
     uint32_t paired_files = files.count;
-    const struct run_row *row = study->table->rows;
-    for (size_t i = 0; i < count; i++) {
-        while (row->analysis != loose[i])
-            row++;
-        uint32_t file = file_of_many_runs(&files, loose[i]->run);
-        if (!outline->ranks.in_set[i] && names_find(&unpaired, loose[i]->run->source) &&
-            (!file || file > paired_files))
-            add_alone(outline, loose[i], name_of_row(study->table, row, study->table->within_runs, row->run),
-                      "");
+    for (size_t i = 0; i < study->table->row_count; i++) {
+        const struct run_row *row = &study->table->rows[i];
+        uint32_t file = file_of_many_runs(&files, row->run);
+        if (!outline->ranks.in_set[i] && !study->paired[i] && (!file || file > paired_files))
+            add_alone(outline, row->analysis,
+                      name_of_row(study->table, row, study->table->within_runs, row->run), "");
     }
     names_free(&files);
-    names_free(&unpaired);
-    free(loose);
 }
 
 void outline_make(struct outline *outline, const struct study *study)

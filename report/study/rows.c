@@ -1,6 +1,7 @@
 #include "report/study/rows.h"
 
 #include "report/comparison.h"
+#include "report/runs.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,13 +10,6 @@
 enum {
     MOST_MEANS_UNSORTED = 6
 };
-
-static enum column_type value_type(const struct metric *metric)
-{
-    if (metric->id >= MEASURE_COUNT)
-        return COLUMN_REAL;
-    return metric->unit == IN_NS ? COLUMN_TIME : metric->unit == IN_BYTES ? COLUMN_BYTES : COLUMN_COUNT;
-}
 
 static void add_value(struct table *table, const struct metric *metric, double value)
 {
@@ -77,11 +71,6 @@ static void add_remarks(struct table *table, const struct comparison *pair, bool
     free(remark);
 }
 
-static void add_program(struct table *table, const struct comparison *pair)
-{
-    table_textf(table, "%s%s%s", pair->group ? pair->group : "", pair->group ? "/" : "", pair->name);
-}
-
 struct table *study_pairs_table(const struct study *study, const char *const *links, size_t most)
 {
     const struct metric *metric = &study->metric;
@@ -89,8 +78,8 @@ struct table *study_pairs_table(const struct study *study, const char *const *li
     const struct column columns[] = {
         {NULL, "Program", COLUMN_TEXT},
         {NULL, alike ? NULL : "Compared", COLUMN_TEXT},
-        {NULL, alike ? study->pairs->baseline.variant : "Baseline", value_type(metric)},
-        {NULL, alike ? study->pairs->candidate.variant : "Candidate", value_type(metric)},
+        {NULL, alike ? study->pairs->baseline.variant : "Baseline", metric_column_type(metric->id)},
+        {NULL, alike ? study->pairs->candidate.variant : "Candidate", metric_column_type(metric->id)},
         {NULL, ratio_title(metric), COLUMN_RATIO},
         {NULL, "Range", COLUMN_QUANTITY},
         {NULL, "Mainly", COLUMN_TEXT},
@@ -100,10 +89,7 @@ struct table *study_pairs_table(const struct study *study, const char *const *li
     for (size_t row = 0; row < study->pair_count && row < most; row++) {
         const struct comparison *pair = &study->pairs[row];
         /* Only the title tells the runs of one file apart. */
-        if (pair->clues)
-            table_text(table, pair->title);
-        else
-            add_program(table, pair);
+        table_text(table, pair->clues ? pair->title : pair->program);
         if (links)
             table_link(table, links[row]);
         table_textf(table, "%s → %s", pair->baseline.variant, pair->candidate.variant);
@@ -133,7 +119,7 @@ struct table *study_ranking_table(const struct study *study, const struct standi
     const struct column columns[] = {
         {NULL, "Place", COLUMN_QUANTITY},
         {NULL, "Variant", COLUMN_TEXT},
-        {NULL, metric->id == MEASURE_ACTIVE_NS ? "Time" : metric->title, value_type(metric)},
+        {NULL, metric->id == MEASURE_ACTIVE_NS ? "Time" : metric->title, metric_column_type(metric->id)},
         {NULL, ratio_title(metric), COLUMN_RATIO},
         {NULL, "Range", COLUMN_QUANTITY},
         {NULL, "Migrated", COLUMN_BYTES},
@@ -189,7 +175,7 @@ struct table *study_winners_table(const struct study *study)
     struct table *table = table_new(columns, COUNT_OF(columns));
     for (const struct standings *it = study->standings; it < study->standings + study->standings_count;
          it++) {
-        add_program(table, it->first_pair);
+        table_text(table, it->first_pair->program);
         table_integer(table, (int64_t)it->count);
         add_contender(table, it->best);
         table_integer(table, (int64_t)it->first_count - 1);

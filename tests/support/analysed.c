@@ -23,10 +23,16 @@ const struct analysis **all_analysed(struct run *const *runs, size_t count)
     return analyses;
 }
 
-static struct row_set rows_of(struct run *const *runs, size_t count)
+const struct run_table *tabled(struct run *const *runs, size_t count)
 {
     struct run_table *table = keep(memory_zeroed(1, sizeof *table));
     run_table_of(table, all_analysed(runs, count), NULL, count);
+    return table;
+}
+
+static struct row_set rows_of(struct run *const *runs, size_t count)
+{
+    const struct run_table *table = tabled(runs, count);
     struct row_set set = {keep(memory_zeroed(count, sizeof(const struct run_row *))), count};
     for (size_t i = 0; i < count; i++)
         set.rows[i] = &table->rows[i];

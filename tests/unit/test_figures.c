@@ -246,7 +246,7 @@ TEST(labels_of_ranks_never_overlap)
 
             rank += (int)random_between(&seed, 1, round % 3 ? 1 : 100000);
         }
-        struct rank_sets sets = rank_sets_find(all_analysed(runs, count), count);
+        struct rank_sets sets = rank_sets_of(tabled(runs, count), NULL);
         struct figure figure;
         assert_int_equal(sets.count, 1);
         struct error error = {0};

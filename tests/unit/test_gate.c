@@ -2,7 +2,7 @@
 #include "analyze/gate.h"
 #include "parse/read.h"
 #include "report/baseline.h"
-#include "report/gate/doubts.h"
+#include "report/gate.h"
 #include "tests/support/analysed.h"
 #include "tests/support/testing.h"
 

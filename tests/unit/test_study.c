@@ -167,7 +167,7 @@ TEST(planted_outliers_are_found_among_a_thousand_noisy_ranks)
     uint64_t seed = 5;
     for (int rank = MOST_RUNS - 1; rank >= 0; rank--)
         add_rank(rank, rank == 613 ? 300000 : rank == 7 ? 50000 : random_between(&seed, 90000, 110000));
-    struct rank_sets sets = rank_sets_find(all_analysed(shelf.runs, shelf.count), shelf.count);
+    struct rank_sets sets = rank_sets_of(tabled(shelf.runs, shelf.count), NULL);
     assert_int_equal(sets.count, 1);
     const struct rank_set *set = sets.items;
     assert_int_equal(set->outlier_count, 2);
@@ -190,7 +190,7 @@ TEST(jitter_among_equal_ranks_is_no_outlier_and_gaps_in_the_numbers_are_noticed)
     shelf.runs[0]->recorded = KIND(EVENT_KERNEL);
     add(&shelf, 0, "/other-1", 5);
     add(&shelf, 0, "/other-2", 5);
-    struct rank_sets sets = rank_sets_find(all_analysed(shelf.runs, shelf.count), shelf.count);
+    struct rank_sets sets = rank_sets_of(tabled(shelf.runs, shelf.count), NULL);
     const struct rank_set *set = sets.items;
     assert_int_equal(sets.count, 1);
     assert_false(sets.in_set[5]);
