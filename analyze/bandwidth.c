@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define KINDS_HOST_COPY (KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH))
 #define KINDS_OVER_LINK (KINDS_HOST_COPY | KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
 
 /* Below this a copy's time is mostly latency, and printed times are too coarse to divide by. */

@@ -35,7 +35,7 @@ static bool lacks_unified_memory(const struct run *run, const struct run *baseli
     if (run_shows(run, KINDS_UM) || run->profiler == PROFILER_UMSCOPE ||
         !(run->recorded & KIND(EVENT_UM_HTOD)))
         return false;
-    bool copies_instead = run_shows(run, KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH));
+    bool copies_instead = run_shows(run, KINDS_HOST_COPY);
     return run_uses_managed_memory(run) || (run_shows(baseline, KINDS_UM) && !copies_instead);
 }
 

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define HOST_MIGRATION (KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
-#define HOST_COPY (KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH))
-
 const struct measure MEASURES[MEASURE_COUNT] = {
     {"kernel_count", "Kernel launches", IN_COUNTS, FROM_TALLY, KIND(EVENT_KERNEL), "kernel"},
     {"kernel_ns", "Kernel time", IN_NS, FROM_TALLY, KIND(EVENT_KERNEL), "kernel"},
@@ -20,9 +17,9 @@ const struct measure MEASURES[MEASURE_COUNT] = {
     {"cpu_faults", "CPU faults", IN_COUNTS, FROM_TALLY, KIND(EVENT_CPU_FAULT), "ratio"},
     {"gpu_fault_groups", "GPU fault groups", IN_COUNTS, FROM_TALLY, KIND(EVENT_GPU_FAULT), "gpu_fault"},
     {"gpu_faults", "GPU faults", IN_COUNTS, FROM_FAULTS, KIND(EVENT_GPU_FAULT), "gpu_fault"},
-    {"migration_ns", "Migration time", IN_NS, FROM_TALLY, HOST_MIGRATION, "ratio"},
+    {"migration_ns", "Migration time", IN_NS, FROM_TALLY, KINDS_HOST_MIGRATION, "ratio"},
     {"gpu_fault_ns", "GPU fault time", IN_NS, FROM_TALLY, KIND(EVENT_GPU_FAULT), "gpu_fault"},
-    {"copy_ns", "Copy time", IN_NS, FROM_TALLY, HOST_COPY, "ratio"},
+    {"copy_ns", "Copy time", IN_NS, FROM_TALLY, KINDS_HOST_COPY, "ratio"},
     {"thrash_count", "Thrashing events", IN_COUNTS, FROM_TALLY, KIND(EVENT_THRASH), "thrash"},
     {"remote_map_count", "Remote mappings", IN_COUNTS, FROM_TALLY, KIND(EVENT_REMOTE_MAP), "thrash"},
     {"outside_bytes", "Moved outside the window", IN_BYTES, FROM_WINDOW, KINDS_COPY | KINDS_MIGRATION,
@@ -34,7 +31,7 @@ const struct measure MEASURES[MEASURE_COUNT] = {
     {"copy_back_bytes", "Copied back unused", IN_BYTES, FROM_TRAFFIC, KIND(EVENT_UM_DTOH), "to_cpu"},
     {"eviction_bytes", "Evicted", IN_BYTES, FROM_TRAFFIC, KIND(EVENT_UM_DTOH), "to_cpu"},
     {"refetch_bytes", "Fetched again", IN_BYTES, FROM_TRAFFIC, KIND(EVENT_UM_HTOD), "to_gpu"},
-    {"round_trip_bytes", "Round trips", IN_BYTES, FROM_TRAFFIC, HOST_MIGRATION, "ratio"},
+    {"round_trip_bytes", "Round trips", IN_BYTES, FROM_TRAFFIC, KINDS_HOST_MIGRATION, "ratio"},
 };
 
 _Static_assert(MEASURE_COUNT - MEASURE_FIRST_BYTES == DIGEST_TRAFFIC_COUNT,

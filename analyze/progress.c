@@ -1,6 +1,7 @@
 #include "analyze/progress.h"
 
 #include "analyze/comparison/side.h"
+#include "trace/keyed.h"
 
 #include <stdlib.h>
 
@@ -10,11 +11,9 @@ enum {
 };
 
 struct tracking {
-    struct progress progress;
+    struct keyed changes; /* by kind and the two arrays */
     const struct analysis *sides[2];
     bool by_array;
-    /* For each kind and array of the side, and one for no array: the index of its change, plus one. */
-    size_t *slots[2];
     size_t *partners[2]; /* of each array, on the other side; or NO_ARRAY */
 };
 
@@ -32,40 +31,26 @@ static bool would_show(const struct run *run, const struct run *other, int64_t b
            (run_has(run, DETAIL_CAUSES) || !run_has(other, DETAIL_CAUSES));
 }
 
-static size_t *slot_of(const struct tracking *tracking, int side, enum finding_kind kind, size_t array)
-{
-    return &tracking->slots[side][(array == NO_ARRAY ? 0 : array + 1) * FINDING_KIND_COUNT + kind];
-}
-
-static size_t add_change(struct tracking *tracking, int side, enum finding_kind kind,
-                         const struct array *array, int64_t bytes)
-{
-    struct progress *progress = &tracking->progress;
-    const struct analysis *own = tracking->sides[side];
-    const struct analysis *other = tracking->sides[!side];
-    struct finding_change change = {.kind = kind, .fate = side == BEFORE ? FINDING_WENT : FINDING_IS_NEW};
-    size_t partner = array ? tracking->partners[side][array - own->arrays.items] : NO_ARRAY;
-    change.arrays[side] = array;
-    change.arrays[!side] = partner == NO_ARRAY ? NULL : &other->arrays.items[partner];
-    if (!would_show(other->run, own->run, bytes)) {
-        change.fate = FINDING_UNTOLD;
-        change.bytes[!side] = change.at_most_ns[!side] = UNKNOWN;
-    }
-    APPEND(progress->changes, progress->count, progress->capacity, change);
-    return progress->count;
-}
-
 static void track(struct tracking *tracking, int side, enum finding_kind kind, const struct array *array,
                   int64_t bytes, int64_t at_most_ns)
 {
-    size_t index = array ? (size_t)(array - tracking->sides[side]->arrays.items) : NO_ARRAY;
-    size_t partner = array ? tracking->partners[side][index] : NO_ARRAY;
-    size_t *slot = slot_of(tracking, side, kind, index);
-    if (!*slot && (!array || partner != NO_ARRAY))
-        *slot = *slot_of(tracking, !side, kind, partner);
-    if (!*slot)
-        *slot = add_change(tracking, side, kind, array, bytes);
-    struct finding_change *change = &tracking->progress.changes[*slot - 1];
+    const struct analysis *own = tracking->sides[side];
+    const struct analysis *other = tracking->sides[!side];
+    size_t partner = array ? tracking->partners[side][array - own->arrays.items] : NO_ARRAY;
+    const struct array *arrays[2];
+    arrays[side] = array;
+    arrays[!side] = partner == NO_ARRAY ? NULL : &other->arrays.items[partner];
+    struct finding_change *change = keyed_item(&tracking->changes, "%d %p %p", kind,
+                                               (const void *)arrays[BEFORE], (const void *)arrays[AFTER]);
+    if (!change->found[BEFORE] && !change->found[AFTER]) {
+        *change = (struct finding_change){.kind = kind,
+                                          .fate = side == BEFORE ? FINDING_WENT : FINDING_IS_NEW,
+                                          .arrays = {arrays[BEFORE], arrays[AFTER]}};
+        if (!would_show(other->run, own->run, bytes)) {
+            change->fate = FINDING_UNTOLD;
+            change->bytes[!side] = change->at_most_ns[!side] = UNKNOWN;
+        }
+    }
     change->bytes[side] = known_sum(change->found[side] ? change->bytes[side] : 0, bytes);
     change->at_most_ns[side] = known_sum(change->found[side] ? change->at_most_ns[side] : 0, at_most_ns);
     change->found[side] = true;
@@ -85,19 +70,6 @@ static void track_side(struct tracking *tracking, int side)
     }
 }
 
-static void sort_by_fate(struct progress *progress)
-{
-    struct finding_change *sorted = memory_zeroed(progress->count + 1, sizeof *sorted);
-    size_t count = 0;
-    for (enum finding_fate fate = 0; fate < FINDING_FATE_COUNT; fate++)
-        for (size_t i = 0; i < progress->count; i++)
-            if (progress->changes[i].fate == fate)
-                sorted[count++] = progress->changes[i];
-    free(progress->changes);
-    progress->changes = sorted;
-    progress->capacity = count + 1;
-}
-
 struct progress progress_of(const struct comparison *pair)
 {
     const struct analysis *before = pair->baseline.analysis;
@@ -105,7 +77,8 @@ struct progress progress_of(const struct comparison *pair)
     if (!before->explanation || !after->explanation || !run_uses_managed_memory(before->run) ||
         before->run->saved || after->run->saved || pair->obstacle == OBSTACLE_UNLIKE_WINDOWS)
         return (struct progress){0};
-    struct tracking tracking = {.sides = {before, after},
+    struct tracking tracking = {.changes.size = sizeof(struct finding_change),
+                                .sides = {before, after},
                                 .by_array = before->arrays.count &&
                                             (after->arrays.count || !after->explanation->findings.count ||
                                              !run_uses_managed_memory(after->run)),
@@ -116,23 +89,19 @@ struct progress progress_of(const struct comparison *pair)
     for (size_t i = 0; i < before->arrays.count; i++)
         if (tracking.partners[BEFORE][i] != NO_ARRAY)
             tracking.partners[AFTER][tracking.partners[BEFORE][i]] = i;
-    for (int side = BEFORE; side <= AFTER; side++)
-        tracking.slots[side] =
-            memory_zeroed((tracking.sides[side]->arrays.count + 1) * FINDING_KIND_COUNT, sizeof(size_t));
     track_side(&tracking, BEFORE);
     track_side(&tracking, AFTER);
-    for (int side = BEFORE; side <= AFTER; side++) {
-        free(tracking.slots[side]);
-        free(tracking.partners[side]);
-    }
-    sort_by_fate(&tracking.progress);
-    const struct change_plan *plan = &before->explanation->plan;
-    tracking.progress.plan = pair->basis && plan->count && known(plan->saving_ns) ? plan : NULL;
-    return tracking.progress;
-}
 
-void progress_free(struct progress *progress)
-{
-    free(progress->changes);
-    *progress = (struct progress){0};
+    const struct change_plan *plan = &before->explanation->plan;
+    const struct finding_change *found = tracking.changes.items;
+    struct progress progress = {.changes = memory_zeroed(tracking.changes.count + 1, sizeof *found),
+                                .plan = pair->basis && plan->count && known(plan->saving_ns) ? plan : NULL};
+    for (enum finding_fate fate = 0; fate < FINDING_FATE_COUNT; fate++)
+        for (size_t i = 0; i < tracking.changes.count; i++)
+            if (found[i].fate == fate)
+                progress.changes[progress.count++] = found[i];
+    keyed_free(&tracking.changes);
+    free(tracking.partners[BEFORE]);
+    free(tracking.partners[AFTER]);
+    return progress;
 }

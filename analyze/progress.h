@@ -23,13 +23,12 @@ struct finding_change {
 /* Starts as {0}. */
 struct progress {
     struct finding_change *changes; /* by fate, then in the order of the findings */
-    size_t count, capacity;
-    const struct change_plan
-        *plan; /* the baseline's, if it expects a saving that the pair measures; or NULL */
+    size_t count;
+    const struct change_plan *plan; /* the baseline's, if the pair can measure its saving; or NULL */
 };
 
-/* Empty unless both sides have ANALYSIS_EXPLANATION, and the baseline used managed memory. */
+/* Empty unless both sides have ANALYSIS_EXPLANATION, and the baseline used managed memory. Free its changes.
+ */
 struct progress progress_of(const struct comparison *pair);
-void progress_free(struct progress *progress);
 
 #endif

@@ -91,11 +91,11 @@ struct tally tally_on_device(const struct run *run, unsigned kinds, unsigned pro
 
 size_t gpus_showing(const struct run *run, unsigned kinds)
 {
-    bool seen[DEVICE_CPU + 1] = {false};
+    bool seen[DEVICE_CPU + 1] = {[DEVICE_NONE] = true, [DEVICE_CPU] = true};
     size_t count = 0;
     for (size_t i = 0; i < run->totals.count; i++) {
         const struct total *row = &run->totals.rows[i];
-        if ((KIND(row->kind) & kinds) && !seen[row->device] && run_device(run, row->device)) {
+        if ((KIND(row->kind) & kinds) && !seen[row->device]) {
             seen[row->device] = true;
             count++;
         }

@@ -2,6 +2,7 @@
 #include "load/steps.h"
 #include "os/files.h"
 #include "trace/combine.h"
+#include "trace/keyed.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -95,16 +96,16 @@ static void combine_into(struct opened_file *opened, const struct opened_file *r
     sink_free(&opened->sink);
 }
 
-/* Files with equal keys are one run; NULL for a file that stands alone. */
-static char *key_of(const struct opened_file *opened, bool one_run)
+/* The richest so far of the files that are one run with it; NULL for a file that stands alone. */
+static struct opened_file **richest_of(struct keyed *runs, const struct opened_file *opened, bool one_run)
 {
     const struct input_file *file = opened->file;
     if (one_run && is_report(opened))
-        return string_copy("/");
+        return keyed_item(runs, "/");
     /* nsys leaves an empty file for a report that it skipped. */
     if (!file->folder && !is_report(opened) && !(opened_file_failed(opened) && path_is_regular(file->path)))
         return NULL;
-    return string_format("%zu/%.*s", file->folder, (int)file->stem_end, file->path);
+    return keyed_item(runs, "%zu/%.*s", file->folder, (int)file->stem_end, file->path);
 }
 
 /* A summary and a trace of one thing may well have been told to write different files, by a last argument. */
@@ -135,28 +136,19 @@ static bool commands_differ(const struct run *one, const struct run *other)
 /* For each file, the one that it yields to or is combined into; NULL if it stands. */
 static struct opened_file **choose(struct opened_file *files, size_t count, bool one_run)
 {
-    struct names keys = {0};
-    uint32_t *key_ids = memory_zeroed(count, sizeof *key_ids);
-    struct opened_file **richest = memory_zeroed(count + 1, sizeof(struct opened_file *));
+    struct keyed runs = {.size = sizeof(struct opened_file *)};
     for (size_t i = 0; i < count; i++) {
-        char *key = key_of(&files[i], one_run);
-        if (!key)
-            continue;
-        key_ids[i] = names_intern_string(&keys, key);
-        free(key);
-        struct opened_file **best = &richest[key_ids[i]];
-        if (richness(&files[i]) > (*best ? richness(*best) : -1))
+        struct opened_file **best = richest_of(&runs, &files[i], one_run);
+        if (best && richness(&files[i]) > (*best ? richness(*best) : -1))
             *best = &files[i];
     }
     struct opened_file **chosen = memory_zeroed(count, sizeof(struct opened_file *));
     for (size_t i = 0; i < count; i++) {
-        struct opened_file *best = richest[key_ids[i]];
-        if (best && best != &files[i] && !commands_differ(first_run(best), first_run(&files[i])))
-            chosen[i] = best;
+        struct opened_file **best = richest_of(&runs, &files[i], one_run);
+        if (best && *best && *best != &files[i] && !commands_differ(first_run(*best), first_run(&files[i])))
+            chosen[i] = *best;
     }
-    free(richest);
-    free(key_ids);
-    names_free(&keys);
+    keyed_free(&runs);
     return chosen;
 }
 

@@ -57,8 +57,8 @@ static int by_kernel(const void *a, const void *b)
     const struct counter *left = *(const struct counter *const *)a;
     const struct counter *right = *(const struct counter *const *)b;
     if (left->kernel != right->kernel)
-        return left->kernel < right->kernel ? -1 : 1;
-    return left->device != right->device ? left->device - right->device : (left > right) - (left < right);
+        return COMPARE(left->kernel, right->kernel);
+    return left->device != right->device ? left->device - right->device : COMPARE(left, right);
 }
 
 static void describe_kernel(struct document *document, const struct run *run,

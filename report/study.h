@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_REPORT_STUDY_H
 #define UMSCOPE_REPORT_STUDY_H
 
-#include "analyze/study.h"
+#include "analyze/sweep.h"
 #include "report/identity.h"
 
 struct study_view {
@@ -12,6 +12,8 @@ struct study_view {
 
 /* For two or more pairs: the headline, best and worst, what a sweep shows, the means, then the pairs. */
 void study_describe(struct document *document, const struct study *study, struct study_view view);
+/* Its far end, then crossings, eviction, doubts and gaps. */
+void sweep_describe(struct document *document, const struct sweep *sweep);
 /* A warning for each kind of doubt, with how many pairs it touches and one of them. */
 void study_describe_doubts(struct document *document, const struct study *study);
 /* One of those. Frees the message. */

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KINDS_HOST_COPY (KIND(EVENT_COPY_HTOD) | KIND(EVENT_COPY_DTOH))
-#define KINDS_HOST_MIGRATION (KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH))
-
 struct repeat {
     const struct run_row **ranks; /* in the side's runs */
     size_t count;

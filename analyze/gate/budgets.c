@@ -10,17 +10,15 @@
 
 struct budgets budgets_default(void)
 {
-    static const struct {
-        const char *key;
-        bool if_recorded;
-    } DEFAULTS[] = {{"um_htod_bytes", false}, {"um_dtoh_bytes", false},  {"cpu_faults", false},
-                    {"um_dtod_bytes", true},  {"copy_htod_bytes", true}, {"copy_dtoh_bytes", true},
-                    {"copy_dtod_bytes", true}};
-    struct budgets budgets = {0};
-    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++)
-        budgets.items[budget_find(DEFAULTS[i].key)] =
-            (struct budget){BUDGET_RELATIVE, 0, DEFAULT_RATIO, DEFAULTS[i].if_recorded};
-    return budgets;
+    struct budget held = {BUDGET_RELATIVE, 0, DEFAULT_RATIO, false};
+    struct budget if_recorded = {BUDGET_RELATIVE, 0, DEFAULT_RATIO, true};
+    return (struct budgets){{[MEASURE_UM_HTOD_BYTES] = held,
+                             [MEASURE_UM_DTOH_BYTES] = held,
+                             [MEASURE_CPU_FAULTS] = held,
+                             [MEASURE_UM_DTOD_BYTES] = if_recorded,
+                             [MEASURE_COPY_HTOD_BYTES] = if_recorded,
+                             [MEASURE_COPY_DTOH_BYTES] = if_recorded,
+                             [MEASURE_COPY_DTOD_BYTES] = if_recorded}};
 }
 
 const char *budget_key(size_t number)

@@ -7,7 +7,7 @@
 #include "os/files.h"
 #include "plots/figures.h"
 #include "plots/sweep_words.h"
-#include "report/sweep.h"
+#include "report/study.h"
 #include "trace/suggest.h"
 
 #include <stdlib.h>

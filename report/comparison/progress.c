@@ -2,6 +2,7 @@
 #include "report/comparison/parts.h"
 #include "report/explain.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -97,7 +98,7 @@ void progress_describe(struct document *document, const struct comparison *pair)
                      "One profile records less than the other. Collect both in the same way to tell.");
     if (progress.plan)
         describe_saving(document, pair, progress.plan);
-    progress_free(&progress);
+    free(progress.changes);
 }
 
 json_t *progress_json(const struct comparison *pair)
@@ -114,6 +115,6 @@ json_t *progress_json(const struct comparison *pair)
                                              json_of_integer(plan->saving_bounds_ns[1]))
                                  : json_null());
     }
-    progress_free(&progress);
+    free(progress.changes);
     return object;
 }

@@ -52,14 +52,6 @@ static void add_bytes(struct table *table, const char *title, int64_t baseline, 
     add_ratio(table, baseline, candidate);
 }
 
-static int64_t bytes_of(const struct side *side, enum event_kind kind)
-{
-    for (size_t i = 0; i < MEASURES_IN_TOTALS; i++)
-        if (MEASURES[i].kinds == KIND(kind))
-            return side->measures[i];
-    return UNKNOWN;
-}
-
 struct table *comparison_bytes_table(const struct comparison *pair)
 {
     static const char *const ROUTES[ROUTE_COUNT] = {"To the GPU", "To the CPU", "GPU to GPU"};
@@ -71,8 +63,8 @@ struct table *comparison_bytes_table(const struct comparison *pair)
                                      {NULL, "Ratio", COLUMN_RATIO}};
     struct table *table = table_new(columns, COUNT_OF(columns));
     for (int route = 0; route < ROUTE_COUNT; route++) {
-        int64_t migrated[] = {bytes_of(baseline, EVENT_UM_HTOD + route),
-                              bytes_of(candidate, EVENT_UM_HTOD + route)};
+        int64_t migrated[] = {baseline->measures[MEASURE_UM_HTOD_BYTES + route],
+                              candidate->measures[MEASURE_UM_HTOD_BYTES + route]};
         if (!known(baseline->bytes[route]) && !known(candidate->bytes[route])) {
             if (migrated[0] > 0 || migrated[1] > 0)
                 add_bytes(table, MEASURES[MEASURE_UM_HTOD_BYTES + route].title, migrated[0], migrated[1]);

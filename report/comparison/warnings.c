@@ -145,11 +145,13 @@ char *warning_message(const struct comparison *pair, const struct warning *warni
         return string_format("The trace of %s was reduced to totals, so that the two are timed alike.",
                              side->variant);
     case WARNING_COPY_SIZES_NOT_RECORDED:
-    default:
         return string_format(
             "Explicit copy sizes are not recorded for %s, so bytes cannot be set against bytes.",
             side->variant);
+    case WARNING_KIND_COUNT:
+        break;
     }
+    return string_copy("");
 }
 
 char *pairing_message(const struct comparison *pair)

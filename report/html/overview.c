@@ -5,7 +5,6 @@
 #include "report/ranks.h"
 #include "report/runs.h"
 #include "report/study.h"
-#include "report/sweep.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,6 @@
 #include "report/comparison.h"
 #include "report/runs.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -217,8 +216,8 @@ static int by_slowdown(const void *a, const void *b)
 {
     const struct series *left = *(const struct series *const *)a;
     const struct series *right = *(const struct series *const *)b;
-    double difference = fmin(left->mean.slowdown, DBL_MAX) - fmin(right->mean.slowdown, DBL_MAX);
-    return difference != 0 ? (difference > 0) - (difference < 0) : left < right ? -1 : 1;
+    int order = COMPARE(fmin(left->mean.slowdown, INFINITY), fmin(right->mean.slowdown, INFINITY));
+    return order ? order : COMPARE(left, right);
 }
 
 static void add_variant_means(struct table *table, const struct study *study)
