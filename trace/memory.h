@@ -31,12 +31,6 @@ NEVER_NULL void *memory_reserve(void *items, size_t *capacity, size_t needed, si
         (count)++;                                                                                           \
     } while (0)
 
-/* Brings a byte into the cache. A load, since a CPU may drop prefetches that come in a burst. */
-static inline void memory_warm(const void *address)
-{
-    (void)*(const volatile char *)address;
-}
-
 /* NULL is copied as NULL. */
 char *string_copy(const char *string);
 NEVER_NULL char *string_slice(const char *start, size_t length);

@@ -137,9 +137,9 @@ struct cell_span cells_of(const struct cells *cells, const struct event *event)
                               cell_from(cells, freed_end(cells, event))};
 }
 
-void cells_warm(const struct cells *cells, uint64_t address)
+void cells_prefetch(const struct cells *cells, uint64_t address)
 {
-    memory_warm(home_slot(cells, address));
+    __builtin_prefetch(home_slot(cells, address));
 }
 
 void cells_free(struct cells *cells)

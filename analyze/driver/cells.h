@@ -29,7 +29,7 @@ size_t cells_find(const struct cells *cells, uint64_t address);
 /* The cells of one of the run's migrations or frees. Empty for a free that cannot be of managed memory. */
 struct cell_span cells_of(const struct cells *cells, const struct event *event);
 /* Brings into the cache what the two above will need. */
-void cells_warm(const struct cells *cells, uint64_t address);
+void cells_prefetch(const struct cells *cells, uint64_t address);
 void cells_free(struct cells *cells);
 
 #endif

@@ -7,7 +7,15 @@
 /* To a GPU and to the host, then from a peer to each GPU: passing data along a chain repeats nothing. */
 enum {
     ROUTE_LIMIT = BETWEEN_GPUS + DEVICE_CPU + 1,
-    BATCH = 128
+    BATCH = 1024,       /* events */
+    LOOKUPS_AHEAD = 24, /* migrations, as is the next */
+    STATES_AHEAD = 6
+};
+
+/* Positions in a batch. */
+struct listing {
+    uint32_t positions[BATCH];
+    size_t count;
 };
 
 /*
@@ -22,6 +30,8 @@ struct replay {
     struct crossings crossings;
     int64_t resident[DEVICE_CPU + 1];
     const struct event *events_end, *batch, *batch_end;
+    struct listing migrations, faults;
+    size_t migrations_done;
     struct cell_span spans[BATCH]; /* of the batch's migrations; a GPU fault's has only its `first` */
     bool has_causes;
     bool sees_first_work; /* no GPU work can have preceded the run's events */
@@ -84,12 +94,6 @@ struct replay *replay_begin(const struct run *run, struct traffic_visitor visito
     return replay;
 }
 
-/* Positions in a batch. */
-struct listing {
-    uint32_t positions[BATCH];
-    size_t count;
-};
-
 /* Without a branch, since kinds come in no predictable order. */
 static inline void list_if(struct listing *listing, size_t position, bool wanted)
 {
@@ -97,35 +101,43 @@ static inline void list_if(struct listing *listing, size_t position, bool wanted
     listing->count += wanted;
 }
 
-static void warm_state(const struct replay *replay, size_t cell, enum direction direction)
-{
-    memory_warm(&replay->last.values[cell]);
-    memory_warm(&replay->crossed[direction].values[cell]);
-    if (replay->visitor.history)
-        memory_warm(&replay->crossings.steps[direction][cell]);
-}
-
-/* With scattered accesses, the replay mostly waits for memory. Each loop here lets those waits overlap. */
+/* The replay mostly waits for memory, so it looks cells up in batches, and asks early for what it will need.
+ */
 __attribute__((noinline, flatten)) static void locate_batch(struct replay *replay, const struct event *events)
 {
     size_t count = (size_t)min64(replay->events_end - events, BATCH);
     replay->batch = events;
     replay->batch_end = events + count;
-    struct listing migrations = {0};
-    struct listing faults = {0};
+    struct listing *migrations = &replay->migrations;
+    struct listing *faults = &replay->faults;
+    migrations->count = faults->count = replay->migrations_done = 0;
     for (size_t i = 0; i < count; i++) {
-        list_if(&migrations, i, event_is(&events[i], KINDS_MIGRATION));
-        list_if(&faults, i, events[i].kind == EVENT_GPU_FAULT);
+        list_if(migrations, i, event_is(event_streamed(&events[i]), KINDS_MIGRATION));
+        list_if(faults, i, events[i].kind == EVENT_GPU_FAULT);
     }
-    const uint32_t *end = migrations.positions + migrations.count;
-    for (const uint32_t *at = migrations.positions; at < end; at++)
-        cells_warm(&replay->cells, events[*at].address);
-    for (const uint32_t *at = migrations.positions; at < end; at++)
+    const uint32_t *end = migrations->positions + migrations->count;
+    for (const uint32_t *at = migrations->positions; at < end; at++) {
+        if (end - at > LOOKUPS_AHEAD)
+            cells_prefetch(&replay->cells, events[at[LOOKUPS_AHEAD]].address);
         replay->spans[*at] = cells_of(&replay->cells, &events[*at]);
-    for (const uint32_t *at = migrations.positions; at < end; at++)
-        warm_state(replay, replay->spans[*at].first, events[*at].kind == EVENT_UM_DTOH ? TO_CPU : TO_GPU);
-    for (const uint32_t *at = faults.positions; at < faults.positions + faults.count; at++)
+    }
+    for (const uint32_t *at = faults->positions; at < faults->positions + faults->count; at++)
         replay->spans[*at].first = cells_find(&replay->cells, events[*at].address);
+}
+
+static void prefetch_state(struct replay *replay)
+{
+    size_t ahead = replay->migrations_done++ + STATES_AHEAD;
+    if (ahead >= replay->migrations.count)
+        return;
+    uint32_t position = replay->migrations.positions[ahead];
+    enum direction direction = replay->batch[position].kind == EVENT_UM_DTOH ? TO_CPU : TO_GPU;
+    size_t cell = replay->spans[position].first;
+    __builtin_prefetch(&replay->cells.starts[cell]);
+    __builtin_prefetch(&replay->last.values[cell]);
+    __builtin_prefetch(&replay->crossed[direction].values[cell]);
+    if (replay->visitor.history)
+        __builtin_prefetch(&replay->crossings.steps[direction][cell]);
 }
 
 static struct cell_span span_of(struct replay *replay, const struct event *event)
@@ -166,6 +178,7 @@ static void migrate(struct replay *replay, const struct event *event)
     if (!route->values)
         *route = stretches_new(replay->cells.count);
     struct cell_span span = span_of(replay, event);
+    prefetch_state(replay);
     struct cell_span counted = span;
     struct traffic_piece piece = {.event = event, .address = event->address, .to = to};
     /* Only a copy-back or a refetch takes its class from the last crossing. */

@@ -487,6 +487,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(throttled_time_is_counted_once),
         cmocka_unit_test(the_replay_agrees_with_a_page_by_page_reference),
+        cmocka_unit_test(each_piece_comes_from_where_its_pages_last_went),
         cmocka_unit_test(a_fault_on_a_host_page_is_served_by_its_next_crossing),
         cmocka_unit_test(ranges_and_kernels_add_up_to_the_whole),
         cmocka_unit_test(stretches_behave_like_an_array_at_every_depth),
