@@ -83,7 +83,7 @@ void run_drop_events(struct run *run)
 {
     free(run->events);
     run->events = NULL;
-    run->event_count = run->untimed_count = run->event_capacity = 0;
+    run->event_count = run->untimed_count = run->event_capacity = run->ordered_count = 0;
 }
 
 unsigned run_add_device(struct run *run, const char *name, size_t name_length, int index)

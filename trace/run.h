@@ -76,6 +76,7 @@ struct run {
     /* Only if the sink keeps them: `event_count` in order of start, then `untimed_count` more. */
     struct event *events;
     size_t event_count, untimed_count, event_capacity;
+    size_t ordered_count; /* that came in order, from the first */
 
     struct digest *saved; /* read from a saved baseline, which has this in place of events; otherwise NULL */
 

@@ -75,6 +75,16 @@ bool sink_reserve(struct run *run, size_t more, struct error *error)
     return true;
 }
 
+/* While the events are in the cache, which spares most runs a pass over them all. */
+static void follow_order(struct run *run)
+{
+    const struct event *events = run->events;
+    size_t i = run->ordered_count;
+    while (i < run->event_count && !events[i].untimed && (!i || events[i - 1].start <= events[i].start))
+        i++;
+    run->ordered_count = i;
+}
+
 static bool keep_events(const struct sink *sink, struct run *run, const struct event *events, size_t count,
                         struct error *error)
 {
@@ -89,6 +99,7 @@ static bool keep_events(const struct sink *sink, struct run *run, const struct e
             if (event_is(&events[i], sink->keep))
                 run->events[run->event_count++] = events[i];
     }
+    follow_order(run);
     int64_t cost = (int64_t)(run->event_count - before) * BUDGET_PER_EVENT;
     if (sink->budget && atomic_fetch_add(&sink->budget->used, cost) + cost > sink->budget->limit)
         return error_set(error,
@@ -171,7 +182,8 @@ void sink_end(struct run *run)
     if (notes_find(&run->notes, NOTE_UNTIMED_RECORDS.id))
         forget_zero_times(run);
     size_t count = run->event_count + run->untimed_count;
-    events_sort(run->events, count);
+    if (run->ordered_count < count)
+        events_sort(run->events, count);
     for (run->event_count = count; run->event_count && run->events[run->event_count - 1].untimed;)
         run->event_count--;
     run->untimed_count = count - run->event_count;
