@@ -14,6 +14,20 @@ static int64_t link_ns(const struct attribution *attribution, const struct cost 
     return isnan(ns) ? 0 : ns < (double)cost->ns ? (int64_t)ns : cost->ns;
 }
 
+/*
+ * The least of the paged bytes that a prefetch must move. Small allocations share a block, so the driver's
+ * own prefetch can run past their end: by a big page, or through a region of which they fill just over half.
+ */
+static struct cost least_to_move(const struct usage *usage, enum direction direction)
+{
+    struct cost paged = usage->paged[direction];
+    bool size_known = usage->array && usage->array->origin != ARRAY_INFERRED;
+    int64_t in_last_block = paged.bytes > 0 ? (paged.bytes - 1) % DRIVER_BLOCK + 1 : 0;
+    if (!size_known)
+        paged.bytes -= min64(in_last_block, max64(in_last_block / 2, BIG_PAGE));
+    return paged;
+}
+
 /* Fault-driven movement is read from causes, or from faults at the same addresses. */
 static void settle_paging(const struct attribution *attribution, struct finding *finding,
                           enum direction direction, int64_t faults)
@@ -22,7 +36,8 @@ static void settle_paging(const struct attribution *attribution, struct finding 
     bool read = run_has(attribution->run, DETAIL_CAUSES) || (faults && finding->usage->array);
     finding->confidence = read && !attribution->from_totals ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM;
     finding->cost = *paged;
-    finding->needed_ns = link_ns(attribution, paged, direction);
+    struct cost least = least_to_move(finding->usage, direction);
+    finding->needed_ns = link_ns(attribution, &least, direction);
     if (!known(attribution->paging_ns))
         finding->cost.ns = UNKNOWN;
     if (!paged->bytes && paged->records) {

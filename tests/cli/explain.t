@@ -17,9 +17,20 @@ ms instead of 843 µs.
 The bounds leave out noise between runs. Arrays are inferred from addresses: use your own pointers
 and sizes, with a call for each allocation. For CUDA 13's form of the calls, use explain --cuda 13.
 
-2 findings; the first could save at most 148 µs (18% of active time).
+2 findings; the first could save at most 195 µs (23% of active time).
 
-1. Ping-pong between CPU and GPU
+1. Demand paging to the GPU
+  Saves at most  195 µs (23% of active time)
+  Where          B (151 µs), residual (43.8 µs)
+  When           from 0.000002 s to 0.000302 s
+  Confidence     high
+  Evidence       2.06 MiB came to the GPU on demand, in 3 migrations averaging 704 KiB. With the
+                 faults and waits, that took 280 µs, or 7.72 GB/s; the largest migrations ran at
+                 10.5 GB/s. The GPU raised 5 fault groups there.
+  Try            Call cudaMemPrefetchAsync on the kernel's stream before the first launch that uses
+                 this memory.
+
+2. Ping-pong between CPU and GPU
   Saves at most  148 µs (18% of active time)
   Where          residual, 64 KiB at 0x7f0040000000
   When           from 0.000457 s to 0.000844 s
@@ -29,17 +40,6 @@ and sizes, with a call for each allocation. For CUDA 13's form of the calls, use
   Try            Keep the CPU away from this memory between launches, by moving its step to a kernel
                  or doing it less often. Few pages move each time, so let the CPU read and write
                  those values with cudaMemcpy, which leaves the pages on the GPU.
-
-2. Demand paging to the GPU
-  Saves at most  94.8 µs (11% of active time)
-  Where          B (51.0 µs), residual (43.8 µs)
-  When           from 0.000002 s to 0.000302 s
-  Confidence     high
-  Evidence       2.06 MiB came to the GPU on demand, in 3 migrations averaging 704 KiB. With the
-                 faults and waits, that took 280 µs, or 7.72 GB/s; the largest migrations ran at
-                 10.5 GB/s. The GPU raised 5 fault groups there.
-  Try            Call cudaMemPrefetchAsync on the kernel's stream before the first launch that uses
-                 this memory.
 
 Traffic
 2.38 MiB migrated, of which 256 KiB (11%) may be avoidable.
@@ -121,8 +121,8 @@ $ umscope explain --json fixtures/explain/bouncing.csv | sed -n '/"traffic_bytes
 
 $ umscope explain --csv fixtures/explain/bouncing.csv | cut -d, -f4-13
 id,title,waste,address,size,label,bytes,at_most_ns,overlaps,confidence
+demand_paging,Demand paging to the GPU,false,0x7f0000000000,1073807360,,2162688,201001,,high
 ping_pong,Ping-pong between CPU and GPU,true,0x7f0040000000,65536,,262144,148000,,high
-demand_paging,Demand paging to the GPU,false,0x7f0000000000,1073807360,,2162688,94752,,high
 
 $ umscope explain --csv --table classes fixtures/explain/bouncing.csv | cut -d, -f4-
 class,htod_bytes,dtoh_bytes,dtod_bytes,bytes,paging_ns

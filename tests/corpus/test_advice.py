@@ -110,14 +110,20 @@ class Advice(unittest.TestCase):
         self.assertEqual(finding["id"], "demand_paging")
         self.assertGreaterEqual(finding["at_most_ns"], 2_868_000)
 
-    def test_at_most_holds_on_traces_but_for_noise_between_runs(self) -> None:
+    def test_at_most_holds_on_traces_but_where_the_twin_differs_apart_from_paging(self) -> None:
+        exceeded = set()
         for row in rows(HINTS / "expected.tsv"):
-            (summary,) = umscope_json("summary", HINTS / row["file"])["runs"]
-            kernel_ns = summary["totals"]["kernel_ns"]
-            copy_ns = sum(each["ns"] for each in summary["transfers"] if each["kind"] == "um_htod")
-            (paging,) = (f for f in explain(HINTS / row["file"])["findings"] if f["id"] == "demand_paging")
-            saved_ns = kernel_ns - int(row["resident_kernel_ns"]) - copy_ns
+            trace = HINTS / row["file"]
+            (summary,) = umscope_json("summary", trace)["runs"]
+            kernel_ns, twin_ns = summary["totals"]["kernel_ns"], int(row["resident_kernel_ns"])
+            outcomes = rows(trace.parent / "outcomes.tsv")
+            twin = min(outcomes, key=lambda each: abs(float(each["kernel_ms"]) * 1e6 - twin_ns))
+            saved_ns = kernel_ns - twin_ns - (float(twin["copy_htod_ms"]) + float(twin["htod_ms"])) * 1e6
+            (paging,) = (f for f in explain(trace)["findings"] if f["id"] == "demand_paging")
             self.assertLessEqual(saved_ns, paging["at_most_ns"] + kernel_ns / 100, row["file"])
+            if saved_ns > paging["at_most_ns"]:
+                exceeded.add(trace.parent.name)
+        self.assertLessEqual(exceeded, {"gaussian-x86-matrix1024", "grcuda-2gpu-16M"})
 
     def test_a_bound_that_says_nothing_is_withheld(self) -> None:
         finding = explain(corpus("AhmetFurkanDEMIR/dli_on_demand.txt"))["findings"][0]

@@ -129,10 +129,10 @@ TEST(demand_paging_saves_all_but_the_time_on_the_link)
         gpu_touches(A + i * PIECE, ACCESS_READ);
     for (uint64_t i = 0; i < 3; i++)
         cpu_touches(A + i * PIECE, ACCESS_READ);
-    expect("demand_paging_to_cpu", 3 * PIECE, 3 * STEP - link_ns(3 * PIECE), CONFIDENCE_HIGH);
+    expect("demand_paging_to_cpu", 3 * PIECE, 3 * STEP - link_ns(3 * PIECE / 2), CONFIDENCE_HIGH);
     /* The work between two faults may have been a wait for the second. */
     const struct finding *finding =
-        expect("demand_paging", 3 * PIECE, 8 * STEP + 1 - link_ns(3 * PIECE), CONFIDENCE_HIGH);
+        expect("demand_paging", 3 * PIECE, 8 * STEP + 1 - link_ns(3 * PIECE / 2), CONFIDENCE_HIGH);
     assert_true(finding->hint.kind == HINT_PREFETCH && finding->hint.processor == story.gpu);
 
     begin("Tesla T4");
@@ -143,6 +143,23 @@ TEST(demand_paging_saves_all_but_the_time_on_the_link)
         move(EVENT_UM_DTOH, A + i * PIECE, PIECE, CAUSE_USER);
     assert_null(found("demand_paging"));
     assert_int_equal(story.explanation.findings.count, 0);
+}
+
+TEST(the_driver_may_have_prefetched_past_an_array_of_unknown_size)
+{
+    const int64_t bytes = 3 * PIECE;
+    begin("Tesla T4");
+    add((struct event){
+        .kind = EVENT_ALLOCATE, .address = A, .bytes = bytes, .target_memory = MEMORY_MANAGED});
+    for (uint64_t i = 0; i < 3; i++)
+        gpu_touches(A + i * PIECE, ACCESS_READ);
+    assert_int_equal(found("demand_paging")->needed_ns, link_ns(bytes));
+
+    begin("Tesla T4");
+    total(EVENT_KERNEL, 1, 1000 * STEP, 0);
+    total(EVENT_GPU_FAULT, 3, 100 * STEP, 3);
+    total(EVENT_UM_HTOD, 64, 90 * STEP, 4 * MIB);
+    assert_int_equal(found("demand_paging")->needed_ns, link_ns(3 * MIB));
 }
 
 TEST(kepler_and_windows_get_no_prefetch_or_advice)
@@ -502,7 +519,7 @@ TEST(a_trace_without_addresses_or_faults_is_judged_by_sizes_and_kernels)
         }
         /* The whole kernel, since its last step may have been a fault too. */
         const struct finding *finding =
-            expect("demand_paging", 4 * PIECE, 5 * STEP + 1 - link_ns(4 * PIECE), CONFIDENCE_MEDIUM);
+            expect("demand_paging", 4 * PIECE, 5 * STEP + 1 - link_ns(2 * PIECE), CONFIDENCE_MEDIUM);
         assert_true(!finding->size && (finding->signs & SIGN_NO_FAULT_RECORDS));
     }
 }
@@ -524,16 +541,16 @@ TEST(untimed_faults_may_fill_the_launches_that_paged_and_slow_the_others)
     assert_false(known(finding->at_most_ns));
     for (int i = 0; i < 10; i++, story.now++)
         kernel();
-    finding = expect("demand_paging", 2 * PIECE, 28 * STEP + 1 - 2 * link_ns(PIECE), CONFIDENCE_HIGH);
-    assert_int_equal(finding->shares[0].at_most_ns, 21 * STEP + 1 - link_ns(PIECE));
-    assert_int_equal(finding->shares[1].at_most_ns, 7 * STEP - link_ns(PIECE));
+    finding = expect("demand_paging", 2 * PIECE, 28 * STEP + 1, CONFIDENCE_HIGH);
+    assert_int_equal(finding->shares[0].at_most_ns, 21 * STEP + 1);
+    assert_int_equal(finding->shares[1].at_most_ns, 7 * STEP);
 
     /* A launch five steps slower than the fastest, and a result that never went up. */
     launch();
     story.now += 5 * STEP;
     finish();
     cpu_touches(B + GIB, ACCESS_READ);
-    finding = expect("demand_paging", 2 * PIECE, 33 * STEP + 1 - 2 * link_ns(PIECE), CONFIDENCE_HIGH);
+    finding = expect("demand_paging", 2 * PIECE, 33 * STEP + 1, CONFIDENCE_HIGH);
     assert_true(finding->share_count == 3 && finding->shares[2].hint.processor == story.gpu);
 }
 
@@ -548,7 +565,7 @@ TEST(paging_has_no_bound_where_kernels_were_not_timed)
     assert_false(known(found("demand_paging")->at_most_ns));
 
     story.run->recorded |= KIND(EVENT_KERNEL);
-    assert_int_equal(found("demand_paging")->at_most_ns, STEP - link_ns(PIECE));
+    assert_int_equal(found("demand_paging")->at_most_ns, STEP);
 }
 
 TEST(bare_totals_give_a_finding_with_no_time)
@@ -577,7 +594,7 @@ TEST(a_summarys_faults_lie_in_kernels_or_copies_and_each_may_follow_a_wait)
         total(EVENT_COPY_HTOD, 1, in_copy ? 1000 * STEP : STEP, KIB);
         total(EVENT_GPU_FAULT, 3, 100 * STEP, 3);
         total(EVENT_UM_HTOD, 16, 20 * STEP, MIB);
-        expect("demand_paging", MIB, 120 * STEP + 3 * FAULT_DELAY - link_ns(MIB), CONFIDENCE_MEDIUM);
+        expect("demand_paging", MIB, 120 * STEP + 3 * FAULT_DELAY - link_ns(MIB / 2), CONFIDENCE_MEDIUM);
         assert_int_equal(story.explanation.attribution.paging_ns, 100 * STEP);
     }
 }
@@ -653,6 +670,7 @@ int main(void)
         cmocka_unit_test(an_upload_is_unused_if_no_gpu_work_follows_it),
         cmocka_unit_test(a_launch_upload_is_suspect_only_without_demand_paging),
         cmocka_unit_test(demand_paging_saves_all_but_the_time_on_the_link),
+        cmocka_unit_test(the_driver_may_have_prefetched_past_an_array_of_unknown_size),
         cmocka_unit_test(kepler_and_windows_get_no_prefetch_or_advice),
         cmocka_unit_test(thrashing_adds_the_stalls_to_the_repeats),
         cmocka_unit_test(eviction_counts_only_what_is_fetched_again),
