@@ -188,6 +188,14 @@ static void add_code(struct document *document, struct text *line)
     text_free(line);
 }
 
+/* Whether the call says `device` for want of a GPU's number. */
+static bool leaves_gpu_open(const struct run *run, const struct plan_step *step)
+{
+    const struct device *device = run_device(run, step->hint.processor);
+    return step->array && has_call(step) && hint_needs_demand_paging(step->hint.kind) &&
+           step->hint.processor != DEVICE_CPU && (!device || device->index < 0);
+}
+
 static void describe_call(struct document *document, const struct explanation *explanation,
                           const struct plan_step *step)
 {
@@ -212,6 +220,9 @@ static void describe_call(struct document *document, const struct explanation *e
         if (origin)
             text_addf(&line, ", %s", shorten(origin).text);
         free(origin);
+        const struct device *device = run_device(run, step->hint.processor);
+        if (run->device_count > 1 && leaves_gpu_open(run, step))
+            text_addf(&line, ", for %s", device ? shorten(device->name).text : "each GPU that uses it");
     }
     add_code(document, &line);
 }
@@ -286,9 +297,12 @@ static void describe_caveats(struct document *document, const struct explanation
     const struct attribution *attribution = &explanation->attribution;
     bool inferred = false;
     bool two_forms = false;
+    bool gpus_merged = false;
     bool needs_paging = plan_needs_demand_paging(plan);
     for (const struct plan_step *step = plan->steps; step < plan->steps + plan->count; step++) {
         inferred |= step->array && step->array->origin == ARRAY_INFERRED && has_call(step);
+        gpus_merged |= step->place.on_each_gpu && attribution->run->device_count <= 1 &&
+                       leaves_gpu_open(attribution->run, step);
         two_forms |= hint_has_two_forms(attribution, step->hint);
     }
     struct text text = {0};
@@ -298,6 +312,11 @@ static void describe_caveats(struct document *document, const struct explanation
         text_join(&text, " ",
                   "Arrays are inferred from addresses: use your own pointers and sizes, with a call for each "
                   "allocation.");
+    if (gpus_merged)
+        text_join(
+            &text, " ",
+            "This profile does not tell its GPUs apart, so it cannot say which array goes to which: pass the "
+            "device and stream of the launch that uses each. A trace from `nvprof -o` or nsys can.");
     if (attribution->from_totals && needs_paging && attribution->eviction->evidence == EVICTION_UNKNOWN)
         text_join(&text, " ",
                   "These totals do not show whether the data fits on the GPU; if not, do not prefetch.");

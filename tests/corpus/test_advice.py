@@ -185,6 +185,15 @@ class Advice(unittest.TestCase):
             calls = [step["call"].split(", ") for step in run["plan"]["steps"] if step["hint"] == "prefetch"]
             self.assertLessEqual(set(gpus), {call[2] for call in calls})
 
+    def test_gpus_that_cannot_be_told_apart_are_said_to_be(self) -> None:
+        for path, said in (
+            (HINTS / "grcuda-2gpu-1G/plain-trace.log.gz", True),
+            (HINTS / "grcuda-1gpu-4M/plain-trace.log.gz", False),
+            (REAL / "montecarlo-4gpu-managed.sqlite", False),
+        ):
+            shown = " ".join(umscope("explain", path).stdout.split())
+            self.assertEqual("cannot say which array goes to which" in shown, said, path)
+
     def test_jetson_is_not_asked_for_what_it_cannot_give(self) -> None:
         for path in (REAL / "orin-managed.sqlite", TYPED / "jetson-export.sqlite"):
             shown = umscope("explain", path).stdout

@@ -170,6 +170,17 @@ class Plan(unittest.TestCase):
             ["cudaMemPrefetchAsync((char *)A + offset, size, device, 0);"],
         )
 
+    def test_a_gpu_without_a_number_is_named(self):
+        path = scratch(self) / "two.csv"
+        self.assertIn(
+            ", for each GPU that uses it", umscope("explain", two_gpus(overlapping=True).write(path)).stdout
+        )
+        text = two_gpus().write(path).read_text()
+        path.write_text(text.replace("Tesla T4 (0)", "Tesla T4").replace("Tesla T4 (1)", "Tesla P4"))
+        shown = umscope("explain", path).stdout
+        self.assertRegex(shown, r"\(A, 2097152, device, 0\);  // 2 MiB, for Tesla T4\n")
+        self.assertRegex(shown, r"A \+ 2097152, 2097152, device, 0\);  // 2 MiB, for Tesla P4\n")
+
     def test_a_name_is_never_code(self):
         for name, pointer in (("grid.u", "grid.u"), ("f(); x", "f____x"), ("new", "array_new"), ("a[", "a_")):
             (call,) = self.calls(Recording().launch((A, 2 * MIB)), "--name", f"{A:#x}+2MiB={name}")
