@@ -71,6 +71,7 @@ struct host_calls host_calls_read(const struct run *run, int64_t work_ns)
             row->tally.ns - (call == CALL_LAUNCH || (call <= CALL_WAIT && outlasts_work) ? slowest : 0);
         *(call <= CALL_WAIT ? &host.driving_ns : &host.other_ns) += ns;
         host.launch_ns += call == CALL_LAUNCH ? ns : 0;
+        host.memset_ns += strstr(name, "Memset") ? ns : 0;
         if (slowest < SHORTEST_CONTEXT_CREATION)
             continue;
         start_up_seen |= call == CALL_SET_UP || outlasts_work;

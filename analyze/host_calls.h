@@ -9,6 +9,7 @@ struct host_calls {
     bool timed;
     int64_t driving_ns; /* in calls that issue GPU work or wait for it, less those that hide start-up */
     int64_t launch_ns;  /* of that, in launches */
+    int64_t memset_ns;  /* and in memsets */
     int64_t other_ns;   /* in all the other calls, but those that created contexts */
     int64_t copies;     /* calls */
     size_t contexts;    /* calls of one function that each took as long as creating one; 1 or more */

@@ -66,6 +66,11 @@ static double clamp(double value, double low, double high)
     return fmax(low, fmin(value, high));
 }
 
+static int64_t whole_ns(double ns)
+{
+    return (int64_t)llround(clamp(ns, 0, (double)TIME_LIMIT / 4));
+}
+
 static int64_t common_divisor(int64_t a, int64_t b)
 {
     while (b) {
@@ -209,15 +214,31 @@ static struct guess operation_gaps(const struct evidence *evidence, double work_
     return (struct guess){shown < most ? shown : 0, best, fmin(most, best + own_code)};
 }
 
-/* Copies that the profile leaves out show as waits that nothing else accounts for. */
-static struct guess unseen_copies(const struct evidence *evidence, double work_ns)
+static bool leaves_out(const struct run *run, unsigned kinds, enum event_kind usual)
+{
+    return !run_shows(run, kinds) && !counts(run, usual);
+}
+
+/*
+ * Memsets, copies and prefetches that were called for, but that the profile leaves out, show as waits that
+ * nothing else accounts for. It adds them to the parts of `time`.
+ */
+static struct guess unseen_transfers(const struct evidence *evidence, double work_ns,
+                                     struct active_time *time)
 {
     const struct host_calls *host = &evidence->host;
-    if (!host->copies || run_shows(evidence->run, KINDS_COPY) || counts(evidence->run, EVENT_COPY_HTOD))
-        return exactly(0);
-    double waited = fmax(0, (double)host->driving_ns - work_ns);
-    /* Some of the waiting may be overhead, and the host need not wait for an asynchronous copy at all. */
-    return (struct guess){waited / 2, waited, 2 * waited};
+    const struct run *run = evidence->run;
+    bool memsets = host->memset_ns && leaves_out(run, KIND(EVENT_MEMSET), EVENT_MEMSET);
+    bool copies = host->copies && leaves_out(run, KINDS_COPY, EVENT_COPY_HTOD);
+    bool prefetches = host->prefetches && leaves_out(run, KINDS_MIGRATION, EVENT_UM_HTOD);
+    double waited = memsets || copies || prefetches ? fmax(0, (double)host->driving_ns - work_ns) : 0;
+    /* On managed memory, where a memset can take long, its own call waits for it. */
+    double set = memsets ? fmin(waited, (double)host->memset_ns) : 0;
+    double moved = copies || prefetches ? waited - set : 0;
+    time->parts[PART_KERNEL] += whole_ns(set);
+    (copies ? time->copy : time->migration)[ROUTE_OTHER] += whole_ns(moved);
+    /* Some of the waiting may be overhead, and the host need not wait for an asynchronous transfer at all. */
+    return (struct guess){(set + moved) / 2, set + moved, waited + set + moved};
 }
 
 /* GPUs that share work launch each kernel equally often. */
@@ -275,11 +296,6 @@ static struct guess on_one_gpu(const struct evidence *evidence, struct guess wor
     return work;
 }
 
-static int64_t whole_ns(double ns)
-{
-    return (int64_t)llround(clamp(ns, 0, (double)TIME_LIMIT / 4));
-}
-
 static double take(double *from, double most)
 {
     double taken = fmin(*from, most);
@@ -326,7 +342,7 @@ static struct evidence gather(const struct run *run, int64_t gap_cap)
         evidence.operations += KIND(kind) & KINDS_GPU_ACTIVITY ? evidence.sums.count[kind] : 0;
         all_ns += KIND(kind) & KINDS_ACTIVE ? ns[kind] : 0;
     }
-    bool all_seen = counts(run, EVENT_COPY_HTOD) || run_shows(run, KINDS_COPY);
+    bool all_seen = !leaves_out(run, KINDS_COPY, EVENT_COPY_HTOD);
     evidence.host =
         host_calls_read(run, all_seen ? whole_ns(all_ns + evidence.operations * LAUNCH_CALL) : TIME_LIMIT);
     evidence.apart[ROUTE_TO_GPU] = apart_towards_gpu(&evidence, EVENT_UM_HTOD);
@@ -365,18 +381,17 @@ struct time_estimate time_estimate(const struct run *run, int64_t gap_cap, const
 
     /* CPU faults, and what they move, keep the host out of calls. */
     double waited_for = work.best - evidence.sums.ns[EVENT_UM_DTOH] * evidence.apart[ROUTE_TO_CPU].best;
-    struct guess copies = unseen_copies(&evidence, waited_for);
+    struct guess unseen = unseen_transfers(&evidence, waited_for, &estimate.time);
     struct guess gaps = fault_gaps(&evidence);
-    add_scaled(&gaps, operation_gaps(&evidence, waited_for + copies.best), 1);
+    add_scaled(&gaps, operation_gaps(&evidence, waited_for + unseen.best), 1);
     if (estimate.gpus > 1)
         gaps = (struct guess){0, gaps.best / (double)estimate.gpus, gaps.high};
-    add_scaled(&total, copies, 1);
+    add_scaled(&total, unseen, 1);
     add_scaled(&total, gaps, 1);
     /* Pages that came back unseen have to be freed, which takes time in proportion. */
     if (run_shows_managed_memory(run) && !counts(run, EVENT_UM_DTOH) && !run_shows(run, KINDS_MIGRATION))
         total.high += (double)evidence.host.other_ns;
 
-    estimate.time.copy[ROUTE_OTHER] += whole_ns(copies.best);
     estimate.time.parts[PART_GAP] = whole_ns(gaps.best);
     active_time_add_up(&estimate.time);
     if (traced)

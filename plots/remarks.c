@@ -34,6 +34,7 @@ const char *mechanism_remark(const struct comparison *comparison)
         [MECHANISM_COPIES] = {"copies", "less time copying"},
         [MECHANISM_CPU_FAULTS] = {"CPU faults", "fewer CPU faults"},
         [MECHANISM_IDLE] = {"idle gaps", "less idle time"},
+        [MECHANISM_INFERRED_IDLE] = {"inferred idle time", "less inferred idle time"},
     };
     return CHANGES[comparison->mechanism][comparison->reading == READING_FASTER];
 }

@@ -7,8 +7,9 @@
 const char *mechanism_id(enum mechanism mechanism)
 {
     static const char *const IDS[MECHANISM_COUNT] = {
-        NULL,        "gpu_count",       "eviction", "thrashing", "remote_access", "gpu_faults",
-        "migration", "stalled_kernels", "kernels",  "copies",    "cpu_faults",    "idle"};
+        NULL,         "gpu_count", "eviction",        "thrashing", "remote_access",
+        "gpu_faults", "migration", "stalled_kernels", "kernels",   "copies",
+        "cpu_faults", "idle",      "inferred_idle"};
     return IDS[mechanism];
 }
 
@@ -61,6 +62,6 @@ enum mechanism mechanism_find(const struct comparison *pair)
     if (slow->gpus && fast->gpus * fast->rank_count > slow->gpus * slow->rank_count)
         return MECHANISM_FEWER_GPUS;
     enum mechanism mechanism = by_largest_part(slow, fast);
-    /* Totals hold no gaps, so an estimate's are too weak to blame. */
-    return mechanism == MECHANISM_IDLE && pair->basis == BASIS_SUMMARY ? MECHANISM_NONE : mechanism;
+    /* Totals hold no gaps, so the reader must know when an estimate's decide the matter. */
+    return mechanism == MECHANISM_IDLE && pair->basis == BASIS_SUMMARY ? MECHANISM_INFERRED_IDLE : mechanism;
 }

@@ -1,6 +1,7 @@
 /* The reasons to doubt a comparison. */
 #include "analyze/bandwidth.h"
 #include "analyze/comparison/steps.h"
+#include "trace/host.h"
 #include "trace/text.h"
 
 #include <math.h>
@@ -199,7 +200,10 @@ static bool applies(const struct comparison *pair, struct warning *warning)
     case WARNING_EXCEEDS_LINK:
         return exceeds_link(side, warning);
     case WARNING_MIGRATIONS_NOT_RECORDED:
-        return pair->basis && !side->part_recorded[PART_MIGRATION];
+        return pair->basis && !known(side_tally(side, KINDS_HOST_MIGRATION).ns) &&
+               (side->time.parts[PART_MIGRATION] ? estimated : !side->part_recorded[PART_MIGRATION]);
+    case WARNING_MEMSETS_NOT_RECORDED:
+        return estimated && !known(side_tally(side, KIND(EVENT_MEMSET)).ns) && run_calls(side->run, "Memset");
     case WARNING_COPIES_NOT_RECORDED:
         return pair->basis && !known(side_tally(side, KINDS_HOST_COPY).ns) &&
                (estimated || !side->part_recorded[PART_COPY]);
@@ -253,6 +257,7 @@ static const struct {
     [WARNING_EXCEEDS_LINK] = {"exceeds_link", OF_EACH_SIDE},
     [WARNING_MIGRATIONS_NOT_RECORDED] = {"migrations_not_recorded", OF_EACH_SIDE},
     [WARNING_COPIES_NOT_RECORDED] = {"copies_not_recorded", OF_EACH_SIDE},
+    [WARNING_MEMSETS_NOT_RECORDED] = {"memsets_not_recorded", OF_EACH_SIDE},
     [WARNING_COARSE_STARTS] = {"coarse_starts", OF_EACH_SIDE},
     [WARNING_KERNELS_REPLAYED] = {"kernels_replayed", OF_EACH_SIDE},
     [WARNING_WARM_UP] = {"warm_up", OF_PAIR},

@@ -103,7 +103,14 @@ char *warning_message(const struct comparison *pair, const struct warning *warni
         return string_format(
             "Migration times are not recorded for %s. Any that a kernel waited for lie in its "
             "kernel time; the rest are %s.",
-            side->variant, pair->basis == BASIS_RANGE ? "among the gaps" : "missing from its total");
+            side->variant,
+            pair->basis == BASIS_RANGE         ? "among the gaps"
+            : side->time.parts[PART_MIGRATION] ? "inferred from the host's waits"
+                                               : "missing from its total");
+    case WARNING_MEMSETS_NOT_RECORDED:
+        return string_format(
+            "Memset times are not recorded for %s, so its calls stand in for them, as kernel time.",
+            side->variant);
     case WARNING_COPIES_NOT_RECORDED:
         return string_format("Copy times are not recorded for %s, so %s.", side->variant,
                              side->time.parts[PART_COPY] ? "the host's waits stand in for them"

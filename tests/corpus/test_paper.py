@@ -62,7 +62,7 @@ class Paper(unittest.TestCase):
         study = [SHARED / "studies/confidential", "--pattern", "{app}-{cc}-{memory}", "-o", out]
         umscope("plot", "slowdown", *study, "--baseline", "memory=nor", "--theme=grey")
         self.assertIn("takes 1.26× to 165×", out.with_suffix(".caption.txt").read_text())
-        for words in ("'21.2×†'", "'1.44×†'", "time_to_gpu_hatch = 1", "time_to_cpu_hatch = 2"):
+        for words in ("'37.0×†'", "'2.34×†'", "time_to_gpu_hatch = 1", "time_to_cpu_hatch = 2"):
             self.assertIn(words, out.read_text())
         refusal = umscope("plot", "pages", *study, "--where", "app=hotspot3D", status=(2,)).stderr
         self.assertIn("uvm does not record the addresses", refusal)

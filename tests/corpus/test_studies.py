@@ -84,12 +84,12 @@ class Headlines(unittest.TestCase):
         umscope("report", *study, "-o", folder / "report")
         page = (folder / "report/index.html").read_text()
         for text in (umscope("compare", *study).stdout, (folder / "f.gp").read_text(), page):
-            self.assertIn("1.44×", text)
-            self.assertNotIn("2.42×", text)
+            self.assertIn("2.34×", text)
             self.assertIn("over the 3 of 7", text)
         means = umscope_json("compare", *study)["factor_means"]
         (mean,) = [each for each in means if (each["factor"], each["value"]) == ("cc", "nor")]
-        self.assertAlmostEqual(mean["slowdown"], (3.10 * 1.26 * 0.765) ** (1 / 3), delta=0.01)
+        # streamcluster's managed run is mostly 1.59 s of cudaMemset calls, which its kernel table leaves out.
+        self.assertAlmostEqual(mean["slowdown"], (3.10 * 1.26 * 3.28) ** (1 / 3), delta=0.01)
         self.assertEqual(mean["programs"], ["hotspot3D", "particlefilter", "streamcluster"])
 
     def test_a_saved_baseline_gives_the_measures_and_bounds_of_its_profiles(self):

@@ -134,13 +134,15 @@ class Estimates(Case):
         )
         self.assertEqual(time, 50 + 20 + 600 * 0.1)
 
-    def test_copies_that_are_not_listed_show_in_the_hosts_waits(self):
+    def with_calls(self, *calls):
+        """A pair of 10 ms of kernels, whose candidate lists only those and its calls: name, ms and count."""
         kernels = self.folder / "app_cuda_gpu_kern_sum.csv"
         kernels.write_text(
             "Time (%),Total Time (ns),Instances,Avg (ns),Name\n100.0,10000000,1,10000000.0,step()\n"
         )
         (self.folder / "app_cuda_api_sum.csv").write_text(
-            "Time (%),Total Time (ns),Num Calls,Avg (ns),Name\n100.0,30000000,2,15000000.0,cudaMemcpy\n"
+            "Time (%),Total Time (ns),Num Calls,Avg (ns),Name\n"
+            + "".join(f"1.0,{ms}000000,{count},{ms * 1e6 / count},{name}\n" for name, ms, count in calls)
         )
         (pair,) = umscope_json(
             "compare",
@@ -148,8 +150,31 @@ class Estimates(Case):
             self.folder / "app_cuda_gpu_kern_sum.csv",
             self.folder / "app_cuda_api_sum.csv",
         )["pairs"]
-        self.assertEqual(pair["candidate"]["parts_ns"]["copy"], 20e6)
-        self.assert_range([pair["slowdown"], *pair["slowdown_range"]], [3, 1.98, 5])
+        return pair
+
+    def test_transfers_that_are_not_listed_show_in_the_hosts_waits(self):
+        for call, part, ms, warning in (
+            ("cudaMemcpy", "copy", 20, "copies_not_recorded"),
+            ("cudaMemset", "kernel", 30, "memsets_not_recorded"),
+            ("cudaMemPrefetchAsync", "migration", 20, "migrations_not_recorded"),
+        ):
+            with self.subTest(call):
+                pair = self.with_calls((call, 30, 2))
+                self.assertEqual(pair["candidate"]["parts_ns"][part], ms * 1e6)
+                self.assert_range([pair["slowdown"], *pair["slowdown_range"]], [3, 1.98, 5])
+                self.assertIn(warning, pair["warning_ids"])
+
+    def test_a_quick_memset_is_not_charged_with_other_waits(self):
+        pair = self.with_calls(("cudaMemset", 1, 2), ("cudaDeviceSynchronize", 30, 2))
+        self.assertEqual(pair["candidate"]["parts_ns"]["kernel"], 11e6)
+
+    def test_a_change_that_rests_on_inferred_gaps_says_so(self):
+        kernels = {"step()": (1, 100)}
+        quick, slow = (
+            write_summary(self.folder / f"{ms}.log", kernels, {"cudaDeviceSynchronize": (ms, 100)})
+            for ms in (1, 9)
+        )
+        self.assertEqual(umscope_json("compare", quick, slow)["pairs"][0]["mechanism"], "inferred_idle")
 
 
 class Metrics(Case):
