@@ -37,7 +37,7 @@ struct nvprof_summary {
     enum row_group group; /* aligned text labels only the first row of each */
     struct run *run;
     struct group_shares {
-        double sum;
+        double sum, rounding;
         int64_t rows;
     } gpu, api;
     bool named_with_brackets; /* kernels are listed with their parameters, so a bare name is not one */
@@ -228,7 +228,9 @@ static enum line_verdict add_total(struct reader *reader, struct nvprof_summary 
 static void add_share(struct group_shares *shares, struct cell cell, char decimal_mark)
 {
     struct number share;
-    shares->sum += number_read(cell, decimal_mark, &share) == NUMBER_OK ? number_real(&share) : NAN;
+    bool read = number_read(cell, decimal_mark, &share) == NUMBER_OK;
+    shares->sum += read ? number_real(&share) : NAN;
+    shares->rounding += read ? number_step(&share) / 2 : 0;
     shares->rows++;
 }
 
@@ -281,8 +283,9 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 /* The shares of a group add up to 100%, which shows whether all of its rows are here. */
 static bool shares_are_off(struct group_shares shares)
 {
-    const double rounding_per_row = 0.005;
-    return shares.sum > 0 && fabs(shares.sum - 100) > 0.05 + rounding_per_row * (double)shares.rows;
+    /* A spreadsheet drops the zeros at the end of a share, which is no rounding. */
+    double rounding = fmin(shares.rounding, 0.05 + 0.005 * (double)shares.rows);
+    return shares.sum > 0 && fabs(shares.sum - 100) > rounding + 0.001;
 }
 
 static void check_shares(struct log_process *process, struct group_shares shares, const char *group)
@@ -291,7 +294,7 @@ static void check_shares(struct log_process *process, struct group_shares shares
         return;
     process->signs |= SIGN_SUMMARY_PARTIAL;
     notes_add(&process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, 0,
-              "the shares of the %s add up to %.2f%%, not 100%%", group, shares.sum);
+              "the shares of the %s add up to %g%%, not 100%%", group, shares.sum);
 }
 
 static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)

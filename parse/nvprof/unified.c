@@ -19,33 +19,33 @@ enum unified_field {
 static const char *const HEADINGS[FIELD_NAME] = {"Count",    "Avg Size",   "Min Size",
                                                  "Max Size", "Total Size", "Total Time"};
 
-/* A row that repeats what another row counts. */
-#define COUNTED_ELSEWHERE EVENT_KIND_COUNT
-
 struct row_name {
     const char *text;
-    unsigned kind;
+    enum event_kind kind;
+    bool repeats; /* what another row counts */
 };
 
+#define TRANSFERS_FROM "Transfers from Device"
+
 static const struct row_name ROWS[] = {
-    {"Host To Device", EVENT_UM_HTOD},
-    {"Device To Host", EVENT_UM_DTOH},
-    {"Transfers from Device", EVENT_UM_DTOD},
-    {"Transfers to Device", COUNTED_ELSEWHERE},
-    {"Device To Device", EVENT_UM_DTOD},
-    {"Gpu page fault groups", EVENT_GPU_FAULT},
-    {"Page throttles", EVENT_THROTTLE},
-    {"Memory thrashes", EVENT_THRASH},
-    {"Remote mapping from device", EVENT_REMOTE_MAP},
-    {"Remote mapping to device", EVENT_REMOTE_MAP},
+    {"Host To Device", EVENT_UM_HTOD, false},
+    {"Device To Host", EVENT_UM_DTOH, false},
+    {TRANSFERS_FROM, EVENT_UM_DTOD, false},
+    {"Transfers to Device", EVENT_UM_DTOD, true},
+    {"Device To Device", EVENT_UM_DTOD, false},
+    {"Gpu page fault groups", EVENT_GPU_FAULT, false},
+    {"Page throttles", EVENT_THROTTLE, false},
+    {"Memory thrashes", EVENT_THRASH, false},
+    {"Remote mapping from device", EVENT_REMOTE_MAP, false},
+    {"Remote mapping to device", EVENT_REMOTE_MAP, false},
 };
 
 static const struct row_name TOTALS[] = {
-    {"Total CPU Page faults:", EVENT_CPU_FAULT},
-    {"Total CPU throttles:", EVENT_THROTTLE},
-    {"Total CPU thrashes:", COUNTED_ELSEWHERE},
-    {"Total remote mappings to CPU:", COUNTED_ELSEWHERE},
-    {"Total remote mappings from CPU:", COUNTED_ELSEWHERE},
+    {"Total CPU Page faults:", EVENT_CPU_FAULT, false},
+    {"Total CPU throttles:", EVENT_THROTTLE, false},
+    {"Total CPU thrashes:", EVENT_THRASH, true},
+    {"Total remote mappings to CPU:", EVENT_REMOTE_MAP, true},
+    {"Total remote mappings from CPU:", EVENT_REMOTE_MAP, true},
 };
 
 struct unified_block {
@@ -56,6 +56,9 @@ struct unified_block {
     uint32_t rows_seen;          /* there, as bits by their places in ROWS */
     bool lost_rows, interrupted; /* there; the second by a line that may stand for rows */
     bool headless, is_over;
+    bool awaits_row;                    /* nvprof prints a header only above a row */
+    bool lists_senders;                 /* so that receivers must be listed too */
+    int64_t repeated[EVENT_KIND_COUNT]; /* the counts of the rows that repeat others */
     struct names devices;
     size_t positions[FIELDS], device_position;
 };
@@ -80,7 +83,7 @@ unsigned unified_row_kind(struct cell line)
     for (size_t i = 0; i < COUNT_OF(ROWS); i++)
         if (strstr(line.text, ROWS[i].text) ||
             (ROWS[i].kind == EVENT_GPU_FAULT && strstr(line.text, "GPU Page fault groups")))
-            return ROWS[i].kind;
+            return ROWS[i].repeats ? EVENT_KIND_COUNT : ROWS[i].kind;
     return EVENT_KIND_COUNT;
 }
 
@@ -140,6 +143,9 @@ static void doubt_missing_rows(struct reader *reader, struct unified_block *unif
 
 static void end_device(struct reader *reader, struct unified_block *unified)
 {
+    if (unified->awaits_row && !(reader->process->signs & SIGN_UNIFIED_PARTIAL))
+        lose_unknown_rows(reader, unified, "a header of the Unified Memory results has no row below it");
+    unified->awaits_row = false;
     if (unified->lost_rows)
         reader->process->gaps.certain |=
             (KINDS_MIGRATION | KIND(EVENT_GPU_FAULT) | KIND(EVENT_THRASH) | KIND(EVENT_REMOTE_MAP)) &
@@ -157,8 +163,8 @@ static void read_device_line(struct unified_block *unified, const char *line)
     unified->device = intern_cell(&unified->devices, cell_take_until(&rest, '"'));
 }
 
-static enum line_verdict add_total(struct reader *reader, struct unified_block *unified, struct total *total,
-                                   struct cell device)
+static enum line_verdict add_total(struct reader *reader, struct unified_block *unified,
+                                   const struct row_name *row, struct total *total, struct cell device)
 {
     if (!unified->run)
         unified->run =
@@ -166,8 +172,11 @@ static enum line_verdict add_total(struct reader *reader, struct unified_block *
                        PART_UNIFIED_SUMMARY, PART_UNIFIED_SUMMARY | PARTS_TRACE);
     unsigned named = processor_named(unified->run, device);
     total->device = (uint8_t)(total->device ? total->device : named);
-    if (total->kind == COUNTED_ELSEWHERE)
+    if (row->repeats) {
+        int64_t *repeated = &unified->repeated[row->kind];
+        *repeated = min64(known_sum(*repeated, total->tally.count), INT64_C(1) << 61);
         return LINE_TAKEN;
+    }
     unified->listed |= KIND(total->kind);
     if (!(KIND(total->kind) & (KINDS_SIZED | KIND(EVENT_GPU_FAULT))))
         total->tally.bytes = total->tally.min_bytes = total->tally.max_bytes = 0;
@@ -186,14 +195,14 @@ static struct cell first_cell(struct cell line)
     return line;
 }
 
-static enum line_verdict take_total(struct reader *reader, struct unified_block *unified, unsigned kind,
-                                    struct cell value)
+static enum line_verdict take_total(struct reader *reader, struct unified_block *unified,
+                                    const struct row_name *row, struct cell value)
 {
-    struct total total = {.kind = (uint8_t)kind, .tally = TALLY_UNKNOWN};
+    struct total total = {.kind = (uint8_t)row->kind, .tally = TALLY_UNKNOWN};
     value = first_cell(value);
     if (!number_read_count(value, '.', &total.tally.count))
         return quantity_verdict(reader, QUANTITY_INVALID, "count", value);
-    return add_total(reader, unified, &total, kind == EVENT_THROTTLE ? cell_of("CPU") : CELL_EMPTY);
+    return add_total(reader, unified, row, &total, row->kind == EVENT_THROTTLE ? cell_of("CPU") : CELL_EMPTY);
 }
 
 /*
@@ -204,7 +213,7 @@ static enum line_verdict read_tally(struct reader *reader, const struct unified_
                                     const struct cell *fields, unsigned kind, struct tally *tally)
 {
     char mark = reader->header.decimal_mark;
-    bool sized = kind == COUNTED_ELSEWHERE || (KIND(kind) & KINDS_SIZED);
+    bool sized = KIND(kind) & KINDS_SIZED;
     bool timed = kind != EVENT_THRASH && kind != EVENT_REMOTE_MAP;
     bool counted = cell_blank(fields[FIELD_COUNT]) && !sized
                        ? quantity_size(fields[FIELD_SIZE], mark, 1, KIB, &tally->count) == QUANTITY_OK
@@ -270,6 +279,8 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
         if (unified->device_position == NO_COLUMN && (unified->rows_seen >> i & 1))
             return reader_damaged(reader, "the GPU has a row \"%s\" already", ROWS[i].text);
         unified->rows_seen |= 1U << i;
+        unified->awaits_row = false;
+        unified->lists_senders |= strcmp(ROWS[i].text, TRANSFERS_FROM) == 0;
         struct total total = {.kind = (uint8_t)ROWS[i].kind, .tally = TALLY_UNKNOWN};
         enum line_verdict verdict = read_tally(reader, unified, fields, ROWS[i].kind, &total.tally);
         struct cell device = unified->device ? cell_of(names_text(&unified->devices, unified->device))
@@ -277,7 +288,7 @@ static enum line_verdict take_row(struct reader *reader, struct unified_block *u
         /* It is the CPU that maps this GPU's memory. */
         if (strcmp(ROWS[i].text, "Remote mapping to device") == 0)
             total.device = DEVICE_CPU;
-        return verdict == LINE_TAKEN ? add_total(reader, unified, &total, device) : verdict;
+        return verdict == LINE_TAKEN ? add_total(reader, unified, &ROWS[i], &total, device) : verdict;
     }
     if (unified_row_kind(line) != EVENT_KIND_COUNT || strstr(line.text, "Transfers to Device"))
         return reader_damaged(reader, "its cells do not match the header");
@@ -297,8 +308,11 @@ static bool repeats_header(const struct reader *reader, struct cell line)
 /* Text repeats the header for each GPU. After the totals, or for the same GPU again, another run begins. */
 static bool take_next_device(struct reader *reader, struct unified_block *unified, struct cell line)
 {
-    if (!strstr(line.text, "Device \""))
-        return !unified->is_over && !unified->has_totals && repeats_header(reader, line);
+    if (!strstr(line.text, "Device \"")) {
+        bool is_repeated = !unified->is_over && !unified->has_totals && repeats_header(reader, line);
+        unified->awaits_row |= is_repeated && !unified->rows_seen;
+        return is_repeated;
+    }
     doubt_missing_rows(reader, unified);
     end_device(reader, unified);
     size_t seen = unified->devices.count;
@@ -319,7 +333,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
     if (!line.length && !unified->has_totals)
         return reader_damaged(reader, "it ends in the blanks before a row");
     if (total)
-        return take_total(reader, unified, total->kind, line);
+        return take_total(reader, unified, total, line);
     if (unified->device_position == NO_COLUMN && unified->has_columns && reader->line->complete &&
         take_next_device(reader, unified, line))
         return LINE_TAKEN;
@@ -352,6 +366,7 @@ static void find_columns(struct reader *reader, struct unified_block *unified)
     if (unified->positions[FIELD_NAME] == NO_COLUMN)
         unified->positions[FIELD_NAME] = header->headings.count;
     unified->device_position = header_find(header, "Device");
+    unified->awaits_row = unified->device_position == NO_COLUMN;
     if (unified->device_position == NO_COLUMN && reader->previous.length)
         read_device_line(unified, reader->previous.data);
 }
@@ -390,13 +405,33 @@ static bool begin(struct reader *reader, void *state)
     return verdict != LINE_FATAL;
 }
 
+/* Nothing marks a row that was deleted, but some are counted a second time. */
+static void check_repeated_counts(struct reader *reader, const struct unified_block *unified)
+{
+    if (!unified->run || (reader->process->signs & (SIGN_UNIFIED_PARTIAL | SIGN_PER_GPU)))
+        return;
+    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        int64_t repeated = unified->repeated[kind];
+        bool must_equal = kind == EVENT_UM_DTOD && unified->lists_senders;
+        if (!known(repeated) || (!repeated && !must_equal))
+            continue;
+        int64_t counted = run_shows(unified->run, KIND(kind)) ? run_tally(unified->run, KIND(kind)).count : 0;
+        if (!known(counted) || counted == repeated || (counted > repeated && !must_equal))
+            continue;
+        reader->process->signs |= SIGN_UNIFIED_PARTIAL;
+        notes_add(&reader->process->notes, &NOTE_SUMMARY_INCOMPLETE, 1, 0,
+                  "the Unified Memory results count %s records of '%s' in one place and %s in another",
+                  format_count(repeated).text, event_kind_title(kind), format_count(counted).text);
+    }
+}
+
 static bool end(struct reader *reader, void *state)
 {
     struct unified_block *unified = state;
     if (unified->headless && !unified->has_totals)
         lose_unknown_rows(reader, unified, "the Unified Memory results lack their header and their end");
     end_device(reader, unified);
-
+    check_repeated_counts(reader, unified);
     names_free(&unified->devices);
     return true;
 }

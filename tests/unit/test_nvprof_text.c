@@ -1,6 +1,8 @@
+#include "os/files.h"
 #include "parse/read.h"
 #include "tests/support/testing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define OLD_TRACE "Start,Duration,Size,Throughput,Device,Context,Stream,Name\n"
@@ -231,6 +233,55 @@ TEST(the_unified_memory_block_survives_rounding)
     assert_true(of(run, EVENT_CPU_FAULT).count == 23 && noted(run, "open_end") == 4);
 }
 
+/* The fixture without the first line that holds these words. */
+static const struct run *read_without(const char *path, const char *words)
+{
+    char *text;
+    assert_int_equal(file_read(path, &text, &(size_t){0}), 0);
+    char *start = strstr(text, words);
+    assert_non_null(start);
+    const char *rest = strchr(start, '\n');
+    while (*start != '\n')
+        start--;
+    memmove(start, rest, strlen(rest) + 1);
+    const struct run *run = read_runs(text, 1);
+    free(text);
+    return run;
+}
+
+TEST(a_deleted_row_is_missed_where_the_block_counts_it_again)
+{
+    static const char *const PATHS[] = {"tests/fixtures/nvprof/every-kind.summary.csv",
+                                        "tests/fixtures/nvprof/every-kind.summary.txt"};
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        const struct run *run = read_without(PATHS[i], "Transfers from Device");
+        assert_true(noted(run, "summary_incomplete") >= 0 && !known(of(run, EVENT_UM_DTOD).bytes));
+        run = read_without(PATHS[i], "Memory thrashes");
+        assert_true(noted(run, "summary_incomplete") >= 0 && !known(of(run, EVENT_THRASH).count));
+        assert_int_equal(of(run, EVENT_UM_HTOD).bytes, 2 * MIB);
+        assert_true(noted(read_without(PATHS[i], "Remote mapping to device"), "summary_incomplete") >= 0);
+        assert_true(noted(read_without(PATHS[i], "Transfers to Device"), "summary_incomplete") >= 0);
+        assert_null(notes_loss(&read_without(PATHS[i], "Total CPU thrashes")->notes));
+    }
+    const struct run *run = read_runs("==1== Unified Memory profiling result:\nDevice \"G (0)\"\n"
+                                      "Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name\n"
+                                      "Total CPU Page faults: 3\n",
+                                      1);
+    assert_true(noted(run, "summary_incomplete") > 0 && !known(of(run, EVENT_UM_HTOD).bytes));
+}
+
+TEST(shares_may_miss_the_whole_only_by_their_rounding)
+{
+#define SHARES(first, second)                                                                                \
+    RESULT(1)                                                                                                \
+    SUMMARY "GPU activities:  " first "%  9.0ms  1  9.0ms  9.0ms  9.0ms  a(int)\n  " second                  \
+            "%  1.0ms  1  1.0ms  1.0ms  1.0ms  b(int)\n"
+    assert_int_equal(noted(read_runs(SHARES("89.99", "10.00"), 1), "summary_incomplete"), -1);
+    assert_int_equal(noted(read_runs(SHARES("89.98", "10.00"), 1), "summary_incomplete"), 0);
+    assert_int_equal(noted(read_runs(SHARES("89.995000", "10.000000"), 1), "summary_incomplete"), 0);
+    assert_int_equal(noted(read_runs(SHARES("89.97", "10"), 1), "summary_incomplete"), -1);
+}
+
 TEST(cuda6_counters)
 {
     const struct run *run = read_runs("Device to Host (bytes) 16384\nCPU Page faults      4\n", 1);
@@ -328,6 +379,8 @@ int main(void)
         cmocka_unit_test(what_was_not_traced_is_unknown),
         cmocka_unit_test(old_summaries_and_nvtx_tables_count_nothing_twice),
         cmocka_unit_test(the_unified_memory_block_survives_rounding),
+        cmocka_unit_test(a_deleted_row_is_missed_where_the_block_counts_it_again),
+        cmocka_unit_test(shares_may_miss_the_whole_only_by_their_rounding),
         cmocka_unit_test(cuda6_counters),
         cmocka_unit_test(ranges_are_paired_by_name),
         cmocka_unit_test(processes_keep_their_own_commands_and_warnings),
