@@ -13,4 +13,21 @@ struct format {
                  struct error *error);
 };
 
+/* Saved baselines, as `umscope check --save` writes them. docs/regression-gate.md describes the format. */
+bool sniff_baseline(const char *head, size_t length);
+bool load_baseline(struct source *source, const struct read_options *options, struct sink *sink,
+                   struct error *error);
+
+/* SQLite files of nvprof and Nsight Systems, told apart by their tables. */
+bool sniff_database(const char *head, size_t length);
+bool load_database(struct source *source, const struct read_options *options, struct sink *sink,
+                   struct error *error);
+bool read_database(const char *path, const struct read_options *options, struct sink *sink,
+                   struct error *error);
+
+/* .nsys-rep and .qdrep, which only nsys can decode. */
+bool sniff_nsys_report(const char *head, size_t length);
+bool load_nsys_report(struct source *source, const struct read_options *options, struct sink *sink,
+                      struct error *error);
+
 #endif

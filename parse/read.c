@@ -1,8 +1,6 @@
 #include "parse/read.h"
 
-#include "parse/baseline/baseline.h"
 #include "parse/code/resolve.h"
-#include "parse/database/formats.h"
 #include "parse/foreign.h"
 #include "parse/format.h"
 #include "parse/log/log.h"

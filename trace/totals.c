@@ -53,10 +53,10 @@ static uint64_t key_of(const struct total *row)
                                         .target_memory = row->target_memory});
 }
 
-/* The row's number plus one, or 0. */
+/* The row's number plus one, or 0. The index must have slots. */
 static inline size_t find_row(const struct totals *totals, uint64_t key, uint32_t name)
 {
-    size_t found = key_map_get(&totals->index, key);
+    size_t found = key_map_slot(&totals->index, key)->value;
     if (found || name >= totals->name_capacity)
         return found;
     found = totals->first_rows[name];
@@ -91,7 +91,7 @@ bool totals_add(struct totals *totals, const struct total *row)
     if (!count_magnitude(totals, row->tally.count) || !count_magnitude(totals, row->tally.ns) ||
         !count_magnitude(totals, row->tally.bytes))
         return false;
-    size_t found = find_row(totals, key_of(row), row->name);
+    size_t found = totals->count ? find_row(totals, key_of(row), row->name) : 0;
     if (found)
         tally_add(&totals->rows[found - 1].tally, &row->tally);
     else

@@ -1,6 +1,9 @@
-#include "parse/code/first_file.h"
-
-#include "parse/code/binutils.h"
+/*
+ * Mends a fault of addr2line's (binutils 2.40 and 2.42 at least). In DWARF 5, a sequence of lines is in file
+ * 1 until it names another, and addr2line gives file 0: the unit's name, which under nvcc is a temporary
+ * file.
+ */
+#include "parse/code/module.h"
 #include "trace/text.h"
 
 #include <stdlib.h>
@@ -42,9 +45,7 @@ static void read_entry(struct line_program *program, size_t number, const char *
         strstr(fields, "): ") ? strstr(fields, "): ") + strlen("): ") : strrchr(fields, '\t') + 1;
     if (!program->in_files && number == program->folder_count) {
         char *path = in_folder(program, 0, name);
-        program->folders = memory_reserve((void *)program->folders, &program->folder_capacity, number + 1,
-                                          sizeof *program->folders);
-        program->folders[program->folder_count++] = path;
+        APPEND(program->folders, program->folder_count, program->folder_capacity, path);
     } else if (program->in_files && number == 1 && program->folder_count && !program->first_file) {
         const char *folder = fields[1] == '(' ? fields + 1 + strcspn(fields + 1, "\t") : fields;
         program->first_file = in_folder(program, strtoul(folder, NULL, 10), name);
@@ -90,8 +91,8 @@ void mend_first_files(const struct code_module *module, struct names *names, str
     struct line_program program = {.names = names, .frames = frames};
     struct tool_answer answer;
     const char *arguments[] = {"readelf", "-W", "--debug-dump=rawline", module->path, NULL};
-    bool answered = tool_ask(&answer, arguments, &(struct error){0});
-    while (answered && tool_next_line(&answer)) {
+    tool_ask(&answer, arguments, &(struct error){0});
+    while (tool_next_line(&answer)) {
         char *fields;
         size_t number = strtoul(answer.line, &fields, 10);
         if (fields != answer.line && *fields == '\t')
@@ -105,5 +106,4 @@ void mend_first_files(const struct code_module *module, struct names *names, str
     }
     begin_unit(&program);
     free((void *)program.folders);
-    tool_answer_free(&answer);
 }

@@ -1,6 +1,10 @@
-#include "parse/code/load_address.h"
-
-#include "parse/code/places.h"
+/*
+ * Neither vendor's profile says where a program was loaded. That address is a multiple of the page size, and
+ * puts every fault on an instruction that touches memory, every return address after a call, and each in the
+ * function that the profile names. Lines are given only if exactly one address does all that.
+ */
+#include "parse/code/module.h"
+#include "parse/code/resolve.h"
 #include "parse/demangle.h"
 #include "trace/text.h"
 

@@ -1,9 +1,9 @@
 #include "parse/code/module.h"
 
 #include "os/files.h"
-#include "parse/code/binutils.h"
-#include "parse/code/first_file.h"
+#include "os/process.h"
 #include "parse/demangle.h"
+#include "parse/text/cell.h"
 #include "trace/text.h"
 
 #include <errno.h>
@@ -16,6 +16,41 @@ enum {
 };
 #define DISASSEMBLY_LIMIT (32 * MIB)
 
+bool tool_ask(struct tool_answer *answer, const char *const *arguments, struct error *error)
+{
+    /* The second keeps binutils from asking a server for debugging information. */
+    static const char *const ENVIRONMENT[] = {"LC_ALL=C", "DEBUGINFOD_URLS=", NULL};
+    *answer = (struct tool_answer){.file = tmpfile()};
+    if (!answer->file)
+        return error_set(error, "no temporary file can be made: %s", strerror(errno));
+    struct process tool = {
+        .arguments = arguments, .environment = ENVIRONMENT, .capture = true, .answer = answer->file};
+    struct process_result ended = {0};
+    int failure = process_run(&tool, &ended);
+    free(ended.output);
+    rewind(answer->file);
+    if (!failure && !ended.status)
+        return true;
+    fclose(answer->file);
+    answer->file = NULL;
+    return failure
+               ? error_set(error, "%s cannot be run (install binutils): %s", *arguments, strerror(failure))
+               : error_set(error, "%s cannot read it as an executable or a library", *arguments);
+}
+
+bool tool_next_line(struct tool_answer *answer)
+{
+    if (answer->file && getline(&answer->line, &answer->capacity, answer->file) >= 0) {
+        answer->line[strcspn(answer->line, "\n")] = '\0';
+        return true;
+    }
+    if (answer->file)
+        fclose(answer->file);
+    free(answer->line);
+    *answer = (struct tool_answer){0};
+    return false;
+}
+
 /* "12: 0000000000401136 43 FUNC GLOBAL DEFAULT 14 main" */
 static void read_symbol(struct code_module *module, const char *line)
 {
@@ -25,11 +60,9 @@ static void read_symbol(struct code_module *module, const char *line)
     if (!size || !string_starts(rest, " FUNC ") || strstr(rest, " UND "))
         return;
     const char *symbol = strrchr(line, ' ') + 1;
-    module->functions = memory_reserve(module->functions, &module->function_capacity,
-                                       module->function_count + 1, sizeof *module->functions);
     /* What follows is a version, or the mark of a part that the compiler split off, as in main.cold. */
-    module->functions[module->function_count++] =
-        (struct module_function){start, start + size, string_slice(symbol, strcspn(symbol, "@."))};
+    APPEND(module->functions, module->function_count, module->function_capacity,
+           (struct module_function){start, start + size, string_slice(symbol, strcspn(symbol, "@."))});
 }
 
 /* "debug_line PROGBITS 0000000000000000 0ad0dc 000308": its address, offset and size. */
@@ -64,8 +97,7 @@ static int compare_functions(const void *left, const void *right)
 {
     const struct module_function *a = left;
     const struct module_function *b = right;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
-                                : strcmp(a->symbol, b->symbol);
+    return a->start != b->start ? COMPARE(a->start, b->start) : strcmp(a->symbol, b->symbol);
 }
 
 bool module_open(struct code_module *module, const char *path, struct error *error)
@@ -75,9 +107,8 @@ bool module_open(struct code_module *module, const char *path, struct error *err
         return error_set(error, "%s", module->path ? "it is not a file" : strerror(errno));
     struct tool_answer answer;
     bool answered = tool_ask(&answer, (const char *[]){"readelf", "-WhlSns", module->path, NULL}, error);
-    while (answered && tool_next_line(&answer))
+    while (tool_next_line(&answer))
         read_description(module, answer.line);
-    tool_answer_free(&answer);
     module->is_program |= !module->movable;
     if (module->function_count)
         qsort(module->functions, module->function_count, sizeof *module->functions, compare_functions);
@@ -150,9 +181,8 @@ static void look_up_lines(const struct code_module *module, const uint64_t *addr
         arguments[COUNT_OF(command) + i] = numbers[i];
     }
     struct tool_answer answer;
-    if (tool_ask(&answer, arguments, &(struct error){0}))
-        read_lines(&answer, names, frames);
-    tool_answer_free(&answer);
+    tool_ask(&answer, arguments, &(struct error){0});
+    read_lines(&answer, names, frames);
     free(numbers);
     free((void *)arguments);
 }
@@ -181,15 +211,6 @@ void module_frames_free(struct module_frames *frames)
     *frames = (struct module_frames){0};
 }
 
-static bool has_mnemonic(const char *instruction, const char *const *mnemonics)
-{
-    size_t length = strcspn(instruction, " \t");
-    for (; *mnemonics; mnemonics++)
-        if (strlen(*mnemonics) == length && strncmp(instruction, *mnemonics, length) == 0)
-            return true;
-    return false;
-}
-
 /* For x86, Arm and POWER. A parenthesis or a bracket before any symbol is a memory operand. */
 bool module_instructions(const struct code_module *module, const bool wanted[SMALLEST_PAGE],
                          struct key_map *traits, struct error *error)
@@ -205,19 +226,19 @@ bool module_instructions(const struct code_module *module, const bool wanted[SMA
     struct tool_answer answer;
     bool answered =
         tool_ask(&answer, (const char *[]){"objdump", "-d", "--no-show-raw-insn", module->path, NULL}, error);
-    for (bool after_call = false; answered && tool_next_line(&answer);) {
+    for (bool after_call = false; tool_next_line(&answer);) {
         char *rest;
         uint64_t address = strtoull(answer.line, &rest, 16);
         if (strncmp(rest, ":\t", 2) != 0)
             continue;
         rest += 2;
+        struct cell mnemonic = {rest, strcspn(rest, " \t")};
         bool operand = strchr("([", rest[strcspn(rest, "([<")]) && rest[strcspn(rest, "([<")];
-        bool touches = operand ? !has_mnemonic(rest, NO_ACCESS) : has_mnemonic(rest, INDEXED);
+        bool touches = operand ? !cell_is_any(mnemonic, NO_ACCESS) : cell_is_any(mnemonic, INDEXED);
         if ((touches || after_call) && wanted[address % SMALLEST_PAGE])
             *key_map_put(traits, address) =
                 (touches ? INSTRUCTION_TOUCHES_MEMORY : 0) | (after_call ? INSTRUCTION_FOLLOWS_CALL : 0);
-        after_call = has_mnemonic(rest, CALLS);
+        after_call = cell_is_any(mnemonic, CALLS);
     }
-    tool_answer_free(&answer);
     return answered;
 }

@@ -6,6 +6,8 @@
 #include "trace/key_map.h"
 #include "trace/run.h"
 
+#include <stdio.h>
+
 struct module_function {
     uint64_t start, end;
     char *symbol;
@@ -53,5 +55,28 @@ enum {
 /* Adds those traits by address, for the instructions at the wanted places in a page. */
 bool module_instructions(const struct code_module *module, const bool wanted[SMALLEST_PAGE],
                          struct key_map *traits, struct error *error);
+
+struct loaded_frame {
+    struct code_place *frame;
+    bool faulted; /* otherwise it made a call, and the next address is where that returns */
+};
+
+/* Makes those of the frames that lie in the module relative to it, and gives them `name` as their module. */
+bool frames_relocate(struct run *run, const struct code_module *module, uint32_t name,
+                     struct loaded_frame *frames, size_t count, struct error *error);
+
+/* For module_look_up(), whose `frames` are in order of address. */
+void mend_first_files(const struct code_module *module, struct names *names, struct module_frames *frames);
+
+/* The standard output of readelf, addr2line or objdump. */
+struct tool_answer {
+    FILE *file; /* NULL once it has ended */
+    char *line; /* without its end */
+    size_t capacity;
+};
+
+/* An answer is freed by reading it until there is no next line. One that failed has none. */
+bool tool_ask(struct tool_answer *answer, const char *const *arguments, struct error *error);
+bool tool_next_line(struct tool_answer *answer);
 
 #endif

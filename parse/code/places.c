@@ -1,6 +1,6 @@
-#include "parse/code/places.h"
-
+/* Picks the frame of each call chain that a user would edit. */
 #include "os/files.h"
+#include "parse/code/resolve.h"
 #include "parse/code/variables.h"
 #include "trace/foreign_module.h"
 #include "trace/key_map.h"
@@ -16,22 +16,6 @@
 
 static const struct note_type NOTE_SOURCE_UNREAD = {"source_not_read", NOTE_INFO,
                                                     "Its arrays go by their lines rather than their names."};
-
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-    for (; *starts; starts++)
-        if (strncmp(text, *starts, strlen(*starts)) == 0)
-            return true;
-    return false;
-}
-
-static bool contains_any(const char *text, const char *const *parts)
-{
-    for (; *parts; parts++)
-        if (strstr(text, *parts))
-            return true;
-    return false;
-}
 
 /* Without its return type and its template and call arguments. */
 static char *qualified_name(const char *function)
@@ -87,10 +71,10 @@ static bool is_foreign(const struct names *names, const struct code_place *frame
     if (module_is_foreign(names_text(names, frame->module)))
         return true;
     if (frame->line)
-        return contains_any(names_text(names, frame->file), FILES);
+        return string_contains_any(names_text(names, frame->file), FILES);
     char *name = qualified_name(names_text(names, frame->function));
     size_t prefix = string_starts(name, "cuda") ? 4 : string_starts(name, "cu") ? 2 : 0;
-    bool foreign = starts_with_any(name, FUNCTIONS) || (prefix && isupper((unsigned char)name[prefix]));
+    bool foreign = string_starts_any(name, FUNCTIONS) || (prefix && isupper((unsigned char)name[prefix]));
     free(name);
     return foreign;
 }

@@ -1,8 +1,7 @@
 #include "parse/code/resolve.h"
 
 #include "os/files.h"
-#include "parse/code/load_address.h"
-#include "parse/code/places.h"
+#include "parse/code/module.h"
 #include "trace/foreign_module.h"
 #include "trace/text.h"
 

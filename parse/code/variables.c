@@ -237,8 +237,7 @@ static struct named_memory from_other_line(const struct line_patterns *patterns,
         return named(address);
     struct line_match resized = match(patterns, RESIZING, line);
     const char *first_word = line + strspn(line, " ");
-    bool is_statement = string_starts(first_word, "return ") || string_starts(first_word, "else ") ||
-                        string_starts(first_word, "new ");
+    bool is_statement = string_starts_any(first_word, ANY_OF("return ", "else ", "new "));
     return named(resized.end || is_statement ? resized : match(patterns, CONSTRUCTION, line));
 }
 

@@ -2,9 +2,7 @@
  * The functions behind CUPTI's callback numbers, up to CUDA 13.2, without version and per-thread-stream
  * suffixes. The numbers never change. Each line starts with the number of its first name.
  */
-#include "parse/database/api_names.h"
-
-#include "trace/memory.h"
+#include "parse/database/import.h"
 
 // clang-format off
 static const char *const RUNTIME[] = {
@@ -431,12 +429,9 @@ static const char *const DRIVER[] = {
 };
 // clang-format on
 
-const char *runtime_api_name(int64_t callback)
+const char *callback_name(bool driver, int64_t callback)
 {
-    return (uint64_t)callback < COUNT_OF(RUNTIME) ? RUNTIME[callback] : NULL;
-}
-
-const char *driver_api_name(int64_t callback)
-{
-    return (uint64_t)callback < COUNT_OF(DRIVER) ? DRIVER[callback] : NULL;
+    if ((uint64_t)callback >= (driver ? COUNT_OF(DRIVER) : COUNT_OF(RUNTIME)))
+        return NULL;
+    return driver ? DRIVER[callback] : RUNTIME[callback];
 }

@@ -136,8 +136,9 @@ bool database_open(struct database *database, const char *path, struct error *er
 
 void database_close(struct database *database)
 {
+    for (sqlite3_stmt *query; database->handle && (query = sqlite3_next_stmt(database->handle, NULL));)
+        sqlite3_finalize(query);
     sqlite3_close(database->handle);
-    database->handle = NULL;
 }
 
 sqlite3_stmt *database_prepare(struct database *database, const char *format, ...)
@@ -168,12 +169,14 @@ bool database_next(struct database *database, sqlite3_stmt *query)
     return false;
 }
 
-bool database_find(struct database *database, sqlite3_stmt *query, int64_t key)
+bool database_find_pair(struct database *database, sqlite3_stmt *query, int64_t first, int64_t second)
 {
     if (!query)
         return false;
     sqlite3_reset(query);
-    sqlite3_bind_int64(query, 1, key);
+    sqlite3_bind_int64(query, 1, first);
+    if (sqlite3_bind_parameter_count(query) > 1)
+        sqlite3_bind_int64(query, 2, second);
     return database_next(database, query);
 }
 
@@ -182,6 +185,11 @@ int64_t database_one_integer(struct database *database, sqlite3_stmt *query)
     int64_t value = database_next(database, query) ? cell_integer(query, 0) : UNKNOWN;
     sqlite3_finalize(query);
     return value;
+}
+
+const char *database_first_text(struct database *database, sqlite3_stmt *query)
+{
+    return database_next(database, query) && *cell_text(query, 0) ? cell_text(query, 0) : NULL;
 }
 
 bool database_has_table(struct database *database, const char *table)

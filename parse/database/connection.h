@@ -23,7 +23,7 @@ struct database {
     struct error *error;
 };
 
-/* The record must not move while it is open. Close it whatever the result. */
+/* The record must not move while it is open. Close it whatever the result, which ends its queries. */
 bool database_open(struct database *database, const char *path, struct error *error);
 void database_close(struct database *database);
 
@@ -54,10 +54,13 @@ sqlite3_stmt *database_select(struct database *database, const char *table, cons
 PRINTF_LIKE(2) sqlite3_stmt *database_prepare(struct database *database, const char *format, ...);
 /* Moves to the next row. At the end the query is rewound, and can be bound and run again. */
 bool database_next(struct database *database, sqlite3_stmt *query);
-/* Runs the query again with `key` as its parameter, and moves to the first row. */
-bool database_find(struct database *database, sqlite3_stmt *query, int64_t key);
+/* Runs the query again with these as its parameters, and moves to the first row. */
+bool database_find_pair(struct database *database, sqlite3_stmt *query, int64_t first, int64_t second);
+#define database_find(database, query, key) database_find_pair(database, query, key, 0)
 /* The first column of the first row, or UNKNOWN. Finalizes the query. */
 int64_t database_one_integer(struct database *database, sqlite3_stmt *query);
+/* The same cell as text, or NULL if there is none. It lasts as long as the database. */
+const char *database_first_text(struct database *database, sqlite3_stmt *query);
 
 /* UNKNOWN unless the cell holds an integer. */
 int64_t cell_integer(sqlite3_stmt *query, int column);

@@ -1,7 +1,6 @@
-#include "parse/database/formats.h"
-#include "parse/database/nsys.h"
-#include "parse/database/nvprof.h"
+#include "parse/database/import.h"
 #include "parse/foreign.h"
+#include "parse/format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,13 +34,14 @@ static void note_unapplied_logs(const char *path, struct run *run)
     free(target);
 }
 
-static bool read_tables(struct database *database, const struct read_options *options, struct sink *sink)
+static void read_tables(struct import *import)
 {
+    struct database *database = import->database;
     if (database_has_table(database, "StringIds"))
-        return read_nsys_database(database, options, sink);
-    if (database_has_table(database, "StringTable") && database_has_table(database, "Version"))
-        return read_nvprof_database(database, options, sink);
-    if (database_has_table(database, "profStringTable"))
+        import_nsys(import);
+    else if (database_has_table(database, "StringTable") && database_has_table(database, "Version"))
+        import_nvprof(import);
+    else if (database_has_table(database, "profStringTable"))
         database_fail(database, "it holds only nvprof's CPU samples, and no GPU activity; profile again with "
                                 "`nvprof -o FILE PROGRAM`");
     else if (database_has_table(database, "rocpd_string") || database_has_table(database, "rocpd_metadata"))
@@ -54,7 +54,6 @@ static bool read_tables(struct database *database, const struct read_options *op
     else
         database_fail(database,
                       "it is an SQLite database, but neither nvprof's nor an Nsight Systems export");
-    return false;
 }
 
 bool read_database(const char *path, const struct read_options *options, struct sink *sink,
@@ -62,7 +61,10 @@ bool read_database(const char *path, const struct read_options *options, struct 
 {
     size_t first_run = sink->run_count;
     struct database database;
-    bool read = database_open(&database, path, error) && read_tables(&database, options, sink);
+    struct import import = {.database = &database, .options = options, .sink = sink};
+    if (database_open(&database, path, error))
+        read_tables(&import);
+    bool read = import_end(&import);
     database_close(&database);
     for (size_t i = first_run; i < sink->run_count; i++)
         note_unapplied_logs(path, sink->runs[i]);

@@ -8,9 +8,7 @@
 #include <string.h>
 
 enum {
-    NAME_CACHE_BITS = 13,
-    PROCESS_LIMIT = 4096,
-    TAG_KERNEL = -1,
+    PROCESS_LIMIT = 4096
 };
 
 static const struct note_type NOTE_UNKNOWN_RECORDS = {
@@ -20,27 +18,16 @@ static const struct note_type NOTE_REVERSED_TIMES = {"reversed_times", NOTE_PROF
 static const struct note_type NOTE_NO_GPU_ACTIVITY = {
     "no_gpu_activity", NOTE_INFO, "Either the program ran none, or the profiler could not trace the GPU."};
 
-struct cached_name {
-    const struct import_process *process;
-    struct name_key key;
-    uint32_t name;
-};
-
 static struct import_process *begin_process(struct import *import, int64_t key)
 {
     if (import->process_count == PROCESS_LIMIT)
         database_fail(import->database, "it has more than the limit of %d processes", PROCESS_LIMIT);
-    if (!import->process_count) {
-        import->batch = memory_zeroed(SINK_BATCH, sizeof *import->batch);
-        import->names = memory_zeroed(1U << NAME_CACHE_BITS, sizeof *import->names);
-    }
     struct import_process *process = memory_zeroed(1, sizeof *process);
     process->key = key;
     process->run = sink_begin(import->sink, import->format);
     process->run->profiler = import->profiler;
-    import->processes = memory_reserve(import->processes, &import->process_capacity,
-                                       import->process_count + 1, sizeof(struct import_process *));
-    return import->processes[import->process_count++] = process;
+    APPEND(import->processes, import->process_count, import->process_capacity, process);
+    return process;
 }
 
 bool import_select(struct import *import, int64_t key, bool create)
@@ -82,30 +69,14 @@ const char *import_string(struct import *import, int64_t id)
     return text;
 }
 
-uint32_t import_name(struct import *import, struct name_key key,
-                     uint32_t (*make)(struct import *import, const int64_t *parts))
+uint32_t import_symbol(struct import *import, int64_t id)
 {
-    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = ((uint64_t)key.tag + (import->current->run->serial << 8)) * golden;
-    for (size_t i = 0; i < COUNT_OF(key.parts); i++)
-        hash = (hash ^ (uint64_t)key.parts[i]) * golden;
-    struct cached_name *cached = &import->names[hash >> (64 - NAME_CACHE_BITS)];
-    if (cached->process != import->current || memcmp(&cached->key, &key, sizeof key) != 0)
-        *cached = (struct cached_name){import->current, key, make(import, key.parts)};
-    return cached->name;
-}
-
-static uint32_t make_kernel_name(struct import *import, const int64_t *parts)
-{
-    const char *symbol = import_string(import, parts[0]);
-    return intern_demangled(&import->current->run->names, symbol && *symbol ? symbol : "(unnamed kernel)");
-}
-
-const char *import_kernel(struct import *import, const int64_t *cells, int64_t name_id)
-{
-    struct event event = import_gpu_event(import, EVENT_KERNEL, cells);
-    event.name = import_name(import, (struct name_key){TAG_KERNEL, {name_id}}, make_kernel_name);
-    return import_span(import, &event, cells[START], cells[END]);
+    uint64_t *name = import_name(import, NAMED_BY_SYMBOL, id);
+    if (!*name) {
+        const char *symbol = import_string(import, id);
+        *name = intern_demangled(&import->current->run->names, symbol ? symbol : "") + 1;
+    }
+    return (uint32_t)(*name - 1);
 }
 
 unsigned import_device(struct import *import, int64_t index)
@@ -116,52 +87,6 @@ unsigned import_device(struct import *import, int64_t index)
     if (!process->devices[index])
         process->devices[index] = (uint8_t)run_add_device(process->run, "", 0, (int)index);
     return process->devices[index];
-}
-
-unsigned import_peer(struct import *import, int64_t device, int64_t source, int64_t target)
-{
-    return source == target ? DEVICE_NONE : import_device(import, target == device ? source : target);
-}
-
-struct event import_gpu_event(struct import *import, enum event_kind kind, const int64_t *cells)
-{
-    return (struct event){.kind = kind,
-                          .device = import_device(import, cells[DEVICE]),
-                          .context = (uint32_t)or_zero(cells[CONTEXT]),
-                          .stream = (uint32_t)or_zero(cells[STREAM])};
-}
-
-bool explicit_copy_kind(int64_t number, enum event_kind *kind)
-{
-    /* HtoD, DtoH, HtoA, AtoH, AtoA, AtoD, DtoA, DtoD, HtoH and PtoP, from 1. A is a CUDA array. */
-    static const enum event_kind KINDS[] = {
-        EVENT_COPY_HTOD, EVENT_COPY_DTOH, EVENT_COPY_HTOD, EVENT_COPY_DTOH, EVENT_COPY_DTOD,
-        EVENT_COPY_DTOD, EVENT_COPY_DTOD, EVENT_COPY_DTOD, EVENT_COPY_HTOH, EVENT_COPY_DTOD};
-    if (number < 1 || number > (int64_t)COUNT_OF(KINDS))
-        return false;
-    *kind = KINDS[number - 1];
-    return true;
-}
-
-enum memory_kind memory_kind_of(int64_t number)
-{
-    static const enum memory_kind KINDS[] = {MEMORY_UNKNOWN, MEMORY_PAGEABLE, MEMORY_PINNED, MEMORY_DEVICE,
-                                             MEMORY_ARRAY,   MEMORY_MANAGED,  MEMORY_DEVICE, MEMORY_MANAGED};
-    return KINDS[enumerator(number, COUNT_OF(KINDS))];
-}
-
-static const char *add_event(struct import *import, const struct event *event)
-{
-    const char *problem = event_problem(event);
-    if (problem)
-        return problem;
-    if (event_is(event, KINDS_MIGRATION))
-        import->current->causes |= 1U << event->cause;
-    import->current->access_types |= event->access != ACCESS_UNKNOWN;
-    import->batch[import->batch_count++] = *event;
-    if (import->batch_count == SINK_BATCH)
-        import_flush(import);
-    return NULL;
 }
 
 const char *import_span(struct import *import, struct event *event, int64_t start, int64_t end)
@@ -181,12 +106,16 @@ const char *import_span(struct import *import, struct event *event, int64_t star
         event->start = TIME_LIMIT;
         event->duration = 0;
     }
-    return add_event(import, event);
-}
-
-const char *import_instant(struct import *import, struct event *event, int64_t time)
-{
-    return import_span(import, event, time, time);
+    const char *problem = event_problem(event);
+    if (problem)
+        return problem;
+    if (event_is(event, KINDS_MIGRATION))
+        import->current->causes |= 1U << event->cause;
+    import->current->access_types |= event->access != ACCESS_UNKNOWN;
+    import->batch[import->batch_count++] = *event;
+    if (import->batch_count == SINK_BATCH)
+        import_flush(import);
+    return NULL;
 }
 
 const char *import_unknown_kind(struct import *import, const char *what, int64_t number)
@@ -223,10 +152,9 @@ void set_number_fact(struct run *run, const char *key, int64_t value)
         run_set_fact(run, key, text);
 }
 
-static void end_process(const struct import_process *process, const char *synthetic)
+static void end_process(struct import_process *process)
 {
     struct run *run = process->run;
-    run->synthetic = string_copy(synthetic);
     run->details |= DETAIL_TIMELINE;
     if (run->recorded & KINDS_UM && !process->no_addresses)
         run->details |= DETAIL_ADDRESSES;
@@ -237,42 +165,29 @@ static void end_process(const struct import_process *process, const char *synthe
     if (!(run->recorded & KINDS_GPU_ACTIVITY))
         notes_add(&run->notes, &NOTE_NO_GPU_ACTIVITY, 1, 0, "the profile has no kernels or copies");
     sink_end(run);
-}
-
-static char *read_synthetic(struct database *database)
-{
-    sqlite3_stmt *query = database_select(database, "UMSCOPE_SYNTHETIC", "text", "");
-    const char *text = database_next(database, query) ? cell_text(query, 0) : "";
-    char *reason = query ? string_copy(*text ? text : "made-up data") : NULL;
-    sqlite3_finalize(query);
-    return reason;
-}
-
-/* `umscope record` adds this table when the program fails. */
-static void read_exit_status(const struct import *import)
-{
-    int64_t status = database_one_integer(import->database,
-                                          database_select(import->database, "UMSCOPE_EXIT", "status", ""));
-    for (size_t i = 0; known(status) && status && i < import->process_count; i++) {
-        struct run *run = import->processes[i]->run;
-        set_number_fact(run, "exit status", status);
-        notes_add(&run->notes, &NOTE_PROGRAM_FAILED, 1, 0, "the program returned %" PRId64, status);
-    }
+    for (size_t i = 0; i < NAME_SOURCE_COUNT; i++)
+        key_map_free(&process->names[i]);
+    free(process);
 }
 
 bool import_end(struct import *import)
 {
     import_flush(import);
-    read_exit_status(import);
-    char *synthetic = read_synthetic(import->database);
+    struct database *database = import->database;
+    /* `umscope record` adds the first table when the program fails. */
+    int64_t status = database_one_integer(database, database_select(database, "UMSCOPE_EXIT", "status", ""));
+    sqlite3_stmt *synthetic = database_select(database, "UMSCOPE_SYNTHETIC", "text", "");
+    const char *reason = database_first_text(database, synthetic);
     for (size_t i = 0; i < import->process_count; i++) {
-        end_process(import->processes[i], synthetic);
-        free(import->processes[i]);
+        struct run *run = import->processes[i]->run;
+        if (known(status) && status) {
+            set_number_fact(run, "exit status", status);
+            notes_add(&run->notes, &NOTE_PROGRAM_FAILED, 1, 0, "the program returned %" PRId64, status);
+        }
+        run->synthetic = synthetic ? string_copy(reason ? reason : "made-up data") : NULL;
+        end_process(import->processes[i]);
     }
-    free(synthetic);
     free(import->processes);
-    free(import->batch);
-    free(import->names);
-    sqlite3_finalize(import->strings);
-    return !import->database->failed;
+
+    return !database->failed;
 }

@@ -1,6 +1,6 @@
 /* Decides what an export was tracing, since a missing table may mean "none" or "not collected". */
 #include "parse/database/nsys.h"
-#include "parse/database/sites.h"
+
 #include "trace/host.h"
 
 #include <inttypes.h>
@@ -31,7 +31,7 @@ static const struct {
 } OPTIONAL_KINDS[] = {
     {KIND(EVENT_CPU_FAULT), "COLLECT_UVM_CPU_PAGE_FAULTS", NSYS_CPU_FAULTS},
     {KIND(EVENT_GPU_FAULT), "COLLECT_UVM_GPU_PAGE_FAULTS", NSYS_GPU_FAULTS},
-    {KINDS_ALLOCATION, "COLLECT_GPU_MEMORY_USAGE", "CUDA_GPU_MEMORY_USAGE_EVENTS"},
+    {KINDS_ALLOCATION, "COLLECT_GPU_MEMORY_USAGE", NSYS_MEMORY},
     {KIND(EVENT_RANGE), "COLLECT_NVTX_TRACE", "NVTX_EVENTS"},
 };
 
@@ -47,12 +47,12 @@ static void read_switch(struct database *database, const char *name, unsigned ki
     static const char *const SCOPES[] = {"", "PROCESS_0:"};
     for (size_t i = 0; i < COUNT_OF(SCOPES); i++) {
         char *key = string_format("%s%s", SCOPES[i], name);
-        char *setting = nsys_setting(database, key);
+        const char *setting = nsys_setting(database, key);
         if (setting)
             collection->stated |= kinds;
         if (setting && strcmp(setting, "true") == 0)
             collection->on |= kinds;
-        free(setting);
+
         free(key);
     }
 }
@@ -151,47 +151,41 @@ static void read_diagnostics(struct import *import)
 {
     sqlite3_stmt *query = database_select(import->database, "DIAGNOSTIC_EVENT", "globalPid, text", "");
     while (database_next(import->database, query)) {
-        int64_t key = nsys_process_key(cell_integer(query, 0));
+        int64_t key = process_key(cell_integer(query, 0));
         if (import_select(import, key, false))
             note_diagnostic(import->database, import->current->run, cell_text(query, 1));
         else if (!nsys_low_id(key) || cell_integer(query, 0) < 0) /* about the whole session */
             for (size_t i = 0; i < import->process_count; i++)
                 note_diagnostic(import->database, import->processes[i]->run, cell_text(query, 1));
     }
-    sqlite3_finalize(query);
 }
 
 static const char *note_graph(void *context, const int64_t *cells)
 {
     struct import *import = context;
-    import_select(import, nsys_process_key(cells[1]), true);
+    import_select(import, process_key(cells[1]), true);
     notes_add(&import->current->run->notes, &NOTE_GRAPHS_NOT_EXPANDED, 1, 0,
               "a CUDA graph was traced as a whole");
     return NULL;
 }
 
-bool read_nsys_database(struct database *database, const struct read_options *options, struct sink *sink)
+void import_nsys(struct import *import)
 {
     static const struct scan GRAPHS = {ACTIVITY("GRAPH_TRACE"), {"start", "globalPid?"}, note_graph};
-    struct import import = {
-        .database = database,
-        .options = options,
-        .sink = sink,
-        .format = "nsys-sqlite",
-        .profiler = PROFILER_NSYS,
-        .strings = database_select(database, "StringIds", "value, id", "WHERE id = ?"),
-    };
-    import_table(&import, &GRAPHS);
-    nsys_read_records(&import);
-    if (!import.process_count)
+    struct database *database = import->database;
+    import->format = "nsys-sqlite";
+    import->profiler = PROFILER_NSYS;
+    import->strings = database_select(database, "StringIds", "value, id", "WHERE id = ?");
+    import_table(import, &GRAPHS);
+    nsys_read_records(import);
+    if (!import->process_count)
         database_fail(database,
                       "it is an Nsight Systems export with no CUDA records: the program made no CUDA "
                       "calls, or was not profiled with `nsys profile --trace=cuda`");
-    nsys_read_sites(&import);
-    nsys_describe_runs(&import);
-    read_diagnostics(&import);
+    nsys_read_sites(import);
+    nsys_describe_runs(import);
+    read_diagnostics(import);
     struct traced_kinds collection = read_collection(database);
-    for (size_t i = 0; i < import.process_count; i++)
-        decide_what_was_traced(import.processes[i]->run, &collection);
-    return import_end(&import);
+    for (size_t i = 0; i < import->process_count; i++)
+        decide_what_was_traced(import->processes[i]->run, &collection);
 }

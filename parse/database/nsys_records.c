@@ -1,119 +1,23 @@
 /* The tables of records in an Nsight Systems export. They exist only when they have rows. */
 #include "parse/database/nsys.h"
-#include "parse/demangle.h"
 #include "trace/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TAG_API,
-    TAG_FAULT_SITE
-};
-
 static const struct note_type NOTE_OTHER_PROCESSES = {"other_processes", NOTE_INFO, NULL};
-
-static void select_process(struct import *import, int64_t global_id)
-{
-    import_select(import, nsys_process_key(global_id), true);
-}
 
 /* Launchers and data loaders make calls and ranges too, but only a process that used a GPU is worth a run. */
 static bool select_gpu_process(struct import *import, int64_t global_id, bool create)
 {
-    if (import_select(import, nsys_process_key(global_id), create))
+    if (import_select(import, process_key(global_id), create))
         return true;
     if (import->process_count)
         notes_add(&import->processes[0]->run->notes, &NOTE_OTHER_PROCESSES, 1, 0,
                   "left out a record of process %" PRId64 ", which did not use a GPU",
-                  nsys_low_id(nsys_process_key(global_id)));
+                  nsys_low_id(process_key(global_id)));
     return false;
-}
-
-/* Nsight Systems numbers memory kinds from pageable, one below CUPTI. */
-static enum memory_kind nsys_memory_kind(int64_t number)
-{
-    return number >= 0 && number < INT64_MAX ? memory_kind_of(number + 1) : MEMORY_UNKNOWN;
-}
-
-#define PROCESS_GPU_COLUMNS GPU_COLUMNS, "globalPid?"
-enum {
-    GPU_PROCESS = AFTER_GPU_COLUMNS,
-    AFTER_PROCESS
-};
-
-#define KERNEL_COLUMNS PROCESS_GPU_COLUMNS, "demangledName?", "shortName?"
-static const char *add_kernel(void *import, const int64_t *cells)
-{
-    enum {
-        FULL_NAME = AFTER_PROCESS,
-        SHORT_NAME
-    };
-    select_process(import, cells[GPU_PROCESS]);
-    return import_kernel(import, cells, cells[known(cells[FULL_NAME]) ? FULL_NAME : SHORT_NAME]);
-}
-
-#define COPY_COLUMNS                                                                                         \
-    PROCESS_GPU_COLUMNS, "bytes", "copyKind", "srcKind?", "dstKind?", "srcDeviceId?", "dstDeviceId?",        \
-        "migrationCause?", "virtualAddress?"
-enum {
-    COPY_BYTES = AFTER_PROCESS,
-    COPY_KIND,
-    SOURCE_KIND,
-    TARGET_KIND,
-    SOURCE,
-    TARGET,
-    CAUSE,
-    ADDRESS
-};
-
-static const char *add_migration(struct import *import, enum event_kind kind, const int64_t *cells)
-{
-    bool between_gpus = kind == EVENT_UM_DTOD;
-    struct event event = {.kind = kind,
-                          .bytes = cells[COPY_BYTES],
-                          .address = or_zero(cells[ADDRESS]),
-                          .cause = enumerator(cells[CAUSE], CAUSE_COUNT)};
-    event.device = import_device(import, cells[between_gpus && known(cells[SOURCE]) ? SOURCE : DEVICE]);
-    event.peer = between_gpus ? import_device(import, cells[TARGET]) : DEVICE_NONE;
-    import->current->no_addresses |= !known(cells[ADDRESS]);
-    return import_span(import, &event, cells[START], cells[END]);
-}
-
-static const char *add_copy(void *import, const int64_t *cells)
-{
-    enum {
-        UM_HTOD = 11,
-        UM_DTOD = 13
-    };
-    select_process(import, cells[GPU_PROCESS]);
-    if (cells[COPY_KIND] >= UM_HTOD && cells[COPY_KIND] <= UM_DTOD)
-        return add_migration(import, EVENT_UM_HTOD + (cells[COPY_KIND] - UM_HTOD), cells);
-    enum event_kind kind;
-    if (!explicit_copy_kind(cells[COPY_KIND], &kind))
-        return import_unknown_kind(import, "a copy", cells[COPY_KIND]);
-    struct event event = import_gpu_event(import, kind, cells);
-    event.bytes = cells[COPY_BYTES];
-    event.source_memory = nsys_memory_kind(cells[SOURCE_KIND]);
-    event.target_memory = nsys_memory_kind(cells[TARGET_KIND]);
-    if (kind == EVENT_COPY_DTOD)
-        event.peer = import_peer(import, cells[DEVICE], cells[SOURCE], cells[TARGET]);
-    return import_span(import, &event, cells[START], cells[END]);
-}
-
-#define MEMSET_COLUMNS PROCESS_GPU_COLUMNS, "bytes", "memKind?"
-static const char *add_memset(void *import, const int64_t *cells)
-{
-    enum {
-        BYTES = AFTER_PROCESS,
-        MEMORY_KIND
-    };
-    select_process(import, cells[GPU_PROCESS]);
-    struct event event = import_gpu_event(import, EVENT_MEMSET, cells);
-    event.bytes = cells[BYTES];
-    event.target_memory = nsys_memory_kind(cells[MEMORY_KIND]);
-    return import_span(import, &event, cells[START], cells[END]);
 }
 
 #define GPU_FAULT_COLUMNS                                                                                    \
@@ -121,12 +25,13 @@ static const char *add_memset(void *import, const int64_t *cells)
 static const char *add_gpu_fault(void *import, const int64_t *cells)
 {
     enum {
-        PROCESS = DEVICE + 1,
+        DEVICE = END + 1,
+        PROCESS,
         PAGE,
         FAULTS,
         ACCESS
     };
-    select_process(import, cells[PROCESS]);
+    import_select(import, process_key(cells[PROCESS]), true);
     struct event event = {.kind = EVENT_GPU_FAULT,
                           .device = import_device(import, cells[DEVICE]),
                           .address = (uint64_t)cells[PAGE],
@@ -135,23 +40,30 @@ static const char *add_gpu_fault(void *import, const int64_t *cells)
     return import_span(import, &event, cells[START], cells[END]);
 }
 
-/* From the ids of a function and its file, and a line. */
-static uint32_t make_fault_site(struct import *import, const int64_t *parts)
+/* "function (file:line)", as far as it is recorded. */
+static uint32_t fault_site(struct import *import, int64_t symbol, int64_t file_id, int64_t line)
 {
-    struct names *names = &import->current->run->names;
-    const char *symbol = import_string(import, parts[0]);
-    uint32_t function = intern_demangled(names, symbol ? symbol : "");
-    const char *file = parts[1] > 0 ? import_string(import, parts[1]) : NULL;
-    if (!file || !*file)
-        return function;
-    struct text site = {0};
-    text_addf(&site, "%s (%s", function ? names_text(names, function) : "?", file);
-    if (parts[2] > 0)
-        text_addf(&site, ":%" PRId64, parts[2]);
-    text_add(&site, ")");
-    uint32_t name = names_intern_string(names, site.data);
-    text_free(&site);
-    return name;
+    enum {
+        BITS = 21 /* for each part of the key; a site with a larger part is not remembered */
+    };
+    if (file_id <= 0)
+        return import_symbol(import, symbol);
+    uint64_t unkept = 0;
+    line = max64(line, 0);
+    uint64_t *name = (uint64_t)(symbol | file_id | line) >> BITS
+                         ? &unkept
+                         : import_name(import, NAMED_BY_SITE, (symbol << BITS | file_id) << BITS | line);
+    if (!*name) {
+        struct names *names = &import->current->run->names;
+        uint32_t function = import_symbol(import, symbol);
+        const char *file = import_string(import, file_id);
+        char *site = string_format(line ? "%s (%s:%" PRId64 ")" : "%s (%s)",
+                                   function ? names_text(names, function) : "?", file ? file : "", line);
+        *name = (file && *file ? names_intern_string(names, site) : function) + 1;
+        database_spend(import->database, (int64_t)strlen(site) / 2);
+        free(site);
+    }
+    return (uint32_t)(*name - 1);
 }
 
 #define CPU_FAULT_COLUMNS                                                                                    \
@@ -166,40 +78,11 @@ static const char *add_cpu_fault(void *import, const int64_t *cells)
         SOURCE_FILE,
         LINE
     };
-    select_process(import, cells[PROCESS]);
+    import_select(import, process_key(cells[PROCESS]), true);
     struct event event = {
         .kind = EVENT_CPU_FAULT, .address = (uint64_t)cells[PAGE], .pc = or_zero(cells[PC])};
-    struct name_key site = {TAG_FAULT_SITE, {cells[FUNCTION], cells[SOURCE_FILE], cells[LINE]}};
-    event.name = import_name(import, site, make_fault_site);
-    return import_instant(import, &event, cells[START]);
-}
-
-#define MEMORY_COLUMNS                                                                                       \
-    "start", "globalPid?", "deviceId?", "address", "bytes", "memKind?", "memoryOperationType"
-static const char *add_memory_operation(void *import, const int64_t *cells)
-{
-    enum {
-        PROCESS = START + 1,
-        GPU,
-        BASE,
-        BYTES,
-        MEMORY_KIND,
-        OPERATION
-    };
-    enum {
-        ALLOCATION,
-        RELEASE
-    };
-    select_process(import, cells[PROCESS]);
-    if (cells[OPERATION] != ALLOCATION && cells[OPERATION] != RELEASE)
-        return import_unknown_kind(import, "a memory operation", cells[OPERATION]);
-    struct event event = {.kind = cells[OPERATION] == ALLOCATION ? EVENT_ALLOCATE : EVENT_FREE,
-                          .address = (uint64_t)cells[BASE],
-                          .bytes = cells[BYTES],
-                          .target_memory = nsys_memory_kind(cells[MEMORY_KIND])};
-    if (event.target_memory == MEMORY_DEVICE || event.target_memory == MEMORY_ARRAY)
-        event.device = import_device(import, cells[GPU]);
-    return import_instant(import, &event, cells[START]);
+    event.name = fault_site(import, cells[FUNCTION], cells[SOURCE_FILE], cells[LINE]);
+    return import_span(import, &event, cells[START], cells[START]);
 }
 
 /* The length of cudaMemcpy_ptds_v7000 or cuMemAlloc_v2 without its suffixes, as nvprof prints them. */
@@ -216,19 +99,22 @@ static size_t plain_length(const char *name)
     return length;
 }
 
-static uint32_t make_api_name(struct import *import, const int64_t *parts)
+static uint32_t call_name(struct import *import, int64_t id)
 {
-    const char *name = import_string(import, parts[0]);
-    name = name && plain_length(name) ? name : "(unnamed call)";
-    return names_intern(&import->current->run->names, name, plain_length(name));
+    uint64_t *name = import_name(import, NAMED_BY_CALL, id);
+    if (!*name) {
+        const char *text = import_string(import, id);
+        text = text && plain_length(text) ? text : "(unnamed call)";
+        *name = names_intern(&import->current->run->names, text, plain_length(text)) + 1;
+    }
+    return (uint32_t)(*name - 1);
 }
 
 struct call_reading {
     struct import *import;
     bool any_process;
     bool has_chains;
-    struct key_map
-        latest; /* by thread: its latest call's correlation id, doubled, plus one if it had a chain */
+    struct key_map latest; /* by thread: its latest correlation id, doubled, plus one with a chain */
 };
 
 /* A call that has a call chain is listed twice, one row after the other: with the chain, and without. */
@@ -257,7 +143,7 @@ static const char *add_call(void *context, const int64_t *cells)
          repeats_latest(reading, cells[THREAD], cells[CORRELATION], known(cells[CHAIN]))))
         return NULL;
     struct event event = {.kind = EVENT_API, .thread = (uint64_t)nsys_low_id(cells[THREAD])};
-    event.name = import_name(import, (struct name_key){TAG_API, {cells[NAME]}}, make_api_name);
+    event.name = call_name(import, cells[NAME]);
     return import_span(import, &event, cells[START], cells[END]);
 }
 
@@ -299,7 +185,6 @@ static void read_ranges(struct import *import)
         if (problem)
             database_fail(import->database, "a row of NVTX_EVENTS cannot be used: %s", problem);
     }
-    sqlite3_finalize(query);
     import_flush(import);
 }
 
@@ -307,12 +192,12 @@ void nsys_read_records(struct import *import)
 {
     /* Where times tie, an allocation precedes a fault, and a fault the migration that it caused. */
     static const struct scan GPU_TABLES[] = {
-        {"CUDA_GPU_MEMORY_USAGE_EVENTS", {MEMORY_COLUMNS}, add_memory_operation},
-        {ACTIVITY("KERNEL"), {KERNEL_COLUMNS}, add_kernel},
+        {NSYS_MEMORY, {MEMORY_COLUMNS, "memKind?", "start", "memoryOperationType"}, import_memory_operation},
+        {ACTIVITY("KERNEL"), {GPU_COLUMNS, "demangledName?", "shortName?"}, import_kernel},
         {NSYS_CPU_FAULTS, {CPU_FAULT_COLUMNS}, add_cpu_fault},
         {NSYS_GPU_FAULTS, {GPU_FAULT_COLUMNS}, add_gpu_fault},
-        {ACTIVITY("MEMCPY"), {COPY_COLUMNS}, add_copy},
-        {ACTIVITY("MEMSET"), {MEMSET_COLUMNS}, add_memset},
+        {ACTIVITY("MEMCPY"), {COPY_COLUMNS, "migrationCause?", "virtualAddress?"}, import_copy},
+        {ACTIVITY("MEMSET"), {GPU_COLUMNS, "bytes", "memKind?"}, import_memset},
     };
     for (size_t i = 0; i < COUNT_OF(GPU_TABLES); i++)
         import_table(import, &GPU_TABLES[i]);

@@ -2,7 +2,7 @@
 #include "os/files.h"
 #include "os/process.h"
 #include "os/staging.h"
-#include "parse/database/formats.h"
+#include "parse/format.h"
 #include "trace/text.h"
 
 #include <errno.h>
@@ -12,8 +12,8 @@
 
 bool sniff_nsys_report(const char *head, size_t length)
 {
-    static const char MAGIC[] = "NVIDIA Tegra Profiler Report";
-    return length >= strlen(MAGIC) && memcmp(head, MAGIC, strlen(MAGIC)) == 0;
+    (void)length;
+    return string_starts(head, "NVIDIA Tegra Profiler Report");
 }
 
 /* As a shell reads it back. */

@@ -121,12 +121,13 @@ static bool decode_record(const struct table_pages *pages, const uint8_t *record
         if (type >= LONGER_TYPE || at + length > size)
             return false;
         if (pages->columns[i].wanted) {
-            int64_t value = type == ZERO || type == ONE ? (int64_t)type - ZERO : UNKNOWN;
+            int64_t *cell = &row[pages->columns[i].place];
             if (type != NULL_TYPE && type <= LAST_INTEGER)
-                value = signed_at(record + at, length);
-            if (!known(value) && (type != NULL_TYPE || !pages->columns[i].nullable))
+                *cell = signed_at(record + at, length);
+            else
+                *cell = type == ZERO || type == ONE ? (int64_t)type - ZERO : UNKNOWN;
+            if (!known(*cell) && (type != NULL_TYPE || !pages->columns[i].nullable))
                 return false;
-            row[pages->columns[i].place] = value;
         }
         at += length;
     }

@@ -1,7 +1,7 @@
 /*
  * Most of the time goes to decoding rows. So each worker decodes a chunk of rowids on a connection of its
  * own, and then waits its turn to deliver it: the result cannot depend on the number of threads. A chunk that
- * the fast path declines leaves SQLite through an aggregate function, which is cheaper than stepping.
+ * the fast path declines is read through SQLite.
  */
 #include "parse/database/scan.h"
 
@@ -14,6 +14,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define OUT_OF_ORDER "the database is damaged (the rows of %s are out of order); copy or record it again"
 
 enum {
     CHUNK_ROWS = 4096,
@@ -28,10 +30,8 @@ struct table_pass {
     const struct scan *scan;
     const struct read_options *options;
     void *context;
-    char *arguments; /* the columns that exist, for SQL */
-    size_t width, present_count;
-    size_t present[SCAN_COLUMN_LIMIT]; /* their places in a row */
-    bool optional[SCAN_COLUMN_LIMIT];
+    struct text columns; /* as a list */
+    size_t width;
     int64_t first, last; /* rowids */
     struct table_pages pages;
 
@@ -46,60 +46,46 @@ struct table_pass {
 struct scan_worker {
     struct table_pass *pass;
     struct database *database;
-    int64_t *cells;
-    size_t count;
+    size_t number; /* of its chunk */
+    struct row_block block;
     const char *bad_column; /* in the row after the last that was kept */
 };
 
 /* Programs that rewrite a table, such as pandas, turn integer columns with NULLs into reals. */
-static bool read_unusual_value(sqlite3_value *value, bool optional, int64_t *cell)
+static bool read_cell(sqlite3_value *value, const char *column, int64_t *cell)
 {
-    *cell = UNKNOWN;
-    if (sqlite3_value_type(value) != SQLITE_FLOAT)
-        return optional && sqlite3_value_type(value) == SQLITE_NULL;
-    double real = sqlite3_value_double(value);
-    if (!(fabs(real) < 0x1p53) || real != floor(real))
-        return false;
-    *cell = (int64_t)real;
-    return true;
+    int type = sqlite3_value_type(value);
+    *cell = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : UNKNOWN;
+    double real = type == SQLITE_FLOAT ? sqlite3_value_double(value) : NAN;
+    if (fabs(real) < 0x1p53 && real == floor(real))
+        *cell = (int64_t)real;
+    return known(*cell) || (type == SQLITE_NULL && strchr(column, '?'));
 }
 
-static void keep_row(sqlite3_context *call, int count, sqlite3_value **values)
+static void step_through_chunk(struct scan_worker *worker, sqlite3_stmt *rows)
 {
-    struct scan_worker *worker = sqlite3_user_data(call);
     const struct table_pass *pass = worker->pass;
-    if (worker->bad_column)
-        return;
-    if (worker->count == CHUNK_ROWS) {
-        sqlite3_result_error_code(call, SQLITE_CORRUPT);
-        return;
-    }
-    int64_t *row = worker->cells + worker->count * pass->width;
-    for (int i = 0; i < count; i++) {
-        size_t column = pass->present[i];
-        bool usable = sqlite3_value_type(values[i]) == SQLITE_INTEGER
-                          ? known(row[column] = sqlite3_value_int64(values[i]))
-                          : read_unusual_value(values[i], pass->optional[column], &row[column]);
-        if (!usable) {
-            worker->bad_column = pass->scan->columns[column];
+    struct row_block *block = &worker->block;
+    block->count = 0;
+    for (bool more = database_find_pair(worker->database, rows, block->first, block->last); more;
+         more = database_next(worker->database, rows)) {
+        if (block->count == block->capacity) {
+            database_fail(worker->database, OUT_OF_ORDER, pass->scan->table);
             return;
         }
+        int64_t *row = block->cells + block->count * pass->width;
+        for (size_t i = 0; i < pass->width; i++) {
+            if (!read_cell(sqlite3_column_value(rows, (int)i), pass->scan->columns[i], &row[i])) {
+                worker->bad_column = pass->scan->columns[i];
+                return;
+            }
+        }
+        block->count++;
     }
-    worker->count++;
 }
-
-static void end_rows(sqlite3_context *call)
-{
-    sqlite3_result_null(call);
-}
-
-struct row_chunk {
-    size_t number;
-    int64_t first, last;
-};
 
 /* Each chunk starts at a row that exists, so that gaps in the rowids cost nothing. */
-static bool claim_chunk(struct scan_worker *worker, sqlite3_stmt *seek, struct row_chunk *chunk)
+static bool claim_chunk(struct scan_worker *worker, sqlite3_stmt *seek)
 {
     struct table_pass *pass = worker->pass;
     pthread_mutex_lock(&pass->lock);
@@ -109,9 +95,10 @@ static bool claim_chunk(struct scan_worker *worker, sqlite3_stmt *seek, struct r
         bool found = database_find(worker->database, seek, first);
         first = found ? max64(first, cell_integer(seek, 0)) : first;
         pass->finished = !found || first >= pass->last || (uint64_t)pass->last - (uint64_t)first < CHUNK_ROWS;
-        *chunk =
-            (struct row_chunk){pass->claimed++, first, pass->finished ? pass->last : first + CHUNK_ROWS - 1};
-        pass->next_rowid = chunk->last + !pass->finished;
+        worker->number = pass->claimed++;
+        worker->block.first = first;
+        worker->block.last = pass->finished ? pass->last : first + CHUNK_ROWS - 1;
+        pass->next_rowid = worker->block.last + !pass->finished;
     }
     pthread_mutex_unlock(&pass->lock);
     return claimed;
@@ -122,9 +109,9 @@ static void deliver_rows(const struct scan_worker *worker)
     struct table_pass *pass = worker->pass;
     struct database *database = pass->database;
     const char *table = pass->scan->table;
-    for (size_t i = 0; i < worker->count && !database->failed; i++) {
+    for (size_t i = 0; i < worker->block.count && !database->failed; i++) {
         pass->delivered++;
-        const char *problem = pass->scan->row(pass->context, worker->cells + i * pass->width);
+        const char *problem = pass->scan->row(pass->context, worker->block.cells + i * pass->width);
         if (problem)
             database_fail(database, "row %" PRId64 " of %s cannot be used: %s", pass->delivered, table,
                           problem);
@@ -136,26 +123,24 @@ static void deliver_rows(const struct scan_worker *worker)
         database_fail(database, "%s", worker->database->error->message);
 }
 
-static void show_progress(const struct table_pass *pass, const struct row_chunk *chunk)
+static void show_progress(const struct table_pass *pass, int64_t rowid)
 {
-    if (!pass->options->progress || !chunk->number)
-        return;
-    double done =
-        ((double)chunk->last - (double)pass->first) / ((double)pass->last - (double)pass->first + 1);
+    double done = ((double)rowid - (double)pass->first) / ((double)pass->last - (double)pass->first + 1);
     int64_t size = pass->database->size;
     pass->options->progress(pass->options->progress_context, (int64_t)(fmin(done, 1) * (double)size), size);
 }
 
-static void deliver_in_turn(const struct scan_worker *worker, const struct row_chunk *chunk)
+static void deliver_in_turn(const struct scan_worker *worker)
 {
     struct table_pass *pass = worker->pass;
     pthread_mutex_lock(&pass->lock);
-    while (pass->turn != chunk->number)
+    while (pass->turn != worker->number)
         pthread_cond_wait(&pass->turn_passed, &pass->lock);
     pthread_mutex_unlock(&pass->lock);
 
     deliver_rows(worker);
-    show_progress(pass, chunk);
+    if (pass->options->progress && worker->number)
+        show_progress(pass, worker->block.last);
 
     pthread_mutex_lock(&pass->lock);
     pass->finished |= pass->database->failed;
@@ -167,32 +152,23 @@ static void deliver_in_turn(const struct scan_worker *worker, const struct row_c
 static void read_chunks(struct table_pass *pass, struct database *database)
 {
     size_t cell_count = CHUNK_ROWS * pass->width;
-    struct scan_worker worker = {pass, database, memory_resize(NULL, cell_count, sizeof(int64_t)), 0, NULL};
+    struct scan_worker worker = {
+        .pass = pass,
+        .database = database,
+        .block = {.cells = memory_resize(NULL, cell_count, sizeof(int64_t)), .capacity = CHUNK_ROWS}};
     for (size_t i = 0; i < cell_count; i++)
-        worker.cells[i] = UNKNOWN;
-    if (!database->failed)
-        sqlite3_create_function(database->handle, "keep_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &worker,
-                                NULL, keep_row, end_rows);
+        worker.block.cells[i] = UNKNOWN;
     const char *table = pass->scan->table;
     sqlite3_stmt *seek = database_prepare(
         database, "SELECT _rowid_ FROM [%s] NOT INDEXED WHERE _rowid_ >= ? ORDER BY _rowid_ LIMIT 1", table);
-    sqlite3_stmt *rows =
-        database_prepare(database, "SELECT keep_row(%s) FROM [%s] NOT INDEXED WHERE _rowid_ BETWEEN ? AND ?",
-                         pass->arguments, table);
-    for (struct row_chunk chunk; claim_chunk(&worker, seek, &chunk);) {
-        struct row_block block = {chunk.first, chunk.last, worker.cells, 0, CHUNK_ROWS};
-        bool decoded = rows && table_pages_read(&pass->pages, &block);
-        worker.count = decoded ? block.count : 0;
-        if (rows && !decoded) {
-            sqlite3_reset(rows);
-            sqlite3_bind_int64(rows, 2, chunk.last);
-            database_find(database, rows, chunk.first);
-        }
-        deliver_in_turn(&worker, &chunk);
+    sqlite3_stmt *rows = database_prepare(
+        database, "SELECT %s FROM [%s] NOT INDEXED WHERE _rowid_ BETWEEN ? AND ?", pass->columns.data, table);
+    while (claim_chunk(&worker, seek)) {
+        if (!rows || !table_pages_read(&pass->pages, &worker.block))
+            step_through_chunk(&worker, rows);
+        deliver_in_turn(&worker);
     }
-    sqlite3_finalize(seek);
-    sqlite3_finalize(rows);
-    free(worker.cells);
+    free(worker.block.cells);
 }
 
 static void read_on_own_connection(void *context, size_t index)
@@ -209,25 +185,22 @@ static void read_on_own_connection(void *context, size_t index)
 static void choose_columns(struct table_pass *pass)
 {
     const struct scan *scan = pass->scan;
-    struct text arguments = {0};
+
     while (pass->width < SCAN_COLUMN_LIMIT && scan->columns[pass->width])
         pass->width++;
     table_pages_open(&pass->pages, pass->database, scan->table, pass->width);
     for (size_t i = 0; i < pass->width; i++) {
         size_t length = strcspn(scan->columns[i], "?");
         char *name = string_slice(scan->columns[i], length);
-        pass->optional[i] = scan->columns[i][length] != '\0';
+        bool optional = scan->columns[i][length];
         int64_t number = database_column_number(pass->database, scan->table, name);
-        if (known(number)) {
-            table_pages_want(&pass->pages, number, i, pass->optional[i]);
-            text_addf(&arguments, "%s[%s]", pass->present_count ? ", " : "", name);
-            pass->present[pass->present_count++] = i;
-        } else if (!pass->optional[i]) {
+        text_addf(&pass->columns, known(number) ? "%s[%s]" : "%sNULL AS [%s]", i ? ", " : "", name);
+        if (known(number))
+            table_pages_want(&pass->pages, number, i, optional);
+        else if (!optional)
             database_fail(pass->database, "its table %s has no column %s", scan->table, name);
-        }
         free(name);
     }
-    pass->arguments = text_take(&arguments);
 }
 
 static int64_t over_rowids(const struct table_pass *pass, const char *function)
@@ -243,9 +216,7 @@ static void check_nothing_was_missed(const struct table_pass *pass)
     if (pass->first == 1 && pass->delivered == pass->last)
         return;
     if (over_rowids(pass, "count") != pass->delivered)
-        database_fail(pass->database,
-                      "the database is damaged (the rows of %s are out of order); copy or record it again",
-                      pass->scan->table);
+        database_fail(pass->database, OUT_OF_ORDER, pass->scan->table);
 }
 
 void scan_table(struct database *database, const struct scan *scan, const struct read_options *options,
@@ -270,5 +241,5 @@ void scan_table(struct database *database, const struct scan *scan, const struct
         read_chunks(&pass, database);
     check_nothing_was_missed(&pass);
     table_pages_close(&pass.pages);
-    free(pass.arguments);
+    text_free(&pass.columns);
 }

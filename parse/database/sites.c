@@ -1,6 +1,5 @@
-#include "parse/database/sites.h"
-
-#include "parse/code/places.h"
+/* Where the program allocated, launched and faulted, as far as a database says. */
+#include "parse/code/resolve.h"
 #include "parse/database/nsys.h"
 #include "parse/demangle.h"
 #include "trace/key_map.h"
@@ -8,8 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-#define NSYS_MEMORY "CUDA_GPU_MEMORY_USAGE_EVENTS"
 
 /* Each map is by process and something of it, and gives a position from 1. */
 struct site_reading {
@@ -20,28 +17,17 @@ struct site_reading {
     sqlite3_stmt *frames;
 };
 
-static uint64_t process_key(const struct import *import, int64_t id)
+static uint64_t key_in_process(const struct import *import, int64_t id)
 {
     return (uint64_t)id << 16 ^ import->current->run->serial;
-}
-
-static uint32_t name_of(struct import *import, int64_t id)
-{
-    const char *text = import_string(import, id);
-    return intern_demangled(&import->current->run->names, text ? text : "");
 }
 
 /* nsys puts the address where it has no name. */
 static uint32_t function_of(struct import *import, int64_t id)
 {
-    uint32_t name = name_of(import, id);
+    uint32_t name = import_symbol(import, id);
     const char *text = names_text(&import->current->run->names, name);
     return *text == '[' || string_starts(text, "0x") ? NAME_NONE : name;
-}
-
-static uint32_t positive_32(int64_t cell)
-{
-    return cell > 0 && cell <= UINT32_MAX ? (uint32_t)cell : 0;
 }
 
 /* Returns its position from 1; or 0 past the limit, or if it says no more than its event and never will. */
@@ -83,9 +69,8 @@ void nvprof_read_sites(struct import *import)
     while (import->sink->keep && database_next(database, query)) {
         int64_t time = cell_integer(query, TIME);
         add_allocation(import->current->run, time > 0 ? time - import->origin : 0, query,
-                       name_of(import, cell_integer(query, NAME)), false);
+                       import_symbol(import, cell_integer(query, NAME)), false);
     }
-    sqlite3_finalize(query);
 }
 
 static void read_allocations(struct site_reading *reading, bool joined_later)
@@ -102,15 +87,14 @@ static void read_allocations(struct site_reading *reading, bool joined_later)
                         "address, bytes, pc, start, name, globalPid, correlationId, memoryOperationType",
                         "WHERE memoryOperationType = 0");
     while (database_next(import->database, query)) {
-        if (!import_select(import, nsys_process_key(cell_integer(query, PROCESS)), false))
+        if (!import_select(import, process_key(cell_integer(query, PROCESS)), false))
             continue;
         struct run *run = import->current->run;
         size_t action = add_allocation(run, cell_integer(query, TIME), query,
                                        intern_demangled(&run->names, cell_text(query, NAME)), joined_later);
         if (action && cell_integer(query, CORRELATION) > 0)
-            *key_map_put(&reading->calls, process_key(import, cell_integer(query, CORRELATION))) = action;
+            *key_map_put(&reading->calls, key_in_process(import, cell_integer(query, CORRELATION))) = action;
     }
-    sqlite3_finalize(query);
 }
 
 /* Of the launches of one kernel, the first is the one with the least correlation id. */
@@ -127,18 +111,17 @@ static void read_first_launches(struct site_reading *reading)
                                           "globalPid, demangledName, correlationId, start", "ORDER BY 3");
     while (database_next(import->database, query)) {
         int64_t time = cell_integer(query, TIME);
-        if (!import_select(import, nsys_process_key(cell_integer(query, PROCESS)), false) ||
-            (*key_map_put(&reading->kernels, process_key(import, cell_integer(query, NAME))))++)
+        if (!import_select(import, process_key(cell_integer(query, PROCESS)), false) ||
+            (*key_map_put(&reading->kernels, key_in_process(import, cell_integer(query, NAME))))++)
             continue;
         struct run *run = import->current->run;
         code_add_action(run, &(struct code_action){.kind = ACTION_LAUNCH,
                                                    .when = {time, time},
-                                                   .name = name_of(import, cell_integer(query, NAME))});
+                                                   .name = import_symbol(import, cell_integer(query, NAME))});
         if (!run->code.incomplete)
-            *key_map_put(&reading->calls, process_key(import, cell_integer(query, CORRELATION))) =
+            *key_map_put(&reading->calls, key_in_process(import, cell_integer(query, CORRELATION))) =
                 run->code.action_count;
     }
-    sqlite3_finalize(query);
 }
 
 static uint32_t chain_of(struct site_reading *reading, int64_t id)
@@ -149,7 +132,7 @@ static uint32_t chain_of(struct site_reading *reading, int64_t id)
         RETURN_ADDRESS
     };
     struct import *import = reading->import;
-    uint32_t chain = (uint32_t)key_map_get(&reading->chains, process_key(import, id));
+    uint32_t chain = (uint32_t)key_map_get(&reading->chains, key_in_process(import, id));
     if (chain || !database_find(import->database, reading->frames, id) ||
         !(chain = code_add_chain(import->current->run, NULL, 0)))
         return chain;
@@ -157,10 +140,10 @@ static uint32_t chain_of(struct site_reading *reading, int64_t id)
         code_add_frame(
             import->current->run,
             (struct code_place){.function = function_of(import, cell_integer(reading->frames, FUNCTION)),
-                                .module = name_of(import, cell_integer(reading->frames, MODULE)),
+                                .module = import_symbol(import, cell_integer(reading->frames, MODULE)),
                                 .address = or_zero(cell_integer(reading->frames, RETURN_ADDRESS)) - 1});
     while (database_next(import->database, reading->frames));
-    *key_map_put(&reading->chains, process_key(import, id)) = chain;
+    *key_map_put(&reading->chains, key_in_process(import, id)) = chain;
     return chain;
 }
 
@@ -173,9 +156,9 @@ static const char *join_call(void *context, const int64_t *cells)
     };
     struct site_reading *reading = context;
     struct import *import = reading->import;
-    if (!known(cells[CORRELATION]) || !import_select(import, nsys_process_key(cells[THREAD]), false))
+    if (!known(cells[CORRELATION]) || !import_select(import, process_key(cells[THREAD]), false))
         return NULL;
-    size_t position = key_map_get(&reading->calls, process_key(import, cells[CORRELATION]));
+    size_t position = key_map_get(&reading->calls, key_in_process(import, cells[CORRELATION]));
     if (!position || position > import->current->run->code.action_count)
         return NULL;
     struct code_action *action = &import->current->run->code.actions[position - 1];
@@ -197,16 +180,16 @@ static const char *add_faulting_instruction(void *context, const int64_t *cells)
     };
     struct site_reading *reading = context;
     struct import *import = reading->import;
-    if (cells[PC] <= 0 || !import_select(import, nsys_process_key(cells[PROCESS]), false) ||
+    if (cells[PC] <= 0 || !import_select(import, process_key(cells[PROCESS]), false) ||
         import->current->run->code.incomplete ||
-        (*key_map_put(&reading->calls, process_key(import, cells[PC])))++)
+        (*key_map_put(&reading->calls, key_in_process(import, cells[PC])))++)
         return NULL;
     struct code_place frame = {.function = function_of(import, cells[FUNCTION]),
-                               .module = name_of(import, cells[MODULE]),
-                               .file =
-                                   cells[SOURCE_FILE] > 0 ? name_of(import, cells[SOURCE_FILE]) : NAME_NONE,
+                               .module = import_symbol(import, cells[MODULE]),
+                               .file = cells[SOURCE_FILE] > 0 ? import_symbol(import, cells[SOURCE_FILE])
+                                                              : NAME_NONE,
                                .address = (uint64_t)cells[PC]};
-    frame.line = frame.file ? positive_32(cells[LINE]) : 0;
+    frame.line = frame.file && (uint64_t)cells[LINE] <= UINT32_MAX ? (uint32_t)cells[LINE] : 0;
     code_add_fault(import->current->run, frame.address, frame);
     return NULL;
 }
@@ -235,11 +218,10 @@ void nsys_read_sites(struct import *import)
     if (reading.calls.count && joins_calls)
         scan_table(database, &CALLS, import->options, &reading);
     key_map_free(&reading.calls);
-    reading.calls = (struct key_map){0};
+
     scan_table(database, &FAULTS, import->options, &reading);
     for (size_t i = 0; i < import->process_count; i++)
         code_choose_places(import->processes[i]->run, false);
-    sqlite3_finalize(reading.frames);
     key_map_free(&reading.calls);
     key_map_free(&reading.kernels);
     key_map_free(&reading.chains);

@@ -217,28 +217,28 @@ static inline struct cell text_in(const struct plain_row *row, enum trace_column
 static inline void describe(const struct plain_row *row, struct plain_event *event)
 {
     struct decoder *decoder = row->decoder;
-    bool recording = row->layout->recording;
-    if (is(event, KINDS_UM) && !recording)
-        return;
-    if (is(event, KIND(EVENT_KERNEL) | KIND(EVENT_API))) {
+    if (is(event, KINDS_UM)) {
+        if (!row->layout->recording)
+            return;
+        if (is(event, KINDS_FAULT))
+            event->access = meaning_in(row, TRACE_ACCESS, TOPIC_ACCESS);
+        else
+            event->cause =
+                meaning_in(row, TRACE_CAUSE, event->kind == EVENT_REMOTE_MAP ? TOPIC_MAP_CAUSE : TOPIC_CAUSE);
+        if (event->kind == EVENT_CPU_FAULT)
+            event->name = decoder_place(decoder, text_in(row, TRACE_FUNCTION), text_in(row, TRACE_FILE),
+                                        text_in(row, TRACE_LINE));
+    } else if (is(event, KIND(EVENT_KERNEL) | KIND(EVENT_API))) {
         event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_NAME));
     } else if (is(event, KINDS_COPY)) {
         event->source_memory = meaning_in(row, TRACE_SOURCE_MEMORY, TOPIC_MEMORY);
         event->target_memory = meaning_in(row, TRACE_TARGET_MEMORY, TOPIC_MEMORY);
     } else if (event->kind == EVENT_MEMSET) {
         event->target_memory = meaning_in(row, TRACE_SOURCE_MEMORY, TOPIC_MEMORY);
-    } else if (is(event, KINDS_ALLOCATION | KIND(EVENT_RANGE))) {
+    } else {
         event->target_memory =
             event->kind == EVENT_RANGE ? 0 : meaning_in(row, TRACE_ALLOCATION_KIND, TOPIC_MEMORY);
         event->name = decoder_name(decoder, row->layout, event->kind, text_in(row, TRACE_LABEL));
-    } else if (is(event, KINDS_FAULT)) {
-        event->access = meaning_in(row, TRACE_ACCESS, TOPIC_ACCESS);
-        if (event->kind == EVENT_CPU_FAULT)
-            event->name = decoder_place(decoder, text_in(row, TRACE_FUNCTION), text_in(row, TRACE_FILE),
-                                        text_in(row, TRACE_LINE));
-    } else {
-        event->cause =
-            meaning_in(row, TRACE_CAUSE, event->kind == EVENT_REMOTE_MAP ? TOPIC_MAP_CAUSE : TOPIC_CAUSE);
     }
 }
 

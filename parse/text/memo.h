@@ -6,14 +6,15 @@
 #include "trace/key_map.h"
 
 enum {
-    MEMO_BYTES = 48, /* so many are read from the start of any cell: it must lie in a block */
+    MEMO_BYTES = 48, /* of the longest cell that is remembered */
     MEMO_ENTRIES = 256
 };
 
 typedef uint64_t memo_vector __attribute__((vector_size(16)));
 
+/* Three pieces, which may overlap, hold all of a cell's text. */
 struct memo_entry {
-    memo_vector text[MEMO_BYTES / sizeof(memo_vector)], mask[MEMO_BYTES / sizeof(memo_vector)];
+    memo_vector start, middle, end;
     size_t length;
     unsigned value;
 };
@@ -30,26 +31,36 @@ static inline void memo_clear(struct memo *memo)
     key_map_reserve(&memo->index, 4 * (size_t)MEMO_ENTRIES);
 }
 
-/* A cell has a value for each topic. The names of rows differ near their ends, as do the indices of GPUs. */
-static inline uint64_t memo_key(unsigned topic, struct cell cell)
+/* The cell must lie in a block, since up to eight bytes past it are read. */
+static inline struct memo_entry memo_entry_of(struct cell cell)
 {
-    const char *end = cell.text + cell.length;
-    if (cell.length >= 16)
-        return eight_characters(end - 16) + 2 * eight_characters(end - 8) + topic;
-    size_t beyond = cell.length < 8 ? 8 - cell.length : 0;
-    return cell.length ? (eight_characters(end + beyond - 8) << 8 * beyond) + topic : 0;
+    struct memo_entry entry = {.length = cell.length};
+    if (cell.length >= sizeof entry.end) {
+        size_t last = cell.length - sizeof entry.end;
+        memcpy(&entry.start, cell.text, sizeof entry.start);
+        memcpy(&entry.middle, cell.text + last / 2, sizeof entry.middle);
+        memcpy(&entry.end, cell.text + last, sizeof entry.end);
+    } else if (cell.length >= 8) {
+        entry.end = (memo_vector){eight_characters(cell.text), eight_characters(cell.text + cell.length - 8)};
+    } else if (cell.length) {
+        entry.end[0] = eight_characters(cell.text) << (64 - 8 * cell.length);
+    }
+    return entry;
+}
+
+/* A cell has a value for each topic. The names of rows differ near their ends, as do the indices of GPUs. */
+static inline uint64_t memo_key(unsigned topic, const struct memo_entry *entry)
+{
+    return entry->end[0] + 2 * entry->end[1] + topic;
 }
 
 static inline bool memo_recall(const struct memo *memo, unsigned topic, struct cell cell, unsigned *value)
 {
-    const struct memo_entry *entry = &memo->entries[key_map_slot(&memo->index, memo_key(topic, cell))->value];
-    memo_vector difference = {0};
-#pragma GCC unroll 3
-    for (size_t i = 0; i < MEMO_BYTES / sizeof difference; i++) {
-        memo_vector text;
-        memcpy(&text, cell.text + i * sizeof text, sizeof text);
-        difference |= (text ^ entry->text[i]) & entry->mask[i];
-    }
+    struct memo_entry sought = memo_entry_of(cell);
+    const struct memo_entry *entry =
+        &memo->entries[key_map_slot(&memo->index, memo_key(topic, &sought))->value];
+    memo_vector difference =
+        (sought.start ^ entry->start) | (sought.middle ^ entry->middle) | (sought.end ^ entry->end);
     *value = entry->value;
     return !(difference[0] | difference[1] | (entry->length ^ cell.length));
 }
@@ -61,12 +72,11 @@ static inline unsigned memo_keep(struct memo *memo, unsigned topic, struct cell 
         return value;
     if (memo->index.count + 1 == MEMO_ENTRIES)
         memo_clear(memo);
-    uint64_t *number = key_map_put(&memo->index, memo_key(topic, cell));
+    struct memo_entry entry = memo_entry_of(cell);
+    entry.value = value;
+    uint64_t *number = key_map_put(&memo->index, memo_key(topic, &entry));
     *number = *number ? *number : memo->index.count;
-    struct memo_entry *entry = &memo->entries[*number];
-    *entry = (struct memo_entry){.length = cell.length, .value = value};
-    memcpy(entry->text, cell.text, cell.length);
-    memset(entry->mask, 0xff, cell.length);
+    memo->entries[*number] = entry;
     return value;
 }
 

@@ -68,10 +68,10 @@ row_shapes_find(struct row_shapes *shapes, struct marked_row row)
 {
     const uint64_t scatter = UINT64_C(0x9E3779B97F4A7C15);
     uint64_t hash = row.length;
-    uint64_t factor = 1;
+
 #pragma GCC unroll 3
     for (size_t i = 0; i < row.mark_count; i++)
-        hash += (row.marks[i].delimiters + 2 * row.marks[i].quotes) * (factor *= scatter);
+        hash = hash * scatter + row.marks[i].delimiters + 2 * row.marks[i].quotes;
     size_t start = key_map_slot(&shapes->index, hash)->value;
     if (!start)
         return row_shapes_learn(shapes, row, hash);

@@ -5,7 +5,7 @@
 #include "analyze/simulation/simulation.h"
 #include "cli/pair_list.h"
 #include "load/pattern.h"
-#include "parse/database/formats.h"
+#include "parse/format.h"
 #include "parse/text/splitter.h"
 #include "report/simulation.h"
 #include "tests/fuzz/views.h"

@@ -158,6 +158,18 @@ class BothTools(DatabaseTest):
                 edit(path, f"ALTER TABLE {table} ADD COLUMN derived AS (1)")
                 self.assertTrue(fast == events(path), (table, page_size))
 
+    def test_every_table_may_be_one_that_the_fast_path_declines(self):
+        for write in (write_nvprof, write_nsys):
+            path = self.database(write, random_run(3, 2000))
+            fast = events(path)
+            with contextlib.closing(sqlite3.connect(path)) as database:
+                tables = database.execute(
+                    "SELECT name FROM sqlite_master WHERE name GLOB 'CU*' AND type = 'table'"
+                )
+                script = "".join(f"ALTER TABLE {table} ADD COLUMN derived AS (1);" for (table,) in tables)
+            edit(path, script)
+            self.assertTrue(fast == events(path))
+
     def test_compressed_piped_and_oddly_named_files(self):
         path = self.database(write_nvprof, [MALLOC, COPY])
         packed = path.with_name("packed")
