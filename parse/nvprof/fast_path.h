@@ -5,7 +5,7 @@
 #ifndef UMSCOPE_PARSE_NVPROF_FAST_PATH_H
 #define UMSCOPE_PARSE_NVPROF_FAST_PATH_H
 
-#include "parse/nvprof/plain_row.h"
+#include "parse/nvprof/trace_row.h"
 
 enum {
     GUESSED_RANKS = 16384,

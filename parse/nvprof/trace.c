@@ -1,6 +1,5 @@
 /* GPU, API and combined traces, as CSV or aligned text, and umscope's own recordings. */
 #include "parse/nvprof/nvprof.h"
-#include "parse/nvprof/plain_row.h"
 #include "parse/nvprof/trace_flow.h"
 #include "parse/nvprof/vocabulary.h"
 

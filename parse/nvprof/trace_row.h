@@ -5,6 +5,7 @@
 #include "parse/nvprof/quantity.h"
 #include "parse/text/memo.h"
 #include "parse/text/row_shapes.h"
+#include "parse/text/splitter.h"
 
 enum trace_column {
     TRACE_START,
@@ -87,11 +88,33 @@ enum decoded {
 /* Adds nothing to the run unless it gives an event. */
 enum decoded trace_row_decode(struct decoder *decoder, const struct trace_layout *layout,
                               const struct row *cells, struct event *event);
-/* The name of a kernel, API call, range or allocation, from its cell. */
-uint32_t decoder_name(struct decoder *decoder, const struct trace_layout *layout, enum event_kind kind,
-                      struct cell name);
-/* "function (file:line)", as far as it is recorded. */
-uint32_t decoder_place(struct decoder *decoder, struct cell function, struct cell file, struct cell line);
+
 void decoder_free(struct decoder *decoder);
+
+struct layout_source {
+    /* NULL unless its trace is steady. */
+    const struct trace_layout *(*of_rank)(const void *context, int rank);
+    const void *context;
+    size_t rank_count; /* 0 if no line need be looked at for a prefix */
+};
+
+struct row_origin {
+    const struct trace_layout *layout;
+    int rank;
+};
+
+/*
+ * The fast path: decodes up to SPLIT_ROWS rows, and moves `text` past them. It stops at the first that it
+ * gives up on. Returns the number of events. Without ranks, only the first origin is filled in.
+ */
+size_t plain_rows_decode(struct decoder *decoder, const struct splitter *splitter,
+                         const struct layout_source *layouts, const char **text,
+                         struct event events[SPLIT_ROWS], struct row_origin origins[SPLIT_ROWS]);
+
+/* From trace.c: the layout, if a trace is open and a good row would do nothing but add its event. Otherwise
+ * NULL. */
+const struct trace_layout *trace_steady_layout(const struct reader *reader);
+/* Only for such a trace. */
+bool trace_take_events(struct reader *reader, struct event *events, size_t count);
 
 #endif
