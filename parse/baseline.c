@@ -178,8 +178,7 @@ static void read_window(struct json_fields fields, struct window *window)
     window->range = string_copy(field_text(fields, "range"));
 }
 
-/* Version 0.1 did not save it. Then it is what the user asks for now, which the loader has held to the spans.
- */
+/* Version 0.1 did not save it. Then it is today's request, which the loader has held to the spans. */
 static void read_request(struct json_fields fields, const struct window *asked, struct window *window)
 {
     window->has_request = fields.object || asked->has_request;
@@ -353,8 +352,7 @@ static void read_devices(struct json_fields fields, struct run *run)
         const char *name = field_text(item, "name");
         bool unnumbered = json_integer_value(json_object_get(item.object, "index")) == -1;
         int index = unnumbered ? -1 : (int)field_number(item, "index", INT_MAX);
-        /* Names that differed only in what JSON cannot hold are now equal, so none may match an earlier one.
-         */
+        /* Names that differed only in what JSON cannot hold are now equal, yet are two GPUs. */
         if (!name || run_add_device(run, name, strlen(name), INT_MIN) != i + 1) {
             field_is_wrong(fields, "devices", "a list of named GPUs");
             return;

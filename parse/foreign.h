@@ -1,5 +1,4 @@
-/* Files that people take for profiles and that umscope cannot use: what each is, and what to bring instead.
- */
+/* Files that people mistake for usable profiles: what each is, and what to bring instead. */
 #ifndef UMSCOPE_PARSE_FOREIGN_H
 #define UMSCOPE_PARSE_FOREIGN_H
 

@@ -6,7 +6,7 @@
 #include "parse/read.h"
 
 struct format {
-    /* Whether the data is of this format, sound or not, going by source_head(). False tries the next one. */
+    /* Whether the data is of this format, sound or not, going by its head. False tries the next one. */
     bool (*sniff)(const char *head, size_t length);
     /* Adds at least one run and ends each, or says what is damaged or missing. No other format is tried. */
     bool (*load)(struct source *source, const struct read_options *options, struct sink *sink,

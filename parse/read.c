@@ -6,26 +6,9 @@
 #include "parse/log/log.h"
 #include "parse/text/blocks.h"
 
-static bool sniff_empty(const char *head, size_t length)
-{
-    (void)head;
-    return length == 0;
-}
-
-static bool refuse_empty(struct source *source, const struct read_options *options, struct sink *sink,
-                         struct error *error)
-{
-    (void)options;
-    (void)sink;
-    if (source_was_cut(source))
-        return error_set(error, "its compressed data is cut short before any content; copy it again");
-    return error_set(error, "it is empty; nvprof prints to standard error, so save its output with "
-                            "`--log-file FILE` or `2> FILE`");
-}
-
 /* The first that claims the data reads it. */
 static const struct format FORMATS[] = {
-    {sniff_empty, refuse_empty},
+
     {sniff_baseline, load_baseline},
     {sniff_database, load_database},
     {sniff_nsys_report, load_nsys_report},
@@ -34,8 +17,13 @@ static const struct format FORMATS[] = {
 static bool load_any(struct source *source, const struct read_options *options, struct sink *sink,
                      struct error *error)
 {
-    size_t length;
-    const char *head = source_head(source, &length);
+    const char *head = source->head;
+    size_t length = source->head_length;
+    if (!length && source->cut)
+        return error_set(error, "its compressed data is cut short before any content; copy it again");
+    if (!length)
+        return error_set(error, "it is empty; nvprof prints to standard error, so save its output with "
+                                "`--log-file FILE` or `2> FILE`");
     for (const struct format *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++)
         if (format->sniff(head, length))
             return format->load(source, options, sink, error);

@@ -10,9 +10,7 @@
 
 static bool read_text(struct source *source, struct text *text, struct error *error)
 {
-    size_t length;
-    const char *head = source_head(source, &length);
-    if (!looks_like_text(head, length))
+    if (!looks_like_text(source->head, source->head_length))
         return error_set(error, "it is not text; save the sheet as CSV");
     struct block_reader blocks = blocks_open(source, 64 * KIB);
     struct line_block block = {0};
@@ -25,7 +23,7 @@ static bool read_text(struct source *source, struct text *text, struct error *er
     blocks_close(&blocks);
     if (text->length > SPREADSHEET_BYTE_LIMIT)
         return error_set(error, "it is larger than the limit of 64 MiB");
-    if (read && (source_was_cut(source) || strlen(text->data) < text->length))
+    if (read && (source->cut || strlen(text->data) < text->length))
         return error_set(error, "it is cut short or damaged; save it again");
     return read;
 }

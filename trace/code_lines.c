@@ -19,6 +19,20 @@ static const char *const KINDS[ACTION_KIND_COUNT] = {
     [ACTION_FAULT] = "fault",       [ACTION_PREFETCH] = "prefetch", [ACTION_ADVISE] = "advise",
     [ACTION_DISCARD] = "discard"};
 
+const struct recorded_word RECORDED_WORDS[RECORDED_WORD_COUNT] = {
+    {"kernels", KIND(EVENT_KERNEL), 0},
+    {"copies", KINDS_COPY | KIND(EVENT_MEMSET), 0},
+    {"api", KIND(EVENT_API), 0},
+    {"migrations", KINDS_MIGRATION, 0},
+    {"cpu-faults", KIND(EVENT_CPU_FAULT), 0},
+    {"gpu-faults", KIND(EVENT_GPU_FAULT), 0},
+    {"thrashing", KINDS_THRASH_CONTROL, 0},
+    {"addresses", 0, DETAIL_ADDRESSES},
+    {"causes", 0, DETAIL_CAUSES},
+    {"allocations", KINDS_ALLOCATION, 0},
+    {"ranges", KIND(EVENT_RANGE), 0},
+};
+
 /* A line's KEY=NUMBER and KEY="TEXT" fields, each rewritten in place as two strings. */
 struct line_fields {
     char *text;

@@ -10,9 +10,10 @@ void key_map_reserve(struct key_map *map, size_t slot_count)
     if (map->slot_count >= slot_count)
         return;
     struct key_map old = *map;
-    map->slot_count = slot_count;
+
     map->shift = __builtin_clzll(slot_count - 1);
-    map->slots = memory_zeroed(slot_count, sizeof *map->slots);
+    map->slot_count = (size_t)1 << (64 - map->shift);
+    map->slots = memory_zeroed(map->slot_count, sizeof *map->slots);
     for (size_t i = 0; i < old.slot_count; i++)
         if (old.slots[i].value)
             *key_map_slot(map, old.slots[i].key) = old.slots[i];

@@ -17,7 +17,7 @@ struct key_map {
     int shift; /* that leaves of a hash the number of a slot */
 };
 
-/* At least so many, a power of two. In a sparse map few keys collide, so that a search is well predicted. */
+/* At least so many, from 2. In a sparse map few keys collide, so that a search is well predicted. */
 void key_map_reserve(struct key_map *map, size_t slot_count);
 /* Its `count` keys in ascending order. Free the result. */
 uint64_t *key_map_sorted_keys(const struct key_map *map);

@@ -21,62 +21,60 @@ struct run *run_new(const char *format)
     return run;
 }
 
-void run_free(struct run *run)
+/* All but what says which run it is. */
+static void free_contents(struct run *run)
 {
-    if (!run)
-        return;
-    char *strings[] = {run->source, run->format, run->command, run->synthetic};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        free(strings[i]);
     for (size_t i = 0; i < run->fact_count; i++) {
         free(run->facts[i].key);
         free(run->facts[i].value);
     }
     free(run->facts);
-    for (size_t i = 0; i < run->device_count; i++)
-        free(run->devices[i].name);
-    free(run->devices);
-    label_free(&run->label);
-    window_free(&run->window);
     names_free(&run->names);
     totals_free(&run->totals);
     free(run->counters.items);
-    notes_free(&run->notes);
     code_log_free(&run->code);
     digest_free(run->saved);
-    run_drop_events(run);
-    free(run);
+    free(run->events);
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    free_contents(run);
+    for (size_t i = 0; i < run->device_count; i++)
+        free(run->devices[i].name);
+    label_free(&run->label);
+    window_free(&run->window);
+    notes_free(&run->notes);
+    void *owned[] = {run->source, run->format, run->command, run->synthetic, run->devices, run};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
 }
 
 struct run *run_keep_identity(struct run *run)
 {
-    struct run *kept = memory_zeroed(1, sizeof *kept);
-    *kept = (struct run){.source = run->source,
-                         .format = run->format,
-                         .command = run->command,
-                         .synthetic = run->synthetic,
-                         .pid = run->pid,
-                         .label = run->label,
-                         .devices = run->devices,
-                         .device_count = run->device_count,
-                         .page_size = UNKNOWN,
-                         .window = run->window,
-                         .notes = run->notes,
-                         .serial = run->serial};
-    if (kept->notes.count) {
-        kept->notes.capacity = kept->notes.count;
-        kept->notes.items = memory_resize(kept->notes.items, kept->notes.count, sizeof *kept->notes.items);
+    struct run whole = *run;
+    *run = (struct run){.source = whole.source,
+                        .format = whole.format,
+                        .command = whole.command,
+                        .synthetic = whole.synthetic,
+                        .pid = whole.pid,
+                        .label = whole.label,
+                        .devices = whole.devices,
+                        .device_count = whole.device_count,
+                        .page_size = UNKNOWN,
+                        .window = whole.window,
+                        .notes = whole.notes,
+                        .serial = whole.serial};
+    if (run->notes.count) {
+        run->notes.capacity = run->notes.count;
+        run->notes.items = memory_resize(run->notes.items, run->notes.count, sizeof *run->notes.items);
     }
-    if (run_fact(run, "saved from"))
-        run_set_fact(kept, "saved from", run_fact(run, "saved from"));
-    run->source = run->format = run->command = run->synthetic = NULL;
-    run->label = LABEL_NONE;
-    run->devices = NULL;
-    run->device_count = 0;
-    run->window = (struct window){0};
-    run->notes = (struct notes){0};
-    run_free(run);
-    return kept;
+    if (run_fact(&whole, "saved from"))
+        run_set_fact(run, "saved from", run_fact(&whole, "saved from"));
+    free_contents(&whole);
+    return run;
 }
 
 void run_drop_events(struct run *run)

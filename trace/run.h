@@ -87,7 +87,7 @@ NEVER_NULL struct run *run_new(const char *format);
 void run_free(struct run *run);
 /* Frees the events and keeps the totals. */
 void run_drop_events(struct run *run);
-/* Frees the run, and returns one with only what says which it was: source, label, command, GPUs and notes. */
+/* Leaves of the run only what says which it was: source, label, command, GPUs and notes. Returns it. */
 NEVER_NULL struct run *run_keep_identity(struct run *run);
 
 /* The processor number of this GPU, added if new; DEVICE_NONE beyond DEVICE_LIMIT. */

@@ -8,8 +8,7 @@
 #define MAGNITUDE_LIMIT (UINT64_C(1) << 62)
 
 enum {
-    MANY_ROWS = 1024,
-    SPARSE_SLOTS = 512
+    MANY_ROWS = 256
 };
 
 static int64_t known_max(int64_t a, int64_t b)
@@ -147,7 +146,7 @@ __attribute__((noinline)) static bool add_other_event(struct totals *totals, con
 
 bool totals_add_events(struct totals *totals, const struct event *events, size_t count)
 {
-    key_map_reserve(&totals->index, SPARSE_SLOTS);
+    key_map_reserve(&totals->index, 4 * (size_t)min64((int64_t)totals->count + 4, MANY_ROWS));
     for (const struct event *event = events; event < events + count; event++)
         if (!add_usual_event(totals, event) && !add_other_event(totals, event))
             return false;

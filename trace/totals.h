@@ -37,8 +37,7 @@ struct totals {
     struct total *rows;
     size_t count, capacity;
     unsigned kinds; /* of the rows */
-    /* Row numbers plus one. Once there are many rows, a name's first is found by the name, which is cheaper.
-     */
+    /* Row numbers plus one. Among many rows, a name's first is found by the name, which is cheaper. */
     struct key_map index;
     uint32_t *first_rows;
     size_t name_capacity;

@@ -34,7 +34,7 @@ static bool parse_file(struct script *script, const char *path, struct error *er
     bool ok = length >= 0;
     if (length > SCRIPT_SIZE_LIMIT)
         ok = error_set(error, "it is over the limit of 1 MiB for a script");
-    else if (ok && (strlen(text) != (size_t)length || source_was_cut(source)))
+    else if (ok && (strlen(text) != (size_t)length || source->cut))
         ok = error_set(error, "it is not a script: it is binary, or a cut-off archive");
     ok = ok && script_parse(script, text, error);
     free(text);

@@ -4,6 +4,7 @@
 #include "parse/code/variables.h"
 #include "trace/foreign_module.h"
 #include "trace/key_map.h"
+#include "trace/keyed.h"
 #include "trace/text.h"
 
 #include <ctype.h>
@@ -119,10 +120,8 @@ struct place_choice {
     const struct code_action **users; /* by chain: its first action, or NULL */
     /* Between a chain's inner frames and the next one out: the only such neighbour, or SEVERAL. */
     struct key_map callers, callees;
-    struct line_patterns *patterns; /* NULL if no source is to be read */
-    struct key_map source_numbers;  /* by file: 1 + its position */
-    struct source_text *sources;
-    size_t source_count, source_capacity;
+    bool read_sources;
+    struct keyed sources; /* by file */
 };
 
 static uint64_t frame_key(uint64_t inner, const struct code_place *frame)
@@ -182,9 +181,9 @@ static const char *why_unreadable(const char *path, const char *module)
 
 static const struct source_text *source_of(struct place_choice *choice, const struct code_place *frame)
 {
-    uint64_t *number = key_map_put(&choice->source_numbers, frame->file);
-    if (*number)
-        return &choice->sources[*number - 1];
+    struct source_text *source = keyed_item(&choice->sources, "%u", frame->file);
+    if (source->text)
+        return source;
     struct run *run = choice->run;
     const char *path = names_text(&run->names, frame->file);
     const char *problem = why_unreadable(path, names_text(&run->names, frame->module));
@@ -192,22 +191,19 @@ static const struct source_text *source_of(struct place_choice *choice, const st
     if (problem || file_read(path, &text, &(size_t){0}) != 0)
         notes_add(&run->notes, &NOTE_SOURCE_UNREAD, 1, 0, "%s %s", path,
                   problem ? problem : "cannot be read");
-    choice->sources = memory_reserve(choice->sources, &choice->source_capacity, choice->source_count + 1,
-                                     sizeof *choice->sources);
-    source_text_split(&choice->sources[choice->source_count], text ? text : string_copy(""));
-    *number = ++choice->source_count;
-    return &choice->sources[*number - 1];
+    source_text_split(source, text ? text : string_copy(""));
+    return source;
 }
 
 static struct named_memory name_at(struct place_choice *choice, const struct code_place *frames, size_t index,
                                    enum handover inner)
 {
-    if (!choice->patterns || !frames[index].line)
+    if (!choice->read_sources || !frames[index].line)
         return (struct named_memory){0};
     char *callee =
         function_plain_name(index ? names_text(&choice->run->names, frames[index - 1].function) : "");
     struct named_memory memory =
-        variable_at(choice->patterns, source_of(choice, &frames[index]), frames[index].line, callee, inner);
+        variable_at(source_of(choice, &frames[index]), frames[index].line, callee, inner);
     free(callee);
     return memory;
 }
@@ -242,7 +238,8 @@ void code_choose_places(struct run *run, bool read_sources)
     struct code_log *log = &run->code;
     struct place_choice choice = {.run = run,
                                   .users = memory_zeroed(log->chain_count + 1, sizeof(struct code_action *)),
-                                  .patterns = read_sources ? line_patterns_new() : NULL};
+                                  .read_sources = read_sources,
+                                  .sources.size = sizeof(struct source_text)};
     for (size_t i = log->action_count; i-- > 0;)
         choice.users[log->actions[i].chain] = &log->actions[i];
     for (size_t i = 0; i < log->chain_count; i++) {
@@ -253,12 +250,9 @@ void code_choose_places(struct run *run, bool read_sources)
     for (size_t i = 0; i < log->chain_count; i++)
         if (choice.users[i + 1] && !log->chains[i].place.line)
             choose_place(&choice, &log->chains[i], choice.users[i + 1]->kind);
-    for (size_t i = 0; i < choice.source_count; i++)
-        source_text_free(&choice.sources[i]);
-    free(choice.sources);
-    if (choice.patterns)
-        line_patterns_free(choice.patterns);
-    key_map_free(&choice.source_numbers);
+    for (size_t i = 0; i < choice.sources.count; i++)
+        source_text_free((struct source_text *)choice.sources.items + i);
+    keyed_free(&choice.sources);
     key_map_free(&choice.callers);
     key_map_free(&choice.callees);
     free((void *)choice.users);

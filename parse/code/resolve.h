@@ -1,5 +1,4 @@
-/* From the addresses in a run's code log to functions, lines and variables. What cannot be done gets a note.
- */
+/* From the addresses in a run's code log to functions, lines and variables. A failure gets a note. */
 #ifndef UMSCOPE_PARSE_CODE_RESOLVE_H
 #define UMSCOPE_PARSE_CODE_RESOLVE_H
 

@@ -1,14 +1,12 @@
 #include "parse/code/variables.h"
 
-#include "trace/memory.h"
 #include "trace/text.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <regex.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     LONGEST_LINE = 400,
@@ -59,24 +57,13 @@ enum {
     GROUP_LIMIT
 };
 
-struct line_patterns {
-    regex_t compiled[PATTERN_COUNT];
-};
+static regex_t compiled[PATTERN_COUNT];
 
-struct line_patterns *line_patterns_new(void)
+static void compile_patterns(void)
 {
-    struct line_patterns *patterns = memory_zeroed(1, sizeof *patterns);
     for (size_t i = 0; i < PATTERN_COUNT; i++)
-        if (regcomp(&patterns->compiled[i], PATTERNS[i].text, REG_EXTENDED) != 0)
+        if (regcomp(&compiled[i], PATTERNS[i].text, REG_EXTENDED) != 0)
             abort();
-    return patterns;
-}
-
-void line_patterns_free(struct line_patterns *patterns)
-{
-    for (size_t i = 0; i < PATTERN_COUNT; i++)
-        regfree(&patterns->compiled[i]);
-    free(patterns);
 }
 
 /* The length of the comment, string or character at `at`, or 0. */
@@ -133,11 +120,11 @@ static void copy_group(char name[80], const char *text, regmatch_t group)
         snprintf(name, 80, "%.*s", (int)(group.rm_eo - group.rm_so), text + group.rm_so);
 }
 
-static struct line_match match(const struct line_patterns *patterns, enum pattern pattern, const char *text)
+static struct line_match match(enum pattern pattern, const char *text)
 {
     struct line_match found = {0};
     regmatch_t groups[GROUP_LIMIT];
-    if (regexec(&patterns->compiled[pattern], text, GROUP_LIMIT, groups, 0) != 0)
+    if (regexec(&compiled[pattern], text, GROUP_LIMIT, groups, 0) != 0)
         return found;
     found.end = text + groups[0].rm_eo;
     copy_group(found.name, text, groups[PATTERNS[pattern].group]);
@@ -146,11 +133,10 @@ static struct line_match match(const struct line_patterns *patterns, enum patter
 }
 
 /* Nothing, if the pattern matches twice. */
-static struct line_match only_match(const struct line_patterns *patterns, enum pattern pattern,
-                                    const char *text)
+static struct line_match only_match(enum pattern pattern, const char *text)
 {
-    struct line_match found = match(patterns, pattern, text);
-    return found.end && match(patterns, pattern, found.end - 1).end ? (struct line_match){0} : found;
+    struct line_match found = match(pattern, text);
+    return found.end && match(pattern, found.end - 1).end ? (struct line_match){0} : found;
 }
 
 static int brace_balance(const char *line)
@@ -162,19 +148,17 @@ static int brace_balance(const char *line)
 }
 
 /* Whether the variable is a pointer that this block declares and returns. */
-static bool is_returned(const struct line_patterns *patterns, const struct source_text *source, size_t index,
-                        const char *variable)
+static bool is_returned(const struct source_text *source, size_t index, const char *variable)
 {
     bool declared = false;
     int depth = 0;
     for (size_t back = 0; back <= index && back < HELPER_LINES && !declared && depth <= 0; back++) {
-        declared =
-            strcmp(match(patterns, POINTER_DECLARATION, source->lines[index - back]).name, variable) == 0;
+        declared = strcmp(match(POINTER_DECLARATION, source->lines[index - back]).name, variable) == 0;
         depth += brace_balance(source->lines[index - back]);
     }
     depth = 0;
     for (size_t i = index; declared && i < source->count && i < index + HELPER_LINES && depth >= 0; i++) {
-        if (strcmp(match(patterns, RETURNED_VARIABLE, source->lines[i]).name, variable) == 0)
+        if (strcmp(match(RETURNED_VARIABLE, source->lines[i]).name, variable) == 0)
             return true;
         depth += brace_balance(source->lines[i]);
     }
@@ -202,11 +186,10 @@ static struct named_memory named(struct line_match found)
 }
 
 /* `arguments` starts at the parenthesis. */
-static struct named_memory from_cuda_call(const struct line_patterns *patterns, const char *function,
-                                          const char *arguments)
+static struct named_memory from_cuda_call(const char *function, const char *arguments)
 {
-    struct line_match plain = match(patterns, FIRST_ARGUMENT, arguments);
-    struct line_match address = match(patterns, ADDRESS_ARGUMENT, arguments);
+    struct line_match plain = match(FIRST_ARGUMENT, arguments);
+    struct line_match address = match(ADDRESS_ARGUMENT, arguments);
     bool is_first = address.end && address.end <= arguments + strcspn(arguments, ",") + 1;
     if (!plain.end)
         return is_first ? named(address) : (struct named_memory){0};
@@ -214,15 +197,14 @@ static struct named_memory from_cuda_call(const struct line_patterns *patterns, 
                                         : (struct named_memory){.handover = HANDOVER_BY_POINTER};
 }
 
-static struct named_memory from_other_line(const struct line_patterns *patterns, const char *line,
-                                           const char *callee, enum handover inner)
+static struct named_memory from_other_line(const char *line, const char *callee, enum handover inner)
 {
     /* A macro leaves no frame, nor does a function that ends in a jump: only its name tells what it does. */
-    struct line_match allocator = only_match(patterns, ALLOCATOR_CALL, line);
-    struct line_match assignment = match(patterns, ASSIGNMENT, line);
-    struct line_match address = only_match(patterns, ADDRESS_ARGUMENT, line);
+    struct line_match allocator = only_match(ALLOCATOR_CALL, line);
+    struct line_match assignment = match(ASSIGNMENT, line);
+    struct line_match address = only_match(ADDRESS_ARGUMENT, line);
     if (inner == HANDOVER_RETURNED) {
-        if (*callee && strcmp(match(patterns, RETURNED_CALL, line).name, callee) == 0)
+        if (*callee && strcmp(match(RETURNED_CALL, line).name, callee) == 0)
             return (struct named_memory){.handover = HANDOVER_RETURNED};
         return *callee && strcmp(assignment.callee, callee) == 0 ? named(assignment)
                                                                  : (struct named_memory){0};
@@ -235,24 +217,26 @@ static struct named_memory from_other_line(const struct line_patterns *patterns,
         return named(assignment);
     if (allocator.end && address.end)
         return named(address);
-    struct line_match resized = match(patterns, RESIZING, line);
+    struct line_match resized = match(RESIZING, line);
     const char *first_word = line + strspn(line, " ");
     bool is_statement = string_starts_any(first_word, ANY_OF("return ", "else ", "new "));
-    return named(resized.end || is_statement ? resized : match(patterns, CONSTRUCTION, line));
+    return named(resized.end || is_statement ? resized : match(CONSTRUCTION, line));
 }
 
-struct named_memory variable_at(const struct line_patterns *patterns, const struct source_text *source,
-                                size_t number, const char *callee, enum handover inner)
+struct named_memory variable_at(const struct source_text *source, size_t number, const char *callee,
+                                enum handover inner)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_patterns);
     const char *line = number && number <= source->count ? source->lines[number - 1] : "";
     bool is_one_statement = strchr(line, ';') == strrchr(line, ';') && !declares_several(line);
-    struct line_match call = only_match(patterns, CUDA_CALL, line);
+    struct line_match call = only_match(CUDA_CALL, line);
     struct named_memory memory = {0};
     if (call.end)
-        memory = from_cuda_call(patterns, call.name, call.end - 1);
-    else if (!match(patterns, CUDA_CALL, line).end && is_one_statement)
-        memory = from_other_line(patterns, line, callee, inner);
-    if (*memory.variable && is_returned(patterns, source, number - 1, memory.variable))
+        memory = from_cuda_call(call.name, call.end - 1);
+    else if (!match(CUDA_CALL, line).end && is_one_statement)
+        memory = from_other_line(line, callee, inner);
+    if (*memory.variable && is_returned(source, number - 1, memory.variable))
         memory.handover = HANDOVER_RETURNED;
     return memory;
 }

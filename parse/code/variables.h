@@ -1,5 +1,4 @@
-/* What a line of C, C++ or CUDA calls the memory that it allocates. Where that is unclear, there is no name.
- */
+/* What a line of C, C++ or CUDA calls the memory that it allocates. If in doubt, there is no name. */
 #ifndef UMSCOPE_PARSE_CODE_VARIABLES_H
 #define UMSCOPE_PARSE_CODE_VARIABLES_H
 
@@ -27,12 +26,8 @@ struct source_text {
 void source_text_split(struct source_text *source, char *text);
 void source_text_free(struct source_text *source);
 
-struct line_patterns;
-struct line_patterns *line_patterns_new(void);
-void line_patterns_free(struct line_patterns *patterns);
-
 /* For line `number`, from 1, which calls `callee` (or "") and gets the memory from it as `inner` says. */
-struct named_memory variable_at(const struct line_patterns *patterns, const struct source_text *source,
-                                size_t number, const char *callee, enum handover inner);
+struct named_memory variable_at(const struct source_text *source, size_t number, const char *callee,
+                                enum handover inner);
 
 #endif

@@ -104,7 +104,7 @@ bool load_nsys_report(struct source *source, const struct read_options *options,
 {
     char *nsys = program_find("nsys");
     if (!nsys)
-        return refuse_without_nsys(source_name(source), error);
+        return refuse_without_nsys(source->name, error);
     free(nsys);
     const char *report = source_path(source, error);
     if (!report)

@@ -1,5 +1,4 @@
-/* Rows that a log lacks or that could not be read, and what that makes of a run's totals: unknown, not zero.
- */
+/* Rows that a log lacks or that could not be read, which make a run's totals unknown and not zero. */
 #ifndef UMSCOPE_PARSE_LOG_GAPS_H
 #define UMSCOPE_PARSE_LOG_GAPS_H
 

@@ -27,6 +27,8 @@ struct log {
     struct line line;
     struct log_processes processes;
     struct header candidate;
+    char *lower; /* its line, in lower case */
+    size_t lower_capacity;
     struct reader unranked;
     struct reader *idle; /* lent to ranks that have shown nothing, so that `N: text` lines cost no memory */
     struct readers readers;
@@ -47,12 +49,17 @@ static bool close_table(struct reader *reader)
     return closed;
 }
 
-static const struct section *recognise(struct header *header, struct cell line)
+static const struct section *recognise(struct log *log, struct cell line)
 {
+    struct header *header = &log->candidate;
+    char *lower = log->lower = memory_reserve(log->lower, &log->lower_capacity, line.length + 1, 1);
+    for (size_t at = 0; at < line.length; at++)
+        lower[at] = (char)tolower((unsigned char)line.text[at]);
+    lower[line.length] = '\0';
     bool split = false;
     for (size_t i = 0; i < COUNT_OF(SECTIONS); i++) {
         const char *const *keyword = SECTIONS[i]->keywords;
-        while (*keyword && !cell_contains(line, *keyword))
+        while (*keyword && !strstr(lower, *keyword))
             keyword++;
         if (!*keyword)
             continue;
@@ -221,7 +228,7 @@ static bool read_line(struct log *log, struct reader *reader)
         reader->previous.length = 0;
     if (framing != FRAMING_NONE)
         return framing == FRAMING_MESSAGE || (framing == FRAMING_HEADING && close_table(reader));
-    const struct section *section = recognise(&log->candidate, text);
+    const struct section *section = recognise(log, text);
     /* Its rows can open that block, but a damaged one must not open it again. */
     if (section == &NVPROF_UNIFIED && reader->section == section && verdict == LINE_DAMAGED &&
         !cell_contains(text, " Size"))
@@ -366,19 +373,18 @@ bool log_read(struct source *source, const struct log_tuning *tuning, const stru
     log.unranked.line = &log.line;
     log.unranked.processes = &log.processes;
     bool read = pipeline_run(source, tuning, &log.readers, &log.line, read_any_line, &log);
-    bool cut = source_was_cut(source);
-    read = finish_readers(&log, cut) && read;
+    read = finish_readers(&log, source->cut) && read;
     read = flow_settle_postponed(&log.unranked) && read;
     /* JSON often comes as one line, over the limit. */
-    size_t length;
-    const char *foreign = read || sink->begun ? NULL : foreign_text(source_head(source, &length));
+    const char *foreign = read || sink->begun ? NULL : foreign_text(source->head);
     if (foreign) {
         *error = (struct error){0};
         error_record(error, 0, "%s", foreign);
     }
-    read = read && (processes_finish(&log.processes, error) || refuse(&log, cut, error));
+    read = read && (processes_finish(&log.processes, error) || refuse(&log, source->cut, error));
     processes_free(&log.processes);
     header_free(&log.candidate);
+    free(log.lower);
     text_free(&log.line.buffer);
     return read;
 }

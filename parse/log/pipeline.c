@@ -41,7 +41,7 @@ struct pipeline {
 static bool read_block(struct pipeline *pipeline, struct slot *slot)
 {
     bool read = blocks_next(&pipeline->blocks, &slot->block, &pipeline->read_error);
-    slot->position = source_position(pipeline->blocks.source);
+    slot->position = pipeline->blocks.source->position;
     return read && slot->block.length;
 }
 
@@ -58,7 +58,7 @@ static bool consume_block(struct pipeline *pipeline, struct slot *slot)
     }
     const struct read_options *options = reader->options;
     if (options->progress)
-        options->progress(options->progress_context, slot->position, source_size(pipeline->blocks.source));
+        options->progress(options->progress_context, slot->position, pipeline->blocks.source->size);
     return true;
 }
 

@@ -27,9 +27,8 @@ struct log_process *process_new(struct log_processes *processes, int rank, int64
 {
     struct log_process *process = memory_zeroed(1, sizeof *process);
     process->rank = rank;
-    process->pid = pid;
     APPEND(processes->items, processes->count, processes->capacity, process);
-    *latest_slot(processes, rank, pid) = process;
+    process_identify(processes, process, pid);
     return process;
 }
 

@@ -67,7 +67,7 @@ static inline struct reader *readers_find(const struct readers *readers, int ran
 }
 
 struct section {
-    const char *keywords[5]; /* one is in the header line, in any case: a cheap first test */
+    const char *keywords[5]; /* in lower case; one is in the header line: a cheap first test */
     size_t state_size;
     bool (*recognise)(const struct header *header);
     bool (*begin)(struct reader *reader, void *state); /* may be NULL; false is fatal */

@@ -313,7 +313,7 @@ static bool end(struct reader *reader, void *state)
 }
 
 const struct section NSYS_SUMMARY = {
-    {"Total", "Time"}, sizeof(struct nsys_summary), recognise, begin, nsys_take, end, lose};
+    {"total", "time"}, sizeof(struct nsys_summary), recognise, begin, nsys_take, end, lose};
 
 static bool recognise_unified(const struct header *header)
 {
@@ -375,7 +375,7 @@ static bool begin_unified(struct reader *reader, void *state)
            nsys_size_column(reader, nsys_find(&reader->header, "Total DtoH Migration Size"), &summary->most);
 }
 
-const struct section NSYS_UNIFIED_SUMMARY = {{"Page Faults", "Migration Size"},
+const struct section NSYS_UNIFIED_SUMMARY = {{"page faults", "migration size"},
                                              sizeof(struct nsys_summary),
                                              recognise_unified,
                                              begin_unified,

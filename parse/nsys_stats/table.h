@@ -36,8 +36,7 @@ bool nsys_has(const struct header *header, const char *names);
 bool nsys_time_column(struct reader *reader, size_t index, struct nsys_column *column);
 bool nsys_size_column(struct reader *reader, size_t index, struct nsys_column *column);
 
-/* A section's `take`, for one whose state starts with its table. A row is split into reader->row, and read.
- */
+/* The `take` of a section whose state starts with its table. A row is split into reader->row, and read. */
 enum line_verdict nsys_take(struct reader *reader, void *state, struct cell line);
 
 /* A value as printed: the truth is within `step` / 2 of it. A blank cell is UNKNOWN. */

@@ -215,5 +215,5 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     return !trace->table.over;
 }
 
-const struct section NSYS_TRACE = {{"Duration"}, sizeof(struct nsys_trace), recognise, begin, nsys_take, end,
+const struct section NSYS_TRACE = {{"duration"}, sizeof(struct nsys_trace), recognise, begin, nsys_take, end,
                                    lose};

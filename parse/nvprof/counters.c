@@ -206,7 +206,7 @@ static bool end_long(__attribute__((unused)) struct reader *reader, void *state)
 }
 
 const struct section NVPROF_COUNTERS = {
-    {"Invocations"}, sizeof(struct long_table), recognise_long, begin_long, take_long, end_long, NULL};
+    {"invocations"}, sizeof(struct long_table), recognise_long, begin_long, take_long, end_long, NULL};
 
 /* With --print-gpu-trace there is a row for each launch, and a column for each counter. */
 struct launch_table {
@@ -214,7 +214,7 @@ struct launch_table {
     size_t kernel_column, first_column, width;
     struct counter_value *values; /* `width` of them: the row being read */
     struct counter_value *units;  /* likewise, from the units row */
-    struct names kernels;         /* of each GPU; their counters follow one another from `first_counter` */
+    struct key_map kernels; /* by name and GPU, numbered from 1; their counters follow `first_counter` */
     size_t first_counter;
 };
 
@@ -283,8 +283,8 @@ static struct counter *counters_of_kernel(struct reader *reader, struct launch_t
     struct counter counter = {.device = (uint8_t)processor_named(run, device),
                               .kernel = intern_kernel(run, kernel_name(name))};
     size_t before = table->kernels.count;
-    size_t id = names_intern_string(&table->kernels,
-                                    format_count((int64_t)counter.kernel << 8 | counter.device).text);
+    uint64_t *number = key_map_put(&table->kernels, (uint64_t)counter.kernel << 8 | counter.device);
+    size_t id = *number = *number ? *number : before + 1;
     if (id > before && !reader->header.delimiter && name.length == NAME_WIDTH_PER_LAUNCH)
         reader_note(reader, &NOTE_NAMES_CUT,
                     "a kernel's name is cut short, so kernels that start alike are counted as one");
@@ -355,10 +355,10 @@ static bool end_launches(__attribute__((unused)) struct reader *reader, void *st
     struct launch_table *table = state;
     free(table->values);
     free(table->units);
-    names_free(&table->kernels);
+    key_map_free(&table->kernels);
     return true;
 }
 
 const struct section NVPROF_LAUNCH_COUNTERS = {
-    {"Context"}, sizeof(struct launch_table), recognise_launches, begin_launches, take_launch, end_launches,
+    {"context"}, sizeof(struct launch_table), recognise_launches, begin_launches, take_launch, end_launches,
     NULL};

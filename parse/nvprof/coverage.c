@@ -119,8 +119,7 @@ static void finish(struct log_process *process)
         /* A summary per GPU leaves out what passes between two. */
         run->recorded |= KINDS_MIGRATION & ~(process->signs & SIGN_PER_GPU ? KIND(EVENT_UM_DTOD) : 0);
         settle_faults(process);
-        /* GPU faults without their kernel were picked out of a trace, and migrations may have been left too.
-         */
+        /* GPU faults without their kernel were picked out of a trace, perhaps leaving migrations too. */
         if (notes_find(&run->notes, NOTE_KERNELS_MISSING.id) && (process->parts & PARTS_TRACE) &&
             !run_shows(run, KINDS_MIGRATION))
             process->gaps.possible |= KINDS_MIGRATION | KINDS_GPU_ACTIVITY;

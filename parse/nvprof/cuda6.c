@@ -102,4 +102,4 @@ static bool begin(struct reader *reader, void *state)
 }
 
 const struct section NVPROF_CUDA6_COUNTERS = {
-    {"(bytes)", "CPU Page faults"}, sizeof(struct counters_read), recognise, begin, take, NULL, NULL};
+    {"(bytes)", "cpu page faults"}, sizeof(struct counters_read), recognise, begin, take, NULL, NULL};

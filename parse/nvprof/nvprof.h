@@ -72,8 +72,7 @@ enum framing framing_read(struct reader *reader, struct cell line);
 void message_read(struct log_process *process, int64_t line, bool is_error, struct cell text);
 /* The type of a note that messages raise, or NULL. */
 const struct note_type *message_note_type(struct cell id);
-/* Whether nvprof prints it only for a program that it has not named, so that it is not about the run before.
- */
+/* Whether nvprof prints it only for a program that it has not named, and so not for the run before. */
 bool message_starts_a_run(struct cell text);
 /* A run with records of the GPU is not the one that nvprof refused that GPU for. */
 void message_forget_earlier_refusal(struct log_process *process);

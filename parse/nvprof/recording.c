@@ -2,7 +2,6 @@
 #include "parse/nvprof/nvprof.h"
 #include "trace/code_lines.h"
 #include "trace/host.h"
-#include "trace/recorded_words.h"
 
 #include <limits.h>
 #include <stdlib.h>

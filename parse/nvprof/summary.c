@@ -90,8 +90,7 @@ static struct summary_row fields_of(const struct reader *reader, const struct nv
     return row;
 }
 
-/* A kernel may be named like a call, if it is listed without parameters where the GPU's rows are still due.
- */
+/* A kernel may be named like a call, if it is listed without parameters where GPU rows are still due. */
 static bool may_be_bare_kernel(const struct nvprof_summary *summary)
 {
     bool in_order = summary->group == GROUP_GPU && !summary->api.rows &&
@@ -330,5 +329,5 @@ static bool end(struct reader *reader, void *state)
     return true;
 }
 
-const struct section NVPROF_SUMMARY = {{"Name"}, sizeof(struct nvprof_summary), recognise, begin, take, end,
+const struct section NVPROF_SUMMARY = {{"name"}, sizeof(struct nvprof_summary), recognise, begin, take, end,
                                        lose};

@@ -341,7 +341,7 @@ static bool lose(struct reader *reader, void *state, unsigned kind, bool elided)
     return true;
 }
 
-const struct section NVPROF_TRACE = {{"Duration"}, sizeof(struct nvprof_trace), recognise, begin, take, end,
+const struct section NVPROF_TRACE = {{"duration"}, sizeof(struct nvprof_trace), recognise, begin, take, end,
                                      lose};
 
 const struct trace_layout *trace_steady_layout(const struct reader *reader)

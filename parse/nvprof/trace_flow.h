@@ -27,8 +27,7 @@ struct trace_flow {
 bool flow_pass(struct trace_flow *flow, struct reader *reader, struct event *events, size_t count);
 /* The event of reader->row, with the size that it has if a KB is 1000 bytes. */
 bool flow_take(struct trace_flow *flow, struct reader *reader, struct event *event, int64_t decimal_size);
-/* Frees the flow, unless its events are to wait for the end of the log, since a later run may show the base.
- */
+/* Frees the flow, unless it waits for the end of the log, since a later run may show the base. */
 bool flow_end(struct trace_flow *flow, struct reader *reader);
 bool flow_settle_postponed(struct reader *reader);
 

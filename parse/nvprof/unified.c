@@ -436,7 +436,7 @@ static bool end(struct reader *reader, void *state)
     return true;
 }
 
-const struct section NVPROF_UNIFIED = {{" Size", "Total ", "To ", "fault groups"},
+const struct section NVPROF_UNIFIED = {{" size", "total ", "to ", "fault groups"},
                                        sizeof(struct unified_block),
                                        recognise,
                                        begin,

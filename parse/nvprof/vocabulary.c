@@ -8,51 +8,46 @@
 
 struct word {
     const char *text;
-    unsigned length;
     unsigned meaning;
 };
-#define WORD(text, meaning)                                                                                  \
-    {                                                                                                        \
-        text, sizeof(text) - 1, meaning                                                                      \
-    }
 
 /* The commonest first. */
 static const struct word ROWS[] = {
-    WORD("[Unified Memory Memcpy HtoD]", EVENT_UM_HTOD),
-    WORD("[Unified Memory Memcpy DtoH]", EVENT_UM_DTOH),
-    WORD("[Unified Memory CPU page faults]", EVENT_CPU_FAULT),
-    WORD("[Unified Memory GPU page faults]", EVENT_GPU_FAULT),
-    WORD("[CUDA memcpy HtoD]", EVENT_COPY_HTOD),
-    WORD("[CUDA memcpy DtoH]", EVENT_COPY_DTOH),
-    WORD("[CUDA memcpy DtoD]", EVENT_COPY_DTOD),
-    WORD("[CUDA memset]", EVENT_MEMSET),
-    WORD("[Unified Memory Memcpy DtoD]", EVENT_UM_DTOD),
-    WORD("[Unified Memory page thrash]", EVENT_THRASH),
-    WORD("[Unified Memory page throttle]", EVENT_THROTTLE),
-    WORD("[Unified Memory remote map]", EVENT_REMOTE_MAP),
-    WORD("[Allocation]", EVENT_ALLOCATE),
-    WORD("[Free]", EVENT_FREE),
-    WORD("[NVTX range]", EVENT_RANGE),
-    WORD("[CUDA memcpy HtoH]", EVENT_COPY_HTOH),
-    WORD("[CUDA memcpy PtoP]", EVENT_COPY_DTOD),
-    WORD("[CUDA memcpy HtoA]", EVENT_COPY_HTOD),
-    WORD("[CUDA memcpy AtoH]", EVENT_COPY_DTOH),
-    WORD("[CUDA memcpy AtoA]", EVENT_COPY_DTOD),
-    WORD("[CUDA memcpy AtoD]", EVENT_COPY_DTOD),
-    WORD("[CUDA memcpy DtoA]", EVENT_COPY_DTOD),
-    WORD("[Range start]", ROW_RANGE_START),
-    WORD("[Range end]", ROW_RANGE_END),
-    WORD("[Marker]", ROW_NOT_USED),
-    WORD("[SM/Memory Clock (MHz)]", ROW_NOT_USED),
-    WORD("[Temperature (C)]", ROW_NOT_USED),
-    WORD("[Power/Limit (mW)]", ROW_NOT_USED),
-    WORD("[Fan Speed (%)]", ROW_NOT_USED),
+    {"[Unified Memory Memcpy HtoD]", EVENT_UM_HTOD},
+    {"[Unified Memory Memcpy DtoH]", EVENT_UM_DTOH},
+    {"[Unified Memory CPU page faults]", EVENT_CPU_FAULT},
+    {"[Unified Memory GPU page faults]", EVENT_GPU_FAULT},
+    {"[CUDA memcpy HtoD]", EVENT_COPY_HTOD},
+    {"[CUDA memcpy DtoH]", EVENT_COPY_DTOH},
+    {"[CUDA memcpy DtoD]", EVENT_COPY_DTOD},
+    {"[CUDA memset]", EVENT_MEMSET},
+    {"[Unified Memory Memcpy DtoD]", EVENT_UM_DTOD},
+    {"[Unified Memory page thrash]", EVENT_THRASH},
+    {"[Unified Memory page throttle]", EVENT_THROTTLE},
+    {"[Unified Memory remote map]", EVENT_REMOTE_MAP},
+    {"[Allocation]", EVENT_ALLOCATE},
+    {"[Free]", EVENT_FREE},
+    {"[NVTX range]", EVENT_RANGE},
+    {"[CUDA memcpy HtoH]", EVENT_COPY_HTOH},
+    {"[CUDA memcpy PtoP]", EVENT_COPY_DTOD},
+    {"[CUDA memcpy HtoA]", EVENT_COPY_HTOD},
+    {"[CUDA memcpy AtoH]", EVENT_COPY_DTOH},
+    {"[CUDA memcpy AtoA]", EVENT_COPY_DTOD},
+    {"[CUDA memcpy AtoD]", EVENT_COPY_DTOD},
+    {"[CUDA memcpy DtoA]", EVENT_COPY_DTOD},
+    {"[Range start]", ROW_RANGE_START},
+    {"[Range end]", ROW_RANGE_END},
+    {"[Marker]", ROW_NOT_USED},
+    {"[SM/Memory Clock (MHz)]", ROW_NOT_USED},
+    {"[Temperature (C)]", ROW_NOT_USED},
+    {"[Power/Limit (mW)]", ROW_NOT_USED},
+    {"[Fan Speed (%)]", ROW_NOT_USED},
 };
 
 static unsigned look_up(struct cell cell, const struct word *words, size_t count, unsigned otherwise)
 {
     for (const struct word *word = words; word < words + count; word++)
-        if (word->length == cell.length && cell_is(cell, word->text))
+        if (cell_is(cell, word->text))
             return word->meaning;
     return otherwise;
 }
@@ -128,37 +123,34 @@ unsigned processor_named(struct run *run, struct cell name)
 enum memory_kind memory_named(struct cell name)
 {
     static const struct word KINDS[] = {
-        WORD("Device", MEMORY_DEVICE),
-        WORD("Pageable", MEMORY_PAGEABLE),
-        WORD("Pinned", MEMORY_PINNED),
-        WORD("Managed", MEMORY_MANAGED),
-        WORD("Array", MEMORY_ARRAY),
-        WORD("Device Static", MEMORY_DEVICE),
-        WORD("Managed Static", MEMORY_MANAGED),
+        {"Device", MEMORY_DEVICE},          {"Pageable", MEMORY_PAGEABLE}, {"Pinned", MEMORY_PINNED},
+        {"Managed", MEMORY_MANAGED},        {"Array", MEMORY_ARRAY},       {"Device Static", MEMORY_DEVICE},
+        {"Managed Static", MEMORY_MANAGED},
     };
     return (enum memory_kind)look_up(name, KINDS, COUNT_OF(KINDS), MEMORY_UNKNOWN);
 }
 
 enum access access_named(struct cell name)
 {
-    static const struct word TYPES[] = {WORD("read", ACCESS_READ), WORD("write", ACCESS_WRITE),
-                                        WORD("atomic", ACCESS_ATOMIC), WORD("prefetch", ACCESS_PREFETCH)};
+    static const struct word TYPES[] = {{"read", ACCESS_READ},
+                                        {"write", ACCESS_WRITE},
+                                        {"atomic", ACCESS_ATOMIC},
+                                        {"prefetch", ACCESS_PREFETCH}};
     return (enum access)look_up(name, TYPES, COUNT_OF(TYPES), ACCESS_UNKNOWN);
 }
 
 unsigned cause_named(struct cell name, enum event_kind kind)
 {
     static const struct word OF_MIGRATION[] = {
-        WORD("coherence", CAUSE_FAULT),
-        WORD("prefetch", CAUSE_PREFETCH),
-        WORD("user", CAUSE_USER),
-        WORD("eviction", CAUSE_EVICTION),
-        WORD("access-counters", CAUSE_ACCESS_COUNTERS),
+        {"coherence", CAUSE_FAULT},
+        {"prefetch", CAUSE_PREFETCH},
+        {"user", CAUSE_USER},
+        {"eviction", CAUSE_EVICTION},
+        {"access-counters", CAUSE_ACCESS_COUNTERS},
     };
     static const struct word OF_MAPPING[] = {
-        WORD("coherence", MAP_COHERENCE), WORD("thrashing", MAP_THRASHING),
-        WORD("policy", MAP_POLICY),       WORD("out-of-memory", MAP_OUT_OF_MEMORY),
-        WORD("eviction", MAP_EVICTION),
+        {"coherence", MAP_COHERENCE},         {"thrashing", MAP_THRASHING}, {"policy", MAP_POLICY},
+        {"out-of-memory", MAP_OUT_OF_MEMORY}, {"eviction", MAP_EVICTION},
     };
     if (kind == EVENT_REMOTE_MAP)
         return look_up(name, OF_MAPPING, COUNT_OF(OF_MAPPING), MAP_UNKNOWN);

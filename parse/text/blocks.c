@@ -33,11 +33,10 @@ bool looks_like_text(const char *head, size_t length)
 
 struct block_reader blocks_open(struct source *source, size_t size)
 {
-    size_t length;
-    const char *head = source_head(source, &length);
+    size_t length = source->head_length;
     /* A study is thousands of small logs, and large buffers would churn the heap. */
     size = length < SOURCE_HEAD && length < size ? length + 1 : size;
-    return (struct block_reader){.source = source, .size = size, .utf16 = is_utf16(head, length)};
+    return (struct block_reader){.source = source, .size = size, .utf16 = is_utf16(source->head, length)};
 }
 
 /* Replaces the block's bytes from `start` on by their UTF-8, and keeps half a character for the next time. */

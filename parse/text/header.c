@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DELIMITERS ",;\t|"
+
 enum {
     ROWS_TO_EXAMINE = 16
 };
@@ -20,7 +22,7 @@ static char delimiter_of(struct cell line)
         counts[(unsigned char)line.text[at]] += !quoted;
     }
     unsigned char best = 0;
-    for (const unsigned char *candidate = (const unsigned char *)",;\t|"; *candidate; candidate++)
+    for (const unsigned char *candidate = (const unsigned char *)DELIMITERS; *candidate; candidate++)
         if (counts[*candidate] > counts[best])
             best = *candidate;
     return (char)best;
@@ -37,7 +39,7 @@ static void split(const struct header *header, struct cell line, size_t most, st
 void header_read(struct header *header, struct cell line)
 {
     cell_store(&header->line, line);
-    header->delimiter = delimiter_of(line);
+    header->delimiter = (char)(strpbrk(header->line, DELIMITERS) ? delimiter_of(line) : 0);
     header->decimal_mark = 0;
     header->rows_examined = 0;
     split(header, cell_of(header->line), SIZE_MAX, &header->headings);

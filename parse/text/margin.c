@@ -54,8 +54,7 @@ static bool is_stamp(const char *word, size_t length)
     return length > 1 ? word[length - 1] == ']' && *word == '[' : strchr("|-", *word) != NULL;
 }
 
-/* `#12 0.345` of a container's build and `12.3s 45` of a notebook's log, whose second word is a number too.
- */
+/* `#12 0.345` of a container's build and `12.3s 45` of a notebook's log, which have a second number. */
 static bool counts_first(const char *line)
 {
     const char *rest = line + strspn(line, DIGITS);

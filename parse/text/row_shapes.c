@@ -41,8 +41,7 @@ void row_shapes_prepare(struct row_shapes *shapes, const struct wanted_cells *wa
     key_map_reserve(&shapes->index, SPARSE_SLOTS);
 }
 
-/* Returns where the cell that starts at `at` ends: at a delimiter or the row's end, unless it is malformed.
- */
+/* Returns the end of the cell that starts at `at`: a delimiter or the row's end, unless it is malformed. */
 static size_t find_cell(const char *row, size_t length, char delimiter, size_t at, struct cell_place *place)
 {
     size_t end = at;

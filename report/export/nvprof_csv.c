@@ -3,7 +3,6 @@
 #include "report/identity.h"
 #include "report/render/csv.h"
 #include "trace/code_lines.h"
-#include "trace/recorded_words.h"
 #include "trace/version.h"
 
 #include <inttypes.h>

@@ -53,7 +53,7 @@ static enum outcome read_all(const char *archive, size_t length)
     ssize_t rest =
         first < 0 ? -1 : source_read(source, buffer + first, sizeof buffer - (size_t)first, &error);
     enum outcome outcome = REFUSED;
-    if (rest >= 0 && source_was_cut(source))
+    if (rest >= 0 && source->cut)
         outcome = CUT;
     else if (rest >= 0)
         outcome = first + rest == PLAIN_BYTES && memcmp(buffer, plain, PLAIN_BYTES) == 0 ? WHOLE : SHORT;

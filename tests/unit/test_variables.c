@@ -13,7 +13,6 @@ struct naming_case {
 
 static void assert_names(const struct naming_case *cases, size_t count)
 {
-    struct line_patterns *patterns = line_patterns_new();
     for (const struct naming_case *one = cases; one < cases + count; one++) {
         char *text = string_copy(one->source);
         char *mark = strchr(text, '@');
@@ -24,13 +23,11 @@ static void assert_names(const struct naming_case *cases, size_t count)
             *mark = ' ';
         struct source_text source;
         source_text_split(&source, text);
-        struct named_memory found =
-            variable_at(patterns, &source, line, one->callee ? one->callee : "", one->inner);
+        struct named_memory found = variable_at(&source, line, one->callee ? one->callee : "", one->inner);
         if (strcmp(found.variable, one->variable) != 0 || found.handover != one->handover)
             fail_msg("%s: '%s', handover %d", one->source, found.variable, found.handover);
         source_text_free(&source);
     }
-    line_patterns_free(patterns);
 }
 
 #define NAMES(text, name)                                                                                    \
