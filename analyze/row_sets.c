@@ -15,7 +15,7 @@ static uint32_t intern_levels(struct names *keys, const uint32_t *levels, uint32
 
 static void add_by_id(struct row_sets *sets, uint32_t id, const struct run_row *row)
 {
-    if (id > sets->count)
+    if (!sets->items || id > sets->count)
         APPEND(sets->items, sets->count, sets->capacity, (struct row_set){0});
     struct row_set *set = &sets->items[id - 1];
     set->rows = memory_resize(set->rows, set->count + 1, sizeof(const struct run_row *));

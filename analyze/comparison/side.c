@@ -86,7 +86,7 @@ struct side side_begin(const struct row_set *set)
 static struct repeat measure_repeat(const struct run_row **rows, size_t left, const struct method *method,
                                     struct bounded *time)
 {
-    struct repeat repeat = {.ranks = rows, .count = ranks_in_job(rows, left)};
+    struct repeat repeat = {.ranks = rows, .count = ranks_in_job(rows, left), .slowest = rows[0]->analysis};
     for (size_t i = 0; i < repeat.count; i++) {
         struct time_estimate timing = method_apply(method, rows[i]->analysis);
         if (!i || timing.time.total > repeat.timing.time.total) {

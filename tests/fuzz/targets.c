@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "analyze/arrays.h"
-#include "analyze/gate/budgets.h"
+#include "analyze/gate.h"
 #include "analyze/simulation/simulation.h"
 #include "cli/pair_list.h"
 #include "load/pattern.h"

@@ -104,14 +104,12 @@ static void export_events(const struct analysis *const *runs, size_t count)
 static void check(const struct study *study)
 {
     struct budgets budgets = budgets_default();
-    for (size_t i = 0; i < study->pair_count; i++) {
-        struct gate gate = gate_apply(&study->pairs[i], &budgets);
-        struct document document = {0};
-        gates_describe(&document, &gate, 1, false);
-        render_document(&document);
-        render_json(gate_json(&gate));
-        gate_free(&gate);
-    }
+    struct check checked = check_study(study, &budgets);
+    struct document document = {0};
+    check_describe(&document, &checked, false);
+    render_document(&document);
+    render_json(check_json(&checked));
+    check_free(&checked);
 }
 
 static void save_and_read_back(const struct analysis *const *runs, size_t count)
