@@ -65,14 +65,14 @@ const char *warning_remark(const struct warning *warning)
     return REMARKS[warning->kind];
 }
 
-char *comparison_remark(const struct comparison *comparison)
+static char *gravest_remarks(const struct comparison *comparison, size_t most)
 {
     struct text text = {0};
     const char *last = NULL;
     if (comparison->reading >= READING_NO_DIFFERENCE)
         text_add(&text, reading_text(comparison->reading, &comparison->metric));
     size_t count = text.length > 0;
-    for (size_t i = 0; i < comparison->warning_count && count < MOST_REMARKS; i++) {
+    for (size_t i = 0; i < comparison->warning_count && count < most; i++) {
         const char *remark = warning_remark(&comparison->warnings[i]);
         if (remark && remark != last) {
             text_join(&text, "; ", remark);
@@ -80,9 +80,19 @@ char *comparison_remark(const struct comparison *comparison)
             count++;
         }
     }
-    if (comparison->within_noise && count < MOST_REMARKS)
+    if (comparison->within_noise && count < most)
         text_join(&text, "; ", "may be noise");
     return text_take(&text);
+}
+
+char *comparison_remark(const struct comparison *comparison)
+{
+    return gravest_remarks(comparison, MOST_REMARKS);
+}
+
+char *comparison_remark_whole(const struct comparison *comparison)
+{
+    return gravest_remarks(comparison, SIZE_MAX);
 }
 
 static struct name unlike_windows(const struct run *run, const struct run *first, const char **advice)

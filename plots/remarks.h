@@ -15,6 +15,8 @@ const char *mechanism_remark(const struct comparison *comparison);
 const char *warning_remark(const struct warning *warning);
 /* The reading unless it is plainly slower or faster, then the gravest remarks. May be "". */
 NEVER_NULL char *comparison_remark(const struct comparison *comparison);
+/* With every remark, for a caption that lists the pairs of each. */
+NEVER_NULL char *comparison_remark_whole(const struct comparison *comparison);
 /* Why the runs' times cannot be compared, and what to collect instead; NULL if they can. */
 char *comparison_obstacle(const struct comparison *comparison);
 /* Only why, with no full stop; "" if they can. */

@@ -211,7 +211,7 @@ static void add_pair(struct bar_chart *chart, struct bar_value *value, const str
         value->low = pair->low;
         value->high = pair->high;
     }
-    char *remark = comparison_remark(pair);
+    char *remark = comparison_remark_whole(pair);
     value->remark = named("%s", remark);
     free(remark);
 }

@@ -37,6 +37,8 @@ struct panel_grid {
     bool efficiency; /* the value over the ideal, rather than the value */
     struct axis y;
     struct name title;
+    const struct sweep_panel *panel; /* that is being drawn, with its frame and scales */
+    struct box frame;
     struct scale across, down;
 };
 
@@ -51,11 +53,11 @@ static const char *look_of(const struct line_chart *chart, const struct sweep_li
 
 static void name_line(struct line_chart *chart, const struct sweep_line *line)
 {
-    if (line && !look_of(chart, line) && chart->named_count < LOOK_COUNT)
+    if (!look_of(chart, line) && chart->named_count < LOOK_COUNT)
         chart->named[chart->named_count++] = line;
 }
 
-/* All of them in their order; or, of too many, the highest at the last x and the lowest at each. */
+/* All of them in their order; or, of too many, the extremes at the last x and those of the whole sweep. */
 static void choose_named(struct line_chart *chart)
 {
     const struct sweep *sweep = chart->sweep;
@@ -64,11 +66,9 @@ static void choose_named(struct line_chart *chart)
             if (spot.line->series == series)
                 name_line(chart, spot.line);
     struct sweep_spot ends[2];
-    double x = INFINITY;
-    while (chart->named_count < LOOK_COUNT / 2 && sweep_extremes_below(sweep, x, ends)) {
+    for (int anywhere = 0; anywhere < 2 && sweep_extremes(sweep, anywhere, ends); anywhere++) {
         name_line(chart, ends[0].line);
-        name_line(chart, isinf(x) ? ends[1].line : NULL);
-        x = ends[0].point->x->number;
+        name_line(chart, ends[1].line);
     }
 }
 
@@ -85,16 +85,19 @@ static bool is_logarithmic(const struct line_chart *chart, enum log_axes axis, d
     return asked && least > 0;
 }
 
-/* Few values are their own ticks. */
-static void tick_at_levels(struct axis *axis, const struct table_factor *factor)
+/* Few values are their own ticks, in Ki and Mi where that shortens long or crowded ones. */
+static void tick_at_levels(struct axis *axis, const struct table_factor *factor, double length)
 {
     axis->tick_count = factor->level_count;
-    axis->binary = axis->high > SHORT_NUMBERS;
+    bool binary = true;
     for (size_t i = 0; i < factor->level_count; i++) {
         axis->ticks[i] = factor->levels[i].number;
         axis->tick_labels[i] = factor->levels[i].relabelled ? factor->levels[i].label : NULL;
-        axis->binary &= fmod(axis->ticks[i], KIB) == 0 && fmod(axis->ticks[i], 1000) != 0;
+        binary &=
+            fabs(axis->ticks[i]) < KIB || (fmod(axis->ticks[i], KIB) == 0 && fmod(axis->ticks[i], 1000) != 0);
     }
+    bool crowded = (double)axis->tick_count * (axis_label_width(axis) + LABEL_GAP) > length;
+    axis->binary = binary && (axis->high > SHORT_NUMBERS || crowded);
 }
 
 /* Logarithmic where the values are spread more evenly so. Its margins keep the outer labels to their panel.
@@ -116,7 +119,7 @@ static struct axis x_axis(const struct line_chart *chart, double length)
         is_logarithmic(chart, LOG_X, least, most >= 8 * least && 2 * crowded >= factor->level_count);
     axis = axis_fit(axis, length);
     if (factor->level_count <= MOST_LEVEL_TICKS)
-        tick_at_levels(&axis, factor);
+        tick_at_levels(&axis, factor, length);
     double ems = fmin(length / 4, fmax(0.8, (axis_label_width(&axis) - PANEL_GAP) / 2 + 0.25));
     double share = ems / (length - 2 * ems);
     double margin =
@@ -164,11 +167,53 @@ static struct panel_grid grid_of(const struct line_chart *chart, bool efficiency
     return grid;
 }
 
+static bool is_drawn(const struct panel_grid *grid, const struct sweep_line *line)
+{
+    return !grid->efficiency || !line->work_grows;
+}
+
 static void add_point(const struct line_chart *chart, const struct panel_grid *grid, enum shape shape,
                       const struct sweep_point *point, double value, const char *look)
 {
     canvas_add(chart->canvas, shape, (struct reach){grid->across, point->x->number, 0},
                (struct reach){grid->down, plotted(grid, point, value), 0}, look, NULL);
+}
+
+/*
+ * How far sideways a whisker goes to clear those that it overlaps. Lines and markers never move, nor does
+ * anything beside an ideal that slopes, since it would then read as nearer to that or further from it.
+ */
+static double whisker_shift(const struct line_chart *chart, const struct panel_grid *grid,
+                            const struct sweep_point *point)
+{
+    if (chart->any_ideal && !grid->efficiency)
+        return 0;
+    double before = 0;
+    double count = 0;
+    const struct sweep_panel *panel = grid->panel;
+    for (const struct sweep_line *line = panel->lines; line < panel->lines + panel->line_count; line++)
+        for (const struct sweep_point *it = line->points; it < line->points + line->point_count; it++) {
+            before = it == point ? count : before;
+            count += it->x == point->x && it->low < it->high && it->low < point->high &&
+                     point->low < it->high && is_drawn(grid, line) && look_of(chart, line);
+        }
+    return (before - (count - 1) / 2) * fmin(0.3, 1 / count);
+}
+
+static void add_whisker(const struct line_chart *chart, const struct panel_grid *grid,
+                        const struct sweep_point *point, const char *look)
+{
+    struct reach x = {grid->across, point->x->number, point->x->number};
+    double shift = whisker_shift(chart, grid, point);
+    if (shift) {
+        x.scale = axis_scale(chart->canvas, &chart->x,
+                             (struct box){grid->frame.left + shift, .right = grid->frame.right + shift});
+        frame_footnote(chart->canvas, "Whiskers that overlap are set slightly apart.");
+    }
+    canvas_add(chart->canvas, SHAPE_WHISKER, x,
+               (struct reach){grid->down, fmax(grid->y.low, plotted(grid, point, point->low)),
+                              fmin(grid->y.high, plotted(grid, point, point->high))},
+               look, NULL);
 }
 
 static void add_marks(const struct line_chart *chart, const struct panel_grid *grid,
@@ -181,10 +226,7 @@ static void add_marks(const struct line_chart *chart, const struct panel_grid *g
     if (point->state != POINT_KNOWN || !look)
         return;
     if (point->low < point->high)
-        canvas_add(canvas, SHAPE_WHISKER, x,
-                   (struct reach){grid->down, fmax(grid->y.low, plotted(grid, point, point->low)),
-                                  fmin(grid->y.high, plotted(grid, point, point->high))},
-                   look, NULL);
+        add_whisker(chart, grid, point, look);
     add_point(chart, grid, SHAPE_MARKER, point, point->value, look);
     if (point->evicts)
         add_point(chart, grid, SHAPE_MARKER, point, point->value, "ink");
@@ -211,16 +253,6 @@ static void add_line(const struct line_chart *chart, const struct panel_grid *gr
     canvas_break_line(chart->canvas);
 }
 
-/* Sideways, so that one line's whiskers do not hide another's. */
-static double shift_of(const struct line_chart *chart, const struct sweep_line *line)
-{
-    double count = (double)chart->named_count;
-    for (size_t i = 0; i < chart->named_count && chart->any_interval; i++)
-        if (chart->named[i]->series == line->series)
-            return ((double)i - (count - 1) / 2) * fmin(0.3, 1 / count);
-    return 0;
-}
-
 static double ideal_reach(const struct sweep_line *line)
 {
     const struct sweep_point *last = &line->points[line->point_count - 1];
@@ -232,10 +264,12 @@ static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
 {
     struct canvas *canvas = chart->canvas;
     canvas_section(canvas, "A panel");
-    struct scale across = axis_scale(canvas, &chart->x, frame);
+    grid->panel = panel;
+    grid->frame = frame;
+    grid->across = axis_scale(canvas, &chart->x, frame);
     grid->down = axis_scale(canvas, &grid->y, frame);
     grid->y.unlabelled = !first_in_row;
-    axis_draw(canvas, &chart->x, across, frame);
+    axis_draw(canvas, &chart->x, grid->across, frame);
     axis_draw(canvas, &grid->y, grid->down, frame);
     frame_name(canvas,
                (struct label){(frame.left + frame.right) / 2, frame.top - 0.75, TEXT_BODY, ALIGN_CENTRE,
@@ -247,18 +281,12 @@ static void draw_panel(const struct line_chart *chart, struct panel_grid *grid,
     const struct sweep_line *longest = panel->lines;
     for (const struct sweep_line *line = panel->lines; line < end; line++)
         longest = ideal_reach(line) > ideal_reach(longest) ? line : longest;
-    grid->across = across;
     add_line(chart, grid, longest, true);
-    for (const struct sweep_line *line = panel->lines; line < end; line++) {
-        if (grid->efficiency && line->work_grows)
-            continue;
-        double shift = shift_of(chart, line);
-        grid->across = shift ? axis_scale(canvas, &chart->x,
-                                          (struct box){frame.left + shift, .right = frame.right + shift})
-                             : across;
-        canvas_comment(canvas, SHAPE_LINE, sweep_line_name(panel, line).text);
-        add_line(chart, grid, line, false);
-    }
+    for (const struct sweep_line *line = panel->lines; line < end; line++)
+        if (is_drawn(grid, line)) {
+            canvas_comment(canvas, SHAPE_LINE, sweep_line_name(panel, line).text);
+            add_line(chart, grid, line, false);
+        }
 }
 
 /* From the top of the blank canvas. False if there is no room for one panel. */
@@ -313,10 +341,11 @@ static void draw_key(const struct line_chart *chart)
     struct name others = named("%zu others", sweep->series_count - chart->named_count);
     if (sweep->series_count > chart->named_count) {
         entries[count++] = (struct key_entry){others.text, "others", .shape = SHAPE_LINE};
-        frame_footnote(chart->canvas,
-                       "Of %zu lines, the key names the highest and lowest at the right, and some that are "
-                       "lowest at a smaller %s.",
-                       sweep->series_count, name_of_text(sweep->x->name).text);
+        frame_footnote(
+            chart->canvas,
+            "Of %zu lines, the key names those with the highest and lowest value at the right, and "
+            "with the highest and lowest clear value anywhere.",
+            sweep->series_count);
         frame_note(chart->canvas,
                    "only %d lines can be told apart, so most are pale; choose them with --where", LOOK_COUNT);
     }
@@ -339,8 +368,6 @@ static bool draw(struct canvas *canvas, void *subject)
     text_join(&guide, " ", chart->words.method.text);
     describe_whiskers(&guide, chart->any_interval && sweep->repeated,
                       chart->any_interval && sweep->estimated);
-    if (chart->any_interval && chart->named_count > 1)
-        text_add(&guide, "Lines are set slightly apart to show them. ");
     text_add(&guide, sweep->repeated ? "Medians of the repeats." : "One run each.");
     frame_open(canvas, &chart->caveats, chart->words.headline.text, guide.data);
     text_free(&guide);

@@ -2,6 +2,7 @@
 
 #include "plots/remarks.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,21 +24,28 @@ bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot)
     return true;
 }
 
-/* Positive if `a` has the better claim to stand for the end of the sweep. */
-static double precedence(const struct sweep_spot *a, const struct sweep_spot *b)
+/* The higher, the less fit a point is to stand for the sweep. */
+static int weakness(const struct sweep_spot *spot, bool anywhere)
 {
-    if (a->point->x->number != b->point->x->number)
-        return a->point->x->number - b->point->x->number;
-    return 2 * (b->point->doubtful - a->point->doubtful) + b->line->work_grows - a->line->work_grows;
+    bool unclear = anywhere && spot->point->pair && spot->point->pair->reading == READING_UNCLEAR;
+    return 2 * (spot->point->doubtful || unclear) + spot->line->work_grows;
 }
 
-bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_spot ends[2])
+/* Positive if `a` has the better claim. */
+static double precedence(const struct sweep_spot *a, const struct sweep_spot *b, bool anywhere)
+{
+    if (!anywhere && a->point->x->number != b->point->x->number)
+        return a->point->x->number - b->point->x->number;
+    return weakness(b, anywhere) - weakness(a, anywhere);
+}
+
+bool sweep_extremes(const struct sweep *sweep, bool anywhere, struct sweep_spot ends[2])
 {
     ends[0] = ends[1] = (struct sweep_spot){0};
     for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);) {
-        if (spot.point->state != POINT_KNOWN || spot.point->x->number >= limit)
+        if (spot.point->state != POINT_KNOWN)
             continue;
-        double claim = ends[0].point ? precedence(&spot, &ends[0]) : 1;
+        double claim = ends[0].point ? precedence(&spot, &ends[0], anywhere) : 1;
         if (!ends[0].point || claim > 0)
             ends[0] = ends[1] = spot;
         else if (claim == 0 && spot.point->value < ends[0].point->value)
@@ -91,16 +99,33 @@ static struct name value_at(const struct sweep *sweep, const struct sweep_spot *
     return *asides.text ? named("%s (%s)", shown[0].text, asides.text) : named("%s", shown[0].text);
 }
 
+/* On the points that are drawn at the x of `end`, but were passed over for it. */
+static struct name left_out_beside(const struct sweep *sweep, const struct sweep_spot *end)
+{
+    static const char *const CAUSES[] = {"whose work seems to grow too", "in doubt"};
+    int64_t counts[COUNT_OF(CAUSES)] = {0};
+    for (struct sweep_spot spot = {0}; sweep_next(sweep, &spot);)
+        if (spot.point->state == POINT_KNOWN && spot.point->x == end->point->x &&
+            precedence(&spot, end, false) < 0)
+            counts[spot.point->doubtful && !end->point->doubtful]++;
+    struct name text = {""};
+    for (size_t i = 0; i < COUNT_OF(CAUSES); i++)
+        if (counts[i])
+            text = joined(text.text, " and ",
+                          named("%" PRId64 " line%s %s", counts[i], plural(counts[i]), CAUSES[i]).text);
+    return *text.text ? named("; that leaves out %s", text.text) : text;
+}
+
 static struct name headline_of(const struct sweep *sweep)
 {
     struct sweep_spot ends[2];
-    if (!sweep_extremes_below(sweep, INFINITY, ends))
+    if (!sweep_extremes(sweep, false, ends))
         return sweep_quantity(sweep);
     struct name values = value_at(sweep, &ends[1]);
     if (ends[0].point != ends[1].point)
         values = named("from %s to %s", value_at(sweep, &ends[0]).text, values.text);
     bool is_ratio = sweep->y == SWEEP_RATIO;
-    return named("At %s%s, %s%s%s is %s%s%s%s", level_name(sweep, ends[0].point->x).text,
+    return named("At %s%s, %s%s%s is %s%s%s%s%s", level_name(sweep, ends[0].point->x).text,
                  name_of_selection(sweep->study, " with ").text,
                  ends[0].point->estimated || ends[1].point->estimated ? "estimated " : "",
                  sweep->metric.id < MEASURE_COUNT && sweep->metric.unit == IN_COUNTS ? "the number of " : "",
@@ -108,7 +133,8 @@ static struct name headline_of(const struct sweep *sweep)
                  values.text, is_ratio ? " that of " : "", is_ratio ? baseline_of(sweep).text : "",
                  ends[0].point->doubtful    ? ", but these runs are in doubt"
                  : ends[0].line->work_grows ? ", but the work seems to grow too"
-                                            : "");
+                                            : "",
+                 left_out_beside(sweep, ends).text);
 }
 
 static struct name method_of(const struct sweep *sweep)

@@ -14,9 +14,9 @@ struct sweep_spot {
 
 /* Steps through every point, from {0}. */
 bool sweep_next(const struct sweep *sweep, struct sweep_spot *spot);
-/* The lowest and highest point at the greatest x below `limit` that has any, less those in doubt if it can.
+/* The lowest and highest point, at the greatest x that has any or else anywhere; not one in doubt if it can.
  */
-bool sweep_extremes_below(const struct sweep *sweep, double limit, struct sweep_spot ends[2]);
+bool sweep_extremes(const struct sweep *sweep, bool anywhere, struct sweep_spot ends[2]);
 
 /* For an axis: "Kernel time", "Time ÷ percent=100", "Speed-up". */
 struct name sweep_quantity(const struct sweep *sweep);

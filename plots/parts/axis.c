@@ -89,7 +89,7 @@ static struct name tick_text(const struct axis *axis, size_t at)
         return name_of_text(axis->tick_labels[at]);
     double value = axis->ticks[at] / axis->unit;
     double size = fabs(value);
-    if (axis->binary) {
+    if (axis->binary && size >= KIB) {
         int power = fmod(size, GIB) == 0 ? 3 : fmod(size, MIB) == 0 ? 2 : 1;
         return named("%.10g%ci", value / pow(KIB, power), " KMG"[power]);
     }

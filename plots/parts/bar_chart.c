@@ -12,8 +12,10 @@
 #define SHARED_SCALE_RANGE 12.0 /* groups further apart than this factor each get their own scale */
 
 enum {
-    MOST_ROWS_IN_PRINT = 14, /* more bars take less of a wide page as columns */
-    MOST_FOOTNOTED_REMARKS = 8
+    MOST_ROWS_IN_PRINT = 14,      /* more bars take less of a wide page as columns */
+    MOST_ROWS_OF_LONG_NAMES = 32, /* which would stand upright under columns */
+    MOST_FOOTNOTED_REMARKS = 8,
+    MOST_NAMED_IN_A_REMARK = 10
 };
 
 struct bar_layout {
@@ -240,6 +242,15 @@ static void name_group(struct canvas *canvas, const struct lineup_group *group, 
     frame_name(canvas, label, name->lines[1].text);
 }
 
+/* Along a group's labels, so that each line of its name is not read with the label beside it. */
+static void bracket_group(const struct bar_layout *layout, const struct lineup_group *group, double at)
+{
+    double from = middle_of(layout, group->first) - 0.4;
+    double to = middle_of(layout, group->first + group->count - 1) + 0.4;
+    if (group->count > 1 && widest_label(layout) > 0)
+        canvas_rule(layout->canvas, (struct box){from, from, to, to}, layout->upright, at, LINE_AXIS);
+}
+
 static bool names_groups(const struct lineup *lineup)
 {
     return lineup->group_count > 1 || !*lineup->bars[0].label;
@@ -264,6 +275,7 @@ static double name_rows(const struct bar_layout *layout)
         struct group_name name = name_of_group(group, group->count > 1, names);
         name_group(canvas, group, &name,
                    (struct label){canvas->left, group_middle(layout, group), .width = names}, 1.17);
+        bracket_group(layout, group, canvas->left + names + LABEL_GAP / 2);
         double y = middle_of(layout, group->first) - (layout->pitch + layout->gap) / 2;
         if (group > lineup->groups && lineup->count > lineup->group_count)
             canvas_line(canvas, (struct box){canvas->left, y, canvas->right, y}, LINE_GRID);
@@ -276,32 +288,68 @@ static double name_rows(const struct bar_layout *layout)
     return left;
 }
 
-/* Each clause of the remarks is said once, with its bar, or the number of them. */
-static void footnote_remarks(const struct bar_layout *layout, const struct bar_panel *panel)
+static const char *next_clause(const char *rest)
+{
+    rest += strcspn(rest, ";");
+    return rest + strspn(rest, "; ");
+}
+
+static bool has_clause(const struct bar_value *value, const char *clause)
+{
+    for (const char *rest = value->remark.text; *rest; rest = next_clause(rest))
+        if (strcspn(rest, ";") == strlen(clause) && strncmp(rest, clause, strlen(clause)) == 0)
+            return true;
+    return false;
+}
+
+/* Whether it holds for all of a program's bars, or with NULL for all bars; baselines and means aside. */
+static bool holds_for(const struct lineup *lineup, const struct bar_panel *panel, const char *clause,
+                      const char *program)
+{
+    for (size_t i = 0; i < lineup->count; i++) {
+        const struct lineup_bar *bar = &lineup->bars[i];
+        if (bar->side && (!bar->pair || is_candidate(bar)) && !has_clause(&panel->values[i], clause) &&
+            (!program || same_text(lineup->groups[bar->group].name, program)))
+            return false;
+    }
+    return true;
+}
+
+/* "Mostly warm-up (bfs; nw: managed)." */
+static void footnote_clause(const struct bar_layout *layout, const struct bar_panel *panel,
+                            const char *clause)
 {
     const struct lineup *lineup = layout->lineup;
-    struct names clauses = {0};
-    struct {
-        size_t last, count;
-        const char *program; /* if they share one */
-    } bars[MOST_FOOTNOTED_REMARKS] = {0};
-    for (size_t i = 0; i < lineup->count; i++)
-        for (const char *rest = panel->values[i].remark.text; *rest;) {
-            size_t length = strcspn(rest, ";");
-            size_t at = names_intern(&clauses, rest, length) - 1;
-            const char *program = lineup->groups[lineup->bars[i].group].name;
-            if (at < MOST_FOOTNOTED_REMARKS) {
-                bars[at].program = !bars[at].count++ || same_text(bars[at].program, program) ? program : NULL;
-                bars[at].last = i;
-            }
-            rest += length + strspn(rest + length, "; ");
-        }
-    for (uint32_t i = 0; i < clauses.count && i < MOST_FOOTNOTED_REMARKS; i++) {
-        struct name which = named("%zu bars%s%s", bars[i].count, bars[i].program ? " of " : "",
-                                  name_of_text(bars[i].program).text);
-        frame_footnote(layout->canvas, "%s (%s).", capitalise(named("%s", names_text(&clauses, i + 1)).text),
-                       bars[i].count > 1 ? which.text : lineup_title(lineup, bars[i].last).text);
+    struct names places = {0};
+    for (size_t i = 0; i < lineup->count; i++) {
+        if (!has_clause(&panel->values[i], clause))
+            continue;
+        const char *program = lineup->groups[lineup->bars[i].group].name;
+        bool whole = lineup->group_count > 1 && is_candidate(&lineup->bars[i]) &&
+                     holds_for(lineup, panel, clause, program);
+        names_intern_string(&places, (whole ? name_of_text(program) : lineup_title(lineup, i)).text);
     }
+    struct text list = {0};
+    for (uint32_t id = 1; id <= places.count && id <= MOST_NAMED_IN_A_REMARK; id++)
+        text_join(&list, "; ", names_text(&places, id));
+    bool all = places.count > MOST_LISTED && !lineup->single_count && holds_for(lineup, panel, clause, NULL);
+    if (places.count > MOST_NAMED_IN_A_REMARK && !all)
+        text_addf(&list, "; and %zu more", places.count - MOST_NAMED_IN_A_REMARK);
+    frame_footnote(layout->canvas, "%s (%s).", capitalise(named("%s", clause).text),
+                   all ? "every pair" : list.data);
+    text_free(&list);
+    names_free(&places);
+}
+
+/* Each clause of the remarks is said once, with its bars. */
+static void footnote_remarks(const struct bar_layout *layout, const struct bar_panel *panel)
+{
+    struct names clauses = {0};
+    for (size_t i = 0; i < layout->lineup->count; i++)
+        for (const char *rest = panel->values[i].remark.text; *rest; rest = next_clause(rest))
+            names_intern(&clauses, rest, strcspn(rest, ";"));
+    for (uint32_t id = 1; id <= clauses.count && id <= MOST_FOOTNOTED_REMARKS; id++)
+        footnote_clause(layout, panel, names_text(&clauses, id));
     if (clauses.count > MOST_FOOTNOTED_REMARKS)
         frame_note(layout->canvas, "the caption has %d of %zu remarks; `umscope compare` gives them all",
                    MOST_FOOTNOTED_REMARKS, clauses.count);
@@ -331,11 +379,14 @@ static bool draw_rows(struct bar_layout *layout)
     const struct bar_chart *chart = layout->chart;
     frame_key(canvas, canvas->right, chart->key, chart->key_count);
     layout->start = canvas->y;
+    bool tight =
+        !on_screen(canvas) && !canvas_is_narrow(canvas) && layout->lineup->count > MOST_ROWS_IN_PRINT;
     layout->pitch = fmin(WIDEST_COLUMN, canvas_stretched(canvas, 1.18, on_screen(canvas) ? 1.5 : 1.3));
     if (layout->lineup->count > layout->lineup->group_count || chart->keyed)
-        layout->pitch = fmin(WIDEST_COLUMN, canvas_stretched(canvas, SMALL_LINE, layout->pitch));
-    layout->gap =
-        canvas_stretched(canvas, layout->lineup->count > layout->lineup->group_count ? 0.2 : 0.12, 0.6);
+        layout->pitch =
+            fmin(WIDEST_COLUMN, canvas_stretched(canvas, SMALL_LINE, tight ? 1.1 : layout->pitch));
+    layout->gap = canvas_stretched(canvas, layout->lineup->count > layout->lineup->group_count ? 0.2 : 0.12,
+                                   tight ? 0.3 : 0.6);
     double left = name_rows(layout);
     double remarks = 0;
     for (size_t i = 0; i < layout->lineup->count && style_is_roomy(&canvas->style); i++)
@@ -384,6 +435,7 @@ static void name_groups_upright(const struct bar_layout *layout)
                    (struct label){group_middle(layout, group), layout->canvas->y + 0.2, TEXT_BODY,
                                   ALIGN_RIGHT, longest, true},
                    1.2);
+        bracket_group(layout, group, layout->canvas->y);
     }
     layout->canvas->y += longest + 0.3;
 }
@@ -497,11 +549,21 @@ static void add_footnotes(struct canvas *canvas, const char *lines)
         frame_footnote(canvas, "%.*s", (int)strcspn(lines, "\n"), lines);
 }
 
+static size_t most_rows(const struct canvas *canvas, const struct lineup *lineup)
+{
+    double room = canvas->width / (double)lineup->group_count;
+    for (size_t i = 0; i < lineup->group_count; i++)
+        if (name_of_group(&lineup->groups[i], true, room).width > room)
+            return MOST_ROWS_OF_LONG_NAMES;
+    return MOST_ROWS_IN_PRINT;
+}
+
 static bool draw(struct canvas *canvas, void *subject)
 {
     const struct bar_chart *chart = subject;
     const struct lineup *lineup = &chart->lineup;
-    bool suits_columns = chart->keyed || (!on_wide_screen(canvas) && lineup->count > MOST_ROWS_IN_PRINT);
+    bool suits_columns =
+        chart->keyed || (!on_wide_screen(canvas) && lineup->count > most_rows(canvas, lineup));
     struct bar_layout layout = {canvas, chart, lineup, .upright = suits_columns != canvas->second_choice};
     char *title = *lineup->selection.text
                       ? string_format("For %s. %s", lineup->selection.text, chart->title.text)

@@ -43,6 +43,9 @@ filled = ":(value(strcol(7))) with boxxyerror fillstyle solid 1 noborder linecol
 stroked = " with vectors nohead linewidth 0.7 linecolor rgb ink, "
 cap(a, b) = column(a) == column(b) ? whisker_cap : 0
 only(colour) = "(strcol(5) eq '" . colour . "' ? at(1, 2) : NaN):(at(3, 4))"
+dashes(pattern) = pattern eq '' ? '' : " dashtype (" . pattern . ")"
+line(colour) = from('lines') . only(colour) . " with lines linecolor rgb " . colour . " linewidth " \
+    . (colour eq 'others' || colour eq 'ideal' ? '0.6' : '1') . dashes(setting(colour . '_dash', '')) . ", "
 
 parts = ''
 if (has('areas')) {
@@ -56,6 +59,7 @@ if (has('stripes')) {
 if (has('bars') && outlined) {
     parts = parts . from('bars') . corners . " with boxxyerror fillstyle empty linewidth 0.4 linecolor rgb ink, "
 }
+if (strstrt(lines, 'others')) { parts = parts . line('others') }
 if (has('whiskers')) {
     parts = parts . from('whiskers') . "(at(1, 2)):(at(4, 5)):(at(1, 3) - at(1, 2)):(at(4, 6) - at(4, 5))" \
         . ":(value(strcol(7))) with vectors nohead linewidth 0.7 linecolor rgb variable, "
@@ -64,11 +68,7 @@ if (has('whiskers')) {
             . ":(2 * cap(2, 3)):(2 * cap(5, 6)):(value(strcol(7))) with vectors nohead linewidth 0.7 linecolor rgb variable, "
     }
 }
-do for [colour in lines] {
-    dash = setting(colour . '_dash', '')
-    parts = parts . from('lines') . only(colour) . " with lines linecolor rgb " . colour . " linewidth " \
-        . (colour eq 'others' || colour eq 'ideal' ? '0.6' : '1') . (dash eq '' ? '' : " dashtype (" . dash . ")") . ", "
-}
+do for [colour in lines] { if (colour ne 'others') { parts = parts . line(colour) } }
 do for [colour in markers] {
     shape = value(colour . '_marker')
     parts = parts . from('markers') . only(colour) . " with points linecolor rgb " . colour \

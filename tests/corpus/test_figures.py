@@ -102,6 +102,15 @@ class Figures(unittest.TestCase):
         self.assert_says("slowdown", hotspot, "takes an estimated", "Whiskers: the bounds of the estimate")
         self.assert_says("breakdown", hotspot, "not recorded", "512 MiB")
 
+    def test_a_caption_names_the_bars_of_each_remark(self) -> None:
+        study = [SHARED / "studies/confidential", "--pattern={app}-{cc}-{memory}", "--baseline=memory=nor"]
+        umscope("plot", "slowdown", *study, "--theme=paper", "-o", self.script)
+        caption = self.script.with_suffix(".caption.txt").read_text()
+        self.assertIn("Results not read (3DCONV; FDTD-2D; kmeans; pathfinder, cc=cc: uvm).", caption)
+        # It is the third remark on one of these pairs.
+        self.assertIn("Copies not recorded (streamcluster).", caption)
+        self.assertNotIn("rotate by", self.script.read_text())
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -102,7 +102,7 @@ class Sweep(unittest.TestCase):
         title, rest = self.draw("sweep", "{work}_{gpus}")[1].splitlines()
         self.assertEqual(self.points("line_1"), [(1, 1), (4, 3.2), (1, 100), (4, 80)])
         self.assertEqual(self.points("line_2"), [(1, 1), (4, 0.25)])
-        self.assertNotIn("grows", title)
+        self.assertIn("is 3.20× (fixed); that leaves out 1 line whose work seems to grow too.", title)
         self.assertRegex(rest, "^Probably weak scaling[^.]*: grows")
 
     def test_what_cannot_be_drawn_as_asked_is_said(self):
@@ -157,6 +157,39 @@ class Sweep(unittest.TestCase):
         self.assertIn("--where", self.plot("{way}_{size}").stderr)
         self.assertLessEqual({"v10", "v29", "18 others"}, set(self.labels()))
         self.assertEqual(len(self.points("others", "lines")), 2 * 18)
+
+    def test_the_best_and_worst_are_named_wherever_they_are(self):
+        times = {f"v{way}_{size}": 10 * way for way in range(10, 30) for size in (1, 2, 3, 4, 5)}
+        self.study(times | {"v15_1": 1, "v16_2": 900, "v17_3": 50, "v18_4": 60})
+        self.plot("{way}_{size}")
+        self.assertEqual(
+            [label for label in self.labels() if re.fullmatch(r"v\d+", label)], ["v10", "v29", "v15", "v16"]
+        )
+
+    def test_only_whiskers_move_aside_and_none_beside_a_sloping_ideal(self):
+        self.study(
+            {f"{app}_{n}_{run}": 800 / n + 9 * run for app in "ab" for n in (1, 4) for run in range(5)}
+        )
+        caption = self.draw("sweep", "{app}_{gpus}_{repeat}")[1]
+        scales = {
+            shape: [row[0] for row in table(self.folder / "f.dat", shape) if row]
+            for shape in ("lines", "markers", "whiskers")
+        }
+        speed_up, efficiency = dict.fromkeys(
+            row[0] for row in table(self.folder / "f.dat", "lines") if "ideal" in row
+        )
+        self.assertEqual({*scales["lines"], *scales["markers"]}, {speed_up, efficiency})
+        half = len(scales["whiskers"]) // 2
+        self.assertEqual(set(scales["whiskers"][:half]), {speed_up})
+        self.assertNotIn(efficiency, scales["whiskers"])
+        self.assertIn("Whiskers that overlap are set slightly apart.", caption)
+
+    def test_crowded_powers_of_two_are_shortened(self):
+        self.study({f"a_{2**power}": power for power in range(6, 15)})
+        self.plot("{app}_{size}", "--theme=paper", "--width=3.3in")
+        self.assertLessEqual({"64", "512", "1Ki", "8Ki", "16Ki"}, set(self.labels()))
+        self.plot("{app}_{size}", "--theme=paper")
+        self.assertLessEqual({"64", "8192", "16384"}, set(self.labels()))
 
     def test_awkward_numbers_and_names_are_drawn(self):
         self.study({f"{way}_{size}": 5 for way in ("a", "b") for size in ("-2", "0", "0.5", "1e9")})
