@@ -40,7 +40,6 @@ set print
 
 corners = "(at(1, 2)):(at(4, 5)):(at(1, 2)):(at(1, 3) + seam):(at(4, 6) - seam):(at(4, 5))"
 filled = ":(value(strcol(7))) with boxxyerror fillstyle solid 1 noborder linecolor rgb variable, "
-stroked = " with vectors nohead linewidth 0.7 linecolor rgb ink, "
 cap(a, b) = column(a) == column(b) ? whisker_cap : 0
 only(colour) = "(strcol(5) eq '" . colour . "' ? at(1, 2) : NaN):(at(3, 4))"
 dashes(pattern) = pattern eq '' ? '' : " dashtype (" . pattern . ")"
