@@ -117,17 +117,25 @@ static enum reading find_reading(const struct comparison *pair)
     return high > 1 ? READING_SLOWER : READING_FASTER;
 }
 
-static bool is_within_noise(const struct comparison *pair)
+/* Whether one run a side could give this ratio by chance. */
+static bool is_noise(const struct comparison *pair, double ratio)
 {
-    if ((pair->reading != READING_SLOWER && pair->reading != READING_FASTER) ||
-        (pair->baseline.repeat_count > 1 && pair->candidate.repeat_count > 1))
-        return false;
-    double nearest = pair->spread != SPREAD_ESTIMATE   ? pair->slowdown
-                     : pair->reading == READING_SLOWER ? pair->low
-                                                       : pair->high;
     double noise =
         metric_noise(&pair->metric, fmin(pair->baseline.sample.value, pair->candidate.sample.value));
-    return noise > 0 && fmax(nearest, 1 / nearest) <= 1 + noise;
+    return (pair->baseline.repeat_count == 1 || pair->candidate.repeat_count == 1) && noise > 0 &&
+           fmax(ratio, 1 / ratio) <= 1 + noise;
+}
+
+/* A small change may be noise. A large one whose bounds come that near to 1 is none, but has no sure
+ * direction. */
+static void allow_for_noise(struct comparison *pair)
+{
+    if (pair->reading != READING_SLOWER && pair->reading != READING_FASTER)
+        return;
+    pair->within_noise = is_noise(pair, pair->slowdown);
+    if (!pair->within_noise && pair->spread == SPREAD_ESTIMATE &&
+        is_noise(pair, pair->reading == READING_SLOWER ? pair->low : pair->high))
+        pair->reading = READING_UNCLEAR;
 }
 
 static int by_index(const void *a, const void *b, void *context)
@@ -218,7 +226,7 @@ static void find_result(struct comparison *pair)
         find_spread(pair);
     }
     pair->reading = find_reading(pair);
-    pair->within_noise = is_within_noise(pair);
+    allow_for_noise(pair);
     pair->mechanism = mechanism_find(pair);
 }
 

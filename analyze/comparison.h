@@ -27,7 +27,7 @@ enum reading {
     READING_SLOWER, /* or more, of a metric that is no time */
     READING_FASTER,
     READING_NO_DIFFERENCE, /* wholly within 2% of 1 */
-    READING_UNCLEAR,       /* otherwise spanning 1 */
+    READING_UNCLEAR,       /* otherwise spanning 1, or an estimate's bound is within noise of it */
 };
 
 /* What the slower side of a large change spent its time on. */

@@ -128,6 +128,9 @@ struct gate gate_apply(const struct comparison *pair, const struct budgets *budg
         *line = judge(pair, number, &budgets->items[number]);
         gate.standings[line->standing]++;
     }
+    gate.ungated_slowdown =
+        !budgets->items[BUDGET_SLOWDOWN].kind && !budgets->items[MEASURE_ACTIVE_NS].kind && !doubted &&
+        !gate.standings[STANDING_OVER] && comparison_direction(pair) > 0 && pair->slowdown > NOTABLE_SLOWDOWN;
     if (!doubted && gate.standings[STANDING_OVER])
         gate.verdict = GATE_REGRESSION;
     else if (doubted || !gate.standings[STANDING_WITHIN] ||

@@ -94,6 +94,8 @@ struct gate_line {
     int64_t greatest[2]; /* among the baseline's repeats and the candidate's; UNKNOWN if it is timed */
 };
 
+#define NOTABLE_SLOWDOWN 1.2
+
 struct gate {
     const struct comparison *pair;
     /*
@@ -106,7 +108,8 @@ struct gate {
     /* Reasons not to trust any of the lines, with the pair's warnings that gate_heeds(). */
     const struct run *without_kernels, *without_unified_memory; /* a candidate that lacks them; or NULL */
     bool unlike_windows;
-    int64_t outside_bytes[2];         /* of the baseline and the candidate: see MEASURE_OUTSIDE_BYTES */
+    bool ungated_slowdown;    /* nothing is over budget, but time has none and is past NOTABLE_SLOWDOWN */
+    int64_t outside_bytes[2]; /* of the baseline and the candidate: see MEASURE_OUTSIDE_BYTES */
     size_t standings[STANDING_COUNT]; /* how many lines have each */
     struct changes changes[CHANGE_TOPIC_COUNT];
 };

@@ -45,6 +45,9 @@ static void leave_logarithms(struct geometric_mean *mean)
                         &mean->uncertainty.high};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         *values[i] = mean->pair_count ? exp(*values[i] / (double)mean->pair_count) : NAN;
+    /* Figures give such a mean whiskers, and tables must give the same ones. */
+    if (mean->estimated)
+        mean->range = mean->uncertainty;
 }
 
 static bool is_compared(const struct means *means, const struct series_member *member)

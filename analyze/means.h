@@ -8,7 +8,7 @@
 /* Over sound pairs: those with a ratio, whose sides are not in doubt of having done the same work. */
 struct geometric_mean {
     double slowdown;             /* NaN if it has no pair */
-    struct interval range;       /* the same mean of the pairs' ranges */
+    struct interval range;       /* the same mean of the pairs' ranges; `uncertainty` if any is an estimate */
     struct interval uncertainty; /* likewise, less sensitivity to the gap cap */
     size_t pair_count;
     size_t doubtful_count; /* further pairs, left out since their sides may not have done the same work */

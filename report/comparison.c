@@ -100,8 +100,10 @@ static char *comparison_conclusion(const struct comparison *pair)
     add_result(&text, pair);
     text_add(&text, has_grave_warning(pair) ? "), but see the warnings before you quote it." : ").");
     if (pair->within_noise)
-        text_addf(&text, " Runs this long often differ by as much%s, so it may be noise.",
-                  pair->spread != SPREAD_ESTIMATE ? "" : " as the near end of that range");
+        text_add(&text, " Runs this long often differ by as much, so it may be noise.");
+    if (pair->reading == READING_UNCLEAR && pair->spread == SPREAD_ESTIMATE &&
+        (pair->low >= 1 || pair->high <= 1))
+        text_add(&text, " Noise between runs could carry the near end of that range past 1.");
     if (pair->mechanism == MECHANISM_FEWER_GPUS || pair->mechanism == MECHANISM_EVICTION ||
         pair->mechanism == MECHANISM_THRASHING || pair->mechanism == MECHANISM_REMOTE_ACCESS)
         text_addf(&text, " The change is mainly %s.", mechanism_remark(pair));

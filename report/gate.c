@@ -23,6 +23,8 @@ static const struct {
                                 {"kernel", "Kernel", "by_kernel", "for "},
                                 {"array", "Array", "by_array", "of "}};
 
+#define GATE_TIME "--max slowdown=%g would hold it."
+
 static const char *const ROUTE_TITLES[] = {"to the GPU", "to the CPU", "GPU to GPU", ""};
 
 static struct formatted format_value(const struct gate_line *line, int64_t value)
@@ -117,6 +119,12 @@ static void conclude(struct document *document, const struct gate *gate)
         add_culprits(&text, gate, CHANGE_KERNEL);
         add_culprits(&text, gate, CHANGE_ARRAY);
     }
+    const struct comparison *pair = gate->pair;
+    if (gate->ungated_slowdown)
+        text_addf(&text, " Time is not gated, and grew to %s%s the baseline's (%s against %s); " GATE_TIME,
+                  pair->spread == SPREAD_ESTIMATE ? "an estimated " : "", format_ratio(pair->slowdown).text,
+                  format_time(pair->candidate.time.total).text, format_time(pair->baseline.time.total).text,
+                  NOTABLE_SLOWDOWN);
     add_outside(&text, gate);
     document_add(document, BLOCK_CONCLUSION, "%s", text.data);
     text_free(&text);
@@ -297,11 +305,22 @@ static void conclude_all(struct document *document, const struct check *check)
 {
     static const char *const WORDS[] = {"Pass", "Inconclusive", "Regression"};
     size_t verdicts[COUNT_OF(WORDS)] = {0};
-    for (size_t i = 0; i < check->count; i++)
-        verdicts[check->gates[i].verdict]++;
+    size_t slower = 0;
+    const struct comparison *slowest = NULL;
+    for (const struct gate *gate = check->gates; gate < check->gates + check->count; gate++) {
+        verdicts[gate->verdict]++;
+        slower += gate->ungated_slowdown;
+        if (gate->ungated_slowdown && (!slowest || gate->pair->slowdown > slowest->slowdown))
+            slowest = gate->pair;
+    }
     document_add(document, BLOCK_CONCLUSION, "%s: %zu regressed, %zu inconclusive, %zu passed%s.",
                  WORDS[check->verdict], verdicts[GATE_REGRESSION], verdicts[GATE_INCONCLUSIVE],
                  verdicts[GATE_PASS], check->has_leftovers ? ", and some runs could not be checked" : "");
+    if (slowest)
+        document_add(document, BLOCK_WARNING,
+                     "Time is not gated, and grew in %zu of %zu, most in %s (%s%s); " GATE_TIME, slower,
+                     check->count, slowest->title, slowest->spread == SPREAD_ESTIMATE ? "about " : "",
+                     format_ratio(slowest->slowdown).text, NOTABLE_SLOWDOWN);
     const struct run_table *table = check->study->table;
     if (run_table_failure_count(table)) {
         const struct unread *first = table->unread;

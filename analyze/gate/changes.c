@@ -7,7 +7,7 @@
 struct change_sums {
     struct keyed changes;
     bool is_candidate;
-    const struct analysis *counterpart; /* the candidate's rank of the same number, if it has one */
+    const struct analysis *counterpart; /* the other side's rank in the same place, if it has one */
 };
 
 static void enter(struct change_sums *sums, const char *name, enum route route, int64_t bytes)
@@ -56,8 +56,8 @@ static bool enter_kernels(struct change_sums *sums, const struct analysis *analy
 
 static struct arrays arrays_of(const struct digest *digest)
 {
-    struct arrays arrays = {memory_zeroed(digest->array_count + 1, sizeof *arrays.items), digest->array_count,
-                            0};
+    struct arrays arrays = {.items = memory_zeroed(digest->array_count + 1, sizeof *arrays.items),
+                            .count = digest->array_count};
     for (size_t i = 0; i < arrays.count; i++) {
         const struct array_bytes *kept = &digest->arrays[i];
         arrays.items[i] = (struct array){.name = kept->name,
@@ -69,7 +69,50 @@ static struct arrays arrays_of(const struct digest *digest)
     return arrays;
 }
 
-/* A change moves lines and letters, so each of the baseline's arrays goes under its counterpart's name. */
+/* Whether the two runs may have drawn its bounds differently. */
+static bool is_unsure(const struct array *array, const struct array *partner)
+{
+    bool inferred = !array->label && !array->exact_size;
+    return partner ? array->size != partner->size && (inferred || (!partner->label && !partner->exact_size))
+                   : inferred;
+}
+
+/*
+ * A change moves lines and letters, so each of the baseline's arrays goes under its counterpart's name. Where
+ * bytes may only have fallen to another array, since several were inferred differently, those are taken as
+ * one.
+ */
+static void enter_paired(struct change_sums *sums, const struct digest *digest, const struct arrays *before,
+                         const struct arrays *after)
+{
+    size_t *pairs = arrays_pair(before, after);
+    const struct array **partners = memory_zeroed(after->count + 1, sizeof(const struct array *));
+    size_t unsure[2] = {0};
+    for (size_t i = 0; i < before->count; i++) {
+        if (pairs[i] != NO_ARRAY)
+            partners[pairs[i]] = &before->items[i];
+        unsure[0] += is_unsure(&before->items[i], pairs[i] == NO_ARRAY ? NULL : &after->items[pairs[i]]);
+    }
+    for (size_t i = 0; i < after->count; i++)
+        unsure[1] += is_unsure(&after->items[i], partners[i]);
+    bool pooled = unsure[0] && unsure[1] && unsure[0] + unsure[1] > 2;
+    for (size_t i = 0; i < digest->array_count; i++) {
+        const struct array *own = &(sums->is_candidate ? after : before)->items[i];
+        const struct array *partner = sums->is_candidate     ? partners[i]
+                                      : pairs[i] == NO_ARRAY ? NULL
+                                                             : &after->items[pairs[i]];
+        char *name = pooled && is_unsure(own, partner) ? string_copy("(arrays inferred differently)")
+                     : sums->is_candidate              ? string_copy(own->name)
+                     : partner                         ? string_copy(partner->name)
+                                                       : string_format("baseline:%s", own->name);
+        for (int route = 0; route < ROUTE_COUNT; route++)
+            enter(sums, name, route, digest->arrays[i].bytes[route]);
+        free(name);
+    }
+    free(partners);
+    free(pairs);
+}
+
 static bool enter_arrays(struct change_sums *sums, const struct analysis *analysis)
 {
     const struct digest *digest = analysis->digest;
@@ -77,19 +120,10 @@ static bool enter_arrays(struct change_sums *sums, const struct analysis *analys
     if (!digest || !digest->has_array_bytes || !other)
         return false;
     struct arrays own = arrays_of(digest);
-    struct arrays candidates = arrays_of(other);
-    size_t *pairs = sums->is_candidate ? NULL : arrays_pair(&own, &candidates);
-    for (size_t i = 0; i < own.count; i++) {
-        char *name = !pairs                 ? string_copy(own.items[i].name)
-                     : pairs[i] == NO_ARRAY ? string_format("baseline:%s", own.items[i].name)
-                                            : string_copy(candidates.items[pairs[i]].name);
-        for (int route = 0; route < ROUTE_COUNT; route++)
-            enter(sums, name, route, digest->arrays[i].bytes[route]);
-        free(name);
-    }
-    free(pairs);
+    struct arrays others = arrays_of(other);
+    enter_paired(sums, digest, sums->is_candidate ? &others : &own, sums->is_candidate ? &own : &others);
     free(own.items);
-    free(candidates.items);
+    free(others.items);
     return true;
 }
 
@@ -112,7 +146,7 @@ struct changes changes_find(const struct comparison *pair, enum change_topic top
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side]->rank_count; i++) {
             sums.is_candidate = side;
-            sums.counterpart = i < pair->candidate.rank_count ? pair->candidate.ranks[i]->analysis : NULL;
+            sums.counterpart = i < sides[!side]->rank_count ? sides[!side]->ranks[i]->analysis : NULL;
             recorded &= ENTER[topic](&sums, sides[side]->ranks[i]->analysis);
         }
 

@@ -35,7 +35,9 @@ static int print_study(const struct arguments *arguments, const struct study *st
         every_counter || study->pair_count <= MOST_DETAILED_PAIRS || option_given(arguments, "details");
     bool for_a_paper = option_given(arguments, "latex") || option_given(arguments, "markdown");
     if (study->pair_count > 1)
-        study_describe(&document, study, (struct study_view){.every_pair = detailed || for_a_paper});
+        study_describe(
+            &document, study,
+            (struct study_view){.every_pair = detailed || (for_a_paper && study->standings_count < 2)});
     for (size_t i = 0; detailed && i < study->pair_count; i++) {
         document_add(&document, BLOCK_HEADING, "%s", study->pairs[i].title);
         comparison_describe(&document, &study->pairs[i],

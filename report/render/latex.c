@@ -126,6 +126,8 @@ static void add_caption(struct paper *paper, const struct sheet *sheet, bool con
         text_join(&caption, ": ", paper->heading);
     if (paper->subheading)
         text_join(&caption, ": ", paper->subheading);
+    if (sheet->caption)
+        text_join(&caption, ": ", sheet->caption);
     if (!caption.length)
         describe_columns(&caption, sheet);
     if (continued)

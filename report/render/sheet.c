@@ -237,6 +237,7 @@ struct sheet sheet_of(const struct table *table)
 {
     struct sheet sheet = {.columns = memory_zeroed(table->column_count, sizeof *sheet.columns),
                           .row_count = table_rows(table),
+                          .caption = table->caption,
                           .gutter = SHEET_GUTTER};
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].title)

@@ -27,6 +27,7 @@ struct sheet_column {
 struct sheet {
     struct sheet_column *columns; /* only those for people */
     size_t column_count, row_count;
+    const char *caption; /* the table's */
     double gutter;
     size_t key_count; /* the leading columns that name a row, to repeat where the sheet is split */
 };

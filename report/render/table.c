@@ -34,6 +34,7 @@ void table_free(struct table *table)
         free((void *)table->columns[i].key);
         free((void *)table->columns[i].title);
     }
+    free(table->caption);
     free(table->columns);
     free(table->cells);
     free(table);

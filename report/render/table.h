@@ -48,6 +48,7 @@ struct table {
     size_t column_count;
     struct table_cell *cells; /* row by row */
     size_t cell_count, cell_capacity;
+    char *caption;      /* what it holds, for where it stands apart from the text; or NULL. It is owned */
     bool ends_in_total; /* the last row sums up the others, and stays last when they are sorted */
 };
 

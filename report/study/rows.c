@@ -1,10 +1,12 @@
 #include "report/study/rows.h"
 
+#include "plots/parts/naming.h"
 #include "report/comparison.h"
 #include "report/runs.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_MEANS_UNSORTED = 6
@@ -18,6 +20,19 @@ static void add_value(struct table *table, const struct metric *metric, double v
         table_real(table, value);
     else
         table_integer(table, llround(value));
+}
+
+/* "LEAD time TAIL as a ratio to explicit" */
+static void give_caption(struct table *table, const struct study *study, const char *lead, const char *tail)
+{
+    const char *baseline = study->pairs->baseline.variant;
+    for (size_t i = 1; i < study->pair_count; i++)
+        if (strcmp(study->pairs[i].baseline.variant, study->pairs->baseline.variant) != 0)
+            baseline = "each one's baseline";
+    char *caption = string_format("%s %s%s as a ratio to %s", lead,
+                                  in_sentence(name_of_metric(&study->metric).text).text, tail, baseline);
+    table->caption = text_clean(caption, 0);
+    free(caption);
 }
 
 static const char *ratio_title(const struct metric *metric)
@@ -84,6 +99,7 @@ struct table *study_pairs_table(const struct study *study, const char *const *li
         {NULL, "Mainly", COLUMN_TEXT},
         {NULL, "Remarks", COLUMN_TEXT}};
     struct table *table = table_new(columns, COUNT_OF(columns));
+    give_caption(table, study, "Each pair's", ", and the candidate's");
     bool say_estimate = !all_estimated(study);
     for (size_t row = 0; row < study->pair_count && row < most; row++) {
         const struct comparison *pair = &study->pairs[row];
@@ -128,6 +144,7 @@ struct table *study_ranking_table(const struct study *study, const struct standi
         {NULL, "Mainly", COLUMN_TEXT},
         {NULL, "Remarks", COLUMN_TEXT}};
     struct table *table = table_new(columns, COUNT_OF(columns));
+    give_caption(table, study, "Variants in order of", ", with each");
     bool say_estimate = !all_estimated(study);
     for (const struct contender *it = standings->contenders; it < standings->contenders + standings->count;
          it++) {
@@ -172,6 +189,7 @@ struct table *study_winners_table(const struct study *study)
                                      {NULL, "Its ratio", COLUMN_RATIO},
                                      {NULL, "Mainly", COLUMN_TEXT}};
     struct table *table = table_new(columns, COUNT_OF(columns));
+    give_caption(table, study, "The variants with the least and most", " for each program,");
     for (const struct standings *it = study->standings; it < study->standings + study->standings_count;
          it++) {
         table_text(table, it->first_pair->program);
@@ -261,6 +279,7 @@ void study_describe_means(struct document *document, const struct study *study)
                                             {NULL, "Pairs", COLUMN_COUNT},
                                             {NULL, "Remarks", COLUMN_TEXT}};
     struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
+    give_caption(table, study, "Geometric means of", "");
     struct document notes = {0};
     add_variant_means(table, study);
     say_programs(&notes, &study->means, "variant", "programs");

@@ -90,7 +90,24 @@ class Headlines(unittest.TestCase):
         (mean,) = [each for each in means if (each["factor"], each["value"]) == ("cc", "nor")]
         # streamcluster's managed run is mostly 1.59 s of cudaMemset calls, which its kernel table leaves out.
         self.assertAlmostEqual(mean["slowdown"], (3.10 * 1.26 * 3.28) ** (1 / 3), delta=0.01)
+        drawn = [line.split() for line in (folder / "f.dat").read_text().splitlines() if "Geomean" in line]
+        whiskers = [[round(float(end), 3) for end in row[4:6]] for row in drawn if row[6] == "ink"]
+        self.assertIn([round(end, 3) for end in mean["slowdown_range"]], whiskers)
         self.assertEqual(mean["programs"], ["hotspot3D", "particlefilter", "streamcluster"])
+
+    def test_arrays_that_were_only_inferred_differently_are_no_change(self):
+        logs = [SHARED / f"hints/grcuda-1gpu-4M/{name}-trace.log.gz" for name in ("prefetch", "plain")]
+        for sides in (logs, logs[::-1]):
+            (pair,) = umscope_json("check", *sides)["pairs"]
+            self.assertEqual(pair["changes"]["by_array"], [])
+
+    def test_latex_has_the_terminals_tables_with_captions_that_say_what_they_hold(self):
+        study = [SHARED / "studies/sizes", "--pattern", PATTERNS["sizes"], "--baseline", "hints=00"]
+        latex = umscope("compare", *study, "--latex").stdout
+        self.assertNotIn("in order of time", latex)
+        self.assertIn("Geometric means of time as a ratio to hints=00", latex)
+        self.assertIn("least and most time for each program, as a ratio to hints=00", latex)
+        self.assertIn("in order of time", umscope("compare", *study, "--latex", "--where", "size=64").stdout)
 
     def test_a_saved_baseline_gives_the_measures_and_bounds_of_its_profiles(self):
         for study, pattern in PATTERNS.items():

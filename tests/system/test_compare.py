@@ -113,6 +113,11 @@ class Estimates(Case):
     def test_noise_is_judged_at_the_nearer_bound(self):
         (pair,) = umscope_json("compare", self.plain("one", 950), self.threaded("four", 1000))["pairs"]
         self.assertEqual((pair["reading"], pair["within_noise"]), ("slower", True))
+        halved = (self.plain("slow", 4200), self.threaded("four", 1000))
+        (pair,) = umscope_json("compare", *halved)["pairs"]
+        self.assertLess(pair["slowdown_range"][1], 1)
+        self.assertEqual((pair["reading"], pair["within_noise"]), ("direction unclear", False))
+        self.assertIn("could carry the near end of that range past 1", said(*halved))
 
     def test_repeats_widen_the_range_of_an_estimate(self):
         for repeat, ms in enumerate((800, 1000, 1500), 1):

@@ -212,6 +212,20 @@ class Gate(unittest.TestCase):
                 self.assertEqual([doubt["id"] for doubt in pair["doubts"]], ["different_windows"])
                 self.assertIn("--from 0.001ms", pair["doubts"][0]["message"])
 
+    def test_a_pass_says_when_time_that_is_not_gated_clearly_grew(self) -> None:
+        folder = scratch(self)
+        for side, ms in {"old": 100, "near": 110, "slow": 300}.items():
+            for app in "ab":
+                tiny_trace(folder / side / f"{app}.csv", managed=True, kernel_ns=ms * 10**6)
+
+        def said(*arguments):
+            return " ".join(umscope("check", *arguments, cwd=folder).stdout.split())
+
+        self.assertIn("exceeded. Time is not gated, and grew to 3.00×", said("old/a.csv", "slow/a.csv"))
+        self.assertIn("grew in 2 of 2, most in a (3.00×); --max slowdown=1.2", said("old", "slow"))
+        self.assertNotIn("Time is not", said("old", "near") + said("slow", "old"))
+        self.assertNotIn("Time is not", said("old", "slow", "--max", "slowdown=4"))
+
     def test_many_pairs_become_a_table_with_each_doubt_once(self) -> None:
         folder = scratch(self)
         for app in "abcdefgh":
