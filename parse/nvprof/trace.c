@@ -314,7 +314,7 @@ static enum line_verdict take(struct reader *reader, void *state, struct cell li
 static bool end(struct reader *reader, void *state)
 {
     struct nvprof_trace *trace = state;
-    bool ended = flow_end(&trace->flow, reader);
+
     if (trace->open_ranges)
         notes_add(&reader->process->notes, &NOTE_UNPAIRED_RANGES, trace->open_ranges, 0, UNPAIRED_RANGE);
     if (trace->decoder.run && !trace->flow.layout.delimiter && !trace->saw_legend &&
@@ -327,7 +327,7 @@ static bool end(struct reader *reader, void *state)
     key_map_free(&trace->depths);
     key_map_free(&trace->starts);
     decoder_free(&trace->decoder);
-    return ended;
+    return flow_end(&trace->flow, reader);
 }
 
 /* One bad row among many leaves lower bounds; an excerpt says nothing of the totals. */
