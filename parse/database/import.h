@@ -111,9 +111,9 @@ static inline int64_t process_key(int64_t global_id)
 #define COPY_COLUMNS GPU_COLUMNS, "bytes", "copyKind", "srcKind?", "dstKind?", "srcDeviceId?", "dstDeviceId?"
 #define MEMORY_COLUMNS "address", "bytes", "deviceId?", "globalPid?"
 /* GPU_COLUMNS, a name, and if that is optional another. */
-const char *import_kernel(void *import, const int64_t *cells);
+const char *import_kernel(void *context, const int64_t *cells);
 /* COPY_COLUMNS, and for nsys a migration's cause and address. */
-const char *import_copy(void *import, const int64_t *cells);
+const char *import_copy(void *context, const int64_t *cells);
 /* GPU_COLUMNS, bytes and the kind of memory. */
 const char *import_memset(void *import, const int64_t *cells);
 /* MEMORY_COLUMNS, the kind of memory, the time and the operation. */
