@@ -185,6 +185,9 @@ static int64_t span_of(const struct analysis *analysis)
 
 struct analysis *analysis_make(const struct run *run, unsigned parts, const struct analysis_options *options)
 {
+    /* Whether thrashing explains a time depends on how much of the traffic repeats. */
+    if ((parts & ANALYSIS_TIMING) && run_shows(run, KIND(EVENT_THRASH)))
+        parts |= ANALYSIS_TRAFFIC;
     struct analysis *analysis = memory_zeroed(1, sizeof *analysis);
     *analysis = (struct analysis){.run = run,
                                   .gap_cap = options->gap_cap,

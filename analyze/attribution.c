@@ -94,12 +94,27 @@ double attribution_bulk_rate(const struct attribution *attribution, enum directi
     return link->from_totals || !telling || isnan(rate) ? link->ceiling : rate;
 }
 
+/*
+ * What the CPU's first touches made, if it went through its pages in order; 0 where that is near what went
+ * up. Threads that share a block take more faults, and so do small arrays.
+ */
+static int64_t bytes_filled(const struct attribution *attribution, const struct usage *usage)
+{
+    const struct tally *tallies = attribution->tallies;
+    int64_t fills = usage->cpu_faults - min64(max64(tallies[EVENT_UM_DTOH].count, 0), usage->cpu_faults);
+    int64_t blocks = min64(fills / FAULTS_A_BLOCK, TIME_LIMIT / DRIVER_BLOCK);
+    bool far_more = blocks * DRIVER_BLOCK / 2 > max64(tallies[EVENT_UM_HTOD].bytes, 0) + DRIVER_BLOCK;
+    return far_more ? blocks * DRIVER_BLOCK : 0;
+}
+
 struct prefetched_bytes usage_prefetched_bytes(const struct attribution *attribution,
                                                const struct usage *usage, enum direction direction,
                                                const struct cost *cost)
 {
     struct address_span extent = usage_extent(usage, cost);
     int64_t whole = max64((int64_t)(extent.high - extent.low), cost->bytes);
+    if (!usage->array && direction == TO_GPU && cost->bytes)
+        return (struct prefetched_bytes){cost->bytes, max64(bytes_filled(attribution, usage), cost->bytes)};
     if (!usage->array || !cost->bytes || usage_pages_piecewise(usage, direction))
         return (struct prefetched_bytes){cost->bytes, cost->bytes};
     if (direction == TO_CPU)

@@ -51,8 +51,9 @@ enum sign {
     SIGN_FAULTS_TO_MAP = 1 << 12,   /* the GPU's faults moved nothing, and only made mappings */
     SIGN_CPU_MAPS = 1 << 13,        /* the remote access is the CPU's */
     SIGN_LOOSE_BOUND = 1 << 14,     /* the only bound is nearly the whole run, so none is given */
-    SIGN_RACED = 1 << 15, /* it counts a race with the CPU, which lasts only as long as the kernel */
-    SIGN_LEADS = 1 << 16, /* it goes first, though its time cannot be told */
+    SIGN_RACED = 1 << 15,  /* it counts a race with the CPU, which lasts only as long as the kernel */
+    SIGN_LEADS = 1 << 16,  /* it goes first, though its time cannot be told */
+    SIGN_SPARSE = 1 << 17, /* without addresses: the CPU seems to have filled far more than went up */
 };
 
 enum hint_kind {

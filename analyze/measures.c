@@ -77,6 +77,11 @@ int64_t measure_read(const struct analysis *analysis, enum measure_id id)
 {
     if (MEASURES[id].source == FROM_TRAFFIC)
         return analysis->digest ? analysis->digest->traffic[id - MEASURE_FIRST_BYTES] : UNKNOWN;
+    /* Kernels that ran but were not timed leave only scraps on the time axis. */
+    if (MEASURES[id].source == FROM_TIMING && !analysis->run->window.range &&
+        run_shows(analysis->run, KIND(EVENT_KERNEL)) &&
+        !known(run_tally(analysis->run, KIND(EVENT_KERNEL)).ns))
+        return UNKNOWN;
     if (MEASURES[id].source == FROM_TIMING)
         return id == MEASURE_SPAN_NS ? analysis->span_ns : active_ns(analysis);
     return measure_of_run(analysis->run, id);

@@ -339,6 +339,9 @@ static struct change_plan draft(const struct attribution *attribution, const str
                                     memory_zeroed(attribution->arrays->count + 1, sizeof(uint8_t))};
     struct change_plan *plan = &planning.plan;
     choose_steps(&planning, findings);
+    for (size_t i = 0; i < findings->count; i++)
+        planning.effect.most_saving_ns =
+            known_sum(planning.effect.most_saving_ns, findings->items[i].at_most_ns);
     size_t timed = 0;
     for (size_t i = 0; i < plan->count; i++)
         timed += plan->steps[i].timed;

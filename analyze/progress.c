@@ -31,6 +31,18 @@ static bool would_show(const struct run *run, const struct run *other, int64_t b
            (run_has(run, DETAIL_CAUSES) || !run_has(other, DETAIL_CAUSES));
 }
 
+/* What GPU faults still page in. The finding is not given where a graver one accounts for those faults. */
+static int64_t still_paged(const struct analysis *analysis, const struct array *array)
+{
+    const struct attribution *attribution = &analysis->explanation->attribution;
+    int64_t bytes = 0;
+    for (const struct usage *usage = attribution->usages;
+         usage <= attribution->usages + attribution->arrays->count; usage++)
+        if ((!array || usage->array == array) && usage_fault_groups(usage))
+            bytes += usage->paged[TO_GPU].bytes;
+    return bytes;
+}
+
 static void track(struct tracking *tracking, int side, enum finding_kind kind, const struct array *array,
                   int64_t bytes, int64_t at_most_ns)
 {
@@ -49,6 +61,14 @@ static void track(struct tracking *tracking, int side, enum finding_kind kind, c
         if (!would_show(other->run, own->run, bytes)) {
             change->fate = FINDING_UNTOLD;
             change->bytes[!side] = change->at_most_ns[!side] = UNKNOWN;
+        }
+        int64_t paged = kind != FINDING_PAGING_TO_GPU || (array && !arrays[!side])
+                            ? 0
+                            : still_paged(other, arrays[!side]);
+        if (bytes > 0 && paged > bytes / 2) {
+            change->fate = FINDING_REMAINS;
+            change->bytes[!side] = paged;
+            change->at_most_ns[!side] = UNKNOWN;
         }
     }
     change->bytes[side] = known_sum(change->found[side] ? change->bytes[side] : 0, bytes);

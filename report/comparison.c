@@ -23,6 +23,13 @@ static void add_largest_change(struct text *text, const struct comparison *pair)
     for (int part = 1; part < PART_COUNT; part++)
         if (sign * pair->delta[part] > sign * pair->delta[largest])
             largest = part;
+    const struct side *lesser = sign > 0 ? &pair->baseline : &pair->candidate;
+    if (!lesser->part_recorded[largest]) {
+        text_addf(text, " The largest %s may be in %s (up to %s), but that part is not recorded for %s.",
+                  sign > 0 ? "rise" : "saving", PLACES[largest],
+                  format_time(sign * pair->delta[largest]).text, lesser->variant);
+        return;
+    }
     text_addf(text, " The largest %s is in %s (%s)%s.", sign > 0 ? "rise" : "saving", PLACES[largest],
               format_time_change(pair->delta[largest]).text,
               what_else_lies_in(largest, sign > 0 ? &pair->candidate : &pair->baseline));

@@ -25,6 +25,13 @@ static int64_t evicted_bytes(const struct side *side)
     return run_evicted(eviction) ? max64(eviction->least_bytes, 1) : 0;
 }
 
+/* A few pages can thrash beside many that move once, and only a trace tells them apart. */
+static bool mostly_repeats(const struct side *side)
+{
+    const struct digest *digest = side->analysis->digest;
+    return digest && digest->traffic[TRAFFIC_REPEAT] > max64(digest->traffic[TRAFFIC_FIRST], 0);
+}
+
 /* The part of the time that grew most says where to look, and the counts say what happened there. */
 static enum mechanism by_largest_part(const struct side *slow, const struct side *fast)
 {
@@ -39,7 +46,7 @@ static enum mechanism by_largest_part(const struct side *slow, const struct side
         return has_far_more(slow, fast, EVENT_CPU_FAULT) ? MECHANISM_CPU_FAULTS : MECHANISM_IDLE;
     if (evicted_bytes(slow) / 2 > evicted_bytes(fast))
         return MECHANISM_EVICTION;
-    if (largest != PART_KERNEL && has_far_more(slow, fast, EVENT_THRASH))
+    if (largest != PART_KERNEL && has_far_more(slow, fast, EVENT_THRASH) && mostly_repeats(slow))
         return MECHANISM_THRASHING;
     if (largest != PART_KERNEL)
         return largest == PART_GPU_FAULT ? MECHANISM_GPU_FAULTS : MECHANISM_MIGRATION;

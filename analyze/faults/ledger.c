@@ -112,8 +112,9 @@ static bool has_untimed_entries(const struct run *run)
 }
 
 /*
- * A mismatch says that something is absent, and so does "moved nothing": lost records can fake both, and a
- * window can part a fault from its migration. A program that merely failed casts doubt only on a mismatch.
+ * A mismatch says that something is absent, and so do "moved nothing" and "no faults": lost records can fake
+ * them, and a window can part a fault from its migration. A program that merely failed casts doubt only on a
+ * mismatch.
  */
 static enum ledger_reason allow_for_losses(const struct ledger *ledger, const struct run *run,
                                            enum ledger_reason reason)
@@ -122,7 +123,8 @@ static enum ledger_reason allow_for_losses(const struct ledger *ledger, const st
     bool unmatchable = ledger->basis == BASIS_RECORDS && has_untimed_entries(run);
     if (verdict == VERDICT_MISMATCH && (unmatchable || run_may_lack_records(run, NULL)))
         return REASON_RECORDS_LOST;
-    if (verdict == VERDICT_EXPLAINED &&
+    bool exactly_nothing = verdict == VERDICT_EXACT && !ledger->cpu_faults;
+    if ((verdict == VERDICT_EXPLAINED || exactly_nothing) &&
         (ledger->faults_untimed > 0 || run_may_lack_records(run, &NOTE_PROGRAM_FAILED)))
         return REASON_RECORDS_LOST;
     if (reason == REASON_CAUSES_NOT_RECORDED && unmatchable)

@@ -109,6 +109,8 @@ bool detect_paging_to_gpu(const struct attribution *attribution, struct finding 
     }
     if (faults_recur(attribution, usage))
         finding->signs |= SIGN_FAULTS_RECUR;
+    if (!usage->array && usage_prefetched_bytes(attribution, usage, TO_GPU, paged).most > paged->bytes)
+        finding->signs |= SIGN_SPARSE;
     if (finding->signs & (SIGN_UNCOUNTED | SIGN_FAULTS_RECUR))
         finding->confidence = CONFIDENCE_LOW;
     finding->hint = hint_for_gpu(HINT_PREFETCH, usage);

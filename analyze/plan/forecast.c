@@ -279,10 +279,12 @@ static struct gain copying_loss(const struct forecast *forecast, const struct bu
     double cap = (double)forecast->attribution->gap_cap;
     double rate = direction == TO_GPU ? link->to_gpu_rate : link->to_cpu_rate;
     double calls = (double)copies->calls;
-    /* With no rate measured the records were small, and in bulk they take no longer. */
+    /* With no rate measured the records were small, and in bulk they take no longer, if the link allows. */
     double as_now = forecast->removed_copy_ns[direction];
-    double likely = isnan(rate) ? as_now : (double)copies->bytes / rate;
-    double longest = isnan(rate) ? as_now : (double)copies->most_bytes / rate;
+    double likely =
+        isnan(rate) ? fmax(as_now, (double)copies->bytes / link->ceiling) : (double)copies->bytes / rate;
+    double longest = isnan(rate) ? fmax(as_now, (double)copies->most_bytes / link->ceiling)
+                                 : (double)copies->most_bytes / rate;
     double shortest = isnan(rate) || link->from_totals ? fmax((double)copies->bytes / link->ceiling, 0)
                                                        : likely / RATE_SPREAD;
     double latency = calls * (double)max64(link->latency_ns, 0);
@@ -319,6 +321,8 @@ void plan_forecast(struct change_plan *plan, const struct attribution *attributi
     struct gain gain = {fmin(forecast.active.least, (double)now), fmin(forecast.active.likely, (double)now),
                         fmin(forecast.active.most, (double)now)};
     gain_add(&gain, loss, 1);
+    if (plan->count && known(effect->most_saving_ns))
+        gain.most = fmax(fmin(gain.most, (double)effect->most_saving_ns), gain.likely);
     plan->saving_bounds_ns[0] = now - less_by(now, gain.least);
     plan->saving_bounds_ns[1] = now - less_by(now, gain.most);
     bool estimated = attribution->from_totals;

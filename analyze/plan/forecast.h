@@ -13,6 +13,7 @@ struct plan_effect {
     uint8_t *removed;            /* for each of the attribution's usages, a set of `enum paging_role` */
     struct bulk_copies added[2]; /* TO_GPU and TO_CPU */
     int64_t staged_ns;           /* of uploads that become copies from a host buffer */
+    int64_t most_saving_ns;      /* by all the findings together; may be UNKNOWN */
 };
 
 /* Fills in the plan's times and bytes. */

@@ -14,11 +14,11 @@ static const char *const FATES[FINDING_FATE_COUNT] = {"went", "remains", "new", 
 static void add_side(struct table *table, const struct finding_change *change, int side)
 {
     struct text size = {0};
-    if (change->found[side] && change->bytes[side] > 0)
+    if (change->bytes[side] > 0)
         text_add(&size, format_bytes(change->bytes[side]).text);
     if (change->found[side] && known(change->at_most_ns[side]))
         text_addf(&size, "%sup to %s", size.length ? ", " : "", format_time(change->at_most_ns[side]).text);
-    if (change->found[side])
+    if (change->found[side] || size.length)
         table_text(table, size.length ? size.data : "seen");
     else
         table_blank(table);

@@ -317,6 +317,10 @@ static void describe_caveats(struct document *document, const struct explanation
             &text, " ",
             "This profile does not tell its GPUs apart, so it cannot say which array goes to which: pass the "
             "device and stream of the launch that uses each. A trace from `nvprof -o` or nsys can.");
+    if (attribution->run->device_count > 1 && plan->several_streams && needs_paging)
+        text_join(
+            &text, " ",
+            "Each GPU has its own streams: pass that of the GPU which uses the array, and wait for each.");
     if (attribution->from_totals && needs_paging && attribution->eviction->evidence == EVICTION_UNKNOWN)
         text_join(&text, " ",
                   "These totals do not show whether the data fits on the GPU; if not, do not prefetch.");

@@ -117,6 +117,14 @@ static void word_paging_to_gpu(struct wording *words)
             "That will not stop faults on pages that are already there: check for memory allocated anew "
             "for each launch, and for kernels that write read-mostly memory.");
     }
+    if (shows(words, SIGN_SPARSE)) {
+        struct prefetched_bytes whole =
+            usage_prefetched_bytes(words->attribution, usage, TO_GPU, &usage->paged[TO_GPU]);
+        say(&words->evidence,
+            "The CPU's faults are enough to have filled %s, so kernels may use only a part.",
+            format_bytes(whole.most).text);
+        say(&words->fix, "Prefetch only what they use: moving the rest could cost more than it saves.");
+    }
     if (usage->several_gpus)
         say(&words->fix, "Send each GPU only its own part.");
     if (run_evicted(words->attribution->eviction))

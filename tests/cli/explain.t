@@ -3,7 +3,7 @@ $ umscope explain fixtures/explain/bouncing.csv --name 0x7f0040000000+64KiB=resi
 == fixtures/explain/bouncing.csv
   ! bouncing is synthetic, not measured: a small array bounces between three launches
 
-Add 4 lines, then measure: the profile cannot tell the gain, and allows anything from 256 µs to 1.74
+Add 4 lines, then measure: the profile cannot tell the gain, and allows anything from 500 µs to 1.74
 ms instead of 843 µs.
 
     // before the first launch of relax

@@ -31,6 +31,33 @@ class Plans(unittest.TestCase):
         command = [SHARED / "check-truth", UMSCOPE, "plans", HINTS / "expected.tsv"]
         subprocess.run(command, check=True, capture_output=True)
 
+    def test_a_plan_saves_no_more_than_its_findings(self) -> None:
+        for name in ("montecarlo-4gpu-managed.sqlite", "gpu-tree-misfit.txt.gz"):
+            run = explain(REAL / name)
+            most = sum(finding["at_most_ns"] for finding in run["findings"])
+            self.assertLessEqual(run["plan"]["saving_bounds_ns"][1], most)
+
+    def test_thrashing_is_blamed_only_where_most_traffic_repeats(self) -> None:
+        for size, mechanism in ((64, "thrashing"), (1024, "gpu_faults")):
+            folder = HINTS / f"hotspot-x86-{size}"
+            (pair,) = umscope_json(
+                "compare", folder / "explicit-summary.log.gz", folder / "plain-trace.log.gz"
+            )["pairs"]
+            self.assertEqual(pair["mechanism"], mechanism)
+
+    def test_paging_goes_only_when_its_faults_do(self) -> None:
+        for before, after, fate in (
+            (
+                "gaussian-x86-matrix1024/plain-summary",
+                "gaussian-x86-matrix1024/all-read_mostly-summary",
+                "remains",
+            ),
+            ("grcuda-2gpu-4M/plain-trace", "grcuda-2gpu-4M/prefetch-trace", "went"),
+        ):
+            (pair,) = umscope_json("compare", HINTS / f"{before}.log.gz", HINTS / f"{after}.log.gz")["pairs"]
+            changes = pair["progress"]["findings"]
+            self.assertEqual({each["fate"] for each in changes if each["id"] == "demand_paging"}, {fate})
+
     def test_the_bounds_hold_the_time_of_a_twin(self) -> None:
         for plain, twin in (
             (REAL / "montecarlo-1gpu-managed.sqlite", REAL / "montecarlo-1gpu-prefetch.sqlite"),

@@ -173,6 +173,15 @@ class Estimates(Case):
         pair = self.with_calls(("cudaMemset", 1, 2), ("cudaDeviceSynchronize", 30, 2))
         self.assertEqual(pair["candidate"]["parts_ns"]["kernel"], 11e6)
 
+    def test_a_part_that_one_side_lacks_is_not_taken_for_zero(self):
+        uploads = migrations(UP, 100, 10, 2)
+        timed = self.plain("timed", 100, devices=[[uploads, fault_groups(10, 30)]])
+        untimed = self.plain("untimed", 85, devices=[[uploads]])
+        self.assertIn(
+            "may be in GPU faults (up to 28.0 ms), but that part is not recorded for untimed",
+            said(timed, untimed),
+        )
+
     def test_a_change_that_rests_on_inferred_gaps_says_so(self):
         kernels = {"step()": (1, 100)}
         quick, slow = (
