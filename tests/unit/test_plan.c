@@ -50,7 +50,9 @@ TEST(a_prefetch_takes_the_stalls_out_and_puts_a_copy_in)
     assert_microseconds(plan->kernel_bounds_ns[1], 440);
     /* The copy is 200, after a latency of 100 (the shortest migration) and a gap of 20. */
     assert_microseconds(plan->active_ns, 200 + 320);
-    assert_microseconds(plan->active_bounds_ns[0], 50 + 160);
+    /* The replay allows 50 + 160, but the finding only 800 + 10 + 40 less the 100 that half the bytes take.
+     */
+    assert_microseconds(plan->active_bounds_ns[0], 1000 - 750);
     assert_microseconds(plan->active_bounds_ns[1], 440 + 250 + 100 + 2 * 100);
     assert_microseconds(plan->saving_ns, 480);
 }
@@ -109,12 +111,12 @@ TEST(the_first_fault_stays_while_any_does)
 
 TEST(a_best_gain_under_five_percent_is_little_and_a_loss_is_no_plan)
 {
-    /* At best, 1,000 µs become 210. */
-    for (int64_t more_us = 14700; more_us <= 14900; more_us += 200) {
+    /* At best, 1,000 µs become 250. */
+    for (int64_t more_us = 13900; more_us <= 14100; more_us += 200) {
         begin("Tesla T4");
         stalled_work(EVENT_KERNEL, A, US);
         lasting((struct event){.kind = EVENT_KERNEL}, 1001 * US, more_us * US);
-        assert_int_equal(planned()->verdict, 20 * 790 > 1000 + more_us ? PLAN_FASTER : PLAN_LITTLE_GAIN);
+        assert_int_equal(planned()->verdict, 20 * 750 > 1000 + more_us ? PLAN_FASTER : PLAN_LITTLE_GAIN);
     }
     begin("Tesla T4");
     gpu_touches(A, ACCESS_READ);
