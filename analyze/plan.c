@@ -360,7 +360,7 @@ struct change_plan plan_make(const struct attribution *attribution, const struct
         plan_free(&plan);
         plan = draft(attribution, &(struct findings){0});
     }
-    plan_place_steps(&plan, attribution->run);
+    plan_place_steps(&plan, attribution);
     return plan;
 }
 

@@ -9,6 +9,8 @@
 #define LEAST_TELLING_RECORD BIG_PAGE
 /* The first few migrations of a run are slow on any link. */
 #define LEAST_TELLING_BYTES MIB
+/* More of the largest migrations each way would not change their rate. */
+#define ENOUGH_RECORDS 16384
 #define FIRST_DRIVER_TO_WITHHOLD_PREFETCH 590
 
 bool page_size_is_valid(int64_t bytes)
@@ -70,7 +72,8 @@ static bool lists_every_call(const struct run *run)
 static void keep_largest_migrations(const struct run *run, struct tally moved[2], int64_t *shortest_ns)
 {
     struct tally largest[2] = {0};
-    for (size_t i = 0; i < run->event_count; i++) {
+    for (size_t i = 0; i < run->event_count && min64(largest[0].count, largest[1].count) < ENOUGH_RECORDS;
+         i++) {
         const struct event *event = event_streamed(&run->events[i]);
         if (!event_is(event, KIND(EVENT_UM_HTOD) | KIND(EVENT_UM_DTOH)) || event->duration == 0)
             continue;

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    SPARSE_SLOTS = 1024 /* so that the usual few sites do not collide */
+};
+
 struct site_index {
     struct sites sites;
     struct key_map positions; /* plus one */
@@ -57,7 +61,8 @@ __attribute__((flatten)) static bool count_events(struct site_index *index, cons
         if (event->kind == EVENT_CPU_FAULT) {
             struct site *site = site_for(index, event->pc, event->name);
             site->faults++;
-            see_array(site, arrays, event->address);
+            if (!site->more_arrays)
+                see_array(site, arrays, event->address);
             site->faults_moving_data += matched;
             site->low = event->address < site->low ? event->address : site->low;
             site->high = event->address > site->high ? event->address : site->high;
@@ -99,6 +104,7 @@ struct sites sites_find(const struct run *run, const struct fault_matches *match
     if (!run_shows(run, KIND(EVENT_CPU_FAULT)))
         return (struct sites){0};
     struct site_index index = {0};
+    key_map_reserve(&index.positions, SPARSE_SLOTS);
     bool matched = false;
     if (run->event_count + run->untimed_count)
         matched = count_events(&index, run, matches->partners, arrays);

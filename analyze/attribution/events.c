@@ -290,6 +290,7 @@ static void see_work(struct attribution_pass *pass, const struct event *event)
         see_fault_group(pass, event);
     else
         clock_in(pass, event);
+    pass->role |= event_is(event, KINDS_GPU_ACTIVITY) ? ROLE_WORK : 0;
     struct span *pageable = &pass->result->pageable_time;
     if ((event->source_memory == MEMORY_PAGEABLE || event->target_memory == MEMORY_PAGEABLE) &&
         !event->untimed)

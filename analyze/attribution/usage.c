@@ -129,7 +129,7 @@ static void see_fault(struct usage *usage, const struct event *fault)
 {
     const struct event *last = usage->last_fault;
     usage->fault_turns +=
-        last && last->kind != fault->kind && last->address / BIG_PAGE == fault->address / BIG_PAGE;
+        last && ((last->kind != fault->kind) & (last->address / BIG_PAGE == fault->address / BIG_PAGE));
     usage->last_fault = fault;
 }
 

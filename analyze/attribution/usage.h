@@ -12,6 +12,7 @@ enum paging_role {
     ROLE_FIRST_OUT = 1 << 1,
     ROLE_REPEAT = 1 << 2,
     ROLE_COPY_BACK = 1 << 3,
+    ROLE_WORK = 1 << 4, /* always alone: a kernel, copy or memset, beside which a change can go */
 };
 
 /* What one of several GPUs first paged in. */

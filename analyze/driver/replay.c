@@ -27,6 +27,8 @@ struct replay {
     struct cells cells;
     struct stretches last;                 /* see last_crossing(); 0 for none */
     struct stretches crossed[ROUTE_LIMIT]; /* each made when first needed */
+    /* TO_GPU and TO_CPU: so many cells from each one on have crossed, or more. Stale after a free. */
+    uint8_t *known_crossed[2];
     struct crossings crossings;
     int64_t resident[DEVICE_CPU + 1];
     const struct event *events_end, *batch, *batch_end;
@@ -35,7 +37,7 @@ struct replay {
     struct cell_span spans[BATCH]; /* of the batch's migrations; a GPU fault's has only its `first` */
     bool has_causes;
     bool sees_first_work; /* no GPU work can have preceded the run's events */
-    bool gpu_has_worked, has_evicted;
+    bool gpu_has_worked, has_evicted, has_freed;
 };
 
 static size_t route_of(enum direction direction, unsigned to)
@@ -89,8 +91,8 @@ struct replay *replay_begin(const struct run *run, struct traffic_visitor visito
     if (replay->visitor.history)
         replay->crossings = crossings_new(&replay->cells, run);
     replay->last = stretches_new(replay->cells.count);
-    replay->crossed[TO_GPU] = stretches_new(replay->cells.count);
-    replay->crossed[TO_CPU] = stretches_new(replay->cells.count);
+    for (int direction = TO_GPU; direction <= TO_CPU; direction++)
+        replay->known_crossed[direction] = memory_zeroed(replay->cells.count + 1, sizeof(uint8_t));
     return replay;
 }
 
@@ -135,7 +137,7 @@ static void prefetch_state(struct replay *replay)
     size_t cell = replay->spans[position].first;
     __builtin_prefetch(&replay->cells.starts[cell]);
     __builtin_prefetch(&replay->last.values[cell]);
-    __builtin_prefetch(&replay->crossed[direction].values[cell]);
+    __builtin_prefetch(&replay->known_crossed[direction][cell]);
     if (replay->visitor.history)
         __builtin_prefetch(&replay->crossings.steps[direction][cell]);
 }
@@ -170,6 +172,30 @@ static void count_crossing(struct replay *replay, struct cell_span span, enum di
         crossings_add(&replay->crossings, span, direction);
 }
 
+/* Most of a large trace repeats earlier migrations, and this tells so without a search. */
+static bool recalls_crossing(struct replay *replay, struct cell_span span, enum direction direction)
+{
+    size_t count = span.end - span.first;
+    if (replay->has_freed || replay->has_evicted || direction == BETWEEN_GPUS || count - 1 >= UINT8_MAX)
+        return false;
+    uint8_t *known_count = &replay->known_crossed[direction][span.first];
+    if (*known_count >= count)
+        return true;
+    *known_count = (uint8_t)count;
+    return false;
+}
+
+static void repeat_whole(struct replay *replay, struct traffic_piece *piece, struct cell_span span)
+{
+    enum direction direction = direction_of(piece->event);
+    piece->size = piece->event->bytes;
+    piece->class = TRAFFIC_REPEAT;
+    stretches_assign(&replay->last, span.first, span.end, last_crossing(direction, piece->class, piece->to));
+    if (replay->visitor.piece)
+        replay->visitor.piece(replay->visitor.context, piece);
+    count_crossing(replay, span, direction);
+}
+
 static void migrate(struct replay *replay, const struct event *event)
 {
     enum direction direction = direction_of(event);
@@ -184,6 +210,10 @@ static void migrate(struct replay *replay, const struct event *event)
     /* Only a copy-back or a refetch takes its class from the last crossing. */
     bool by_last = !replay->visitor.ignores_places || !replay->gpu_has_worked || replay->has_evicted;
     replay->has_evicted |= event->cause == CAUSE_EVICTION;
+    if (!by_last && recalls_crossing(replay, span, direction)) {
+        repeat_whole(replay, &piece, span);
+        return;
+    }
     for (size_t cell = span.first, end; cell < span.end; cell = end, piece.address += (uint64_t)piece.size) {
         end = stretches_end(route, cell, by_last ? stretches_end(&replay->last, cell, span.end) : span.end);
         uint16_t last = by_last ? stretches_value(&replay->last, cell) : 0;
@@ -234,6 +264,7 @@ static void forget(struct replay *replay, const struct event *event)
     if (replay->visitor.history)
         crossings_settle(&replay->crossings, span, &replay->visitor);
     report_freed(replay, event, span);
+    replay->has_freed = true;
     stretches_assign(&replay->last, span.first, span.end, 0);
     for (size_t route = 0; route < ROUTE_LIMIT; route++)
         if (replay->crossed[route].values)
@@ -242,6 +273,9 @@ static void forget(struct replay *replay, const struct event *event)
 
 void replay_step(struct replay *replay, const struct event *event)
 {
+    /* The next batch arrives while this one is worked on. */
+    if (replay->events_end - event > BATCH)
+        __builtin_prefetch(event + BATCH);
     if (event_is(event, KINDS_MIGRATION))
         migrate(replay, event);
     else if (event->kind == EVENT_FREE)
@@ -260,7 +294,8 @@ struct crossing replay_serving(struct replay *replay, const struct event *fault)
         return (struct crossing){TO_GPU, TRAFFIC_REFETCH};
     enum direction direction = place_after(last) == DEVICE_CPU ? TO_GPU : BETWEEN_GPUS;
     const struct stretches *route = &replay->crossed[route_of(direction, fault->device)];
-    bool crossed = route->values && stretches_value(route, cell);
+    bool crossed = (direction == TO_GPU && !replay->has_freed && replay->known_crossed[TO_GPU][cell]) ||
+                   (route->values && stretches_value(route, cell));
     return (struct crossing){direction, crossed ? TRAFFIC_REPEAT : TRAFFIC_FIRST};
 }
 
@@ -275,6 +310,8 @@ void replay_end(struct replay *replay)
         crossings_settle(&replay->crossings, (struct cell_span){0, replay->cells.count}, &replay->visitor);
     for (size_t route = 0; route < ROUTE_LIMIT; route++)
         stretches_free(&replay->crossed[route]);
+    free(replay->known_crossed[TO_GPU]);
+    free(replay->known_crossed[TO_CPU]);
     stretches_free(&replay->last);
     crossings_free(&replay->crossings);
     cells_free(&replay->cells);

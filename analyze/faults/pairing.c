@@ -172,6 +172,8 @@ void pairing_free(struct pairing *pairing)
 enum {
     DRIFT_ALLOWANCE = 50000, /* one part in this many of the run's length: 20 ppm */
     BLOCKS_SAMPLED = 256,
+    MEMBERS_SAMPLED = 1 << 18, /* in a large trace fewer blocks will do, */
+    LEAST_BLOCKS_SAMPLED = 32, /* down to so many */
     SAMPLES_PER_BLOCK = 16,
     SAMPLE_LIMIT = BLOCKS_SAMPLED * SAMPLES_PER_BLOCK,
     WITNESSES_NEEDED = 6, /* as many as one block swept in order gives */
@@ -288,11 +290,22 @@ static struct clock_estimate estimate_from(struct sampled_blocks *sampled, const
     return shifted;
 }
 
+static size_t sampling_stride(const struct address_blocks *blocks)
+{
+    int64_t count = (int64_t)blocks->count;
+    int64_t members = 0;
+    for (size_t i = 0; i < blocks->count; i++)
+        members += (int64_t)blocks->items[i].count;
+    return (size_t)max64(count / BLOCKS_SAMPLED,
+                         min64(members / MEMBERS_SAMPLED, count / LEAST_BLOCKS_SAMPLED)) +
+           1;
+}
+
 struct clock_estimate clock_estimate(const struct run *run, const struct address_blocks *blocks,
                                      struct pairing *pairing)
 {
     struct sampled_blocks *sampled = memory_zeroed(1, sizeof *sampled);
-    for (size_t i = 0; i < blocks->count; i += blocks->count / BLOCKS_SAMPLED + 1) {
+    for (size_t i = 0, stride = sampling_stride(blocks); i < blocks->count; i += stride) {
         pairing_load(pairing, &blocks->items[i]);
         sampled->sample_count +=
             sample_block(&blocks->items[i], &pairing->pages, sampled->samples + sampled->sample_count);

@@ -91,12 +91,15 @@ static int64_t advance(struct gpu_clock *gpu, int64_t to)
 {
     int64_t worked = min64(gpu->work_until, to);
     int64_t unpaged = max64(gpu->now, gpu->kept_until);
-    int64_t removed = min64(max64(gpu->stalled_until, gpu->returning_until), to);
-    int64_t busy = max64(gpu->now, min64(max64(max64(worked, removed), gpu->kept_until), to));
     gpu->burst.ns += (double)between(gpu->now, worked);
     gpu->burst.stalled_ns += (double)between(unpaged, min64(worked, gpu->stalled_until));
     gpu->free_ns += between(max64(unpaged, gpu->stalled_until), worked);
-    gpu->emptied_ns += between(max64(unpaged, worked), removed);
+    int64_t busy = to;
+    if (worked < to) {
+        int64_t removed = min64(max64(gpu->stalled_until, gpu->returning_until), to);
+        busy = max64(gpu->now, min64(max64(max64(worked, removed), gpu->kept_until), to));
+        gpu->emptied_ns += between(max64(unpaged, worked), removed);
+    }
     gpu->active_ns += busy - gpu->now;
     gpu->now = to;
     return to - busy;

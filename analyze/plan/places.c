@@ -1,6 +1,7 @@
 #include "analyze/plan/places.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct launch_mark {
     const struct event *event;
@@ -92,15 +93,14 @@ static void finish_place(struct step_place *place, const struct placing *placing
         place->code = code_first_launch(placing->run, place->kernel);
 }
 
-static void find_launches(struct change_plan *plan, struct placing *placing)
+static void find_launches(struct change_plan *plan, struct placing *placing, const uint8_t *roles)
 {
     const struct run *run = placing->run;
     struct plan_step *step = plan->steps;
     const struct event *last = NULL;
-    for (size_t i = 0; i < run->event_count; i++) {
-        const struct event *event = event_streamed(&run->events[i]);
-        if (!event_is(event, KINDS_GPU_ACTIVITY))
-            continue;
+    const uint8_t *end = roles + run->event_count;
+    for (const uint8_t *role = roles; (role = memchr(role, ROLE_WORK, (size_t)(end - role))); role++) {
+        const struct event *event = event_streamed(&run->events[role - roles]);
         for (; step < plan->steps + plan->count && step->place.time < event->start; step++)
             place_step(placing, step);
         struct launch_mark mark = count_launch(placing, event);
@@ -199,8 +199,9 @@ static void wait_once_at_each_place(struct change_plan *plan)
     plan->count = count;
 }
 
-void plan_place_steps(struct change_plan *plan, const struct run *run)
+void plan_place_steps(struct change_plan *plan, const struct attribution *attribution)
 {
+    const struct run *run = attribution->run;
     if (!plan->count)
         return;
     struct placing placing = {.run = run,
@@ -208,7 +209,7 @@ void plan_place_steps(struct change_plan *plan, const struct run *run)
                               .waiting = memory_zeroed(plan->count, sizeof(struct plan_step *))};
     qsort(plan->steps, plan->count, sizeof *plan->steps, compare_times);
     if (run->event_count)
-        find_launches(plan, &placing);
+        find_launches(plan, &placing, attribution->roles);
     else
         find_only_kernel(plan, run);
     for (size_t i = 0; i < plan->count; i++)

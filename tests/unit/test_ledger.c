@@ -200,6 +200,20 @@ TEST(a_large_offset_is_believed_unless_the_faults_can_be_first_touches)
     assert_int_equal(settle(sweep_with_skew(50000, true)).verdict, VERDICT_MISMATCH);
 }
 
+TEST(the_offset_of_a_large_trace_is_found_from_some_of_its_blocks)
+{
+    const int64_t pages = 600 * (DRIVER_BLOCK / PAGE);
+    struct event *events = memory_zeroed(2 * (size_t)pages, sizeof *events);
+    for (int64_t page = 0; page < pages; page++) {
+        events[2 * page] = fault(10 + 10 * page, page * PAGE);
+        events[2 * page + 1] = to_host(50010 + 10 * page, page * PAGE, PAGE, CAUSE_FAULT);
+    }
+    struct ledger ledger = settle(run_with(events, 2 * (size_t)pages));
+    assert_int_equal(ledger.clock_offset, 50 * MILLISECOND);
+    assert_int_equal(ledger.faults_as_predicted, pages);
+    free(events);
+}
+
 TEST(a_fault_on_a_thrashing_page_moves_only_that_page)
 {
     struct ledger ledger = settle(
@@ -466,6 +480,7 @@ int main(void)
         cmocka_unit_test(a_mismatch_is_withheld_where_the_fault_may_exist),
         cmocka_unit_test(moved_nothing_is_not_claimed_when_records_were_dropped),
         cmocka_unit_test(a_large_offset_is_believed_unless_the_faults_can_be_first_touches),
+        cmocka_unit_test(the_offset_of_a_large_trace_is_found_from_some_of_its_blocks),
         cmocka_unit_test(a_fault_on_a_thrashing_page_moves_only_that_page),
         cmocka_unit_test(a_page_that_bounces_faster_than_the_skew_pairs_in_order),
         cmocka_unit_test(huge_spans_and_migrations_cost_only_their_records),

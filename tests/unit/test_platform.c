@@ -68,6 +68,18 @@ TEST(each_platform_says_what_cannot_be_seen_there)
     assert_says(run, "Windows");
 }
 
+TEST(a_rare_direction_is_measured_however_late_it_comes)
+{
+    struct run *run = run_on("Tesla T4", 1, NULL);
+    for (int64_t i = 0; i < 17000; i++)
+        add(run, EVENT_UM_HTOD, 1 + 300 * i, 0, 2 * MIB, 1);
+    add(run, EVENT_UM_DTOH, 300 * INT64_C(17001), 0, MIB, 1);
+    struct host_link link = platform_of_run(run).link;
+    assert_float_equal(link.to_gpu_rate, 10.48576, 1e-4);
+    assert_float_equal(link.to_cpu_rate, 5.24288, 1e-4);
+    run_free(run);
+}
+
 TEST(nvlink_reaches_the_host_only_if_the_rate_shows_it)
 {
     struct run *run = run_on("Tesla V100-SXM2-16GB", 1, NULL);
@@ -147,6 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_platform_says_what_cannot_be_seen_there),
+        cmocka_unit_test(a_rare_direction_is_measured_however_late_it_comes),
         cmocka_unit_test(nvlink_reaches_the_host_only_if_the_rate_shows_it),
         cmocka_unit_test(a_block_on_its_way_to_another_gpu_is_not_evicted),
         cmocka_unit_test(a_prefetch_that_meets_a_fault_by_chance_is_not_eviction),

@@ -136,7 +136,7 @@ static struct run *random_run(uint64_t *seed, int64_t page_size)
                                             EVENT_FREE,    EVENT_GPU_FAULT, EVENT_CPU_FAULT, EVENT_ALLOCATE};
     struct event events[MOST_EVENTS];
     size_t count = (size_t)random_between(seed, 1, MOST_EVENTS);
-    int64_t pages = random_between(seed, 1, PAGES);
+    int64_t pages = random_between(seed, 1, random_between(seed, 0, 2) ? PAGES : 8);
     int64_t longest = INT64_C(1) << random_between(seed, 0, 10);
     int64_t kinds = random_between(seed, 5, COUNT_OF(KINDS) - 1);
     int64_t faults_an_eviction = random_between(seed, 0, 1) ? 3 : 100;
