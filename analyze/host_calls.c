@@ -1,7 +1,8 @@
 #include "analyze/host_calls.h"
 
+#include "trace/text.h"
+
 #include <math.h>
-#include <string.h>
 
 /* Creating a context takes from tens of milliseconds to seconds; no other set-up call of fixed cost does. */
 #define SHORTEST_CONTEXT_CREATION (40 * MILLISECOND)
@@ -14,20 +15,56 @@ enum call {
     CALL_SET_UP
 };
 
-static enum call classify(const char *name)
+enum call_trait {
+    TRAIT_COPIES = 1 << 0,
+    TRAIT_SETS = 1 << 1,
+    TRAIT_PREFETCHES = 1 << 2,
+    TRAIT_STREAMS = 1 << 3
+};
+
+struct call_word {
+    const char *text;
+    enum call call;
+    unsigned traits;
+};
+
+/* Of those in a name, the first here gives its call. */
+static const struct call_word WORDS[] = {{"HostFunc", CALL_SET_UP, 0},
+                                         {"Launch", CALL_LAUNCH, 0},
+                                         {"Memcpy", CALL_TRANSFER, TRAIT_COPIES},
+                                         {"Memset", CALL_TRANSFER, TRAIT_SETS},
+                                         {"Prefetch", CALL_TRANSFER, TRAIT_PREFETCHES},
+                                         {"Synchronize", CALL_WAIT, 0},
+                                         {"Host", CALL_SIZED, 0},
+                                         {"Free", CALL_SIZED, 0},
+                                         {"Reset", CALL_SIZED, 0},
+                                         {"Release", CALL_SIZED, 0},
+                                         {"Destroy", CALL_SIZED, 0},
+                                         {"Exit", CALL_SIZED, 0},
+                                         {"Module", CALL_SIZED, 0},
+                                         {"Library", CALL_SIZED, 0},
+                                         {"Link", CALL_SIZED, 0},
+                                         {"StreamCreate", CALL_SET_UP, TRAIT_STREAMS},
+                                         {"GraphLaunch", CALL_SET_UP, TRAIT_STREAMS},
+                                         {"_ptsz", CALL_SET_UP, TRAIT_STREAMS}};
+
+/* A study asks this of millions of names, so words are tried only where one can begin. */
+static struct call_word classify(const char *name)
 {
-    static const struct {
-        const char *word;
-        enum call call;
-    } WORDS[] = {{"HostFunc", CALL_SET_UP}, {"Launch", CALL_LAUNCH},     {"Memcpy", CALL_TRANSFER},
-                 {"Memset", CALL_TRANSFER}, {"Prefetch", CALL_TRANSFER}, {"Synchronize", CALL_WAIT},
-                 {"Host", CALL_SIZED},      {"Free", CALL_SIZED},        {"Reset", CALL_SIZED},
-                 {"Release", CALL_SIZED},   {"Destroy", CALL_SIZED},     {"Exit", CALL_SIZED},
-                 {"Module", CALL_SIZED},    {"Library", CALL_SIZED},     {"Link", CALL_SIZED}};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (strstr(name, WORDS[i].word))
-            return WORDS[i].call;
-    return CALL_SET_UP;
+    size_t first = COUNT_OF(WORDS);
+    unsigned traits = 0;
+    for (const char *at = name; *at; at++) {
+        if (*at >= 'a')
+            continue;
+#pragma GCC unroll 32
+        for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+            if (at[0] != WORDS[i].text[0] || at[1] != WORDS[i].text[1] || !string_starts(at, WORDS[i].text))
+                continue;
+            first = i < first ? i : first;
+            traits |= WORDS[i].traits;
+        }
+    }
+    return (struct call_word){name, first < COUNT_OF(WORDS) ? WORDS[first].call : CALL_SET_UP, traits};
 }
 
 static int64_t slowest_of(const struct tally *tally)
@@ -37,11 +74,11 @@ static int64_t slowest_of(const struct tally *tally)
     return tally->count > 0 ? tally->ns / tally->count : 0;
 }
 
-static void note_use(struct host_calls *host, const char *name, const struct tally *tally)
+static void note_use(struct host_calls *host, unsigned traits, const struct tally *tally)
 {
-    host->streams |= strstr(name, "StreamCreate") || strstr(name, "GraphLaunch") || strstr(name, "_ptsz");
-    host->prefetches |= strstr(name, "Prefetch") != NULL;
-    if (strstr(name, "Memcpy"))
+    host->streams |= (traits & TRAIT_STREAMS) != 0;
+    host->prefetches |= (traits & TRAIT_PREFETCHES) != 0;
+    if (traits & TRAIT_COPIES)
         host->copies = min64(host->copies + min64(max64(tally->count, 1), TIME_LIMIT), TIME_LIMIT);
 }
 
@@ -59,19 +96,19 @@ struct host_calls host_calls_read(const struct run *run, int64_t work_ns)
         const struct total *row = &run->totals.rows[i];
         if (row->kind != EVENT_API)
             continue;
-        const char *name = names_text(&run->names, row->name);
-        note_use(&host, name, &row->tally);
+        struct call_word meaning = classify(names_text(&run->names, row->name));
+        note_use(&host, meaning.traits, &row->tally);
         if (!known(row->tally.ns))
             continue;
         host.timed = true;
-        enum call call = classify(name);
+        enum call call = meaning.call;
         int64_t slowest = slowest_of(&row->tally);
         bool outlasts_work = slowest - work_ns >= SHORTEST_CONTEXT_CREATION / 4;
         int64_t ns =
             row->tally.ns - (call == CALL_LAUNCH || (call <= CALL_WAIT && outlasts_work) ? slowest : 0);
         *(call <= CALL_WAIT ? &host.driving_ns : &host.other_ns) += ns;
         host.launch_ns += call == CALL_LAUNCH ? ns : 0;
-        host.memset_ns += strstr(name, "Memset") ? ns : 0;
+        host.memset_ns += meaning.traits & TRAIT_SETS ? ns : 0;
         if (slowest < SHORTEST_CONTEXT_CREATION)
             continue;
         start_up_seen |= call == CALL_SET_UP || outlasts_work;

@@ -123,8 +123,9 @@ static struct guess apart_towards_gpu(const struct evidence *evidence, enum even
 {
     const struct sums *sums = &evidence->sums;
     double fault_ns = sums->ns[EVENT_GPU_FAULT];
-    if (!sums->ns[kind] || gpu_of_run(evidence->run).demand_paging == ABILITY_NO ||
-        (counts(evidence->run, EVENT_GPU_FAULT) && !sums->count[EVENT_GPU_FAULT]))
+    if (!sums->ns[kind] ||
+        (!sums->count[EVENT_GPU_FAULT] &&
+         (counts(evidence->run, EVENT_GPU_FAULT) || gpu_of_run(evidence->run).demand_paging == ABILITY_NO)))
         return exactly(1);
     double room = fault_ns ? fault_ns : evidence->on_gpu_ns + evidence->copy_ns;
     double least = fmax(0, 1 - room / sums->ns[kind]);

@@ -32,9 +32,18 @@ bool name_is_bystander(const char *name)
            strstr(name, ".caption.txt");
 }
 
+static size_t length_with_slash(const char *folder)
+{
+    return strlen(folder) + (folder[strlen(folder) - 1] != '/');
+}
+
 static char *join(const char *folder, const char *name)
 {
-    return string_format("%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    size_t length = length_with_slash(folder);
+    char *path = memcpy(memory_resize(NULL, length + strlen(name) + 1, 1), folder, length);
+    path[length - 1] = '/';
+    memcpy(path + length, name, strlen(name) + 1);
+    return path;
 }
 
 struct folder_walker {
@@ -58,11 +67,6 @@ static void walk_into(struct folder_walker *walk, const char *folder, size_t dep
         free(path);
     }
     listing_free(&listing);
-}
-
-static size_t length_with_slash(const char *folder)
-{
-    return strlen(folder) + (folder[strlen(folder) - 1] != '/');
 }
 
 char **folder_walk(const char *folder, size_t most)

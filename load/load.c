@@ -240,7 +240,8 @@ static void read_job(void *context, size_t index)
             keep_runs(loader, opened, &budget);
         sink_free(&opened->sink);
     }
-    loader->held += budget.used;
+    if (budget.used)
+        loader->held += budget.used;
     free(files);
     int64_t files_read = atomic_fetch_add(&loader->files_read, (int64_t)count) + (int64_t)count;
     if (loader->in_parallel)

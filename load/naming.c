@@ -12,7 +12,6 @@ static const char *const EXTENSIONS[] = {"gz",       "zst",   "csv",  "tsv",    
                                          "out",      "err",   "json", "db",     "sqlite3", "sqlite",
                                          "nsys-rep", "qdrep", "nvvp", "nvprof", "prof"};
 
-/* Longer endings come before their own tails. */
 static const char *const REPORTS[] = {
     "cuda_gpu_trace",
     "cuda_api_trace",
@@ -43,20 +42,15 @@ static const char *const REPORTS[] = {
 /* What people call nvprof's modes. */
 static const char *const MODES[] = {"gpu-trace", "gpu_trace", "api-trace", "api_trace", "trace", "summary"};
 
-/* Cuts the first of `endings` that follows one of `separators`, if something is left before it. */
+/* Cuts the longest of `endings` that follows one of `separators`, if something is left before it. */
 static bool cut_ending(char *stem, const char *separators, const char *const *endings, size_t count)
 {
-    size_t length = strlen(stem);
-    for (size_t i = 0; i < count; i++) {
-        size_t ending = strlen(endings[i]);
-        if (length < ending + 2)
-            continue;
-        char *separator = stem + length - ending - 1;
-        if (strchr(separators, *separator) && strcasecmp(separator + 1, endings[i]) == 0) {
-            *separator = '\0';
-            return true;
-        }
-    }
+    for (char *separator = stem; *separator && (separator = strpbrk(separator + 1, separators));)
+        for (size_t i = 0; i < count; i++)
+            if ((separator[1] | ' ') == *endings[i] && strcasecmp(separator + 1, endings[i]) == 0) {
+                *separator = '\0';
+                return true;
+            }
     return false;
 }
 

@@ -144,16 +144,19 @@ static bool is_viable(const struct pattern_search *search, size_t piece, size_t 
 static void find_viable(struct pattern_search *search)
 {
     for (size_t i = search->pattern->count; i-- > 0;) {
-        const struct pattern_piece *piece = &search->pattern->pieces[i];
+        const struct pattern_piece piece = search->pattern->pieces[i];
+        if (piece.kind == PIECE_TEXT) {
+            for (size_t at = 0; at + piece.length <= search->length; at++)
+                if (search->subject[at] == *piece.text && is_viable(search, i + 1, at + piece.length) &&
+                    memcmp(search->subject + at, piece.text, piece.length) == 0)
+                    search->viable[at] |= UINT64_C(1) << i;
+            continue;
+        }
         bool after_some = false; /* the rest fits after one character or more of this part of the path */
         for (size_t at = search->length + 1; at-- > 0;) {
-            after_some = at < search->length && search->subject[at] != '/' &&
-                         (after_some || is_viable(search, i + 1, at + 1));
-            bool fits = after_some || (piece->kind == PIECE_STAR && is_viable(search, i + 1, at));
-            if (piece->kind == PIECE_TEXT)
-                fits = at + piece->length <= search->length && is_viable(search, i + 1, at + piece->length) &&
-                       memcmp(search->subject + at, piece->text, piece->length) == 0;
-            search->viable[at] |= (uint64_t)fits << i;
+            bool rest_fits = is_viable(search, i + 1, at);
+            search->viable[at] |= (uint64_t)(after_some | (piece.kind == PIECE_STAR && rest_fits)) << i;
+            after_some = at && search->subject[at - 1] != '/' && (after_some | rest_fits);
         }
     }
 }

@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Enough for a summary, of which a study has very many. */
+enum {
+    FIRST_SLOTS = 64,
+    FIRST_POOL_BYTES = 512
+};
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
@@ -49,7 +55,7 @@ static struct name_slot *find_slot(const struct names *names, const char *text, 
 
 static void grow_slots(struct names *names)
 {
-    size_t count = names->slot_count ? 2 * names->slot_count : 64;
+    size_t count = names->slot_count ? 2 * names->slot_count : FIRST_SLOTS;
     /* Unlike memory_zeroed(), this gets huge pages. */
     struct name_slot *slots = memset(memory_resize(NULL, count, sizeof *slots), 0, count * sizeof *slots);
     for (size_t i = 0; i < names->slot_count; i++) {
@@ -69,6 +75,11 @@ uint32_t names_intern(struct names *names, const char *text, size_t length)
 {
     if (!length)
         return NAME_NONE;
+    if (!names->slot_count) {
+        names->pool = memory_reserve(names->pool, &names->pool_capacity, FIRST_POOL_BYTES, 1);
+        names->ends =
+            memory_reserve(names->ends, &names->ends_capacity, FIRST_SLOTS / 2, sizeof *names->ends);
+    }
     if (2 * names->count >= names->slot_count)
         grow_slots(names);
     uint32_t hash = hash_text(text, length);

@@ -14,8 +14,9 @@ const char *skip_printable(const char *at, const char *end)
 {
     for (; end - at >= 8; at += 8) {
         uint64_t word = eight_characters(at);
-        if (((word - EACH_BYTE(' ')) | word) & EACH_BYTE(0x80))
-            break;
+        uint64_t unprintable = ((word - EACH_BYTE(' ')) | word) & EACH_BYTE(0x80);
+        if (unprintable)
+            return at + __builtin_ctzll(unprintable) / 8;
     }
     while (at < end && (signed char)*at >= ' ')
         at++;
@@ -27,7 +28,7 @@ bool looks_like_text(const char *head, size_t length)
     /* Random bytes are a tenth controls; a program may print a few into its log. */
     size_t controls = 0;
     for (const char *at = head; (at = skip_printable(at, head + length)) < head + length; at++)
-        controls += (unsigned char)*at < ' ' && !(*at && strchr("\t\n\r\b\f\033", *at));
+        controls += (unsigned char)*at < ' ' && *at != '\n' && !(*at && strchr("\t\r\b\f\033", *at));
     return controls <= length / 32 || is_utf16(head, length);
 }
 

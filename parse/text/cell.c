@@ -41,8 +41,8 @@ bool cell_contains_any(struct cell cell, const char *const *strings)
 
 bool cell_take_prefix(struct cell *cell, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    if (cell->length < length || strncasecmp(cell->text, prefix, length) != 0)
+    size_t length = cell_shared_length(*cell, prefix);
+    if (prefix[length])
         return false;
     *cell = cell_trim(after(*cell, length));
     return true;

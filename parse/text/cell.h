@@ -5,6 +5,7 @@
 #include "trace/names.h"
 #include "trace/text.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 struct cell {
@@ -45,13 +46,21 @@ static inline uint32_t intern_cell(struct names *names, struct cell cell)
 /* Frees the string, and puts a copy of the cell in its place. */
 void cell_store(char **string, struct cell cell);
 
-/* These ignore case. */
+/* These ignore case. Most calls fail at the first letter, sooner than strncasecmp() could be entered. */
+static inline size_t cell_shared_length(struct cell cell, const char *string)
+{
+    size_t at = 0;
+    while (at < cell.length && string[at] &&
+           (cell.text[at] == string[at] ||
+            ((cell.text[at] ^ string[at]) == ' ' && isalpha((unsigned char)string[at]))))
+        at++;
+    return at;
+}
+
 static inline bool cell_is(struct cell cell, const char *string)
 {
-    if (!cell.length)
-        return !*string;
-    return (*cell.text | ' ') == (*string | ' ') && cell.length == strlen(string) &&
-           strncasecmp(cell.text, string, cell.length) == 0;
+    size_t shared = cell_shared_length(cell, string);
+    return shared == cell.length && !string[shared];
 }
 
 /* The string is not empty. */

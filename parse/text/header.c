@@ -55,8 +55,9 @@ void header_read(struct header *header, struct cell line)
 
 size_t header_find(const struct header *header, const char *name)
 {
+    size_t length = strlen(name);
     for (size_t column = 0; column < header->headings.count; column++)
-        if (cell_is(header->headings.cells[column], name))
+        if (header->headings.cells[column].length == length && cell_is(header->headings.cells[column], name))
             return column;
     return NO_COLUMN;
 }

@@ -89,9 +89,8 @@ static bool add_from_notebook(struct text *text, const char *at, const char *end
 
 static const char *find_line_end(const char *at, const char *end)
 {
-    /* A block ends in NULs, and may hold some. */
-    while ((at += strcspn(at, "\r\n")) < end && !*at)
-        at++;
+    while (at < end && *at != '\r' && *at != '\n')
+        at = skip_printable(at + 1, end);
     return at;
 }
 
@@ -103,7 +102,8 @@ bool line_too_long(const struct line *line, struct error *error)
 bool line_take(struct line *line, const struct line_block *block, size_t *offset, struct error *error)
 {
     const char *start = block->data + *offset;
-    const char *end = find_line_end(start, block->data + block->length);
+    const char *unusual = skip_printable(start, block->data + block->length);
+    const char *end = find_line_end(unusual, block->data + block->length);
     line->number += !line->overwritten;
     if (end - start > LINE_LIMIT)
         return line_too_long(line, error);
@@ -118,8 +118,10 @@ bool line_take(struct line *line, const struct line_block *block, size_t *offset
     struct text *buffer = &line->buffer;
     buffer->data = memory_reserve(buffer->data, &buffer->capacity, USUAL_LINE_BYTES, 1);
     buffer->data[buffer->length = 0] = '\0';
-    if (!add_from_notebook(buffer, start, end))
-        add_cleaned(buffer, start, end);
+    if (!add_from_notebook(buffer, start, end)) {
+        text_add_bytes(buffer, start, (size_t)(unusual - start));
+        add_cleaned(buffer, unusual, end);
+    }
     while (buffer->length && buffer->data[buffer->length - 1] == ' ')
         buffer->data[--buffer->length] = '\0';
     line->text = rank_skip(margin_skip(line->margin, buffer->data), &line->rank);

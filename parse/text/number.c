@@ -4,11 +4,14 @@
 #include "trace/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define VALUE_LIMIT (UINT64_C(1) << 62)
 
 __extension__ typedef unsigned __int128 wide;
+
+static const uint32_t POWERS[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
 
 static bool digit_at(struct cell cell, size_t at)
 {
@@ -182,6 +185,13 @@ bool number_scale(const struct number *number, int64_t scale, int64_t *value)
     enum {
         WIDE_DIGITS = 38
     };
+    /* The usual number needs no wide arithmetic. */
+    if (!((number->digits | (uint64_t)scale) >> 31) && !number->negative && number->exponent <= 0 &&
+        -number->exponent < (int)COUNT_OF(POWERS)) {
+        uint64_t divisor = POWERS[-number->exponent];
+        *value = (int64_t)((number->digits * (uint64_t)scale + divisor / 2) / divisor);
+        return true;
+    }
     wide product = number->exponent < -WIDE_DIGITS ? 0 : (wide)number->digits * (uint64_t)scale;
     for (int i = 0; i < number->exponent && product && product <= VALUE_LIMIT; i++)
         product *= 10;
@@ -200,8 +210,9 @@ bool number_scale(const struct number *number, int64_t scale, int64_t *value)
 
 static double power_of_ten(int exponent)
 {
-    static const double EXACT[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
-    return exponent >= 0 && exponent < (int)COUNT_OF(EXACT) ? EXACT[exponent] : pow(10, exponent);
+    if (abs(exponent) >= (int)COUNT_OF(POWERS))
+        return pow(10, exponent);
+    return exponent < 0 ? 1.0 / POWERS[-exponent] : POWERS[exponent];
 }
 
 double number_step(const struct number *number)

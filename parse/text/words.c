@@ -1,9 +1,10 @@
 #include "parse/text/words.h"
 
+#include "parse/text/plain_number.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define BIT(column) (UINT64_C(1) << (column))
 
@@ -58,14 +59,28 @@ static bool is_blank(char character)
     return character == ' ' || character == '\t';
 }
 
+static size_t word_end(struct cell line, size_t at)
+{
+    for (; at + 8 <= line.length; at += 8) {
+        uint64_t characters = eight_characters(line.text + at);
+        uint64_t up_to_blank = (characters - EACH_BYTE('!')) & ~characters & EACH_BYTE(0x80);
+        if (up_to_blank) {
+            at += (size_t)__builtin_ctzll(up_to_blank) / 8;
+            break;
+        }
+    }
+    while (at < line.length && !is_blank(line.text[at]))
+        at++;
+    return at;
+}
+
 /* Removes the known heading, with any unit in brackets, that starts `rest`. NULL if none does. */
 static const struct known_heading *take_heading(struct cell *rest, struct cell *heading)
 {
     for (const struct known_heading *known = KNOWN; rest->length && known < KNOWN + COUNT_OF(KNOWN);
          known++) {
         size_t end = known->length;
-        if ((*rest->text | ' ') != (*known->text | ' ') || end > rest->length ||
-            strncasecmp(rest->text, known->text, end) != 0 ||
+        if ((*rest->text | ' ') != (*known->text | ' ') || cell_shared_length(*rest, known->text) < end ||
             (end < rest->length && !is_blank(rest->text[end]) && rest->text[end] != '('))
             continue;
         struct cell unit = cell_trim((struct cell){rest->text + end, rest->length - end});
@@ -90,7 +105,9 @@ bool headings_part(struct row *headings)
     bool parted = false;
     for (size_t i = 0; i < headings->count && headings->count <= WORD_COLUMN_LIMIT; i++) {
         struct cell rest = headings->cells[i];
-        size_t count = count_headings(rest);
+        bool one_word =
+            word_end(rest, 0) == rest.length && !(rest.length && memchr(rest.text, ')', rest.length - 1));
+        size_t count = one_word ? 1 : count_headings(rest);
         if (count < 2)
             continue;
         headings->cells =
@@ -146,10 +163,8 @@ static struct cell take_word(struct cell *line)
     size_t length = !line->length || isdigit((unsigned char)*line->text) ? 0
                     : is_program_counter(*line)                          ? strlen("PC 0x")
                                                                          : dimensions_length(*line);
-    while (length < line->length && !is_blank(line->text[length]))
-        length++;
-    struct cell word = {line->text, length};
-    *line = cell_trim((struct cell){line->text + length, line->length - length});
+    struct cell word = {line->text, word_end(*line, length)};
+    *line = cell_trim((struct cell){line->text + word.length, line->length - word.length});
     return word;
 }
 

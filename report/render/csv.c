@@ -13,6 +13,15 @@ const char *csv_formula_guard(const char *text)
 
 void csv_add_text(struct text *out, const char *text)
 {
+    /* Most text needs no cleaning, guard or quotes. */
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != ',' && text[plain] != ';' &&
+           text[plain] != '"')
+        plain++;
+    if (!text[plain] && *text != ' ' && !*csv_formula_guard(text)) {
+        text_add_bytes(out, text, plain);
+        return;
+    }
     char *clean = text_clean(text, 0);
     char *cell = *csv_formula_guard(clean) ? string_format("%s%s", csv_formula_guard(clean), clean)
                                            : string_copy(clean);
@@ -63,13 +72,13 @@ static void add_value(struct text *out, const struct column *column, const struc
 static void render_from(struct text *out, const struct table *table, size_t first)
 {
     for (size_t row = first; row <= table_rows(table); row++) {
-        const char *separator = "";
+        size_t separators = 0;
         for (size_t i = 0; i < table->column_count; i++) {
             const struct column *column = &table->columns[i];
             if (!column->key)
                 continue;
-            text_add(out, separator);
-            separator = ",";
+            text_add_bytes(out, ",", separators);
+            separators = 1;
             if (row)
                 add_value(out, column, table_cell(table, row - 1, i));
             else
